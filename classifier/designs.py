@@ -1,0 +1,88 @@
+"""Designs: which sensor each test uses, and what that costs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from classifier.errors import StudyError, quoted, unknown
+from classifier.schema import Use
+from classifier.study import Study, named, suite_and_grade
+
+Uses = dict[str, Use]
+Design = str | Mapping[str, str | Sequence[str]]
+
+
+def resolve(study: Study, design: Design) -> Uses:
+    """A design as a checked mapping from test to sensor, in the study's order of tests."""
+    if isinstance(design, str):
+        if design not in study.design_names:
+            raise unknown("suite or saved design", design, study.design_names)
+        if any(suite.name == design for suite in study.suites):
+            design = dict.fromkeys(study.suite(design).sensors, design)
+        else:
+            design = named(study.designs, design, "design").uses
+    if not isinstance(design, Mapping):
+        raise StudyError(f"{quoted(design)} is not a design. Give a name, or a mapping from tests to suites.")
+    uses = {test: _use(test, use) for test, use in design.items()}
+    for test, use in uses.items():
+        study.sensor(test, use)
+    return {name: uses[name] for name in study.test_names if name in uses}
+
+
+def _use(test: str, use: object) -> Use:
+    match use:
+        case str():
+            return use
+        case [str(suite), str(grade)]:
+            return suite, grade
+    raise StudyError(f"Test {quoted(test)}: {quoted(use)} is not a sensor. Give a suite, or [suite, grade].")
+
+
+def cost(study: Study, uses: Uses) -> float:
+    """The sensors' costs, plus the shared cost of each suite that they come from, once."""
+    suites = {suite_and_grade(use)[0] for use in uses.values()}
+    costs = [study.sensor(test, use).cost for test, use in uses.items()]
+    return math.fsum(costs + [study.suite(name).cost for name in suites])
+
+
+def options(study: Study, test: str) -> list[Use]:
+    """Every sensor that could make a test: each suite's, in each grade."""
+    found: list[Use] = []
+    for suite in study.suites:
+        if sensor := suite.sensors.get(test):
+            found += [suite.name, *((suite.name, grade) for grade in sensor.grades)]
+    return found
+
+
+def use_label(use: Use) -> str:
+    return use if isinstance(use, str) else f"{use[0]} ({use[1]})"
+
+
+@dataclass(frozen=True)
+class ComparedDesign:
+    """One side of the study's comparison."""
+
+    side: str
+    base: str | None
+    uses: Uses
+    offered: Uses  # The sensor that each test uses, or would use if it were switched on.
+    changed: bool
+
+    @property
+    def name(self) -> str:
+        return "No sensors" if self.base is None else self.base + (", changed" if self.changed else "")
+
+
+def compared(study: Study) -> tuple[ComparedDesign, ComparedDesign]:
+    """The two designs under comparison: by default the study's first two."""
+    return _compared(study, 0), _compared(study, 1)
+
+
+def _compared(study: Study, position: int) -> ComparedDesign:
+    side, names = study.comparison.sides[position], study.design_names
+    base = side.design or (names[min(position, len(names) - 1)] if names else None)
+    whole = resolve(study, base or {})
+    chosen = whole | side.swaps
+    uses = {test: chosen[test] for test in study.test_names if test in chosen and test not in side.without}
+    spare = {test: found[0] for test in study.test_names if (found := options(study, test))}
+    return ComparedDesign("ab"[position], base, uses, spare | chosen, uses != whole)

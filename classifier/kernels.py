@@ -1,0 +1,40 @@
+"""Compiling hot loops, and running them on every core."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Item = TypeVar("_Item")
+_Output = TypeVar("_Output")
+
+CORES = min(os.cpu_count() or 1, 16)
+
+# Numba's own `parallel=True` can abort when two server threads enter it, so kernels share this pool.
+_pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
+
+
+def kernel(function: _Function) -> _Function:
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:
+    """Results in order. Items go a few at a time, so that a long job never queues ahead of a short one."""
+    pending = list(items)
+    if len(pending) == 1:
+        return [work(pending[0])]
+    step = 4 * CORES
+    return [done for at in range(0, len(pending), step) for done in _pool.map(work, pending[at : at + step])]
+
+
+def _replace_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
+
+
+# A forked child inherits the pool but not its threads, and would wait on them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_replace_pool)

@@ -1,0 +1,107 @@
+"""Likelihood tables, from which every analysis starts, and the decision rule."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from classifier import designs
+from classifier.arrays import Floats, Integers, normalised
+from classifier.errors import StudyError, quoted
+from classifier.readings import error_matrix
+from classifier.study import Sensor, Study, Test
+
+# Classes whose log scores are this close to the best share the decision.
+TIE = 1e-9
+
+Readings = tuple[Floats, Floats]  # Chances and scores, readings by classes.
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """One sensor's readings (rows) by classes."""
+
+    position: int  # Of the test in its study: it picks the sample's dimension, whatever the design.
+    chances: Floats  # How likely each reading really is.
+    scores: Floats  # The log-likelihoods that the rule believes.
+
+    @cached_property
+    def merged(self) -> Readings:
+        """Without impossible readings, and with one row for readings that the rule cannot tell apart."""
+        rounded = self.scores.round(13) + 0.0  # Adding zero gives −0.0 the bytes of 0.0.
+        kept: dict[bytes, int] = {}
+        chances = np.zeros_like(self.chances)
+        for reading in np.flatnonzero(self.chances.any(axis=1)).tolist():
+            chances[kept.setdefault(rounded[reading].tobytes(), reading)] += self.chances[reading]
+        rows = list(kept.values())
+        return chances[rows], self.scores[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All that a confusion matrix depends on."""
+
+    tables: tuple[Table, ...]
+    bias: Floats  # The logarithm of each class's prior times its miss cost.
+    believed: bool  # Whether the readings come from the rule's own tables.
+
+
+def likelihood(study: Study, test: Test, sensor: Sensor) -> Floats:
+    """Classes by readings, with "no reading" last."""
+    read = sensor.availability * study.probabilities(test) @ error_matrix(test, sensor)
+    return np.column_stack([read, np.full(len(read), 1 - sensor.availability)])
+
+
+def logarithm(values: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(values)
+
+
+def scores(believed: Floats) -> Floats:
+    """A likelihood table as log scores, readings by classes. A reading that no class gives is set aside."""
+    best = believed.max(axis=0)
+    relative = np.divide(believed, best, out=np.ones_like(believed), where=best > 0)
+    return np.ascontiguousarray(logarithm(relative).T)
+
+
+def table(position: int, believed: Floats, true: Floats | None = None) -> Table:
+    return Table(position, np.ascontiguousarray((believed if true is None else true).T), scores(believed))
+
+
+def bias(study: Study) -> Floats:
+    return logarithm(study.priors * [each.miss_cost for each in study.classes])
+
+
+def problem(study: Study, uses: designs.Uses, truth: Study | None = None) -> Problem:
+    if truth is not None:
+        require_same_shape(study, truth)
+    tables = []
+    for position, test in enumerate(study.tests):
+        if use := uses.get(test.name):
+            believed = likelihood(study, test, study.sensor(test.name, use))
+            true = truth and likelihood(truth, truth.test(test.name), truth.sensor(test.name, use))
+            tables.append(table(position, believed, true))
+    return Problem(tuple(tables), bias(study), truth is None)
+
+
+def require_same_shape(study: Study, truth: Study) -> None:
+    remedy = "Make the truth from a copy of the study."
+    if truth.class_names != study.class_names:
+        raise StudyError(f"The truth must have the study's classes, in the same order. {remedy}")
+    if set(truth.test_names) != set(study.test_names):
+        raise StudyError(f"The truth must have the study's tests. {remedy}")
+    for test in study.tests:
+        other = truth.test(test.name)
+        if (test.states, test.edges, test.periodic) != (other.states, other.edges, other.periodic):
+            raise StudyError(f"Test {quoted(test.name)} has other states or edges in the truth. {remedy}")
+
+
+def decision_shares(totals: Floats) -> Floats:
+    """Each case's decision, from its summed scores: shared among ties, and by all if all are ruled out."""
+    return normalised(totals >= totals.max(axis=-1, keepdims=True) - TIE)
+
+
+def tally(true_classes: Integers, totals: Floats) -> Floats:
+    """Counts of decisions, truth by decision, from each case's true class and summed scores."""
+    shares = decision_shares(totals)
+    return np.array([np.bincount(true_classes, column, shares.shape[1]) for column in shares.T]).T

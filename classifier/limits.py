@@ -1,0 +1,27 @@
+"""The sizes past which input is refused. docs/limits.md lists them for users."""
+
+from classifier.errors import StudyError
+
+CLASSES = 200
+TESTS = 1_000
+STATES = 400
+SUITES = 50
+GRADES = 20
+DESIGNS = 200
+HISTOGRAM_VALUES = 500_000
+NAME_LENGTH = 200
+NOTES_LENGTH = 20_000
+MAGNITUDE = 1e100
+STUDY_BYTES = 20_000_000
+PERIODIC_TURNS = 500
+RUNS = 10_000_000
+SIMULATED_READINGS = 2_000_000_000
+EXACT_WORK = 2e12
+FINEST_PRECISION = 1e-5
+GRID_SIDE = 200
+SITES = 100
+
+
+def require_at_most(count: float, limit: float, what: str) -> None:
+    if count > limit:
+        raise StudyError(f"{count:,.0f} {what} are past the limit of {limit:,.0f}. Use fewer.")

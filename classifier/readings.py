@@ -1,0 +1,68 @@
+"""From true values to readings: a sensor's error matrix, and random measurements that do not use it."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from classifier.arrays import Floats, Integers, normalised
+from classifier.sensors import ContinuousKind, DiscreteKind, Edges, Kind, draw_rows, overlap
+from classifier.study import Sensor, Test
+
+# An error this small a share of the narrowest bin moves no probability that a float could hold.
+_NEGLIGIBLE = 1e-15
+
+
+def error_matrix(test: Test, sensor: Sensor) -> Floats:
+    """True states by readings, in the order of `test.reading_labels`, given that there is a reading."""
+    return _error_matrix(sensor.kind, sensor.error, test.edges or (), test.periodic, test.size)
+
+
+@lru_cache(maxsize=128)
+def _error_matrix(kind: Kind, error: Any, edges: Edges, periodic: bool, states: int) -> Floats:
+    if isinstance(kind, ContinuousKind):
+        matrix = normalised(np.maximum(_binned(kind, error, edges, periodic), 0))
+    else:
+        assert isinstance(kind, DiscreteKind)
+        matrix = kind.matrix(error, states)
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _binned(kind: ContinuousKind, error: float, edges: Edges, periodic: bool) -> Floats:
+    bounds, reach = np.array(edges), kind.reach(error, edges)
+    period = edges[-1] - edges[0]
+
+    def spread(cuts: Floats) -> Floats:
+        perfect = reach <= _NEGLIGIBLE * np.diff(bounds).min()
+        return overlap(bounds, cuts) if perfect else kind.spread(error, bounds, cuts)
+
+    if not periodic:
+        beyond = 5 * reach + period
+        return spread(np.array([edges[0] - beyond, *edges, edges[-1] + beyond]))
+    turns = math.ceil(reach / period)
+    return sum((spread(bounds + turn * period) for turn in range(-turns, turns + 1)), np.zeros(1))
+
+
+def bin_values(test: Test, values: Floats) -> Integers:
+    """The reading that each value counts as. A bin holds its lower edge; the last holds both."""
+    edges = np.array(test.edges)
+    if test.periodic:
+        outside = (values < edges[0]) | (values > edges[-1])
+        values = np.where(outside, edges[0] + (values - edges[0]) % (edges[-1] - edges[0]), values)
+        return np.searchsorted(edges[1:-1], values, side="right")
+    edges[-1] = np.nextafter(edges[-1], np.inf)
+    return np.searchsorted(edges, values, side="right")
+
+
+def measure(test: Test, sensor: Sensor, truth: Floats | Integers, random: np.random.Generator) -> Integers:
+    """Random readings of true values, or of true states. "No reading" is numbered last."""
+    kind = sensor.kind
+    if isinstance(kind, ContinuousKind):
+        readings = bin_values(test, kind.measure(sensor.error, np.asarray(truth, dtype=float), random))
+    else:
+        readings = draw_rows(error_matrix(test, sensor), truth.astype(np.intp), random)
+    if sensor.availability < 1:
+        readings[random.random(len(readings)) >= sensor.availability] = len(test.reading_labels)
+    return readings

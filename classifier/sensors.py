@@ -1,0 +1,180 @@
+"""The kinds of sensor. A new kind is one class here, and one field on `study.Sensor`."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from classifier.arrays import Floats, Integers, normalised
+
+Edges = tuple[float, ...]
+
+
+class Kind(ABC):
+    name: ClassVar[str]
+    label: ClassVar[str]
+    continuous: ClassVar[bool]
+    perfect: ClassVar[float] = 0
+
+    @abstractmethod
+    def summary(self, error: Any) -> str:
+        """The error in a few characters."""
+
+    @abstractmethod
+    def loosest(self, edges: Edges, states: int) -> float:
+        """An error at which the sensor tells little: the far end of a slider or a sweep."""
+
+    def reach(self, error: Any, edges: Edges) -> float:
+        """How far a reading can lie from the true value."""
+        return 0
+
+
+class ContinuousKind(Kind):
+    continuous = True
+
+    @abstractmethod
+    def spread(self, error: float, edges: Floats, cuts: Floats) -> Floats:
+        """For a true value uniform in each bin (rows), the chance of a reading between each two cuts."""
+
+    @abstractmethod
+    def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
+        """One random reading of each true value."""
+
+    def loosest(self, edges: Edges, states: int) -> float:
+        return float(f"{(edges[-1] - edges[0]) / 2:.2g}")
+
+
+class Tolerance(ContinuousKind):
+    """Uniform on y ± e·|y|: DeMoyer and Fellers' equation 8, with the limits that they leave out."""
+
+    name, label = "tolerance", "Tolerance, ± a share of the value"
+
+    def summary(self, error: float) -> str:
+        return f"±{100 * error:.4g}%"
+
+    def loosest(self, edges: Edges, states: int) -> float:
+        return 1
+
+    def reach(self, error: float, edges: Edges) -> float:
+        return error * max(abs(edges[0]), abs(edges[-1]))
+
+    def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
+        return values + error * np.abs(values) * random.uniform(-1, 1, len(values))
+
+    def spread(self, error: float, edges: Floats, cuts: Floats) -> Floats:
+        positive, negative = np.maximum(edges, 0)[:, None], np.maximum(-edges, 0)[:, None]
+        length = self._between(error, positive[:-1], positive[1:], cuts)
+        length -= self._between(error, negative[1:], negative[:-1], -cuts)
+        chance = length / np.diff(edges)[:, None]
+        # Rounding must not make an impossible reading possible.
+        return np.where(chance > 1e-14, chance, 0)
+
+    @staticmethod
+    def _between(error: float, low: Floats, high: Floats, cuts: Floats) -> Floats:
+        """Steps across the cuts in ∫ P(reading < cut | y) dy from low to high, both at least zero."""
+        with np.errstate(all="ignore"):
+            rising = np.where(cuts >= 0, cuts / (1 + error), -cuts / (error - 1) if error > 1 else np.inf)
+            start = np.clip(rising, low, high)
+            end = np.clip(cuts / (1 - error), start, high) if error < 1 else np.maximum(high, start)
+            logarithm = np.where(start > 0, cuts * np.log1p((end - start) / start), 0)
+            partial = np.where(end > start, (logarithm - (1 - error) * (end - start)) / (2 * error), 0)
+        return np.diff(np.where(cuts >= 0, start - low, 0) + partial)
+
+
+class AdditiveKind(ContinuousKind):
+    """A symmetric error that does not depend on the true value."""
+
+    @abstractmethod
+    def excess(self, error: float, distance: Floats) -> Floats:
+        """E[max(noise − distance, 0)]. Both tails use it, so neither cancels to zero."""
+
+    def spread(self, error: float, edges: Floats, cuts: Floats) -> Floats:
+        leaked = self.excess(error, np.abs(np.clip(cuts - edges[:, None], -1e150, 1e150)))
+        return np.asarray(overlap(edges, cuts) - np.diff(np.diff(leaked), axis=0) / np.diff(edges)[:, None])
+
+
+class PlusMinus(AdditiveKind):
+    name, label = "plus_minus", "Uniform, ± a fixed amount"
+
+    def summary(self, error: float) -> str:
+        return f"±{error:.4g}"
+
+    def reach(self, error: float, edges: Edges) -> float:
+        return error
+
+    def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
+        return values + error * random.uniform(-1, 1, len(values))
+
+    def excess(self, error: float, distance: Floats) -> Floats:
+        # An edge that rounding puts a hair inside the reach is outside it.
+        return np.where(distance < error * (1 - 1e-12), (error - distance) ** 2 / (4 * error), 0)
+
+
+class Sigma(AdditiveKind):
+    name, label = "sigma", "Normal, with a standard deviation"
+
+    def summary(self, error: float) -> str:
+        return f"σ {error:.4g}"
+
+    def reach(self, error: float, edges: Edges) -> float:
+        return 8 * error
+
+    def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
+        return values + error * random.standard_normal(len(values))
+
+    def excess(self, error: float, distance: Floats) -> Floats:
+        from scipy.special import erfcx
+
+        z = np.minimum(distance, 40 * error) / error
+        return np.asarray(error * np.exp(-z * z / 2) * (math.tau**-0.5 - z * erfcx(z / math.sqrt(2)) / 2))
+
+
+class DiscreteKind(Kind):
+    continuous = False
+    perfect = 1
+
+    @abstractmethod
+    def matrix(self, error: Any, states: int) -> Floats:
+        """True states by readings."""
+
+    def loosest(self, edges: Edges, states: int) -> float:
+        return 1 / states
+
+
+class Accuracy(DiscreteKind):
+    name, label = "accuracy", "Right with a probability"
+
+    def summary(self, error: float) -> str:
+        return f"{100 * error:.4g}%"
+
+    def matrix(self, error: float, states: int) -> Floats:
+        return np.where(np.eye(states), error, (1 - error) / (states - 1)) if states > 1 else np.ones((1, 1))
+
+
+class Matrix(DiscreteKind):
+    name, label = "matrix", "An error matrix"
+
+    def summary(self, error: Any) -> str:
+        return f"≈{100 * normalised(error).diagonal().mean():.3g}%"
+
+    def matrix(self, error: Any, states: int) -> Floats:
+        return normalised(error)
+
+
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (Tolerance(), PlusMinus(), Sigma(), Accuracy(), Matrix())}
+
+
+def overlap(edges: Floats, cuts: Floats) -> Floats:
+    """The share of each bin (rows) that lies between each two cuts."""
+    low, high = edges[:-1, None], edges[1:, None]
+    return np.asarray(np.diff(np.clip(cuts, low, high)) / (high - low))
+
+
+def draw_rows(probabilities: Floats, rows: Integers, random: np.random.Generator) -> Integers:
+    """One random column for each of the given rows of a table of probabilities."""
+    columns = probabilities.shape[1]
+    cumulative = probabilities.cumsum(axis=1)
+    stacked = cumulative / cumulative[:, -1:] + 2 * np.arange(len(probabilities))[:, None]
+    found = np.searchsorted(stacked.ravel(), 2 * rows + random.random(len(rows)), side="right")
+    return np.asarray(np.minimum(found - rows * columns, columns - 1))

@@ -1,0 +1,74 @@
+"""Scrambled Sobol sequences, as the direction numbers from which kernels make their points.
+
+A dimension's points depend only on the seed, the scrambling and the dimension's number. So designs and
+edits of one study are scored on the same points, and their differences are not noise.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from classifier.arrays import Integers
+from classifier.kernels import kernel
+
+DEPTH = 16  # A sequence has 2**DEPTH points.
+
+
+@lru_cache(maxsize=4)
+def _directions(dimensions: int) -> Integers:
+    """Joe and Kuo's direction numbers. In SciPy's Gray-code order, points 2^k − 1 and 2^k differ by the kth."""
+    from scipy.stats import qmc
+
+    engine = qmc.Sobol(dimensions, scramble=False, bits=32)
+    points = [engine.reset().fast_forward(2**k - 1).random(2) if k else engine.random(2) for k in range(DEPTH)]
+    before, after = (np.array(points) * 2.0**32).astype(np.uint32).transpose(1, 0, 2)
+    return np.asarray(before ^ after)
+
+
+def scrambled(positions: Integers, classes: int, seed: int, scrambling: int) -> tuple[Integers, Integers]:
+    """Direction numbers (depth by dimensions), and each class's first point (classes by dimensions)."""
+    directions = _directions(64 * (int(positions.max(initial=0)) // 64 + 1))
+    return _scramble(directions, positions, classes, np.uint64(seed << 32 | scrambling))
+
+
+@kernel
+def _mixed(state: np.uint64) -> np.uint64:
+    """The SplitMix64 hash."""
+    state += np.uint64(0x9E3779B97F4A7C15)
+    state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return state ^ state >> np.uint64(31)
+
+
+@kernel
+def _scramble(directions: Integers, positions: Integers, classes: int, key: np.uint64) -> tuple[Integers, Integers]:
+    """Matoušek's random linear scrambling, with a digital shift for each class."""
+    steps = np.zeros((DEPTH, len(positions)), np.uint32)
+    shifts = np.empty((classes, len(positions)), np.uint32)
+    for column, position in enumerate(positions):
+        state = _mixed(_mixed(key) + np.uint64(position))
+        for digit in range(31, 31 - DEPTH, -1):
+            state = _mixed(state)
+            bit = np.uint64(1) << np.uint64(digit)
+            image = np.uint32(bit | state & bit - np.uint64(1))
+            for k in range(DEPTH):
+                if directions[k, position] & bit:
+                    steps[k, column] ^= image
+        for i in range(classes):
+            state = _mixed(state)
+            shifts[i, column] = state >> np.uint64(32)
+    return steps, shifts
+
+
+@kernel
+def fill_points(points: Integers, steps: Integers, shift: int, first: int) -> None:
+    """One dimension's points from number `first` on. Their count is a power of two that divides `first`."""
+    points[0] = shift
+    for k in range(DEPTH):
+        if first >> k & 1:
+            points[0] ^= steps[k]
+    filled, k = 1, 0
+    while filled < len(points):
+        for index in range(filled):
+            points[filled + index] = points[index] ^ steps[k]
+        filled, k = 2 * filled, k + 1

@@ -1,0 +1,101 @@
+"""Reading and writing study files."""
+
+import os
+import shutil
+import tomllib
+from importlib import resources
+from pathlib import Path
+from secrets import token_hex
+
+from classifier import limits
+from classifier.errors import StudyError, unknown
+from classifier.study import FORMAT, Study
+
+FilePath = str | os.PathLike[str]
+_EXAMPLES = resources.files("classifier") / "examples"
+
+
+def decoded(content: bytes) -> str:
+    """A study file's bytes as text."""
+    if len(content) > limits.STUDY_BYTES:
+        raise StudyError(f"The file is past the limit of {limits.STUDY_BYTES // 10**6} MB for a study.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise StudyError(f"Line {line} is not UTF-8 text. Save the study as a TOML file in UTF-8.") from None
+
+
+def loads(text: str) -> Study:
+    try:
+        document = tomllib.loads(text)
+    except ValueError as error:
+        raise StudyError(f"This is not a valid TOML file: {error}. Correct that place.") from None
+    except RecursionError:
+        raise StudyError("The file's brackets are nested far deeper than a study's. Check them.") from None
+    return Study.checked(document)
+
+
+def read_text(path: FilePath) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            return decoded(file.read(limits.STUDY_BYTES + 1))
+    except OSError as error:
+        raise StudyError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def load(path: FilePath) -> Study:
+    """The study in a TOML file."""
+    text = read_text(path)
+    try:
+        return loads(text)
+    except StudyError as error:
+        raise StudyError(f"{Path(path).name}: {error}") from None
+
+
+def dumps(study: Study, original: str = "") -> str:
+    """A study as TOML, keeping the comments and layout of the text that it came from, if any."""
+    from classifier import toml_writer
+
+    return toml_writer.write({"format": FORMAT, **study.document()}, original)
+
+
+def save(study: Study, path: FilePath) -> None:
+    """Write a study, whole or not at all. Saving over a hand-written file keeps its comments."""
+    try:
+        original = read_text(path)
+        loads(original)
+    except StudyError:
+        original = ""
+    write_atomically(path, dumps(study, original).encode())
+
+
+def write_atomically(path: FilePath, content: bytes) -> None:
+    target = Path(path).resolve()
+    scratch = target.with_name(f".{target.name}.{token_hex(4)}.tmp")
+    try:
+        with scratch.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        scratch.unlink(missing_ok=True)
+        raise StudyError(f"Cannot write {path}: {error.strerror}. The file is unchanged.") from None
+
+
+def example_names() -> list[str]:
+    return sorted(file.name.removesuffix(".toml") for file in _EXAMPLES.iterdir() if file.name.endswith(".toml"))
+
+
+def example_text(name: str) -> str:
+    if name not in example_names():
+        raise unknown("example", name, example_names())
+    return (_EXAMPLES / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def example(name: str) -> Study:
+    """A study that ships with Tradespace, such as "satellite" or "vending"."""
+    return loads(example_text(name))
