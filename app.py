@@ -1,0 +1,79 @@
+"""Builds and serves the dashboard. `python app.py` runs it on the satellite example."""
+
+import os
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from dash import Dash
+from waitress.server import create_server
+
+import classifier
+from callbacks import draft_routes, export_routes, pages, security
+from callbacks.workspace import Workspace
+from classifier import limits
+from classifier.drafts import Drafts
+from layouts import shell
+
+# A browser keeps its list of recent drafts by port, so the dashboard returns to the same one when it can.
+USUAL_PORTS = range(8050, 8070)
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("TRADESPACE_HOME") or platformdirs.user_data_path("tradespace", appauthor=False))
+
+
+def create_app(launch: Path | str = "satellite", folder: Path | None = None) -> Dash:
+    """The dashboard, opening on a study file or an example, with its drafts in a folder."""
+    workspace = Workspace(Drafts(folder or data_folder()), launch)
+    app = Dash(
+        __name__,
+        title="Tradespace",
+        update_title="",
+        assets_folder=str(Path(__file__).parent / "assets"),
+        suppress_callback_exceptions=True,
+        enable_mcp=False,
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    app.layout = shell.shell()
+    app.server.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
+    security.guard(app)
+    pages.register(app, workspace)
+    draft_routes.explain_errors(app.server)
+    for routes in (draft_routes, export_routes):
+        app.server.register_blueprint(routes.blueprint(workspace))
+    return app
+
+
+def listen(app: Dash, port: int | None) -> Any:
+    """A waitress server on the loopback address."""
+    for each in USUAL_PORTS if port is None else [port]:
+        with suppress(OSError):
+            return create_server(app.server, host="127.0.0.1", port=each, threads=16, ident="Tradespace")
+    raise classifier.StudyError(f"Port {each} is in use, or not allowed. Choose another with --port.")
+
+
+def _warm_up() -> None:
+    """Compile the kernels, or load them, while the browser starts."""
+    study = classifier.example("vending")
+    classifier.evaluate(study, "Mechanical")
+
+
+def serve(launch: Path | str = "satellite", port: int | None = None, browser: bool = True) -> None:
+    threading.Thread(target=_warm_up, daemon=True).start()
+    server = listen(create_app(launch), port)
+    address = f"http://127.0.0.1:{server.effective_port}/"
+    print(f"Tradespace is at {address}  (Ctrl+C stops it)", file=sys.stderr, flush=True)
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    server.run()
+
+
+if __name__ == "__main__":
+    import cli
+
+    cli.main(["serve", *sys.argv[1:]])

@@ -43,9 +43,7 @@ def thresholds(chances: Floats) -> Integers:
     return np.ascontiguousarray(np.round(cumulative[:-1] / cumulative[-1] * 2.0**32).astype(np.int64).T)
 
 
-def sample(
-    problem: Problem, precision: float, seed: int, most_work: float, checkpoint: Callable[[], None]
-) -> Estimate:
+def sample(problem: Problem, precision: float, seed: int, most_work: float, checkpoint: Callable[[], None]) -> Estimate:
     """Double the sample until every cell's error is within the precision, or the work is spent."""
     classes = len(problem.bias)
     layout, cuts, scores, true = _bundled(problem)
@@ -82,8 +80,8 @@ def _bundled(problem: Problem) -> tuple[Integers, Integers, Floats, Floats]:
     """
     classes = len(problem.bias)
     layout = np.full((len(problem.tables), 4), -1)
-    cuts = [np.zeros((classes, 0), np.int64)]
-    bundles = [np.zeros((2, classes, 0))]
+    cuts: list[Integers] = [np.zeros((classes, 0), np.int64)]
+    bundles: list[Floats] = [np.zeros((2, classes, 0))]
     for test, table in enumerate(problem.tables):
         possible = table.chances.any(axis=1)
         chances = table.chances[possible]

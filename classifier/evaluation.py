@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
 from classifier import designs, estimate, exact, likelihoods, limits
@@ -10,12 +11,19 @@ from classifier.result import Result, assemble
 from classifier.study import Study
 
 METHODS = ("auto", "exact", "estimate")
-DEFAULT_PRECISION = 1e-3
 
-# Work is counted in rough nanoseconds of one core, never timed, so that results repeat.
-QUICK_EXACT_WORK = 4e8
-DEFAULT_ESTIMATE_WORK = 5e9
-PRECISE_ESTIMATE_WORK = 1e12
+
+@dataclass(frozen=True)
+class Budget:
+    """The work allowed, in rough nanoseconds of one core. It is counted, never timed, so results repeat."""
+
+    exact: float = 4e8
+    estimate: float = 5e9
+    precision: float = 1e-3
+    seed: int = 0
+
+
+DEFAULT_BUDGET = Budget()
 
 
 def evaluate(
@@ -36,42 +44,39 @@ def evaluate(
     if precision is not None and not (isinstance(precision, Real) and precision >= limits.FINEST_PRECISION):
         raise StudyError(f"The precision {quoted(precision)} is too fine. Use {limits.FINEST_PRECISION} or more.")
     uses = designs.resolve(study, design)
-    result = solve(
-        study,
-        uses,
-        likelihoods.problem(study, uses, truth),
-        truth=truth,
-        exact_work={"auto": QUICK_EXACT_WORK, "exact": limits.EXACT_WORK, "estimate": -1}[method],
-        estimate_work=0 if method == "exact" else PRECISE_ESTIMATE_WORK if precision else DEFAULT_ESTIMATE_WORK,
-        precision=precision or DEFAULT_PRECISION,
-        seed=whole_number(seed, "seed", 0, 2**32 - 1),
-    )
+    problem = likelihoods.problem(study, uses, truth)
+    budget = Budget(seed=whole_number(seed, "seed", 0, 2**32 - 1))
+    if precision:
+        budget = replace(budget, precision=precision, estimate=limits.ESTIMATE_WORK)
+    if method != "auto":
+        budget = replace(budget, exact=limits.EXACT_WORK if method == "exact" else 0)
+    if method == "exact" and exact_work(problem) > budget.exact:
+        digits = sum(math.log10(len(table.merged[0])) for table in problem.tables)
+        raise StudyError(f'About 1e{digits:.0f} joint readings are too many to sum. Use the method "estimate".')
+    result = solve(study, uses, problem, budget, truth)
     if precision and result.standard_error.max() > precision:
         reached = result.standard_error.max()
         raise StudyError(f"A precision of {precision:g} takes too long here. Ask for {reached:.1g} or more.")
     return result
 
 
+def exact_work(problem: likelihoods.Problem) -> float:
+    return exact.work([table.merged for table in problem.tables], len(problem.bias))
+
+
 def solve(
     study: Study,
     uses: designs.Uses,
     problem: likelihoods.Problem,
-    *,
+    budget: Budget = DEFAULT_BUDGET,
     truth: Study | None = None,
-    exact_work: float = QUICK_EXACT_WORK,
-    estimate_work: float = DEFAULT_ESTIMATE_WORK,
-    precision: float = DEFAULT_PRECISION,
-    seed: int = 0,
     checkpoint: Callable[[], None] = lambda: None,
 ) -> Result:
-    """Score prepared tables within a budget of work. A checkpoint may raise, to abandon an estimate."""
-    tables = [table.merged for table in problem.tables]
-    if exact.work(tables, len(problem.bias)) <= exact_work:
-        return assemble(study, uses, "exact", exact.cross(tables, problem.bias), truth=truth)
-    if not estimate_work:
-        digits = sum(math.log10(len(chances)) for chances, _ in tables)
-        raise StudyError(f'About 1e{digits:.0f} joint readings are too many to sum. Use the method "estimate".')
-    found = estimate.sample(problem, precision, seed, estimate_work, checkpoint)
+    """Score prepared tables. A checkpoint may raise, to abandon an estimate."""
+    if exact_work(problem) <= budget.exact:
+        matrix = exact.cross([table.merged for table in problem.tables], problem.bias)
+        return assemble(study, uses, "exact", matrix, truth=truth)
+    found = estimate.sample(problem, budget.precision, budget.seed, budget.estimate, checkpoint)
     return assemble(
         study,
         uses,

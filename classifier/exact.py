@@ -67,7 +67,7 @@ def _tabulated(tables: list[Readings], bias: Floats) -> Readings:
         scores = (scores[:, None] + more_scores).reshape(-1, classes)
     # Readings that favour the same class sit together, which leaves most masks empty.
     order = np.argsort(scores.argmax(axis=1), kind="stable")
-    order = order[chances.any(axis=1)[order]]
+    order = order[chances[order].any(axis=1)]
     return chances[order], scores[order]
 
 

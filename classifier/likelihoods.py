@@ -79,7 +79,7 @@ def problem(study: Study, uses: designs.Uses, truth: Study | None = None) -> Pro
     for position, test in enumerate(study.tests):
         if use := uses.get(test.name):
             believed = likelihood(study, test, study.sensor(test.name, use))
-            true = truth and likelihood(truth, truth.test(test.name), truth.sensor(test.name, use))
+            true = likelihood(truth, truth.test(test.name), truth.sensor(test.name, use)) if truth else None
             tables.append(table(position, believed, true))
     return Problem(tuple(tables), bias(study), truth is None)
 
@@ -104,4 +104,4 @@ def decision_shares(totals: Floats) -> Floats:
 def tally(true_classes: Integers, totals: Floats) -> Floats:
     """Counts of decisions, truth by decision, from each case's true class and summed scores."""
     shares = decision_shares(totals)
-    return np.array([np.bincount(true_classes, column, shares.shape[1]) for column in shares.T]).T
+    return np.array([np.bincount(true_classes, column, shares.shape[1]) for column in shares.T], dtype=float).T

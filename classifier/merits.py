@@ -1,5 +1,6 @@
 """Figures of merit. A new one is one entry in `MERITS`."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -62,4 +63,4 @@ def standard_error(merit: Merit, detection: Floats, covariance: Floats, *weights
     """By the delta method, with the gradient taken numerically so that a merit need not supply one."""
     step = 1e-7 * np.eye(len(detection))
     gradient = (merit.of(detection + step, *weights) - merit.of(detection - step, *weights)) / 2e-7
-    return float(np.sqrt(max(gradient @ covariance @ gradient, 0)))
+    return math.sqrt(max(float(gradient @ covariance @ gradient), 0))

@@ -107,14 +107,10 @@ class Result:
 
     def interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
         """Each cell's lower and upper limit: Wilson's for counts, and normal for an estimate."""
-        z = normal_quantile(confidence)
-        if self.method in ("exact", "estimate"):
-            centre, half = self.matrix, z * self.standard_error
-        else:
-            n, p = self.draws[:, None], self.matrix
-            centre = (p * n + z * z / 2) / (n + z * z)
-            half = z * np.sqrt(n * p * (1 - p) + z * z / 4) / (n + z * z)
-        return (centre - half).clip(0, 1), (centre + half).clip(0, 1)
+        if self.method not in ("exact", "estimate"):
+            return wilson_interval(self.matrix, self.draws[:, None], confidence)
+        half = normal_quantile(confidence) * self.standard_error
+        return (self.matrix - half).clip(0, 1), (self.matrix + half).clip(0, 1)
 
     @property
     def provenance(self) -> str:
@@ -169,6 +165,13 @@ def normal_quantile(confidence: float) -> float:
     if not 0 < confidence < 1:
         raise StudyError(f"A confidence of {confidence:g} is not possible. Use one between 0 and 1.")
     return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def wilson_interval(share: Floats, trials: Floats, confidence: float) -> tuple[Floats, Floats]:
+    z = normal_quantile(confidence)
+    centre = (share * trials + z * z / 2) / (trials + z * z)
+    half = z * np.sqrt(trials * share * (1 - share) + z * z / 4) / (trials + z * z)
+    return (centre - half).clip(0, 1), (centre + half).clip(0, 1)
 
 
 def assemble(

@@ -42,7 +42,7 @@ class Section(BaseModel):
             return cls.model_validate(document)
         except ValidationError as error:
             first = error.errors(include_url=False)[0]
-            place = _place(document, first["loc"])
+            place = place_name(_named_path(document, first["loc"]))
             raise StudyError(f"{place}: {_fault(first)}" if place else _fault(first)) from None
 
     def document(self) -> dict[str, Any]:
@@ -71,17 +71,25 @@ _MEMBER = {
 }
 
 
-def _place(document: Any, path: Sequence[int | str]) -> str:
-    """A pydantic location in the study's own words, such as `Test "Length", edge 3`."""
-    words: list[str] = []
-    member = None
-    for step in path:
+def _named_path(document: Any, location: Sequence[int | str]) -> list[int | str]:
+    """A pydantic location, with members' names in place of their positions."""
+    path = []
+    for step in location:
         try:
             document = document[step]
         except (KeyError, IndexError, TypeError):
             break  # A missing field, or the name of a union's branch.
-        name = document.get("name", step) if isinstance(document, dict) and isinstance(step, int) else step
-        label = quoted(name) if isinstance(name, str) else str(step + 1 if isinstance(step, int) else step)
+        name = document.get("name") if isinstance(document, dict) and isinstance(step, int) else None
+        path.append(name if isinstance(name, str) else step)
+    return path
+
+
+def place_name(path: Sequence[int | str]) -> str:
+    """A place in a study's own words, such as `Test "Length", edge 3`."""
+    words: list[str] = []
+    member = None
+    for step in path:
+        label = quoted(step) if isinstance(step, str) else str(step + 1)
         if member:
             words[-1], member = f"{member} {label}", None
         elif isinstance(step, int):

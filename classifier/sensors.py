@@ -25,6 +25,10 @@ class Kind(ABC):
     def loosest(self, edges: Edges, states: int) -> float:
         """An error at which the sensor tells little: the far end of a slider or a sweep."""
 
+    def field_label(self, unit: str) -> str:
+        """What the error is called, beside its value or along an axis."""
+        return self.name.capitalize()
+
     def reach(self, error: Any, edges: Edges) -> float:
         """How far a reading can lie from the true value."""
         return 0
@@ -41,6 +45,10 @@ class ContinuousKind(Kind):
     def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
         """One random reading of each true value."""
 
+    @abstractmethod
+    def deviation(self, value: float) -> float:
+        """The standard deviation of a reading of a value, per unit of error."""
+
     def loosest(self, edges: Edges, states: int) -> float:
         return float(f"{(edges[-1] - edges[0]) / 2:.2g}")
 
@@ -48,7 +56,7 @@ class ContinuousKind(Kind):
 class Tolerance(ContinuousKind):
     """Uniform on y ± e·|y|: DeMoyer and Fellers' equation 8, with the limits that they leave out."""
 
-    name, label = "tolerance", "Tolerance, ± a share of the value"
+    name, label = "tolerance", "± a share of the value"
 
     def summary(self, error: float) -> str:
         return f"±{100 * error:.4g}%"
@@ -61,6 +69,9 @@ class Tolerance(ContinuousKind):
 
     def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
         return values + error * np.abs(values) * random.uniform(-1, 1, len(values))
+
+    def deviation(self, value: float) -> float:
+        return abs(value) / math.sqrt(3)
 
     def spread(self, error: float, edges: Floats, cuts: Floats) -> Floats:
         positive, negative = np.maximum(edges, 0)[:, None], np.maximum(-edges, 0)[:, None]
@@ -85,6 +96,9 @@ class Tolerance(ContinuousKind):
 class AdditiveKind(ContinuousKind):
     """A symmetric error that does not depend on the true value."""
 
+    def field_label(self, unit: str) -> str:
+        return self.name.replace("_", " or ").capitalize() + (f" ({unit})" if unit else "")
+
     @abstractmethod
     def excess(self, error: float, distance: Floats) -> Floats:
         """E[max(noise − distance, 0)]. Both tails use it, so neither cancels to zero."""
@@ -95,7 +109,7 @@ class AdditiveKind(ContinuousKind):
 
 
 class PlusMinus(AdditiveKind):
-    name, label = "plus_minus", "Uniform, ± a fixed amount"
+    name, label = "plus_minus", "± a fixed amount"
 
     def summary(self, error: float) -> str:
         return f"±{error:.4g}"
@@ -106,13 +120,16 @@ class PlusMinus(AdditiveKind):
     def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
         return values + error * random.uniform(-1, 1, len(values))
 
+    def deviation(self, value: float) -> float:
+        return 1 / math.sqrt(3)
+
     def excess(self, error: float, distance: Floats) -> Floats:
         # An edge that rounding puts a hair inside the reach is outside it.
         return np.where(distance < error * (1 - 1e-12), (error - distance) ** 2 / (4 * error), 0)
 
 
 class Sigma(AdditiveKind):
-    name, label = "sigma", "Normal, with a standard deviation"
+    name, label = "sigma", "Normal error"
 
     def summary(self, error: float) -> str:
         return f"σ {error:.4g}"
@@ -122,6 +139,9 @@ class Sigma(AdditiveKind):
 
     def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
         return values + error * random.standard_normal(len(values))
+
+    def deviation(self, value: float) -> float:
+        return 1
 
     def excess(self, error: float, distance: Floats) -> Floats:
         from scipy.special import erfcx
@@ -143,7 +163,7 @@ class DiscreteKind(Kind):
 
 
 class Accuracy(DiscreteKind):
-    name, label = "accuracy", "Right with a probability"
+    name, label = "accuracy", "Chance of being right"
 
     def summary(self, error: float) -> str:
         return f"{100 * error:.4g}%"

@@ -26,14 +26,16 @@ def decoded(content: bytes) -> str:
         raise StudyError(f"Line {line} is not UTF-8 text. Save the study as a TOML file in UTF-8.") from None
 
 
-def loads(text: str) -> Study:
+def loads(text: str, file_name: str = "The study") -> Study:
     try:
-        document = tomllib.loads(text)
+        return Study.checked(tomllib.loads(text))
+    except StudyError as error:
+        fault = str(error)
     except ValueError as error:
-        raise StudyError(f"This is not a valid TOML file: {error}. Correct that place.") from None
+        fault = f"This is not valid TOML: {error}. Correct that place."
     except RecursionError:
-        raise StudyError("The file's brackets are nested far deeper than a study's. Check them.") from None
-    return Study.checked(document)
+        fault = "Its brackets are nested far deeper than a study's. Check them."
+    raise StudyError(f"{file_name}: {fault}")
 
 
 def read_text(path: FilePath) -> str:
@@ -46,11 +48,7 @@ def read_text(path: FilePath) -> str:
 
 def load(path: FilePath) -> Study:
     """The study in a TOML file."""
-    text = read_text(path)
-    try:
-        return loads(text)
-    except StudyError as error:
-        raise StudyError(f"{Path(path).name}: {error}") from None
+    return loads(read_text(path), Path(path).name)
 
 
 def dumps(study: Study, original: str = "") -> str:

@@ -147,7 +147,9 @@ def _followed(place: Place, old: Any, new: Any) -> Place:
     if not place or not isinstance(new, type(old)):
         return ()
     step = place[0]
-    old_names, new_names = ([each.get("name") for each in table] if isinstance(table, list) else [*table] for table in (old, new))
+    old_names, new_names = (
+        [each.get("name") for each in table] if isinstance(table, list) else [*table] for table in (old, new)
+    )
     name = old_names[step] if isinstance(step, int) else step
     if name not in new_names:
         gone = [each for each in old_names if each not in new_names]

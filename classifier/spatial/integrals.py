@@ -45,7 +45,9 @@ def variance_nodes(sites: int) -> Floats:
     # With few sites much of the mass lies near zero, where Laguerre's nodes are too sparse.
     t, weights = gap_nodes(40)
     chi_squared = 50 * t**4
-    return np.array([chi_squared / freedom, normalised(weights / t * chi_squared ** (freedom / 2) * np.exp(-chi_squared / 2))])
+    return np.array(
+        [chi_squared / freedom, normalised(weights / t * chi_squared ** (freedom / 2) * np.exp(-chi_squared / 2))]
+    )
 
 
 @kernel
@@ -54,7 +56,9 @@ def _phi(z: float) -> float:
 
 
 @kernel
-def known_rates(cells: Floats, fields: Integers, variances: Floats, terms: Floats, balance: Floats, sites: int) -> Floats:
+def known_rates(
+    cells: Floats, fields: Integers, variances: Floats, terms: Floats, balance: Floats, sites: int
+) -> Floats:
     """The Bayes error and the paper's approximation, for each cell (separation, clustering) and labelling."""
     rates = np.empty((2, len(cells), len(balance)))
     for cell, field in enumerate(fields):

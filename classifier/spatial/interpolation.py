@@ -30,7 +30,9 @@ def filled(compute: Callable[[Integers], Floats], positions: Floats) -> Floats:
         miss = np.abs(_spline(positions[known], values[known], positions[middles]) - true)
         off = (miss > np.minimum(_ABSOLUTE, _RELATIVE * true + 1e-12)).reshape(len(middles), -1).any(axis=1)
         known = np.union1d(known, middles)
-        gaps = np.concatenate([np.column_stack([gaps[off, 0], middles[off]]), np.column_stack([middles[off], gaps[off, 1]])])
+        gaps = np.concatenate(
+            [np.column_stack([gaps[off, 0], middles[off]]), np.column_stack([middles[off], gaps[off, 1]])]
+        )
     rest = np.setdiff1d(np.arange(count), known)
     values[rest] = _spline(positions[known], values[known], positions[rest])
     return values

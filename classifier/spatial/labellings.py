@@ -29,7 +29,7 @@ def _enumerated(setup: Setup) -> Labellings:
     weights = setup.count_chances[counts] / comb(n, counts)
     signs, weights = 2.0 * labels[weights > 0] - 1, weights[weights > 0]
     _, first, group = np.unique(_fingerprints(setup, signs), axis=0, return_index=True, return_inverse=True)
-    return Labellings(signs[first], np.bincount(group, weights)[:, None])
+    return Labellings(signs[first], np.bincount(group, weights).astype(float)[:, None])
 
 
 def _fingerprints(setup: Setup, signs: Floats) -> Floats:

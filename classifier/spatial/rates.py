@@ -95,9 +95,9 @@ def error_rates(
     return surface(Setup.checked(field | given), "range", ranges, "clustering", clusterings)
 
 
-def heatmap(setup: Setup, x: Axis, y: Axis) -> Rates:
-    """A surface as fine as its layout can afford."""
-    side = 50 if len(setup.sites) <= 8 else 25
+def heatmap(setup: Setup, x: Axis, y: Axis, side: int | None = None) -> Rates:
+    """A surface, by default as fine as its layout can afford."""
+    side = side or (50 if len(setup.sites) <= 8 else 25)
     return surface(setup, x.parameter, x.values(side), y.parameter, y.values(side))
 
 
@@ -121,7 +121,10 @@ def surface(
 
     SpatialSettings.checked({name: {"parameter": each, "start": 1, "end": 2} for name, each in (("x", x), ("y", y))})
     xs, ys = _axis_values(x, x_values), _axis_values(y, y_values)
-    grid = {name: np.full((len(ys), len(xs)), getattr(setup, name), float) for name in ("range", "clustering", "separation", "noise")}
+    grid = {
+        name: np.full((len(ys), len(xs)), getattr(setup, name), float)
+        for name in ("range", "clustering", "separation", "noise")
+    }
     grid[x], grid[y] = np.meshgrid(xs, ys)
     separations = grid["separation"] / np.hypot(1, grid["noise"])
     cells = np.column_stack([separations.ravel(), grid["clustering"].ravel()])
@@ -135,8 +138,11 @@ def surface(
             kriging = correlation.kriging(setup, distinct[needed].real, distinct[needed].imag)
             given = cells[some], local, kriging.variance, integrals.estimation_terms(kriging, averaged.signs), balance
             if exact:
-                return integrals.expected_rates(*given, integrals.gap_nodes(), integrals.variance_nodes(n)) @ averaged.weights
-            return (integrals.known_rates(*given, n) @ averaged.weights.mean(axis=1)).T
+                return (
+                    integrals.expected_rates(*given, integrals.gap_nodes(), integrals.variance_nodes(n))
+                    @ averaged.weights
+                )
+            return np.transpose(integrals.known_rates(*given, n) @ averaged.weights.mean(axis=1))
 
         batches = CORES * (1 + len(chosen) * len(balance) // (2_000 if exact else 100_000))
         return np.concatenate(in_parallel(batch, np.array_split(chosen, min(batches, len(chosen)))))

@@ -31,7 +31,7 @@ def neighbours(count: int) -> Sites:
 class Setup(Section):
     """A field, a sensor and a layout of training sites around the site to classify."""
 
-    separation: Annotated[float, Field(ge=0, le=1e3)] = 2
+    separation: Annotated[float, Field(ge=0, le=1e3)] = 1
     noise: Annotated[float, Field(ge=0, le=1e3)] = 0
     range: Annotated[float, Field(gt=0, le=1e12)] = 1
     clustering: Annotated[float, Field(ge=-10, le=10)] = 0.8
@@ -103,9 +103,15 @@ class SpatialSettings(Section):
     rate: Rate = "expected"
     x: Axis = USUAL_AXES["range"]
     y: Axis = USUAL_AXES["clustering"]
-    target: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    target: Annotated[float, Field(gt=0, lt=1)] = 0.2
     a: Setup = Setup()
     b: Setup | None = None
+
+    @property
+    def setups(self) -> dict[str, Setup]:
+        """By letter. Both stand at the cell of the heatmap that the first names."""
+        cell = {axis.parameter: getattr(self.a, axis.parameter) for axis in (self.x, self.y)}
+        return {"a": self.a} | ({"b": self.b.but(**cell)} if self.b else {})
 
     @model_validator(mode="after")
     def _axes_differ(self) -> Self:

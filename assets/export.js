@@ -1,0 +1,63 @@
+// Exports. The server lays a figure out, and Plotly draws it here, so no other program is needed.
+(() => {
+  const PNG_SCALE = 300 / 96;
+  let offered, fontStyle, plotlyLoading;
+
+  const dataUrl = (blob) => new Promise((done) => {
+    const reader = new FileReader();
+    reader.onload = () => done(reader.result);
+    reader.readAsDataURL(blob);
+  });
+
+  // A picture cannot reach the page's fonts, so it carries its own.
+  async function withFonts(svg) {
+    fontStyle ??= (await Promise.all(Object.entries({ Regular: 400, SemiBold: 600 }).map(async ([face, weight]) => {
+      const url = await dataUrl(await (await fetch(`/assets/fonts/Inter-${face}.otf`)).blob());
+      return `@font-face{font-family:Inter;font-weight:${weight};src:url(${url})}`;
+    }))).join("");
+    return svg.replace(/<svg[^>]*>/, (tag) => `${tag}<style>${fontStyle}</style>`);
+  }
+
+  tradespace.drawSvg = async (plot) => {
+    // Dash loads Plotly only once a page shows a graph.
+    if (!window.Plotly) {
+      await (plotlyLoading ??= new Promise((onload, onerror) => {
+        const src = JSON.parse(document.getElementById("_dash-config").textContent).plotlyjs_url;
+        document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+      }));
+    }
+    return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, width: plot.layout.width, height: plot.layout.height });
+  };
+
+  async function png(svg, { width, height }) {
+    const image = new Image();
+    image.src = await dataUrl(new Blob([svg], { type: "image/svg+xml" }));
+    await image.decode();
+    const scale = Math.min(PNG_SCALE, 3840 / width), canvas = new OffscreenCanvas(width * scale, height * scale);
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    return canvas.convertToBlob();
+  }
+
+  async function picture(plot, format) {
+    const svg = await tradespace.drawSvg(plot);
+    if (format === "pdf") return (await tradespace.ask(tradespace.url("figure.pdf"), { svg })).file;
+    return format === "svg" ? withFonts(svg) : png(await withFonts(svg), plot.layout);
+  }
+
+  Object.assign(tradespace.commands, {
+    offerExport(action) {
+      offered = action;
+      document.querySelector("#export .pictures").hidden = !action.plotted;
+      tradespace.commands.openDialog({ dialog: "export" });
+    },
+    async exportAs({ format }) {
+      await tradespace.flush();
+      const size = document.querySelector("#export [name=size]").value;
+      const { title, content } = await tradespace.ask(tradespace.url("figure"), { kind: offered.kind, options: offered.options, size, format });
+      const name = `${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80).replace(/^-|-$/g, "")}.${format}`;
+      if (format === "cells" || format === "latex") await tradespace.commands.copy({ text: content });
+      else tradespace.download(format === "csv" ? content : await picture(content, format), name);
+      tradespace.commands.closeDialog();
+    },
+  });
+})();

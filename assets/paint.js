@@ -1,0 +1,50 @@
+// Dragging histograms. A plot inside [data-paint] has one action for each row; see figures/histograms.py.
+addEventListener("pointerdown", (down) => {
+  const host = down.target.closest?.("[data-paint]");
+  if (!host || down.button !== 0 || !down.target.matches(".nsewdrag")) return;
+  down.preventDefault();
+  document.activeElement?.blur();
+  const plot = host.querySelector(".js-plotly-plot"), box = down.target.getBoundingClientRect();
+  const { xaxis, yaxis, meta: { scale, bars, fill } } = plot.layout;
+  const between = ([low, high], share) => low + (high - low) * share;
+  const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+  const locate = (event) => ({
+    x: between(xaxis.range, (event.clientX - box.left) / box.width),
+    y: between(yaxis.range, (box.bottom - event.clientY) / box.height),
+  });
+
+  const actions = JSON.parse(host.dataset.paint), strokes = new Map(), before = [...plot.data[0].y], heights = [...before];
+  let last = locate(down), frame = 0;
+  if (Math.round(last.x) < 0 || Math.round(last.x) >= bars) return;
+  const row = clamp(-Math.floor(last.y + (1 - fill) / 2), 0, actions.length - 1);
+  const draw = (values) => Plotly.restyle(plot, { y: [[...values]] }, [0]);
+
+  function move(event) {
+    // A quick sweep skips bars, which take their height from the line between two positions.
+    const now = locate(event), [from, to] = [last, now].map(({ x }) => clamp(Math.round(x), 0, bars - 1));
+    for (let bar = Math.min(from, to); bar <= Math.max(from, to); bar++) {
+      if (bar === from && from !== to) continue;
+      const height = clamp(between([last.y, now.y], bar === to ? 1 : (bar - last.x) / (now.x - last.x)) + row, 0, fill);
+      heights[row * bars + bar] = height < 0.02 ? 0 : height;
+      strokes.set(bar, heights[row * bars + bar] / scale);
+    }
+    last = now;
+    frame ||= requestAnimationFrame(() => ((frame = 0), draw(heights)));
+  }
+
+  const stop = new AbortController(), { signal } = stop;
+  async function finish(event) {
+    stop.abort();
+    cancelAnimationFrame(frame);
+    if (event.type !== "pointerup") return draw(before);
+    const beside = { isConnected: true, getClientRects: () => [box], getBoundingClientRect: () => ({ left: event.clientX, top: event.clientY, bottom: event.clientY + 12 }) };
+    const answer = await tradespace.perform({ edit: { ...actions[row].edit, value: [...strokes] } }, beside);
+    if (!answer.changed) draw(before);
+  }
+
+  host.setPointerCapture(down.pointerId);
+  host.addEventListener("pointermove", move, { signal });
+  host.addEventListener("pointerup", finish, { signal });
+  host.addEventListener("pointercancel", finish, { signal });
+  move(down);
+}, true);

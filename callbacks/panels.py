@@ -1,0 +1,82 @@
+"""One callback for each panel. It is sent a draft's id and the view, and answers only if the panel changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from dash import Dash, Input, Output, State, ctx, no_update
+from dash.exceptions import PreventUpdate
+
+from callbacks.workspace import Workspace
+from classifier.analysis import Analysis
+from classifier.database import StorageError
+from classifier.drafts import Draft
+from classifier.errors import StudyError
+from classifier.memo import digest
+from classifier.study import Study
+from layouts import shell
+from layouts.components import View
+from layouts.controls import markup, serialised
+
+
+@dataclass
+class Visit:
+    """One drawing of one panel. The first after an edit is rough, and asks for another if it could improve."""
+
+    workspace: Workspace
+    draft_id: str
+    view: View
+    rough: bool
+    waiting: bool = False  # Set by a panel that wants to be drawn again shortly.
+    analyses: list[Analysis] = field(default_factory=list)
+
+    @cached_property
+    def draft(self) -> Draft:
+        return self.workspace.drafts.get(self.draft_id)
+
+    @property
+    def study(self) -> Study:
+        return self.draft.study
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return self.analyse(self.study)
+
+    def analyse(self, study: Study) -> Analysis:
+        self.analyses.append(Analysis(study, self.rough, self._stop_if_outdated))
+        return self.analyses[-1]
+
+    def _stop_if_outdated(self) -> None:
+        if self.workspace.drafts.version(self.draft_id) != self.draft.version:
+            raise PreventUpdate
+
+
+Panels = dict[str, Callable[[Visit], Any]]
+
+
+def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit], Any], leading: bool) -> None:
+    """A leading panel holds its page's answer, and is drawn before the others."""
+
+    @app.callback(
+        Output(name, "children"),
+        Output(f"{name}-problem", "children"),
+        Output(f"{name}-shown", "data"),
+        Output(f"{name}-again", "max_intervals"),
+        Input(shell.DRAFT if leading else shell.DRAFT_LATER, "data"),
+        Input(shell.VIEW, "data"),
+        Input(f"{name}-again", "n_intervals"),
+        State(f"{name}-shown", "data"),
+    )
+    def fill(draft: dict[str, Any] | None, view: View | None, ticks: int | None, shown: str | None) -> tuple[Any, ...]:
+        if not draft:
+            raise PreventUpdate
+        visit = Visit(workspace, draft["id"], view or {}, rough=ctx.triggered_id != f"{name}-again")
+        try:
+            tree = serialised(draw(visit))
+        except (StudyError, StorageError) as error:
+            return no_update, str(error), None, no_update
+        again = (ticks or 0) + 1 if visit.waiting or any(each.refinable for each in visit.analyses) else no_update
+        if (fingerprint := digest(tree.encode())) == shown:
+            return no_update, no_update, no_update, again
+        return markup(tree), no_update if shown else None, fingerprint, again

@@ -1,0 +1,112 @@
+"""An edit, and the copy of a study that it works on."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pydantic import Field, StrictInt, StrictStr
+
+from classifier import typed
+from classifier.errors import StudyError, unknown
+from classifier.schema import Section
+from classifier.study import Study, Test
+
+Renames = Sequence[Sequence[str]]  # Each is a kind of member, its old name and its new one.
+
+# The kind of member whose names key each collection.
+KEYED_BY = {
+    "classes": "class",
+    "histograms": "class",
+    "tests": "test",
+    "sensors": "test",
+    "uses": "test",
+    "swaps": "test",
+    "states": "state",
+    "suites": "suite",
+    "grades": "grade",
+    "designs": "design",
+}
+
+
+class Edit(Section):
+    """`path` leads to the part to change, naming members as in ["tests", "Length", "unit"]."""
+
+    op: str
+    path: tuple[StrictStr | StrictInt, ...] = ()
+    value: Any = None
+    fields: dict[str, str] = Field(default_factory=dict)
+
+
+class Workpiece:
+    """A study's plain document, and the place in it that an edit points to."""
+
+    def __init__(self, study: Study, edit: Edit, renames: Renames) -> None:
+        self.study, self.value, self.fields, self.renames = study, edit.value, edit.fields, renames
+        self.document = study.model_dump(mode="json")
+        self.path: list[Any] = []  # With every member under its present name.
+        self.parent: Any = [self.document]
+        self.key: Any = 0
+        self.collection = ""  # The field that the target is a member of, if it is a member.
+        for step in edit.path:
+            field = "" if self.collection or not self.path else self.path[-1]
+            self.parent, self.collection = self.target, field if field in KEYED_BY else ""
+            self._enter(step)
+
+    def _enter(self, step: str | int) -> None:
+        if self.collection:
+            names = member_names(self.parent or ())
+            step = self.present_name(KEYED_BY[self.collection], step, names)
+            self.key = names.index(step) if isinstance(self.parent, list) else step
+        elif step in (
+            range(len(self.parent))
+            if isinstance(self.parent, list)
+            else self.parent
+            if isinstance(self.parent, dict)
+            else ()
+        ):
+            self.key = step
+        else:
+            raise StudyError("That part of the study is no longer there. Make the edit again.")
+        self.path.append(step)
+
+    def present_name(self, kind: str, name: Any, names: Sequence[str]) -> str:
+        for renamed, old, new in self.renames:
+            if name not in names and (renamed, old) == (kind, name):
+                name = new
+        if name not in names:
+            raise unknown(kind, name, names)
+        return str(name)
+
+    @property
+    def target(self) -> Any:
+        return self.parent[self.key]
+
+    @target.setter
+    def target(self, value: Any) -> None:
+        self.parent[self.key] = value
+
+    @property
+    def test(self) -> Test:
+        """The test that the path leads into, or whose sensor it leads into."""
+        return self.study.test(self.path[1 if self.path[0] == "tests" else 3])
+
+    @property
+    def test_document(self) -> dict[str, Any]:
+        return self.document["tests"][self.study.test_names.index(self.test.name)]  # type: ignore[no-any-return]
+
+    def sensor_documents(self) -> list[dict[str, Any]]:
+        """Every sensor and grade of the test that the path leads into."""
+        found = (suite["sensors"].get(self.test.name) for suite in self.document["suites"])
+        return [grade for sensor in found if sensor for grade in (sensor, *sensor["grades"].values())]
+
+    def numbers(self, *fields: str) -> list[float]:
+        for field in fields:
+            if not self.fields.get(field, "").strip():
+                raise StudyError(f"The field “{field}” is empty. Type a number in it.")
+        return typed.numbers([self.fields[field] for field in fields])
+
+
+Operation = Callable[[Workpiece], str | None]
+
+
+def member_names(collection: Any) -> list[str]:
+    return [member["name"] if isinstance(member, dict) else member for member in collection]

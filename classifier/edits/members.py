@@ -1,0 +1,201 @@
+"""Adding, renaming, moving, duplicating and deleting classes, tests, states, suites, grades and designs."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from classifier import limits, typed
+from classifier.edits import references
+from classifier.edits.base import KEYED_BY, Operation, Workpiece, member_names
+from classifier.errors import StudyError, listing, quoted
+from classifier.schema import require_distinct
+from classifier.study import Study
+
+
+def new_study(fields: Mapping[str, str]) -> Study:
+    """A study from the guided form: its name, its classes, a first test and a first suite."""
+    classes = typed.names(fields.get("classes", ""))
+    if len(classes) < 2:
+        raise StudyError("A study tells at least two classes apart. List two or more.")
+    test = _new_test(fields.get("test", "").strip() or "Test 1", fields, classes)
+    return Study.checked(
+        {
+            "name": fields.get("name", "").strip() or "Untitled study",
+            "classes": [{"name": name} for name in classes],
+            "tests": [test],
+            "suites": [_new_suite(fields.get("suite", "").strip() or "Suite 1", [test])],
+        }
+    )
+
+
+def _new_test(name: str, fields: Mapping[str, str], classes: Sequence[str]) -> dict[str, Any]:
+    """Its histograms start flat, so that it changes no result until they are filled in."""
+    text = fields.get("outcomes", "").strip()
+    if fields.get("kind") == "continuous":
+        edges = typed.number_list(text or "0 2 4 6 8 10")
+        shape, size = {"edges": edges, "unit": fields.get("unit", "").strip()}, len(edges) - 1
+    else:
+        states = typed.names(text or "Yes, No")
+        shape, size = {"states": states}, len(states)
+    return {"name": name, **shape, "histograms": {each: [1] * size for each in classes}}
+
+
+def _error_free(test: Mapping[str, Any]) -> dict[str, Any]:
+    return {"tolerance": 0} if test.get("edges") else {"accuracy": 1}
+
+
+def _new_suite(name: str, tests: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    return {"name": name, "sensors": {test["name"]: _error_free(test) for test in tests}}
+
+
+def unused(name: str, taken: Sequence[str]) -> str:
+    stem = name[: limits.NAME_LENGTH - 10]
+    return next(each for n in count(1) if (each := f"{stem} {n}" if n > 1 else stem) not in taken)
+
+
+def _taken(work: Workpiece, collection: str, members: Any) -> Sequence[str]:
+    return work.study.design_names if collection in ("suites", "designs") else member_names(members)
+
+
+def new_name(work: Workpiece, collection: str, members: Any, name: object) -> str:
+    """A typed name, checked before it keys a table, where a repeat would overwrite its twin."""
+    taken, typed_name = _taken(work, collection, members), str(name or "").strip()
+    require_distinct(
+        [*taken, typed_name], "suites or saved designs" if collection in ("suites", "designs") else collection
+    )
+    return typed_name or unused(f"New {KEYED_BY[collection]}", taken)
+
+
+def add(work: Workpiece) -> None:
+    """The path leads to a collection."""
+    document, collection = work.document, work.path[-1]
+    name = new_name(work, collection, work.target, work.fields.get("name"))
+    match collection:
+        case "classes":
+            work.target.append({"name": name, "prior": typed.rounded(np.mean([c["prior"] for c in work.target]), 3)})
+            for test, before in zip(document["tests"], work.study.tests, strict=True):
+                test["histograms"][name] = [1] * before.size
+        case "tests":
+            work.target.append(test := _new_test(name, work.fields, work.study.class_names))
+            for suite in document["suites"]:
+                suite["sensors"][name] = _error_free(test)
+        case "states":
+            _arrange_states(work, [*range(len(work.target)), None])
+            work.target.append(name)
+        case "suites":
+            work.target.append(_new_suite(name, document["tests"]))
+        case "grades":
+            work.target[name] = work.parent | {"grades": {}}
+        case _:
+            raise StudyError("Nothing can be added there.")
+
+
+def add_sensor(work: Workpiece) -> None:
+    """The path leads to a suite, and the value names a test."""
+    name = work.present_name("test", work.value, work.study.test_names)
+    work.target["sensors"].setdefault(name, _error_free({"edges": work.study.test(name).edges}))
+
+
+def rename(work: Workpiece) -> None:
+    old, typed_name = work.path[-1], str(work.value).strip()
+    if typed_name in (old, ""):
+        return
+    new = new_name(work, work.collection, work.parent, typed_name)
+    if work.collection == "grades":
+        references.rekey(work.parent, old, new)
+    else:
+        work.target = new if work.collection == "states" else work.target | {"name": new}
+    _follow(work, new)
+    work.renames = [*work.renames[-19:], [KEYED_BY[work.collection], old, new]]
+
+
+def delete(work: Workpiece) -> str:
+    least = {"classes": 2, "states": 1}.get(work.collection, 0)
+    if len(work.parent) <= least:
+        raise StudyError(f"There must be at least {'two classes' if least == 2 else 'one state'}. Add another first.")
+    lost = _follow(work, None)
+    if work.collection == "states":
+        _arrange_states(work, [state for state in range(len(work.parent)) if state != work.key])
+        lost = ["its weight in every histogram"]
+    del work.parent[work.key]
+    what = f"the {quoted(work.path[1])} sensor for" if work.collection == "sensors" else KEYED_BY[work.collection]
+    return f"Deleted {what} {quoted(work.path[-1])}{', with ' + listing(lost) if lost else ''}."
+
+
+def _follow(work: Workpiece, new: str | None) -> list[str]:
+    match work.path:
+        case ["classes", old]:
+            return references.of_class(work.document, old, new)
+        case ["tests", old]:
+            return references.of_test(work.document, old, new)
+        case ["suites", old]:
+            return references.of_suite(work.document, old, new)
+        case ["designs", old]:
+            return references.of_design(work.document, old, new)
+        case ["suites", suite, "sensors", test]:
+            grades = ["its grades"] if work.target["grades"] else []
+            return grades + references.of_sensor(work.document, suite, test)
+        case ["suites", suite, "sensors", test, "grades", old]:
+            return references.of_grade(work.document, suite, test, old, new)
+    return []
+
+
+def move(work: Workpiece) -> None:
+    """The value is the number of places to move by."""
+    order = list(range(len(work.parent)))
+    here = member_names(work.parent).index(work.path[-1])
+    order.insert(max(0, here + int(work.value)), order.pop(here))
+    if work.collection == "states":
+        _arrange_states(work, order)
+    _arrange(work.parent, order)
+
+
+def duplicate(work: Workpiece) -> None:
+    old, members = work.path[-1], work.parent
+    new, here = unused(f"{old} copy", _taken(work, work.collection, members)), member_names(members).index(old)
+    order = [*range(here + 1), len(members), *range(here + 1, len(members))]
+    if work.collection == "grades":
+        members[new] = deepcopy(work.target)
+    elif work.collection == "states":
+        _arrange_states(work, [*range(here + 1), *range(here, len(members))])
+        members.append(new)
+    else:
+        members.append(deepcopy(work.target) | {"name": new})
+    _arrange(members, order)
+    owners, table = {"classes": ("tests", "histograms"), "tests": ("suites", "sensors")}.get(work.collection, ("", ""))
+    for owner in work.document.get(owners, ()):
+        if old in owner[table]:
+            owner[table][new] = owner[table][old]
+
+
+def _arrange(members: Any, order: Sequence[int]) -> None:
+    if isinstance(members, dict):
+        entries = list(members.items())
+        members.clear()
+        members.update(entries[position] for position in order)
+    else:
+        members[:] = [members[position] for position in order]
+
+
+def _arrange_states(work: Workpiece, sources: Sequence[int | None]) -> None:
+    """Rebuild a test's histograms and error matrices, with each state taken from an old one or new."""
+    histograms = work.test_document["histograms"]
+    for name, weights in histograms.items():
+        histograms[name] = [0 if source is None else weights[source] for source in sources]
+    for sensor in work.sensor_documents():
+        if old := sensor["matrix"]:
+            rows = [[0 if None in (i, j) else old[i][j] for j in sources] for i in sources]
+            sensor["matrix"] = [_stochastic(row, state) for state, row in enumerate(rows)]
+
+
+def _stochastic(row: list[float], state: int) -> list[float]:
+    total = sum(row)
+    if abs(total - 1) < 1e-9:
+        return row
+    return [typed.rounded(value / total, 6) if total else float(j == state) for j, value in enumerate(row)]
+
+
+OPERATIONS: tuple[Operation, ...] = (add, add_sensor, rename, delete, move, duplicate)

@@ -1,0 +1,105 @@
+"""Edits of the spatial settings."""
+
+import re
+
+from classifier import designs, pasted, typed
+from classifier.edits.base import Operation, Workpiece
+from classifier.edits.histograms import painted
+from classifier.errors import StudyError, quoted, unknown
+from classifier.spatial import Setup, neighbours, paper
+from classifier.spatial.from_study import separation_and_noise
+from classifier.spatial.settings import USUAL_AXES
+
+
+def set_axis(work: Workpiece) -> None:
+    """The path leads to an axis, and the value is its parameter. Taking the other axis's swaps the two."""
+    if work.value not in list(USUAL_AXES):
+        raise unknown("parameter", work.value, USUAL_AXES)
+    other = "y" if work.key == "x" else "x"
+    if work.parent[other]["parameter"] == work.value:
+        work.parent["x"], work.parent["y"] = work.parent["y"], work.parent["x"]
+    elif work.target["parameter"] != work.value:
+        work.target = USUAL_AXES[work.value].document()
+
+
+def choose_cell(work: Workpiece) -> None:
+    """The value is a point of the heatmap."""
+    spatial = work.document["spatial"]
+    for axis, value in zip("xy", work.value, strict=True):
+        spatial["a"][spatial[axis]["parameter"]] = typed.rounded(value, 4)
+
+
+def preset_paper(work: Workpiece) -> None:
+    """The paper's layout and axes. The value is a separation."""
+    axes = {"x": ("range", paper.RANGES), "y": ("clustering", paper.CLUSTERINGS)}
+    spans = {name: {"parameter": each, "start": values[0], "end": values[-1]} for name, (each, values) in axes.items()}
+    work.document["spatial"] |= spans | {"rate": "expected", "a": {"separation": work.value}, "b": None}
+
+
+def compare_setups(work: Workpiece) -> None:
+    """The second set-up starts as a copy of the first."""
+    spatial = work.document["spatial"]
+    spatial["b"] = (spatial["b"] or spatial["a"]) if work.value else None
+
+
+def _set_sites(work: Workpiece, sites: list[list[float]]) -> str | None:
+    dropped = work.target["label_counts"] and len(sites) != len(work.target["sites"])
+    work.target |= {"sites": sites, "label_counts": None if dropped else work.target["label_counts"]}
+    return "The label counts are back at their default, since the number of sites changed." if dropped else None
+
+
+def preset_sites(work: Workpiece) -> str | None:
+    """From here on, the paths lead to a set-up."""
+    return _set_sites(work, [list(site) for site in neighbours(work.value)])
+
+
+def toggle_site(work: Workpiece) -> str | None:
+    sites, site = work.target["sites"], list(work.value)
+    return _set_sites(work, [each for each in sites if each != site] if site in sites else [*sites, site])
+
+
+def type_sites(work: Workpiece) -> str | None:
+    """One site a line, as x and y, under an optional header."""
+    rows = pasted.block(re.sub(r"[()\[\]]", "", str(work.value)))
+    if len(rows[0]) == 1:
+        rows = [row[0].split(",") for row in rows]
+    rows = rows[not any(map(typed.bare_number, rows[0])) :]
+    for row in rows:
+        if len(row) != 2:
+            raise StudyError(f"{quoted(' '.join(row))} is not a site. Give x and y, one site a line.")
+    values = typed.numbers([cell for row in rows for cell in row])
+    return _set_sites(work, [values[at : at + 2] for at in range(0, len(values), 2)])
+
+
+def take_from_study(work: Workpiece) -> None:
+    """The fields name two classes, a test and a sensor's place among that test's options."""
+    fields = work.fields
+    use = designs.options(work.study, fields["test"])[int(fields["sensor"])]
+    separation, noise = separation_and_noise(work.study, fields["first"], fields["second"], fields["test"], use)
+    work.target |= {"separation": typed.rounded(separation, 4), "noise": typed.rounded(noise, 4)}
+
+
+def paint_counts(work: Workpiece) -> None:
+    weights = list(Setup.checked(work.target).count_weights)
+    # The first and last counts, of a single class, must stay at zero.
+    work.target["label_counts"] = painted(
+        weights, [(bar, height) for bar, height in work.value if 0 < bar < len(weights) - 1]
+    )
+
+
+def type_counts(work: Workpiece) -> None:
+    work.target["label_counts"] = typed.number_list(work.value) if str(work.value).strip() else None
+
+
+OPERATIONS: tuple[Operation, ...] = (
+    set_axis,
+    preset_paper,
+    choose_cell,
+    take_from_study,
+    compare_setups,
+    preset_sites,
+    toggle_site,
+    type_sites,
+    paint_counts,
+    type_counts,
+)

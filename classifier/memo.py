@@ -1,0 +1,41 @@
+"""A small cache keyed by content, shared between threads."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+_Value = TypeVar("_Value")
+
+
+class Memo:
+    """Two threads that want the same value compute it once."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._slots: OrderedDict[Hashable, tuple[threading.Lock, list[Any]]] = OrderedDict()
+
+    def has(self, key: Hashable) -> bool:
+        with self._lock:
+            return key in self._slots and bool(self._slots[key][1])
+
+    def get(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        with self._lock:
+            computing, held = self._slots.setdefault(key, (threading.Lock(), []))
+            self._slots.move_to_end(key)
+            if len(self._slots) > self._size:
+                self._slots.popitem(last=False)
+        with computing:
+            if not held:
+                held.append(compute())
+        return held[0]  # type: ignore[no-any-return]
+
+
+def digest(*parts: object) -> str:
+    """Of bytes, and of values whose repr holds all their content."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        content = part if isinstance(part, bytes) else repr(part).encode()
+        hashed.update(len(content).to_bytes(8) + content)
+    return hashed.hexdigest()

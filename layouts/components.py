@@ -1,0 +1,122 @@
+"""The pieces that pages are made of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from classifier.designs import ComparedDesign
+from classifier.study import Study
+from layouts import theme
+from layouts.controls import Json, attributes, button, command, listing
+from layouts.figures.base import Figure
+from layouts.tables import Table
+
+View = dict[str, Any]  # What one tab is showing: its selections, and nothing that belongs to the study.
+
+
+def panel(name: str, style: str = "") -> Component:
+    """A part of a page that one callback fills; see callbacks/panels.py."""
+    return html.Div(
+        [
+            html.Div(id=f"{name}-problem", className="problem", role="alert"),
+            html.Div(id=name, className="panel"),
+            dcc.Store(id=f"{name}-shown"),
+            dcc.Interval(id=f"{name}-again", interval=120, max_intervals=0),
+        ],
+        className=f"frame {style}",
+    )
+
+
+def card(*children: Any, style: str = "") -> Component:
+    return html.Div(list(children), className=f"card {style}")
+
+
+def row(*children: Any, style: str = "") -> Component:
+    return html.Div(list(children), className=f"row {style}")
+
+
+def stack(*children: Any, style: str = "") -> Component:
+    return html.Div(list(children), className=f"stack {style}")
+
+
+def columns(*children: Any, style: str = "") -> Component:
+    return html.Div(list(children), className=f"columns {style}")
+
+
+def tiles(*children: Any) -> Component:
+    return html.Div(list(children), className="tiles")
+
+
+def with_sidebar(sidebar: Component, content: Component) -> Component:
+    return html.Div([sidebar, content], className="with-sidebar")
+
+
+def heading(title: str, *tools: Any) -> Component:
+    return html.Div([html.H2(title, title=title), *tools], className="heading")
+
+
+def lead(*text: Any) -> Component:
+    """A page's answer."""
+    return html.P(list(text), className="lead", role="status")
+
+
+def note(*text: Any) -> Component:
+    return html.P(list(text), className="note")
+
+
+def chip(text: str, colour: str, title: str | None = None) -> Component:
+    return html.Span(text, className="chip", style={"background": colour}, title=title)
+
+
+def side_chip(study: Study, side: ComparedDesign) -> Component:
+    return chip(side.side.upper(), theme.design_colour(study, side.base), side.name)
+
+
+def tile(label: str, value: str, detail: str = "", hint: str | None = None) -> Component:
+    return html.Div([html.Span(label, title=hint), html.B(value), html.Small(detail)], className="tile")
+
+
+def export_button(title: str, kind: str, plotted: bool = True, **options: Any) -> Component:
+    """`kind` names a figure of layouts/catalogue.py."""
+    return button(
+        "Export", command("offerExport", kind=kind, options=options, plotted=plotted), f"Export {title}", "quiet"
+    )
+
+
+def graph(figure: Figure, height: int | None = None, **data: Any) -> Component:
+    """A point's `customdata` may be an action, which a click performs. Zoom lasts while the axes' titles do."""
+    plot = figure.plot()
+    titles = [plot["layout"].get(each, {}).get("title") for each in ("xaxis", "yaxis")]
+    plot["layout"].setdefault("uirevision", str(titles))
+    fixed = plot["layout"].get("xaxis", {}).get("fixedrange")
+    config: Any = theme.PLOT_CONFIG | ({"displayModeBar": False} if fixed else {})
+    drawn = dcc.Graph(figure=plot, config=config, style={"height": height or figure.height})
+    return html.Div(drawn, className="graph", role="figure", **attributes(aria_label=figure.title, **data))
+
+
+def scrolling(content: Any, label: str, style: str = "") -> Component:
+    return html.Div(content, className=f"scrolling {style}", tabIndex=0, role="group", **attributes(aria_label=label))
+
+
+def grid(header: Sequence[Any], rows: Sequence[Sequence[Any]], style: str = "") -> Component:
+    """A table of components."""
+    head = html.Thead(html.Tr([html.Th(cell, scope="col") if cell else html.Td() for cell in header]))
+    return html.Table(
+        [head, html.Tbody([html.Tr([html.Td(cell) for cell in line]) for line in rows])], className=f"grid {style}"
+    )
+
+
+def table(numbers: Table, label: str, actions: Sequence[Json] | None = None, chosen: int | None = None) -> Component:
+    """A sortable table. With actions, each row can be chosen."""
+    return scrolling(listing(numbers, actions, chosen), label)
+
+
+def exhibit(
+    kind: str, figure: Figure, *tools: Any, options: Json, data: Json | None = None, height: int | None = None
+) -> Component:
+    """A figure with its title, its note and its export. The kind and options redraw it from the catalogue."""
+    body = graph(figure, height, **data or {}) if figure.traces else table(figure.table, figure.title)
+    export = export_button(figure.title, kind, bool(figure.traces), **options)
+    return html.Div([heading(figure.title, *tools, export), body, note(figure.note)], className="exhibit")

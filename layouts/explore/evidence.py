@@ -1,0 +1,108 @@
+"""Further results: each class, the paper's simulation, and what each edit changed."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.analysis import Analysis
+from classifier.changes import changes
+from classifier.result import Result
+from classifier.simulation import runs_needed
+from layouts import catalogue, controls, formats, theme
+from layouts.components import View, columns, export_button, heading, note, row, stack, table
+from layouts.controls import edit, labelled
+from layouts.explore.results import MOST_TABULATED, matrix_table
+from layouts.tables import Table
+
+
+def each_class(analysis: Analysis) -> Component:
+    return columns(*(catalogue.exhibit(analysis, kind) for kind in ("per_class", "merits")), style="wide-first")
+
+
+def simulation(analysis: Analysis, view: View) -> list[Any]:
+    settings, letter = analysis.study.simulation, view.get("simulated", "a")
+    uses = analysis.sides[letter == "b"].uses
+    simulated, reference = analysis.simulated(uses), analysis.predicted(uses)
+    low, high = simulated.interval(settings.confidence)
+    inside = int(((low - 1e-12 <= reference.matrix) & (reference.matrix <= high + 1e-12)).sum())
+    needed = runs_needed(reference.matrix, settings.margin, settings.confidence)
+    fields = {"Runs a class": "runs", "Seed": "seed", "Wanted margin, ±": "margin", "Confidence": "confidence"}
+    summary = stack(
+        controls.choice("Design to simulate", "simulated", {"a": "Simulate A", "b": "Simulate B"}, letter),
+        row(
+            *(
+                labelled(label, controls.number(label, getattr(settings, name), edit("set_number", "simulation", name)))
+                for label, name in fields.items()
+            )
+        ),
+        html.P(
+            f"The simulation gives a diagonal product of {formats.merit(simulated, 'diagonal_product')}, against "
+            f"{formats.merit(reference, 'diagonal_product')} ({reference.provenance})."
+        ),
+        html.P(
+            f"{inside} of its {low.size} intervals hold the {reference.method} value, at "
+            f"{formats.percent(settings.confidence)} confidence."
+        ),
+        html.P(
+            [
+                "To put each cell within ",
+                f"±{settings.margin:g} at that confidence takes ",
+                html.B(f"{needed:,} runs a class"),
+                ".",
+            ]
+        ),
+    )
+    if len(simulated.classes) > MOST_TABULATED:
+        return [summary, catalogue.exhibit(analysis, "simulation", side=letter)]
+    counts = simulated.counts
+
+    def cell(i: int, j: int) -> Component:
+        limits = html.Small(f"{low[i, j]:.3f} to {high[i, j]:.3f}")
+        known = html.Small(f"{reference.method} {formats.probability(reference.matrix[i, j])}")
+        count = html.B(formats.amount(round(counts[i, j], 1)))
+        return html.Td([count, limits, known], style=theme.shade(theme.PROBABILITY_SCALE, simulated.matrix[i, j]))
+
+    title = heading(
+        "Counts, and the interval for each share", export_button("the simulation", "simulation", side=letter)
+    )
+    return [
+        columns(
+            html.Div([title, matrix_table("matrix-simulated", simulated.classes, cell, named=True)]),
+            summary,
+            style="wide-first",
+        )
+    ]
+
+
+def history(revisions: Sequence[Analysis]) -> list[Any]:
+    """Each edit since the pin, the latest first, with what it did to both designs."""
+    if len(revisions) < 2:
+        return [note("Pin a baseline, then edit. Each edit is listed here with its effect on both designs.")]
+    rows = [[_described(old, new), *_effects(old.compared, new.compared)] for old, new in pairwise(revisions)]
+    header = [f"{measure}, {side}" for measure in ("Diagonal product", "Accuracy", "Cost") for side in "AB"]
+    caveat = " The changes are estimates." if any(not r.exact for each in revisions for r in each.compared) else ""
+    return [
+        table(Table(["Edit", *header], rows[::-1]), "Edits since the pin"),
+        note(f"The change that each of the last {len(rows)} edits made.{caveat}"),
+    ]
+
+
+def _described(old: Analysis, new: Analysis) -> str:
+    found = changes(old.study, new.study)
+    more = f", and {len(found) - 1} more" if len(found) > 1 else ""
+    return formats.shortened(str(found[0]), 150) + more if found else "No change"
+
+
+def _effects(old: Sequence[Result], new: Sequence[Result]) -> list[str]:
+    pairs = list(zip(old, new, strict=True))
+    merits = [
+        formats.change(now.merit(name) - then.merit(name))
+        for name in ("diagonal_product", "accuracy")
+        for then, now in pairs
+    ]
+    return merits + [
+        ("+" if now.cost > then.cost else "") + formats.amount(now.cost - then.cost) for then, now in pairs
+    ]

@@ -1,0 +1,60 @@
+"""Explore: the tests on the left, the answer on top, and the thing being edited below it."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.schema import Use
+from classifier.study import Study, Test
+from layouts import controls
+from layouts.components import View, panel
+
+TESTS, RESULTS, TABS, BENCH, SENSORS = "tests", "results", "tabs", "bench", "sensors"
+
+TEST_TABS = {"histograms": "Histograms", "numbers": "Numbers", "errors": "Error matrices", "test": "Test set-up"}
+STUDY_TABS = {"classes": "Classes", "suites": "Suites and designs", "study": "Notes"}
+RESULT_TABS = {"each": "Each class", "simulation": "Simulation", "history": "Since the pin"}
+
+
+def page() -> Component:
+    bench = html.Div([panel(BENCH), panel(SENSORS, "sensors")], className="bench")
+    return html.Div(
+        [
+            panel(TESTS, "card tests"),
+            panel(RESULTS, "card results"),
+            html.Div([panel(TABS), bench], className="card workbench"),
+        ],
+        className="explore",
+    )
+
+
+def chosen_tab(view: View) -> str:
+    return str(view.get("tab") or "histograms")
+
+
+def tabs(view: View) -> Component:
+    groups = {"This test": TEST_TABS, "The study": STUDY_TABS, "Results": RESULT_TABS}
+    return html.Div(
+        [controls.choice(label, "tab", options, chosen_tab(view), "tabs") for label, options in groups.items()],
+        className="tab-bar",
+    )
+
+
+def chosen_test(study: Study, view: View) -> Test | None:
+    return next(
+        (test for test in study.tests if test.name == view.get("test")), study.tests[0] if study.tests else None
+    )
+
+
+def grade_key(suite: str, test: str) -> str:
+    return f"grade\n{suite}\n{test}"
+
+
+def shown_sensors(study: Study, test: Test, view: View, in_use: list[Use | None]) -> list[Use]:
+    """For each suite that makes a test, the grade that the user picked, or else the one being compared."""
+    shown: list[Use] = []
+    for suite in study.suites:
+        if sensor := suite.sensors.get(test.name):
+            compared = [use[1] for use in in_use if isinstance(use, tuple) and use[0] == suite.name]
+            grade = view.get(grade_key(suite.name, test.name), compared[0] if compared else None)
+            shown.append((suite.name, grade) if grade in sensor.grades else suite.name)
+    return shown

@@ -1,0 +1,141 @@
+"""The answer: a sentence, the merits, and both matrices with their difference."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.analysis import Analysis
+from classifier.merits import MERITS
+from classifier.result import Result
+from layouts import catalogue, controls, formats, theme
+from layouts.components import View, chip, export_button, lead, note, row, side_chip
+from layouts.controls import button, edit
+from layouts.figures import matrices
+
+MOST_TABULATED = 7  # Classes whose three matrices fit side by side.
+
+
+def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[Any]:
+    now = analysis.compared
+    before = baseline.compared if baseline else (None, None)
+    pin = [
+        button("Pin again" if baseline else "Pin as baseline", edit("pin")),
+        button("Unpin", edit("unpin"), style="quiet") if baseline else None,
+    ]
+    tabulated = len(analysis.study.classes) <= MOST_TABULATED
+    return [
+        row(lead(verdict(analysis)), *pin, style="spread"),
+        html.Div([_tile(analysis, name, now, before) for name in (*MERITS, "cost")], className="merits"),
+        _tables(analysis, now, before) if tabulated else _one_plot(analysis, view),
+    ]
+
+
+def verdict(analysis: Analysis) -> str:
+    (first, second), (a, b) = analysis.sides, analysis.compared
+    wrong = [
+        f"{formats.percent(max(1 - result.accuracy, 0) if result.accuracy < 1 - 1e-12 else 0)}" for result in (a, b)
+    ]
+    opening = f"is wrong {wrong[0]} of the time, at a cost of {formats.amount(a.cost)}"
+    if first.uses == second.uses:
+        return f"{first.name} {opening}."
+    names = (first.name, second.name) if first.name != second.name else ("A", "B")
+    return f"{names[0]} {opening}; {names[1]}, {wrong[1]} at {formats.amount(b.cost)}."
+
+
+def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
+    label, meaning = (
+        ("Cost", "The sensors, and each suite's shared cost once.")
+        if name == "cost"
+        else (MERITS[name].label, MERITS[name].meaning)
+    )
+    lines = []
+    for side, result, old in zip(analysis.sides, now, before, strict=True):
+        value = formats.amount(result.cost) if name == "cost" else formats.merit_value(result.merit(name))
+        detail = "" if name == "cost" else formats.merit_error(result, name)
+        if name == "diagonal_product" and not old:
+            detail += f" root {formats.probability(result.diagonal_root)}"
+        lines += [
+            side_chip(analysis.study, side),
+            html.B(value, id=f"{name}-{side.side}"),
+            html.Small([detail, _moved(name, result, old)]),
+        ]
+    return html.Div([html.Span(label, title=meaning, className="term"), *lines], className="merit")
+
+
+def _moved(name: str, result: Result, old: Result | None) -> Component | None:
+    if old is None:
+        return None
+    step = result.cost - old.cost if name == "cost" else result.merit(name) - old.merit(name)
+    if abs(step) < 1e-12:
+        return html.Span(" no change")
+    better = step * (-1 if name == "cost" else MERITS[name].sign) > 0
+    size = formats.amount(abs(step)) if name == "cost" else formats.probability(abs(step))
+    return html.Span(
+        f" {'▲' if step > 0 else '▼'} {size}", className="better" if better else "worse", title="Since the pin"
+    )
+
+
+def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
+    blocks: list[Component] = []
+    classes = now[0].classes
+    for side, result, old in zip(analysis.sides, now, before, strict=True):
+        moved = result.matrix - old.matrix if old and old.classes == classes else None
+
+        def cell(i: int, j: int, result: Result = result, moved: Any = moved) -> Component:
+            value = float(result.matrix[i, j])
+            step = [html.Small(formats.change(moved[i, j]))] if moved is not None and abs(moved[i, j]) >= 5e-4 else []
+            exactly = f"{value:.6g}" + ("" if result.exact else f" ± {result.standard_error[i, j]:.2g}")
+            return html.Td(
+                [formats.probability(value), *step], style=theme.shade(theme.PROBABILITY_SCALE, value), title=exactly
+            )
+
+        export = export_button(f"matrix {side.side.upper()}", "matrix", side=side.side)
+        title = [side_chip(analysis.study, side), html.H2(side.name, title=side.name), export]
+        blocks.append(
+            _block(title, matrix_table(f"matrix-{side.side}", classes, cell, named=not blocks), result.provenance)
+        )
+    gaps = now[0].matrix - now[1].matrix
+    reach = matrices.difference_reach(gaps)
+
+    def gap(i: int, j: int) -> Component:
+        return html.Td(
+            formats.change(gaps[i, j]), style=theme.shade(theme.DIFFERENCE_SCALE, (1 + gaps[i, j] / reach) / 2)
+        )
+
+    title = [html.H2("Difference, A − B"), export_button("the difference", "difference")]
+    blocks.append(_block(title, matrix_table("matrix-difference", classes, gap), matrices.difference_provenance(*now)))
+    return html.Div(blocks, className="matrices")
+
+
+def _block(title: list[Component], table: Component, provenance: str) -> Component:
+    return html.Div([html.Div(title, className="heading"), table, note(formats.sentence(provenance))])
+
+
+def matrix_table(
+    name: str, classes: Sequence[str], cell: Callable[[int, int], Component], named: bool = False
+) -> Component:
+    """Rows are the truth. Classes go by number and colour, and the named table is the key to the rest."""
+    chips = [chip(str(i + 1), theme.class_colour(i), each) for i, each in enumerate(classes)]
+    corner = html.Td("True ↓  Decided →" if named else "", className="corner")
+    rows = [
+        html.Tr(
+            [
+                html.Th([html.Span(each, title=each), chips[i]] if named else chips[i], scope="row"),
+                *(cell(i, j) for j in range(len(classes))),
+            ]
+        )
+        for i, each in enumerate(classes)
+    ]
+    header = html.Thead(html.Tr([corner, *(html.Th(each, scope="col") for each in chips)]))
+    return html.Table([header, html.Tbody(rows)], id=name, className="matrix named" if named else "matrix")
+
+
+def _one_plot(analysis: Analysis, view: View) -> Component:
+    """Many classes need the whole width for one matrix."""
+    shown = view.get("matrix", "a")
+    switch = controls.choice("Matrix shown", "matrix", {"a": "A", "b": "B", "difference": "A − B"}, shown)
+    if shown == "difference":
+        return catalogue.exhibit(analysis, "difference", switch)
+    return catalogue.exhibit(analysis, "matrix", switch, side=shown)

@@ -1,0 +1,116 @@
+"""One test's sensors: their kinds, errors, grades and error matrices."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.designs import use_label
+from classifier.readings import error_matrix
+from classifier.schema import Use
+from classifier.sensors import KINDS
+from classifier.study import Study, Suite, Test, suite_and_grade
+from layouts import controls, theme
+from layouts.components import heading, note, row, scrolling
+from layouts.controls import button, command, edit, labelled, show
+from layouts.explore.page import grade_key
+from layouts.tables import Table
+
+_MOST_CELLS = 10_000  # Of an error matrix that is drawn; a larger one can still be copied.
+
+
+def _path(test: Test, use: Use) -> tuple[str, ...]:
+    suite, grade = suite_and_grade(use)
+    return ("suites", suite, "sensors", test.name, *(() if grade is None else ("grades", grade)))
+
+
+def sensors(study: Study, test: Test, shown: Sequence[Use]) -> list[Any]:
+    by_suite = {suite_and_grade(use)[0]: use for use in shown}
+    blocks = [
+        html.Div(
+            _sensor(study, test, suite, by_suite[suite.name]) if suite.name in by_suite else _absent(test, suite),
+            className="sensor",
+            style={"borderColor": theme.design_colour(study, suite.name)},
+        )
+        for suite in study.suites
+    ]
+    return blocks or [note("Add a suite to give this test a sensor.")]
+
+
+def _absent(test: Test, suite: Suite) -> Component:
+    action = edit("add_sensor", "suites", suite.name, value=test.name)
+    return heading(suite.name, button("Add a sensor", action, f"Add a sensor to {suite.name}", "quiet"))
+
+
+def _sensor(study: Study, test: Test, suite: Suite, use: Use) -> list[Any]:
+    sensor, path, who = study.sensor(test.name, use), _path(test, use), use_label(use)
+    kind, grade, base = sensor.kind, suite_and_grade(use)[1], _path(test, suite.name)
+    kinds = {name: each.label for name, each in KINDS.items() if each.continuous == test.continuous}
+    grades = {"": "Standard", **{name: name for name in suite.sensors[test.name].grades}}
+    if kind.name == "matrix":
+        error = row(button("Edit the error matrix", show(tab="errors"), f"Edit the error matrix of {who}"))
+    else:
+        ends = sorted((kind.perfect, kind.loosest(test.edges or (), test.size)))
+        caption = kind.field_label(test.unit)
+        error = controls.slider(
+            caption, f"Error of {who}", sensor.error, (ends[0], ends[1]), edit("set_number", *path, kind.name)
+        )
+    return [
+        heading(
+            suite.name,
+            button("+ Grade", edit("add", *base, "grades"), f"Add a grade to {suite.name}", "quiet"),
+            button("Remove", edit("delete", *base), f"Remove the {suite.name} sensor", "quiet danger"),
+        ),
+        controls.choice(f"Grade of {suite.name}", grade_key(suite.name, test.name), grades, grade or "")
+        if len(grades) > 1
+        else None,
+        row(
+            controls.text(f"Name of the {suite.name} grade", grade, edit("rename", *path), size=9),
+            controls.member_buttons("grade", grade, path),
+        )
+        if grade
+        else None,
+        row(
+            controls.select(f"Kind of {who}", kind.name, kinds, edit("set_kind", *path)),
+            labelled("Cost", controls.number(f"Cost of {who}", sensor.cost, edit("set_number", *path, "cost"))),
+            style="inline",
+        ),
+        error,
+        controls.slider(
+            "Availability",
+            f"Availability of {who}",
+            sensor.availability,
+            (0, 1),
+            edit("set_number", *path, "availability"),
+            hint="The chance that the sensor gives a reading at all.",
+        ),
+    ]
+
+
+def error_matrices(study: Study, test: Test, shown: Sequence[Use]) -> list[Any]:
+    advice = (
+        "A continuous sensor's matrix follows from its error."
+        if test.continuous
+        else "Type in a cell, and the rest of its row gives way; or paste a block."
+    )
+    blocks = [part for use in shown for part in _error_matrix(study, test, use)]
+    return [*blocks, note(f"Rows are true states, and columns readings. {advice}")]
+
+
+def _error_matrix(study: Study, test: Test, use: Use) -> list[Component]:
+    sensor, path, title = study.sensor(test.name, use), _path(test, use), f"{test.name}, as read by {use_label(use)}"
+    exact = error_matrix(test, sensor)
+    values = sensor.matrix or exact.round(4).tolist()
+    copied = Table.of_grid("True state", test.state_labels, test.reading_labels, sensor.matrix or exact).delimited("\t")
+    actions = (
+        {} if test.continuous else {"cellAction": edit("set_matrix_cell", *path), "paste": edit("paste_matrix", *path)}
+    )
+    if test.continuous and exact.size > _MOST_CELLS:
+        body = note("Too large to show. Copy it to a spreadsheet.")
+    else:
+        body = scrolling(controls.sheet(title, test.state_labels, test.reading_labels, values, **actions), title)
+    return [
+        heading(title, button("Copy", command("copy", text=copied), f"Copy the matrix of {use_label(use)}", "quiet")),
+        body,
+    ]

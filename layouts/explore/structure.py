@@ -1,0 +1,108 @@
+"""The study's classes, suites, saved designs and notes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash.development.base_component import Component
+
+from classifier.designs import ComparedDesign
+from classifier.errors import counted
+from classifier.study import Study
+from layouts import controls, formats, theme
+from layouts.components import chip, grid, heading, note, row, scrolling, stack
+from layouts.controls import edit, form, labelled, member_buttons, named
+
+
+def _name(kind: str, collection: str, position: int, name: str) -> Component:
+    return controls.text(f"Name of {kind} {position + 1}", name, edit("rename", collection, name))
+
+
+def _notes(collection: str, name: str, notes: str) -> Component:
+    return controls.text(f"Notes on {name}", notes, edit("set_value", collection, name, "notes"), size=34)
+
+
+def _adding(kind: str, collection: str) -> Component:
+    return form(
+        edit("add", collection),
+        f"Add {kind}",
+        controls.text(f"New {kind}", "", named("name"), placeholder=f"New {kind}"),
+    )
+
+
+def classes(study: Study) -> list[Any]:
+    lines = [
+        [
+            chip(str(position + 1), theme.class_colour(position)),
+            _name("class", "classes", position, each.name),
+            controls.number(f"Prior of {each.name}", each.prior, edit("set_weight", "classes", each.name, "prior")),
+            formats.percent(share),
+            controls.number(
+                f"Miss cost of {each.name}", each.miss_cost, edit("set_number", "classes", each.name, "miss_cost")
+            ),
+            _notes("classes", each.name, each.notes),
+            member_buttons("class", each.name, ("classes", each.name)),
+        ]
+        for position, (each, share) in enumerate(zip(study.classes, study.priors.tolist(), strict=True))
+    ]
+    return [
+        scrolling(grid(["", "Class", "Prior", "Share", "Miss cost", "Notes", ""], lines), "Classes"),
+        _adding("class", "classes"),
+        note(
+            "A prior is a relative weight: how common the class is. A miss cost is the harm of failing to recognise it."
+        ),
+    ]
+
+
+def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
+    suite_lines = [
+        [
+            _name("suite", "suites", position, suite.name),
+            controls.number(
+                f"Shared cost of {suite.name}", suite.cost, edit("set_number", "suites", suite.name, "cost")
+            ),
+            counted(len(suite.sensors), "sensor"),
+            _notes("suites", suite.name, suite.notes),
+            member_buttons("suite", suite.name, ("suites", suite.name)),
+        ]
+        for position, suite in enumerate(study.suites)
+    ]
+    design_lines = [
+        [
+            _name("design", "designs", position, design.name),
+            counted(len(design.uses), "test"),
+            _notes("designs", design.name, design.notes),
+            member_buttons("design", design.name, ("designs", design.name)),
+        ]
+        for position, design in enumerate(study.designs)
+    ]
+    saving = [
+        form(
+            edit("save_design", "comparison", side.side),
+            f"Save {letter} as a design",
+            controls.text(f"Name for design {letter}", "", named("name"), placeholder=f"A name for {letter}"),
+        )
+        for side, letter in zip(sides, "AB", strict=True)
+    ]
+    return [
+        scrolling(grid(["Suite", "Shared cost", "Has", "Notes", ""], suite_lines), "Suites"),
+        _adding("suite", "suites"),
+        note(
+            "A new suite starts with a free, error-free sensor for every test. Set them beside each test's histograms."
+        ),
+        heading("Saved designs"),
+        scrolling(grid(["Design", "Uses", "Notes", ""], design_lines), "Saved designs") if design_lines else None,
+        row(*saving),
+    ]
+
+
+def notes(study: Study) -> Component:
+    return stack(
+        labelled(
+            "Name of the study", controls.text("Name of the study", study.name, edit("set_value", "name"), size=50)
+        ),
+        labelled(
+            "Notes: sources, assumptions, the unit of cost",
+            controls.field("textarea", "Study notes", study.notes, edit("set_value", "notes"), rows=9),
+            wide=True,
+        ),
+    )

@@ -1,0 +1,77 @@
+"""The list of tests, with each side's switch and sensor."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier import designs
+from classifier.designs import ComparedDesign
+from classifier.study import Study, Test
+from layouts import controls
+from layouts.components import View, note, row, side_chip
+from layouts.controls import button, command, edit, show
+from layouts.explore.page import TEST_TABS, chosen_tab, chosen_test
+
+_PAGE = 60
+
+
+def tests(study: Study, sides: Sequence[ComparedDesign], view: View) -> list[Any]:
+    chosen, search = chosen_test(study, view), str(view.get("find") or "").casefold()
+    matching = [test for test in study.tests if search in test.name.casefold() or len(study.tests) <= 15]
+    tab = {} if chosen_tab(view) in TEST_TABS else {"tab": "histograms"}
+    listed = matching if len(matching) <= _PAGE else [*matching[:_PAGE], *(t for t in matching[_PAGE:] if t is chosen)]
+    header = html.Tr([html.Th("Test", scope="col"), *(html.Th(side_chip(study, side), scope="col") for side in sides)])
+    lines = [_line(study, test, sides, test is chosen, tab) for test in listed]
+    return [
+        html.H2("Compare two designs"),
+        *(_side(study, side) for side in sides),
+        controls.text("Find a test", view.get("find", ""), controls.into("find"), placeholder="Find a test")
+        if len(study.tests) > 15
+        else None,
+        html.Div(html.Table([html.Thead(header), html.Tbody(lines)], className="test-list"), className="test-scroll"),
+        note(f"{len(matching) - len(listed)} more: type part of a name to find one.")
+        if len(matching) > len(listed)
+        else None,
+        row(
+            button("+ Test", command("openDialog", dialog="add-test"), "Add a test"),
+            button("+ Suite", show(tab="suites"), "Add a suite"),
+            button("Classes…", show(tab="classes")),
+        ),
+    ]
+
+
+def _side(study: Study, side: ComparedDesign) -> Component:
+    letter, path = side.side.upper(), ("comparison", side.side)
+    picker = controls.select(f"Design {letter}", side.base, study.design_names, edit("choose_design", *path))
+    reset = button(
+        "Reset", edit("choose_design", *path, value=side.base), f"Reset design {letter}", "quiet", not side.changed
+    )
+    return row(side_chip(study, side), picker, reset, style="side")
+
+
+def _line(study: Study, test: Test, sides: Sequence[ComparedDesign], chosen: bool, tab: View) -> Component:
+    name = button(test.name, show(test=test.name, **tab), style="test-name", aria_pressed=chosen)
+    options = {use: (_summary(study, test, use), designs.use_label(use)) for use in designs.options(study, test.name)}
+    cells = [html.Td(_switch(test, side, options)) for side in sides]
+    return html.Tr([html.Th(name, scope="row", title=test.name), *cells], className="chosen" if chosen else "")
+
+
+def _summary(study: Study, test: Test, use: Any) -> str:
+    sensor = study.sensor(test.name, use)
+    return sensor.kind.summary(sensor.error)
+
+
+def _switch(test: Test, side: ComparedDesign, options: dict[Any, tuple[str, str]]) -> Any:
+    if not options:
+        return "no sensor"
+    path, where, use = ("comparison", side.side), f"{test.name} in {side.side.upper()}", side.offered[test.name]
+    switch = controls.field(
+        "checkbox", f"Use {where}", test.name in side.uses, edit("switch_test", *path, test=test.name)
+    )
+    if len(options) == 1:
+        return [switch, html.Span(options[use][0], className="only")]
+    choices = {each: "  ".join(texts) for each, texts in options.items()}
+    action = edit("swap_sensor", *path, test=test.name)
+    return [switch, controls.select(f"Sensor for {where}", use, choices, action, brief=options[use][0])]

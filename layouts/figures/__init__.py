@@ -1,0 +1,1 @@
+"""Figures, each defined once for the screen, for export and for the report."""

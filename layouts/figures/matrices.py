@@ -1,0 +1,137 @@
+"""Confusion matrices, their difference, and the tables that go with them."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from classifier.arrays import Floats
+from classifier.designs import ComparedDesign
+from classifier.merits import MERITS
+from classifier.result import Result
+from layouts import formats, theme
+from layouts.figures.base import Figure, Json, heatmap, labelled_axis
+from layouts.tables import Table
+
+CORNER = "True class (rows), decision (columns)"
+_MOST_NUMBERED = 40  # Classes, past which a cell is too small for its number.
+
+
+def side_name(side: ComparedDesign) -> str:
+    return f"{side.side.upper()}: {side.name}"
+
+
+def confusion(result: Result, name: str) -> Figure:
+    note = f"The chance of each decision, given the true class: {result.provenance}."
+    return _matrix(
+        f"Confusion matrix of {name}",
+        note,
+        result.classes,
+        result.matrix,
+        theme.PROBABILITY_SCALE,
+        (0, 1),
+        formats.probability,
+        "Probability",
+    )
+
+
+def difference_reach(difference: Floats) -> float:
+    """The end of a difference's colour scale. A trifling difference stays pale."""
+    return max(float(np.abs(difference).max()), 0.02)
+
+
+def difference_provenance(first: Result, second: Result) -> str:
+    worst = np.hypot(first.standard_error, second.standard_error).max()
+    return f"standard error up to {worst:.2g}" if worst else "exact"
+
+
+def difference(results: Sequence[Result], sides: Sequence[ComparedDesign]) -> Figure:
+    values = results[0].matrix - results[1].matrix
+    reach, note = difference_reach(values), f"A's matrix less B's: {difference_provenance(*results)}."
+    title = f"Difference of {side_name(sides[0])} and {side_name(sides[1])}"
+    return _matrix(
+        title, note, results[0].classes, values, theme.DIFFERENCE_SCALE, (-reach, reach), formats.change, "A − B"
+    )
+
+
+def _matrix(
+    title: str,
+    note: str,
+    classes: Sequence[str],
+    values: Floats,
+    scale: theme.Scale,
+    limits: tuple[float, float],
+    spell: Callable[[float], str],
+    measure: str,
+) -> Figure:
+    count = len(classes)
+    texts = [[spell(value) for value in row] for row in values.tolist()]
+    cells = heatmap(values, range(count), range(count), scale, limits, measure) | {"xgap": 1, "ygap": 1}
+    cells["hovertemplate"] = "True %{y}<br>Decided %{x}<br>%{z:.4g}<extra></extra>"
+    if count > 12:
+        texts = [
+            [f"{value:.2f}".replace("0.", ".").replace("-", "−") if abs(value) >= 0.005 else "" for value in row]
+            for row in values.tolist()
+        ]
+    if count <= _MOST_NUMBERED:
+        cells |= {"text": texts, "texttemplate": "%{text}"}
+    small: Json = {"tickfont": {"size": 9}} if count > 12 else {}
+    layout = {
+        "xaxis": labelled_axis("Decision", classes, width=18 if count > 12 else 15, ticks="", showline=False, **small),
+        "yaxis": labelled_axis("True class", classes, downward=True, width=22, ticks="", showline=False, **small),
+        "barmode": "overlay",
+    }
+    table = Table.of_grid(CORNER, classes, classes, values)
+    return Figure(title, note, table, [cells], layout, height=max(90 + 42 * min(count, 6), 110 + 12 * count))
+
+
+def merits(results: Sequence[Result], names: Sequence[str]) -> Figure:
+    rows = [[merit.label, *(result.merit(name) for result in results)] for name, merit in MERITS.items()]
+    rows.insert(
+        1, [f"… as a root, over {len(results[0].classes)} classes", *(result.diagonal_root for result in results)]
+    )
+    rows.append(["Cost", *(formats.amount(result.cost) for result in results)])
+    return Figure("Figures of merit", _provenances(results, names), Table(["Merit", *names], rows))  # type: ignore[arg-type]
+
+
+def per_class(results: Sequence[Result], names: Sequence[str]) -> Figure:
+    measures = {"Detection": "detection", "False alarm": "false_alarm", "Precision": "precision"}
+    header = [f"{label}, {side}" for label in measures for side in "AB"]
+    columns = [getattr(result, measure) for measure in measures.values() for result in results]
+    note = (
+        "Detection is the chance of deciding a class when it is true, false alarm of deciding it when it is "
+        f"not, and precision that a decision for it is right. {_provenances(results, names)}"
+    )
+    return Figure("Each class", note, Table.of_grid("Class", results[0].classes, header, np.array(columns).T))
+
+
+def _provenances(results: Sequence[Result], names: Sequence[str]) -> str:
+    return " ".join(f"{name} is {result.provenance}." for name, result in zip(names, results, strict=True))
+
+
+def simulation(simulated: Result, reference: Result, name: str, seed: int, confidence: float) -> Figure:
+    low, high = simulated.interval(confidence)
+    classes, counts = simulated.classes, simulated.counts
+    rows = [
+        [truth, decision, *(float(array[i, j]) for array in (counts, simulated.matrix, low, high, reference.matrix))]
+        for i, truth in enumerate(classes)
+        for j, decision in enumerate(classes)
+    ]
+    header = ["True class", "Decision", "Count", "Share", "Lower limit", "Upper limit", reference.method.capitalize()]
+    note = (
+        f"Counts in {simulated.draws[0]:,.0f} runs a class, seed {seed}. The limits are Wilson's, at {confidence:.0%}."
+    )
+    figure = _matrix(
+        f"Simulation of {name}",
+        note,
+        classes,
+        simulated.matrix,
+        theme.PROBABILITY_SCALE,
+        (0, 1),
+        formats.probability,
+        "Share of runs",
+    )
+    if "text" in figure.traces[0]:
+        figure.traces[0]["text"] = [
+            [formats.amount(round(count, 1)) if count else "" for count in row] for row in counts.tolist()
+        ]
+    return Figure(figure.title, note, Table(header, rows), figure.traces, figure.layout, figure.height)  # type: ignore[arg-type]

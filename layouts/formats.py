@@ -1,0 +1,74 @@
+"""Numbers and names as they are shown."""
+
+import html
+import math
+import textwrap
+
+from classifier.result import Result
+from classifier.study import Test
+
+
+def significant(value: float, figures: int = 3) -> str:
+    if math.isnan(value):
+        return "–"
+    text = f"{value:#.{figures}g}".rstrip(".") if 1e-4 <= abs(value) < 10**figures else f"{value:.{figures - 1}e}"
+    return "0" if value == 0 else text.replace("e-0", "e-").replace("-", "−")
+
+
+def probability(value: float) -> str:
+    """Three decimals, without rounding a possible event to zero or an uncertain one to one."""
+    if math.isnan(value):
+        return "–"
+    if 0 < abs(value) < 5e-4:
+        return f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
+    if 0.9995 <= value < 1 - 1e-12:
+        return ">0.999"
+    return "0" if value == 0 else f"{value:.3f}".replace("-", "−")
+
+
+def change(value: float) -> str:
+    """A signed difference of probabilities. Less than 1e-12 is rounding."""
+    return "0" if abs(value) < 1e-12 else ("+" if value > 0 else "−") + probability(abs(value))
+
+
+def amount(value: float) -> str:
+    return f"{value:,.10g}".replace("-", "−")
+
+
+def percent(value: float) -> str:
+    return f"{100 * value:.3g}%" if value < 0.9995 or value >= 1 - 1e-12 else ">99.9%"
+
+
+def merit_value(value: float) -> str:
+    return significant(value) if 0 < value < 0.1 else probability(value)
+
+
+def merit(result: Result, name: str) -> str:
+    """With its standard error, unless it is exact."""
+    return merit_value(result.merit(name)) + merit_error(result, name)
+
+
+def merit_error(result: Result, name: str) -> str:
+    return "" if result.exact else f" ±{significant(result.merit_error(name), 1)}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + "."
+
+
+def with_unit(test: Test) -> str:
+    return f"{test.name} ({test.unit})" if test.unit else test.name
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def plain(text: str) -> str:
+    """Text that Plotly shows as typed, never as markup, TeX or a template."""
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def wrapped(text: str, width: int, lines: int | None = None) -> str:
+    """Plain text for Plotly, broken into lines."""
+    return "<br>".join(map(plain, textwrap.wrap(text, width, max_lines=lines, placeholder="…")))

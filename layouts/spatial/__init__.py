@@ -1,0 +1,1 @@
+"""The Spatial page."""

@@ -1,0 +1,145 @@
+"""What lies behind the heatmap: slices, the layout, a simulated check, one labelling and the paper's table."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier import spatial, typed
+from classifier.analysis import Analysis
+from classifier.spatial import paper
+from classifier.spatial.settings import NEIGHBOURHOODS
+from layouts import catalogue, controls, formats
+from layouts.components import View, columns, exhibit, export_button, heading, note, row, stack, table, tile, tiles
+from layouts.controls import button, edit, labelled, show
+from layouts.figures import setups
+from layouts.figures.spatial import SETUP_COLOURS
+from layouts.spatial.page import chosen_setup
+
+_CHECK_DRAWS = 200_000
+
+
+def _slices(analysis: Analysis, letter: str, view: View) -> Any:
+    return columns(*(catalogue.exhibit(analysis, "error_slice", along=along) for along in "xy"))
+
+
+def _layout(analysis: Analysis, letter: str, view: View) -> Any:
+    setup, path, options = analysis.study.spatial.setups[letter], ("spatial", letter), {"setup": letter}
+    sites = setups.sites(setup, SETUP_COLOURS[letter], lambda place: edit("toggle_site", *path, value=place))
+    presets = [
+        button(str(count), edit("preset_sites", *path, value=count), f"{count} neighbours") for count in NEIGHBOURHOODS
+    ]
+    places = "\n".join(" ".join(map(typed.shown, site)) for site in setup.sites)
+    weights = ", ".join(typed.shown(typed.rounded(weight, 6)) for weight in setup.count_weights)
+    return columns(
+        stack(
+            exhibit("sites", sites, options=options),
+            row(html.Span("Click the lattice, or take", className="note"), *presets),
+            labelled(
+                "Or paste x and y, a site a line",
+                controls.field("textarea", "Sites", places, edit("type_sites", *path), rows=4),
+                wide=True,
+            ),
+        ),
+        stack(
+            catalogue.exhibit(
+                analysis, "label_counts", data={"data_paint": [edit("paint_counts", *path)]}, setup=letter
+            ),
+            labelled(
+                "Drag the bars or type weights; clear for the default",
+                controls.field("textarea", "Label counts", weights, edit("type_counts", *path), rows=2),
+                wide=True,
+            ),
+        ),
+        catalogue.exhibit(analysis, "correlation", setup=letter),
+    )
+
+
+def _check(analysis: Analysis, letter: str, view: View) -> Any:
+    setup, seed = analysis.study.spatial.setups[letter], analysis.study.simulation.seed
+    check, rates = analysis.spatial(spatial.simulate, setup, _CHECK_DRAWS, seed), analysis.spatial(spatial.at, setup)
+    low, high = map(formats.significant, check.interval())
+    summary = stack(
+        heading("The chosen cell, simulated"),
+        tile("Simulated error", formats.significant(check.rate), f"95% interval {low} to {high}"),
+        tile("Computed error", formats.significant(rates.expected.item()), rates.provenance),
+        note(f"{check.errors:,} errors in {check.draws:,} fields, each drawn, trained on and classified afresh."),
+        row(labelled("Seed", controls.number("Seed", seed, edit("set_number", "simulation", "seed")))),
+    )
+    return columns(
+        summary,
+        *(catalogue.exhibit(analysis, "example_map", setup=letter, layer=layer) for layer in ("labels", "feature")),
+    )
+
+
+def _labelling(analysis: Analysis, letter: str, view: View) -> Any:
+    setup = analysis.study.spatial.setups[letter]
+    n, labels = len(setup.sites), view.get("labels") or []
+    labels = labels if len(labels) == n else [1 + (site >= n // 2) for site in range(n)]
+    switches = [
+        button(
+            f"({x:g}, {y:g}): class {labels[site]}",
+            show(labels=[3 - each if other == site else each for other, each in enumerate(labels)]),
+            aria_pressed=labels[site] == 1,
+        )
+        for site, (x, y) in enumerate(setup.sites)
+    ]
+    answer = note("Both classes must be present among the training sites.")
+    if len(set(labels)) == 2:
+        rates, average = analysis.spatial(spatial.at, setup, labels), analysis.spatial(spatial.at, setup)
+        answer = tiles(
+            tile("Expected error, this labelling", formats.significant(rates.expected.item()), rates.provenance),
+            tile("Bayes error, this labelling", formats.significant(rates.bayes.item()), "exact"),
+            tile(
+                "Expected error, over all labellings", formats.significant(average.expected.item()), average.provenance
+            ),
+        )
+    return stack(note("Click a site to change its class."), html.Div(switches, className="segments"), answer)
+
+
+def _table(analysis: Analysis, letter: str, view: View) -> Any:
+    figure = catalogue.draw(analysis, "error_map", setup=letter)
+    return stack(
+        heading(figure.title, export_button("the table", "error_map", False, setup=letter)),
+        table(figure.table, figure.title),
+    )
+
+
+def _paper(analysis: Analysis, letter: str, view: View) -> Any:
+    blocks: list[Any] = [html.P(paper.WHY_IT_DIFFERS)]
+    for separation in paper.TABLE_1:
+        figure = catalogue.draw(analysis, "paper_table", separation=separation)
+        preset = button(
+            "Show as the heatmap",
+            edit("preset_paper", value=separation),
+            f"Show separation {separation:g} as the heatmap",
+            "quiet",
+        )
+        blocks += [
+            heading(figure.title, preset, export_button(figure.title, "paper_table", False, separation=separation)),
+            table(figure.table, figure.title),
+        ]
+    return stack(*blocks)
+
+
+TABS = {
+    "slices": ("Slices", _slices),
+    "layout": ("Layout and labels", _layout),
+    "check": ("Check the cell", _check),
+    "labelling": ("One labelling", _labelling),
+    "table": ("Table", _table),
+    "paper": ("The paper’s Table 1", _paper),
+}
+
+
+def chosen_tab(view: View) -> str:
+    return str(view["evidence"]) if view.get("evidence") in TABS else "slices"
+
+
+def tabs(view: View) -> Component:
+    labels = {name: label for name, (label, _) in TABS.items()}
+    return html.Div(controls.choice("Evidence", "evidence", labels, chosen_tab(view), "tabs"), className="tab-bar")
+
+
+def evidence(analysis: Analysis, view: View) -> Any:
+    return TABS[chosen_tab(view)][1](analysis, chosen_setup(analysis.study, view), view)

@@ -1,0 +1,63 @@
+"""Spatial: the controls on the left, the heatmap on top, and the evidence below it."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+
+from classifier import spatial
+from classifier.analysis import Analysis
+from classifier.study import Study
+from layouts import catalogue, formats
+from layouts.components import View, card, columns, lead, panel, stack, tile, tiles, with_sidebar
+from layouts.controls import edit
+
+CONTROLS, MAPS, TABS, EVIDENCE = "spatial-controls", "spatial-maps", "spatial-tabs", "spatial-evidence"
+
+
+def page() -> Component:
+    return with_sidebar(
+        panel(CONTROLS, "card"), stack(panel(MAPS, "card"), card(panel(TABS), panel(EVIDENCE), style="workbench"))
+    )
+
+
+def chosen_setup(study: Study, view: View) -> str:
+    return "b" if study.spatial.b and view.get("setup") == "b" else "a"
+
+
+def verdict(analysis: Analysis) -> str:
+    settings = analysis.study.spatial
+    cells = [analysis.spatial(spatial.at, setup) for setup in settings.setups.values()]
+    where = " and ".join(
+        f"{axis.parameter} {getattr(settings.a, axis.parameter):g}" for axis in (settings.x, settings.y)
+    )
+    wrong = [formats.percent(cell.expected.item()) for cell in cells]
+    if settings.b:
+        return f"At {where}, set-up A is wrong {wrong[0]} of the time, and set-up B {wrong[1]}."
+    alone = formats.percent(cells[0].alone.item())
+    return f"At {where}, a site is misclassified {wrong[0]} of the time; from its own feature alone, {alone}."
+
+
+_TILES = {
+    "expected": ("Expected error", "With the means and the variance learnt from the training sites."),
+    "bayes": ("Bayes error", "With the means and the variance known."),
+    "learning": ("Cost of learning", "The expected error less the Bayes error."),
+    "gain": (
+        "Gain from the neighbours",
+        "The error of the site's own feature, with known means, less the expected error.",
+    ),
+}
+
+
+def maps(analysis: Analysis) -> list[Any]:
+    setups, clicks = analysis.study.spatial.setups, {"data_cell": edit("choose_cell")}
+    cells = [analysis.spatial(spatial.at, setup) for setup in setups.values()]
+    error = max(cell.standard_error.item() for cell in cells)
+    detail = ("A / B, " if len(cells) > 1 else "") + (f"±{formats.significant(error, 1)}" if error else "exact")
+    numbers = [
+        tile(label, " / ".join(formats.significant(getattr(cell, rate).item()) for cell in cells), detail, hint)
+        for rate, (label, hint) in _TILES.items()
+    ]
+    plots = [catalogue.exhibit(analysis, "error_map", data=clicks, height=370, setup=letter) for letter in setups]
+    if len(setups) > 1:
+        plots.append(catalogue.exhibit(analysis, "difference_map", data=clicks, height=370))
+    return [lead(verdict(analysis)), tiles(*numbers), columns(*plots)]

@@ -1,0 +1,108 @@
+"""The numbers behind a figure or a table, and their spellings for spreadsheets and LaTeX."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from classifier.arrays import Floats
+from layouts import formats
+
+Value = str | float
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Value]]
+    decimals: int | None = None  # To show, where the usual three are too few.
+
+    @classmethod
+    def of_grid(
+        cls,
+        corner: str,
+        rows: Sequence[Value],
+        columns: Sequence[str],
+        values: Floats | Sequence[Sequence[float]],
+        decimals: int | None = None,
+    ) -> "Table":
+        return cls(
+            [corner, *columns], [[row, *map(float, line)] for row, line in zip(rows, values, strict=True)], decimals
+        )
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers."""
+        return [any(not isinstance(row[column], str) for row in self.rows) for column in range(len(self.header))]
+
+    def shown(self) -> list[list[str]]:
+        """The rows as text for reading. A column's numbers share their number of decimals."""
+        columns = [_readable([row[column] for row in self.rows], self.decimals) for column in range(len(self.header))]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def delimited(self, separator: str = ",") -> str:
+        """At full precision."""
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator).writerows(map(spreadsheet_cell, row) for row in (self.header, *self.rows))
+        return text.getvalue()
+
+    def latex(self) -> str:
+        """A tabular that needs no package."""
+        header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (self.header, *self.shown()))
+        columns = "".join("r" if numeric else "l" for numeric in self.numeric)
+        return "\n".join(
+            [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
+        )
+
+
+def _readable(column: list[Value], decimals: int | None) -> list[str]:
+    numbers = [value for value in column if not isinstance(value, str) and math.isfinite(value)]
+    if decimals is None:
+        # Costs and counts keep the few decimals that they have.
+        decimals = next(
+            (
+                places
+                for places in (0, 1, 2)
+                if all(abs(v - round(v, places)) < 1e-12 * abs(v) or not v for v in numbers)
+            ),
+            None,
+        )
+
+    def text(value: float) -> str:
+        if decimals is not None and 0 < abs(value) < 10**-decimals / 2:
+            return formats.significant(value, 2) if abs(value) < 1e-4 else formats.probability(value)
+        if decimals is not None and math.isfinite(value):
+            return f"{value:,.{decimals}f}".replace("-", "−")
+        return formats.amount(round(value, 2)) if abs(value) >= 10 else formats.probability(value)
+
+    return [value if isinstance(value, str) else text(value) for value in column]
+
+
+def spreadsheet_cell(value: Value) -> str:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+    if not isinstance(value, str):
+        return "" if math.isnan(value) else f"{value:.15g}"
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+_LATEX = {
+    **{mark: "\\" + mark for mark in "&%$#_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[]*"},  # After \\, these would be read as its options.
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "−": "$-$",
+    "±": r"$\pm$",
+    "≈": r"$\approx$",
+    "σ": r"$\sigma$",
+    "→": r"$\to$",
+}
+
+
+def _latex(text: str) -> str:
+    return re.sub("|".join(map(re.escape, _LATEX)), lambda found: _LATEX[found[0]], text)

@@ -1,0 +1,258 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from support import AWKWARD_NAMES, awkward_study, edited, reference
+
+import classifier
+from classifier import StudyError, designs, edits, study_file, typed
+from classifier.drafts import Drafts
+from layouts.tables import Table
+
+COIN = ("tests", "Weight", "histograms", "Coin")
+MATERIAL = ("suites", "Mechanical", "sensors", "Material")
+
+
+def notice(study, op, *path, value=None):
+    return edits.apply(study, {"op": op, "path": path, "value": value}).notice
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("0.006", 0.006),
+        ("0,25", 0.25),
+        (" 2 % ", 0.02),
+        ("1 250,5", 1250.5),
+        ("1,250.5", 1250.5),
+        ("−3e2", -300),
+        ("1.250", 1.25),
+        ("$1,000,000", 1e6),
+    ],
+)
+def test_numbers_as_typed(text, value):
+    assert typed.number(text) == value
+
+
+@pytest.mark.parametrize("text", ["1,250", "abc", "1e999", "nan", "1.2.3", "1_0"])
+def test_unclear_numbers_are_refused(text):
+    with pytest.raises(StudyError):
+        typed.number(text)
+
+
+def test_a_cleared_field_changes_nothing(vending):
+    assert edited(vending, "set_number", "classes", "Coin", "prior", value=" ") == vending
+
+
+def test_a_dragged_bar_lands_where_released_and_others_stay_as_typed(vending):
+    weights = edited(vending, "paint", *COIN, value=[[0, 0.5]]).test("Weight").histograms["Coin"]
+    assert weights == (10, 1, 9, 0)
+    assert edited(vending, "paint", *COIN, value=[[2, 0.2], [3, 0.4]]).test("Weight").histograms["Coin"] == (0, 1, 2, 4)
+    with pytest.raises(StudyError, match="all zero"):
+        edited(vending, "paint", *COIN, value=[[1, 0], [2, 0]])
+
+
+def test_renames_carry_through_and_change_no_result():
+    study = edited(reference("grades"), "choose_design", "comparison", "a", value="Best")
+    study = edited(study, "swap_sensor", "comparison", "b", value=["Inspector", "Rough"], test="Length")
+    before = [classifier.evaluate(study, side.uses).matrix for side in designs.compared(study)]
+    for *path, name in [
+        ("suites", "Inspector", "sensors", "Length", "grades", "Fine", "=1+1"),
+        ("suites", "Inspector", "v1.2"),
+        ("tests", "Shield", "states", "yes", "01"),
+        ("tests", "Length", "10"),
+        ("classes", "A", "None"),
+        ("designs", "Best", "a,b"),
+    ]:
+        study = edited(study, "rename", *path, value=name)
+    assert designs.resolve(study, "a,b") == {"10": ("v1.2", "=1+1"), "Shield": "v1.2"}
+    np.testing.assert_array_equal(
+        [classifier.evaluate(study, side.uses).matrix for side in designs.compared(study)], before
+    )
+
+
+def test_a_rename_never_overwrites_a_twin():
+    with pytest.raises(StudyError, match='called "Rough"'):
+        edited(
+            reference("grades"), "rename", "suites", "Inspector", "sensors", "Length", "grades", "Fine", value="Rough"
+        )
+
+
+def test_a_deletion_says_what_goes_with_it():
+    study = reference("grades")
+    assert (
+        notice(study, "delete", "tests", "Length")
+        == 'Deleted test "Length", with its histograms, its sensors in "Inspector" and its place in "Best".'
+    )
+    assert edited(study, "delete", "suites", "Inspector", "sensors", "Length", "grades", "Fine").designs[0].uses == {
+        "Shield": "Inspector"
+    }
+    with pytest.raises(StudyError, match="at least two classes"):
+        edited(study, "delete", "classes", "A")
+
+
+def test_moving_or_adding_a_state_changes_no_result(vending):
+    study = edited(
+        edited(vending, "move", "tests", "Material", "states", "Brass", value=-2),
+        "add",
+        "tests",
+        "Material",
+        "states",
+        name="Lead",
+    )
+    assert study.test("Material").states == ("Brass", "Nickel", "Steel", "Lead")
+    np.testing.assert_allclose(
+        classifier.evaluate(study, "Mechanical").matrix, classifier.evaluate(vending, "Mechanical").matrix
+    )
+
+
+def test_new_edges_carry_probability_by_overlap(vending):
+    study = edited(vending, "set_edges", "tests", "Weight", value="0; 2; 4,5; 8")
+    assert study.test("Weight").histograms["Slug"] == (1.5, 2.5, 6)
+    assert '30% of "Slug"' in notice(vending, "set_edges", "tests", "Weight", value="4 6 8")
+    spaced = edited(
+        vending, "space_edges", "tests", "Weight", **{"from": "1", "to": "8", "bins": "3", "spacing": "logarithmic"}
+    )
+    assert spaced.test("Weight").edges == (1, 2, 4, 8)
+
+
+@pytest.mark.parametrize(
+    ("fields", "distribution"),
+    [
+        ({"shape": "triangle", "low": "1", "likely": "5", "high": "7"}, stats.triang(4 / 6, 1, 6)),
+        ({"shape": "normal", "mean": "5", "spread": "0,5"}, stats.norm(5, 0.5)),
+        ({"shape": "uniform"}, stats.uniform(0, 8)),
+    ],
+)
+def test_fills_match_their_distributions(vending, fields, distribution):
+    study = edited(vending, "fill", "tests", "Weight", **fields, **{"class": "Coin"})
+    np.testing.assert_allclose(
+        study.probabilities(study.test("Weight"))[0], np.diff(distribution.cdf([0, 4, 5, 6, 8])), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5\t0.25\t0.25\n0.1\t0.6\t0.3\n0\t0\t1\n",
+        "50%\t25%\t25%\r\n10%\t60%\t30%\r\n\t\t100%\r\n",
+        "0,5;0,25;0,25\n\n0,1;0,6;0,3\n0;0;1",
+        "0,5 0,25 0,25\n0,1 0,6 0,3\n0 0 1",
+        "0.5,0.25,0.25\n0.1,0.6,0.3\n0,0,1",
+        "Materials\n\n\tbrass\tNICKEL\tSteel\nSlug\t30\t10\t60\n coin \t25\t50\t25\nForeign coin\t1\t0\t0",
+        "\tCoin\tSlug\tForeign coin\nNickel\t2\t1\t0\nSteel\t1\t6\t0\nBrass\t1\t3\t5",
+        "Ni\tFe\tCuZn\n2\t1\t1\n1\t6\t3\n0\t0\t1",
+    ],
+)
+def test_pasted_blocks_give_the_same_histograms(vending, text):
+    study = edited(vending, "paste_histograms", "tests", "Material", value=[text, 1, 1])
+    np.testing.assert_allclose(
+        study.probabilities(study.test("Material")), [[0.5, 0.25, 0.25], [0.1, 0.6, 0.3], [0, 0, 1]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1\t2\t3\t4", "room for"),
+        ("Coin\t1\t1\t1\nSlugg\t1\t1\t1", 'Did you mean "Slug"'),
+        ("1,250\t2\t3", "could mean"),
+        ("1\t2\t3\n1\tx\t3", '"x" is not a number'),
+    ],
+)
+def test_unclear_pastes_are_refused(vending, text, message):
+    with pytest.raises(StudyError, match=message):
+        edited(vending, "paste_histograms", "tests", "Material", value=[text, 0, 0])
+
+
+def test_a_copied_block_pastes_back_under_awkward_names():
+    study = awkward_study()
+    source, target = study.tests[:2]
+    copied = Table.of_grid(
+        "x", AWKWARD_NAMES[::-1], AWKWARD_NAMES, [source.histograms[name] for name in AWKWARD_NAMES[::-1]]
+    ).delimited("\t")
+    assert (
+        edited(study, "paste_histograms", "tests", target.name, value=[copied, 0, 0]).tests[1].histograms
+        == source.histograms
+    )
+
+
+def test_matrix_cells_keep_their_row_whole_and_bad_rows_are_refused(vending):
+    matrix = edited(vending, "set_matrix_cell", *MATERIAL, value=["40%", 0, 0]).sensor("Material", "Mechanical").matrix
+    assert matrix[0] == (0.4, 0.1, 0.5)
+    assert edited(vending, "paste_matrix", *MATERIAL, value=["80\t10\t10", 2, 0]).sensor(
+        "Material", "Mechanical"
+    ).matrix[2] == (0.8, 0.1, 0.1)
+    with pytest.raises(StudyError, match=r"row 1 sums to 0\.9"):
+        edited(vending, "paste_matrix", *MATERIAL, value=["0.5\t0.2\t0.2", 0, 0])
+
+
+def test_switches_and_swaps_make_a_mixed_design(vending):
+    study = edited(vending, "switch_test", "comparison", "a", value=False, test="Diameter error")
+    study = edited(study, "swap_sensor", "comparison", "a", value="Electronic", test="Material")
+    study = edited(study, "save_design", "comparison", "a", name="Mixed")
+    assert designs.resolve(study, "Mixed") == {"Weight": "Mechanical", "Material": "Electronic"}
+
+
+def members(study):
+    yield from (
+        (kind, each.name) for kind in ("classes", "tests", "suites", "designs") for each in getattr(study, kind)
+    )
+    yield from (("tests", test.name, "states", state) for test in study.tests for state in test.states or ())
+    for suite in study.suites:
+        for test, sensor in suite.sensors.items():
+            yield from (("suites", suite.name, "sensors", test, "grades", grade) for grade in sensor.grades)
+
+
+@st.composite
+def any_edit(draw, study):
+    def pick(options):
+        return draw(st.sampled_from(list(options) or ["nothing"]))
+
+    name, number = pick([*AWKWARD_NAMES, "", "sensors", "name"]), pick(["0", "1", "0.3", "-1", "7%", "x", ""])
+    member, test, side = pick(members(study)), pick(study.test_names), ("comparison", pick("ab"))
+    sensor = ("suites", pick(suite.name for suite in study.suites), "sensors", test)
+    histogram = ("tests", test, "histograms", pick(study.class_names))
+    op, path, value = pick(
+        [
+            *(
+                (op, member, value)
+                for op, value in [("rename", name), ("delete", None), ("duplicate", None), ("move", pick([-1, 1]))]
+            ),
+            ("add", pick([member[:-1], ("tests",), ("suites",), (*sensor, "grades")]), None),
+            ("delete", sensor, None),
+            ("set_kind", sensor, pick(["sigma", "matrix", "accuracy", "tolerance"])),
+            ("set_number", (*sensor, pick(["cost", "availability"])), number),
+            ("set_matrix_cell", sensor, [number, 0, 1]),
+            ("set_weight", (*histogram, 1), number),
+            ("paint", histogram, [[0, 0], [1, 0.4]]),
+            ("set_edges", ("tests", test), f"{number} 3 12"),
+            ("switch_test", side, draw(st.booleans())),
+            ("swap_sensor", side, pick(designs.options(study, test))),
+            ("choose_design", side, pick(study.design_names)),
+            ("save_design", side, None),
+        ]
+    )
+    return {
+        "op": op,
+        "path": list(path),
+        "value": value,
+        "fields": {"name": name, "test": test, "kind": pick(["continuous", "discrete"])},
+    }
+
+
+@settings(max_examples=120)
+@given(st.data(), st.sampled_from(["grades", "vending"]))
+def test_any_edits_leave_a_valid_study_that_saves_and_undoes(tmp_path_factory, data, name):
+    drafts, first = Drafts(tmp_path_factory.mktemp("drafts")), reference(name)
+    draft, numbers = drafts.create(first, "study.toml"), iter(range(1, 100))
+    for _ in range(data.draw(st.integers(1, 20))):
+        drafts.submit(draft, "tab", next(numbers), 0, data.draw(any_edit(drafts.get(draft).study)))
+    study = drafts.get(draft).study
+    assert study_file.loads(study_file.dumps(study, "# Kept\n" + study_file.dumps(first))) == study
+    for side in designs.compared(study):
+        np.testing.assert_allclose(classifier.evaluate(study, side.uses).matrix.sum(axis=1), 1)
+    while drafts.get(draft).can_undo:
+        drafts.submit(draft, "tab", next(numbers), 0, {"op": "undo"})
+    assert drafts.get(draft).study == first

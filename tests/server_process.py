@@ -1,0 +1,29 @@
+"""The real command in its own process, so that it can be killed."""
+
+import re
+import subprocess
+import sys
+
+from support import ROOT
+
+
+class Server:
+    def __init__(self, study):
+        self.study, self.port = study, 0
+        self.start()
+
+    def start(self):
+        command = [sys.executable, ROOT / "app.py", self.study, "--no-browser", "--port", str(self.port)]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        self.address, self.port = re.search(r"(http://127.0.0.1:(\d+))/", self.process.stderr.readline()).groups()
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.kill()

@@ -1,0 +1,85 @@
+"""Small studies, and answers worked out without the engine's own machinery."""
+
+import itertools
+import math
+from pathlib import Path
+
+import numpy as np
+
+import classifier
+from classifier import edits
+from classifier.likelihoods import likelihood
+
+ROOT = Path(__file__).parent.parent
+REFERENCE = Path(__file__).parent / "reference"
+AWKWARD_NAMES = ["0", "01", "10", "None", "Dučinskas", "a,b", "v1.2", "<b>x</b>", "$5 to $9", "=1+1"]
+
+
+def reference(name):
+    return classifier.load(REFERENCE / f"{name}.toml")
+
+
+def discrete_study(histograms, accuracy=1, names=None, **fields):
+    """`histograms` is tests by classes by states. One suite, "S", makes every test at a cost of 1."""
+    names = names or [f"C{i}" for i in range(len(histograms[0]))]
+    tests = [
+        {
+            "name": f"T{t}",
+            "states": [f"s{k}" for k in range(len(rows[0]))],
+            "histograms": dict(zip(names, np.array(rows, dtype=float).tolist(), strict=True)),
+        }
+        for t, rows in enumerate(histograms)
+    ]
+    suite = {"name": "S", "sensors": {test["name"]: {"accuracy": accuracy, "cost": 1} for test in tests}}
+    return classifier.Study.checked(
+        {"classes": [{"name": name} for name in names], "tests": tests, "suites": [suite]} | fields
+    )
+
+
+def random_study(seed, classes=3, tests=4, states=3, accuracy=0.9, zeros=0.0):
+    random = np.random.default_rng(seed)
+    weights = random.dirichlet(np.ones(states), (tests, classes))
+    weights[(random.random(weights.shape) < zeros) & (weights < weights.max(axis=2, keepdims=True))] = 0
+    return discrete_study(weights, accuracy)
+
+
+def awkward_study():
+    """Every name is one that other tools mangle."""
+    names, random = AWKWARD_NAMES, np.random.default_rng(0)
+    tests = [
+        {"name": name, "states": names, "histograms": {each: random.integers(1, 9, 10).tolist() for each in names}}
+        for name in names[-3:]
+    ]
+    suites = [
+        {"name": name, "sensors": {test["name"]: {"accuracy": accuracy, "cost": 1} for test in tests}}
+        for name, accuracy in zip(names[-2:], (0.9, 0.7), strict=True)
+    ]
+    return classifier.Study.checked(
+        {
+            "name": '<b>x</b> #1 "$5" \\ =1+1',
+            "classes": [{"name": name} for name in names],
+            "tests": tests,
+            "suites": suites,
+        }
+    )
+
+
+def edited(study, op, *path, value=None, **fields):
+    return edits.apply(study, {"op": op, "path": path, "value": value, "fields": fields}).study
+
+
+def brute_force(study, uses, truth=None):
+    """The confusion matrix by visiting every joint reading."""
+    tables = [
+        [likelihood(each, each.test(test), each.sensor(test, use)) for test, use in uses.items()]
+        for each in (study, truth or study)
+    ]
+    count = len(study.classes)
+    matrix = np.zeros((count, count))
+    for readings in itertools.product(*(range(table.shape[1]) for table in tables[0])):
+        believed = [table[:, r] for table, r in zip(tables[0], readings, strict=True) if table[:, r].any()]
+        scores = math.prod(believed, start=np.array([c.prior * c.miss_cost for c in study.classes]))
+        winners = scores >= scores.max() * (1 - 1e-9)
+        chances = math.prod((table[:, r] for table, r in zip(tables[1], readings, strict=True)), start=np.ones(count))
+        matrix += np.outer(chances, winners / winners.sum())
+    return matrix
