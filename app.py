@@ -1,6 +1,5 @@
 """Builds and serves the dashboard. `python app.py` runs it on the satellite example."""
 
-import os
 import sys
 import threading
 import webbrowser
@@ -8,14 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from dash import Dash
 from waitress.server import create_server
 
 import classifier
-from callbacks import draft_routes, export_routes, pages, security
+from callbacks import data_routes, draft_routes, export_routes, pages, security
 from callbacks.workspace import Workspace
 from classifier import limits
+from classifier.data.store import TableStore
+from classifier.database import data_folder
 from classifier.drafts import Drafts
 from layouts import shell
 
@@ -23,13 +23,10 @@ from layouts import shell
 USUAL_PORTS = range(8050, 8070)
 
 
-def data_folder() -> Path:
-    return Path(os.environ.get("TRADESPACE_HOME") or platformdirs.user_data_path("tradespace", appauthor=False))
-
-
 def create_app(launch: Path | str = "satellite", folder: Path | None = None) -> Dash:
     """The dashboard, opening on a study file or an example, with its drafts in a folder."""
-    workspace = Workspace(Drafts(folder or data_folder()), launch)
+    folder = folder or data_folder()
+    workspace = Workspace(Drafts(folder), TableStore(folder), launch)
     app = Dash(
         __name__,
         title="Tradespace",
@@ -44,7 +41,7 @@ def create_app(launch: Path | str = "satellite", folder: Path | None = None) -> 
     security.guard(app)
     pages.register(app, workspace)
     draft_routes.explain_errors(app.server)
-    for routes in (draft_routes, export_routes):
+    for routes in (draft_routes, data_routes, export_routes):
         app.server.register_blueprint(routes.blueprint(workspace))
     return app
 

@@ -4,17 +4,23 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 if TYPE_CHECKING:
     from classifier import Study
+    from classifier.analysis import Analysis
+    from classifier.data.store import TableStore
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or an example's name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+OwnRows = Annotated[Path | None, typer.Option("--data", help="The table that the study was fitted to.")]
+Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet. By default, the largest.")]
+Header = Annotated[bool | None, typer.Option(help="Whether the table has a header row, if that is unclear.")]
+Decimal = Annotated[Literal[".", ","] | None, typer.Option(help="The table's decimal mark, if that is unclear.")]
 
 
 def _source(study: str) -> Path | str:
@@ -27,6 +33,40 @@ def _load(study: str) -> "Study":
 
     source = _source(study)
     return classifier.load(study) if isinstance(source, Path) else classifier.example(source)
+
+
+def _store() -> "TableStore":
+    from classifier.data.store import TableStore
+    from classifier.database import data_folder
+
+    return TableStore(data_folder())
+
+
+def _analysis(study: str, data: Path | None = None) -> "Analysis":
+    """With the study's rows from a file, or from the dashboard's store if they are there."""
+    from classifier.analysis import Analysis
+
+    loaded = _load(study)
+    if data is None:
+        return Analysis(loaded, _store())
+    from classifier.data import fitting, held_out, store
+
+    table = fitting.table_for(loaded, data)
+    held_out.HeldOut.of(loaded, table)  # It explains why, if these are not the study's rows.
+    return Analysis(loaded, store.OneTable(table))
+
+
+def _pairs(texts: Sequence[str] | None, option: str) -> dict[str, str]:
+    for text in texts or ():
+        if "=" not in text:
+            raise typer.BadParameter(f"{text} needs an equals sign between its two parts.", param_hint=option)
+    return {name: value for name, _, value in (text.rpartition("=") for text in texts or ())}
+
+
+def _not_an_input(output: Path, *inputs: Path | str) -> Path:
+    if output.resolve() in (Path(each).resolve() for each in inputs):
+        raise typer.BadParameter(f"{output} is also an input. Choose another name.", param_hint="--output")
+    return output
 
 
 def _print_json(content: Any) -> None:
@@ -57,6 +97,10 @@ def serve(
 def evaluate(
     study: StudyName,
     design: Annotated[list[str] | None, typer.Option(help="A suite or a saved design. By default, all.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="Score on this table's rows: held out, if the study was fitted to them.")
+    ] = None,
+    label: Annotated[str | None, typer.Option(help="The table's column of classes.")] = None,
     method: Annotated[str, typer.Option(help="auto, exact or estimate.")] = "auto",
     precision: Annotated[float | None, typer.Option(help="The largest standard error of a cell.")] = None,
     seed: int = 0,
@@ -64,18 +108,159 @@ def evaluate(
 ) -> None:
     """Confusion matrices and merits."""
     import classifier
-    from layouts import terminal
+    from layouts import terminal, verdicts
 
-    loaded = _load(study)
-    results = {
+    analysis = _analysis(study)
+    loaded, rows = analysis.study, None if data else analysis.rows
+    if data:
+        from classifier.data.fitting import scoring_rows
+
+        rows = scoring_rows(loaded, data, label)
+    predictions = {
         name: classifier.evaluate(loaded, name, method, precision, seed) for name in design or loaded.design_names
     }
+    results = {
+        name: rows.result(loaded, each.design) if rows and (data or rows.covers(each.design)) else each
+        for name, each in predictions.items()
+    }
     if as_json:
+        beside = {
+            name: {} if each.modelled else {"prediction": predictions[name].as_dict()} for name, each in results.items()
+        }
         _print_json(
-            {"study": loaded.name, "results": [{"name": name} | each.as_dict() for name, each in results.items()]}
+            {
+                "study": loaded.name,
+                "results": [{"name": name} | each.as_dict() | beside[name] for name, each in results.items()],
+            }
         )
+        return
+    if loaded.data and not rows:
+        terminal.say(verdicts.standing(analysis) + " Give the table with --data.\n")
+    terminal.results(results, predictions)
+
+
+@commands.command()
+def search(
+    study: StudyName,
+    merit: Annotated[str | None, typer.Option(help="diagonal_product, accuracy, weakest_class or miss_cost.")] = None,
+    suite: Annotated[list[str] | None, typer.Option(help="A suite that is allowed. By default, all.")] = None,
+    budget: Annotated[float | None, typer.Option(help="The most that the recommendation may cost.")] = None,
+    detect: Annotated[list[str] | None, typer.Option(metavar="CLASS=P", help="A class's least detection.")] = None,
+    data: OwnRows = None,
+    as_json: AsJson = False,
+) -> None:
+    """The cost–merit front, and a recommendation. Options override the study's requirements."""
+    from classifier import typed
+    from classifier.trade.search import with_requirements
+    from layouts import terminal
+
+    analysis = _analysis(study, data)
+    least = {name: typed.number(value) for name, value in _pairs(detect, "--detect").items()}
+    analysis.study = with_requirements(analysis.study, merit, suite, budget, least)
+    with terminal.progress("Searching") as analysis.progress:
+        found = analysis.search()
+    _print_json(found.as_dict()) if as_json else terminal.search(analysis)
+
+
+@commands.command()
+def classify(
+    study: StudyName,
+    cases: Annotated[Path, typer.Argument(help="A table with a column for each test.")],
+    design: Annotated[
+        str | None, typer.Option(help="A suite or a saved design. By default, the study's design A.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write the results here, as CSV.")] = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    as_json: AsJson = False,
+) -> None:
+    """A decision and posteriors for each row of a table."""
+    import classifier
+    from classifier.study_file import write_atomically
+    from layouts import terminal
+    from layouts.figures.cases import decisions, decisions_csv
+
+    analysis, table = _analysis(study), classifier.read_table(cases, sheet, header, decimal)
+    frame = classifier.classify_table(analysis.study, design or analysis.sides[0].uses, table)
+    if output:
+        write_atomically(_not_an_input(output, study, cases), "".join(decisions_csv(frame)).encode())
+    elif as_json:
+        print(frame.reset_index().to_json(orient="records", double_precision=15))
     else:
-        terminal.results(results)
+        terminal.show(decisions(frame))
+
+
+@commands.command()
+def fit(
+    data: Annotated[Path, typer.Argument(help="CSV, tab-separated text, xlsx, xls or ods.")],
+    label: Annotated[str, typer.Option(help="The column of classes, by name or by number.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The study file to write.")],
+    test: Annotated[
+        list[str] | None, typer.Option(help="A column to use. By default, all that look like tests.")
+    ] = None,
+    merge: Annotated[
+        list[str] | None, typer.Option(metavar="LABEL=CLASS", help="Rename a label; no class drops it.")
+    ] = None,
+    missing: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=TEXT", help="A placeholder for no value.")
+    ] = None,
+    group: Annotated[str | None, typer.Option(help="Hold out together the rows that share this column.")] = None,
+    priors: Annotated[Literal["equal", "observed"], typer.Option()] = "equal",
+    sheet: Sheet = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Write over another study at that path.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """A study from labelled data, with its held-out score."""
+    import classifier
+    from layouts import terminal
+
+    table = classifier.read_table(data, sheet, header, decimal)
+    fitted = classifier.fit(
+        table,
+        label,
+        test,
+        priors=priors,
+        classes=_pairs(merge, "--merge"),
+        missing=_pairs(missing, "--missing"),
+        group=group,
+    )
+    if (
+        _not_an_input(output, data).exists()
+        and output.stat().st_size
+        and not replace
+        and classifier.load(output) != fitted.study
+    ):
+        raise classifier.StudyError(f"{output} already holds another study. Choose another name, or add --replace.")
+    scores = {"held_out": fitted.held_out.as_dict(), "prediction": fitted.predicted.as_dict()}
+    classifier.save(fitted.study, output)
+    _store().adopt(data)
+    _print_json(scores | {"set_aside": [*fitted.observations.audit()]}) if as_json else terminal.fitted(fitted)
+
+
+@commands.command()
+def report(
+    study: StudyName,
+    output: Annotated[Path, typer.Option("--output", "-o", help="A file ending in .html, .pdf or .xlsx.")],
+    since: Annotated[
+        str | None, typer.Option(metavar="STUDY", help="An earlier study, to show what has changed.")
+    ] = None,
+    data: OwnRows = None,
+) -> None:
+    """The report, as the dashboard makes it."""
+    from classifier.study_file import write_atomically
+    from layouts import terminal
+    from layouts.report import content, files
+
+    write = files.writer(output.suffix)
+    analysis, earlier = _analysis(study, data), _analysis(since) if since else None
+    with terminal.progress("Starting") as progress:
+        built = content.build(analysis, earlier, progress)
+        progress(1, f"Writing {output.suffix}")
+        write_atomically(_not_an_input(output, study, data or study), write(built))
+    print(f"Wrote {output}", file=sys.stderr)
 
 
 def _values(help_text: str) -> Any:
@@ -96,6 +281,11 @@ def spatial(
     sites: Annotated[str | None, typer.Option(help="4, 8, 12 or 24 neighbours, or offsets: '1,0; 0,1; -1,0'.")] = None,
     label_counts: Annotated[str | None, typer.Option(help="Weights for 0 to n sites in class 1.")] = None,
     labels: Annotated[str | None, typer.Option(help="One labelling of the sites: 1,1,2,…")] = None,
+    points: Annotated[Path | None, typer.Option(help="Instead, estimate the parameters from this table.")] = None,
+    columns: Annotated[str, typer.Option(help="The points' x, y, feature and label columns.")] = "1,2,3,4",
+    positive: Annotated[str, typer.Option(help="The points' label that is class 1.")] = "1",
+    log: Annotated[bool, typer.Option("--log", help="Take the logarithm of the points' feature.")] = False,
+    degrees: Annotated[bool | None, typer.Option("--degrees/--plane", help="What the points' x and y are.")] = None,
     check: Annotated[int, typer.Option(help="Also simulate each cell, with this many draws.")] = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -105,6 +295,10 @@ def spatial(
 
     varied = {"range": ranges, "clustering": clusterings, "separation": separation, "noise": noise}
     shape = {"model": model, "smoothness": smoothness, "sites": sites, "label_counts": label_counts}
+    if points:
+        fitted = request.own_points(points, columns, positive, log, degrees, shape)
+        _print_json(fitted.as_dict()) if as_json else terminal.points(fitted)
+        return
     answers = request.answer(_load(study).spatial if study else None, varied, shape, labels, check)
     if as_json:
         _print_json({"setups": [answer.as_dict() for answer in answers]})

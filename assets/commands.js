@@ -21,6 +21,7 @@
     input.click();
   });
 
+  const fileUrl = (file) => `/api/drafts/file?name=${encodeURIComponent(file.name)}`;
   const closeDialog = () => document.querySelector("dialog[open]")?.close();
   const openDialog = ({ dialog }) => document.getElementById(dialog).showModal();
   const start = async (url, body, page) => {
@@ -29,6 +30,19 @@
     closeDialog();
     await tradespace.enter(id, page);
   };
+
+  // Unlike fetch, XMLHttpRequest reports an upload's progress.
+  const send = (file) => new Promise((stored, failed) => {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    request.upload.onprogress = ({ loaded }) => tradespace.notify(`Reading ${file.name}: ${Math.round((100 * loaded) / file.size)}%`, true);
+    request.onloadend = () => {
+      tradespace.notify(null);
+      const { sha256, error } = request.response ?? {};
+      sha256 ? stored(sha256) : failed(error ? new Error(error) : new TypeError());
+    };
+    request.open("POST", "/api/tables");
+    request.send(file);
+  });
 
   tradespace.commands = {
     openDialog, closeDialog,
@@ -51,7 +65,11 @@
     },
     async open() {
       const file = await tradespace.pickFile(".toml");
-      if (file) await start(`/api/drafts/file?name=${encodeURIComponent(file.name)}`, file);
+      if (file) await start(fileUrl(file), file);
+    },
+    async openEarlier() {
+      const file = await tradespace.pickFile(".toml");
+      if (file) tradespace.show({ earlier: { file: file.name, ...(await tradespace.ask(fileUrl(file), file)) } });
     },
     async save() {
       await tradespace.flush();
@@ -59,6 +77,25 @@
       if (saved.text) tradespace.download(saved.text, saved.file_name);
       tradespace.notify(saved.notice ?? `Downloaded as ${saved.file_name}.`);
       tradespace.show({ saved: Date.now() });
+    },
+    async upload({ into, then, limit }) {
+      const file = await tradespace.pickFile(".csv,.tsv,.txt,.data,.dat,.xlsx,.xlsm,.xls,.ods");
+      if (!file) return;
+      if (file.size > limit) throw new Error(`${file.name} is past the limit of ${limit / 1e6} MB. Use fewer rows or columns.`);
+      const table = { file: file.name, sha256: await send(file) };
+      if (into) tradespace.show({ [into]: table });
+      if (then) await tradespace.commands.request({ route: then, body: table });
+    },
+    // The server may answer with a draft to open, an edit to queue, or a file to download.
+    async request({ route, body, page }, control) {
+      await tradespace.flush();
+      tradespace.notify("Working…", true);
+      const reply = await tradespace.ask(tradespace.url(route), body);
+      tradespace.notify(null);
+      if (reply.id) return tradespace.enter(reply.id, page);
+      if (reply.file) return tradespace.download(reply.file, body.name);
+      if (reply.edit && (await tradespace.perform({ edit: reply.edit }, control)).error) return;
+      tradespace.show({ requested: Date.now(), ...reply.view });
     },
     async copy({ text }) {
       await navigator.clipboard.writeText(text);

@@ -41,7 +41,7 @@
   };
   addEventListener("tradespace:painted", () => later && requestAnimationFrame(() => setTimeout(publishLater)));
   const show = (changes, pushed) => {
-    view = { ...view, ...changes };
+    view = { ...view, ...changes, window: tab };
     history[pushed ? "pushState" : "replaceState"](view, "", `/${view.page}?draft=${draft}`);
     dash_clientside.set_props("view", { data: view });
   };

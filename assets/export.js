@@ -18,7 +18,7 @@
     return svg.replace(/<svg[^>]*>/, (tag) => `${tag}<style>${fontStyle}</style>`);
   }
 
-  tradespace.drawSvg = async (plot) => {
+  async function drawSvg(plot) {
     // Dash loads Plotly only once a page shows a graph.
     if (!window.Plotly) {
       await (plotlyLoading ??= new Promise((onload, onerror) => {
@@ -27,7 +27,7 @@
       }));
     }
     return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, width: plot.layout.width, height: plot.layout.height });
-  };
+  }
 
   async function png(svg, { width, height }) {
     const image = new Image();
@@ -39,7 +39,7 @@
   }
 
   async function picture(plot, format) {
-    const svg = await tradespace.drawSvg(plot);
+    const svg = await drawSvg(plot);
     if (format === "pdf") return (await tradespace.ask(tradespace.url("figure.pdf"), { svg })).file;
     return format === "svg" ? withFonts(svg) : png(await withFonts(svg), plot.layout);
   }
@@ -49,6 +49,19 @@
       offered = action;
       document.querySelector("#export .pictures").hidden = !action.plotted;
       tradespace.commands.openDialog({ dialog: "export" });
+    },
+    async pinFigure({ fields }) {
+      const { error } = await tradespace.perform({ edit: { op: "pin_figure", value: { kind: offered.kind, settings: offered.options }, fields } });
+      if (error) throw new Error(error);
+    },
+    async reportPdf({ earlier, name }) {
+      await tradespace.flush();
+      const { plots, digest } = await tradespace.ask(tradespace.url("report/plots"), { earlier }), svgs = [];
+      for (const plot of plots) {
+        tradespace.notify(`Drawing figure ${svgs.length + 1} of ${plots.length}…`, true);
+        svgs.push(await drawSvg(plot));
+      }
+      await tradespace.commands.request({ route: "report.pdf", body: { earlier, digest, svgs, name: `${name}.pdf` } });
     },
     async exportAs({ format }) {
       await tradespace.flush();

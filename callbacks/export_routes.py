@@ -1,13 +1,18 @@
-"""The requests of assets/export.js: a figure ready to print, and its numbers."""
+"""The requests of assets/export.js: a figure ready to print, its numbers, and the report."""
 
 from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint, Response, request
 
 from callbacks.workspace import Workspace
 from classifier.analysis import Analysis
+from classifier.errors import StudyError
+from classifier.memo import digest
 from layouts import catalogue
 from layouts.figures.base import SIZES, printable
+from layouts.report import content, pdf
+
+_DOWNLOAD = "application/octet-stream"
 
 
 def blueprint(workspace: Workspace) -> Blueprint:
@@ -16,13 +21,50 @@ def blueprint(workspace: Workspace) -> Blueprint:
     @routes.post("/figure")
     def figure(draft: str) -> dict[str, Any]:
         asked = request.get_json()
-        drawn = catalogue.draw(Analysis(workspace.drafts.get(draft).study), asked["kind"], **asked["options"])
-        content = {
-            # The mark at the start tells Excel that the text is UTF-8.
-            "csv": lambda: "\ufeff" + drawn.table.delimited(),
+        drawn = catalogue.draw(workspace.analysis(draft), asked["kind"], **asked["options"])
+        spellings = {
+            "csv": drawn.table.csv_file,
             "cells": lambda: drawn.table.delimited("\t"),
             "latex": drawn.table.latex,
-        }.get(asked["format"], lambda: printable(drawn, SIZES[asked["size"]]))
-        return {"title": drawn.title, "content": content()}
+        }
+        return {
+            "title": drawn.title,
+            "content": spellings.get(asked["format"], lambda: printable(drawn, SIZES[asked["size"]]))(),
+        }
+
+    @routes.post("/figure.pdf")
+    def figure_pdf(draft: str) -> Response:
+        return Response(pdf.figure_pdf(request.get_json()["svg"]), mimetype=_DOWNLOAD)
+
+    def report(draft: str) -> content.Report:
+        earlier = request.get_json()["earlier"]
+        return content.build(
+            Analysis(workspace.drafts.get(draft).study, workspace.tables),
+            workspace.analysis(earlier) if earlier else None,
+        )
+
+    @routes.post("/report/plots")
+    def plots(draft: str) -> dict[str, Any]:
+        found = pdf.plots(report(draft))
+        return {"plots": found, "digest": digest(found)}
+
+    @routes.post("/report.pdf")
+    def report_pdf(draft: str) -> Response:
+        built = report(draft)
+        if digest(pdf.plots(built)) != request.get_json()["digest"]:
+            raise StudyError("The study changed while its figures were being drawn. Download the report again.")
+        return Response(pdf.report_pdf(built, request.get_json()["svgs"]), mimetype=_DOWNLOAD)
+
+    @routes.post("/report.html")
+    def report_html(draft: str) -> Response:
+        from layouts.report import webpage
+
+        return Response(webpage.report_html(report(draft)), mimetype=_DOWNLOAD)
+
+    @routes.post("/report.xlsx")
+    def report_xlsx(draft: str) -> Response:
+        from layouts.report import workbook
+
+        return Response(workbook.report_xlsx(report(draft)), mimetype=_DOWNLOAD)
 
     return routes

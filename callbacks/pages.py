@@ -8,14 +8,19 @@ from dash import Dash, Input, Output, State, remount
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from callbacks import explore, panels, spatial
+from callbacks import classify, data, explore, panels, report, robustness, spatial, trade
 from callbacks.panels import Panels, Visit
 from callbacks.workspace import Workspace
 from classifier.drafts import MissingDraftError
+from layouts import classify as classify_page
+from layouts import robustness as robustness_page
 from layouts import shell
 from layouts.components import View
+from layouts.data import page as data_page
 from layouts.explore import page as explore_page
+from layouts.report import page as report_page
 from layouts.spatial import page as spatial_page
+from layouts.trade import page as trade_page
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,12 @@ class Page:
 
 PAGES = {
     "explore": Page("Explore", explore_page.page, explore.PANELS),
+    "trade": Page("Trade", trade_page.page, trade.PANELS),
+    "robustness": Page("Robustness", robustness_page.page, robustness.PANELS),
+    "classify": Page("Classify", classify_page.page, classify.PANELS),
     "spatial": Page("Spatial", spatial_page.page, spatial.PANELS),
+    "data": Page("Data", data_page.page, data.PANELS),
+    "report": Page("Report", report_page.page, report.PANELS),
 }
 
 

@@ -15,9 +15,17 @@ from classifier.drafts import Draft
 from classifier.errors import StudyError
 from classifier.memo import digest
 from classifier.study import Study
+from classifier.trade.found import Found
 from layouts import shell
-from layouts.components import View
+from layouts.components import View, fault, working
 from layouts.controls import markup, serialised
+
+PATIENCE = 0.3  # Seconds that a request waits for a job before it reports progress.
+
+
+class WaitingError(Exception):
+    def __init__(self, share: float = 0) -> None:
+        self.share = share
 
 
 @dataclass
@@ -44,12 +52,25 @@ class Visit:
         return self.analyse(self.study)
 
     def analyse(self, study: Study) -> Analysis:
-        self.analyses.append(Analysis(study, self.rough, self._stop_if_outdated))
+        self.analyses.append(Analysis(study, self.workspace.tables, self.rough, self._stop_if_outdated))
         return self.analyses[-1]
 
-    def _stop_if_outdated(self) -> None:
+    def _stop_if_outdated(self, share: float | None = None) -> None:
         if self.workspace.drafts.version(self.draft_id) != self.draft.version:
             raise PreventUpdate
+
+    def in_background(self, name: str, draw: Callable[[Analysis], Any], found: Found | None = None) -> Any:
+        """Slow content. Until it is ready, the panel keeps what it has and shows the progress."""
+        study, tables = self.study, self.workspace.tables
+        key = digest(self.draft.digest, self.view, id(found))
+        job = self.workspace.jobs.run(
+            (self.draft_id, self.view.get("window"), name),
+            key,
+            lambda job: draw(Analysis(study, tables, progress=job.progress, found=found)),
+        )
+        if not job.done.wait(PATIENCE):
+            raise WaitingError(job.share)
+        return job.result()
 
 
 Panels = dict[str, Callable[[Visit], Any]]
@@ -75,7 +96,9 @@ def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit],
         try:
             tree = serialised(draw(visit))
         except (StudyError, StorageError) as error:
-            return no_update, str(error), None, no_update
+            return no_update, markup(serialised(fault(str(error)))), None, no_update
+        except WaitingError as waiting:
+            return no_update, markup(serialised(working(waiting.share))), None, (ticks or 0) + 1
         again = (ticks or 0) + 1 if visit.waiting or any(each.refinable for each in visit.analyses) else no_update
         if (fingerprint := digest(tree.encode())) == shown:
             return no_update, no_update, no_update, again

@@ -4,8 +4,10 @@ from callbacks.panels import Panels
 from layouts.spatial import evidence, page, sidebar
 
 PANELS: Panels = {
-    page.MAPS: lambda visit: page.maps(visit.analysis),
+    page.MAPS: lambda visit: visit.in_background(page.MAPS, page.maps),
     page.CONTROLS: lambda visit: sidebar.sidebar(visit.study, visit.view),
     page.TABS: lambda visit: evidence.tabs(visit.view),
-    page.EVIDENCE: lambda visit: evidence.evidence(visit.analysis, visit.view),
+    page.EVIDENCE: lambda visit: visit.in_background(
+        page.EVIDENCE, lambda analysis: evidence.evidence(analysis, visit.view)
+    ),
 }

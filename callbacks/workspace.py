@@ -1,16 +1,27 @@
 """What one running dashboard holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from classifier import study_file
+from classifier.analysis import Analysis
+from classifier.data.store import TableStore
 from classifier.drafts import Drafts
+from classifier.jobs import Jobs
 
 
 @dataclass(frozen=True)
 class Workspace:
     drafts: Drafts
+    tables: TableStore
     launch: Path | str  # The file named on the command line, or an example's name.
+    jobs: Jobs = field(default_factory=Jobs)
+
+    def analysis(self, draft: str) -> Analysis:
+        """With the search that the draft's Trade page shows, even if that was stopped early."""
+        analysis, job = Analysis(self.drafts.get(draft).study, self.tables), self.jobs.get((draft, "search"))
+        analysis.found = job.value if job and job.key == analysis.search_key else None
+        return analysis
 
     @property
     def writable(self) -> Path | None:

@@ -1,11 +1,48 @@
-"""Tradespace's engine: studies, their confusion matrices, and spatial error rates."""
+"""Tradespace's engine. docs/python.md describes these names."""
 
-from classifier import spatial
+from typing import TYPE_CHECKING
+
+from classifier import lazy, spatial
 from classifier.errors import StudyError
 from classifier.evaluation import evaluate
 from classifier.result import Result
 from classifier.simulation import runs_needed, simulate
 from classifier.study import Study
 from classifier.study_file import example, load, save
+from classifier.trade.search import search
 
-__all__ = ["Result", "Study", "StudyError", "evaluate", "example", "load", "runs_needed", "save", "simulate", "spatial"]
+if TYPE_CHECKING:
+    from classifier.cases import classify, classify_table, next_tests
+    from classifier.data.fitting import fit, learn, validate
+    from classifier.data.reading import read_table
+
+__all__ = [
+    "Result",
+    "Study",
+    "StudyError",
+    "classify",
+    "classify_table",
+    "evaluate",
+    "example",
+    "fit",
+    "learn",
+    "load",
+    "next_tests",
+    "read_table",
+    "runs_needed",
+    "save",
+    "search",
+    "simulate",
+    "spatial",
+    "validate",
+]
+
+# These need pandas, which is slow to import.
+__getattr__ = lazy.exports(
+    __name__,
+    {
+        "cases": ("classify", "classify_table", "next_tests"),
+        "data.fitting": ("fit", "learn", "validate"),
+        "data.reading": ("read_table",),
+    },
+)

@@ -1,25 +1,48 @@
 """Everything that the dashboard and the report compute from a study, remembered by content."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from classifier import designs, evaluation, likelihoods
+from classifier.errors import StudyError
 from classifier.memo import Memo, digest
 from classifier.result import Result
+from classifier.settings import TableFile
 from classifier.simulation import simulate
 from classifier.spatial import rates
 from classifier.spatial.settings import Setup
 from classifier.study import Study
+from classifier.trade import search, worth
+from classifier.trade.found import Found
+
+if TYPE_CHECKING:
+    from classifier.data.held_out import HeldOut
+    from classifier.data.reading import DataTable
+    from classifier.spatial.points import PointsFit
 
 _Value = TypeVar("_Value")
 
-# The work for a first look, in the nanoseconds of `evaluation`.
-_ROUGH_EXACT_WORK = 1e8
-_ROUGH_ESTIMATE_WORK = 4e7
+_ROUGH = evaluation.Budget(exact=1e8, estimate=4e7)  # For a first look.
+_results, _analyses, _rows = Memo(128), Memo(48), Memo(3)
 
-_results, _analyses = Memo(128), Memo(32)
+RECOMMENDED = "recommended"
+
+
+class Tables(Protocol):
+    """Where a study's rows may be at hand."""
+
+    def has(self, origin: TableFile) -> bool: ...
+
+    def keep(self, origin: TableFile) -> None: ...
+
+    def table(self, origin: TableFile) -> "DataTable": ...
+
+
+def _carry_on(share: float | None = None) -> None:
+    """The default progress."""
 
 
 @dataclass
@@ -27,8 +50,10 @@ class Analysis:
     """A rough analysis answers at once, by estimate if need be, and sets `refinable` if it could do better."""
 
     study: Study
+    tables: Tables | None = None
     rough: bool = False
-    checkpoint: Callable[[], None] = field(default=lambda: None)
+    progress: Callable[..., None] = _carry_on  # Told the share done, if that is known. It may raise, to stop.
+    found: Found | None = None  # A search to use in place of a finished one.
     refinable: bool = False
 
     @cached_property
@@ -37,36 +62,122 @@ class Analysis:
 
     @cached_property
     def compared(self) -> tuple[Result, Result]:
-        return self.predicted(self.sides[0].uses), self.predicted(self.sides[1].uses)
+        return self.headline(self.sides[0].uses), self.headline(self.sides[1].uses)
+
+    def named(self, design: str) -> designs.Uses:
+        return designs.resolve(self.study, design)
+
+    def design(self, which: Any) -> tuple[designs.Uses, str]:
+        """The uses and the name of "a", "b", the recommended design, or a mapping."""
+        if which in ("a", "b"):
+            return self.sides[which == "b"].uses, f"{which.upper()}: {self.sides[which == 'b'].name}"
+        if which == RECOMMENDED:
+            found = self.search()
+            return found.choice.design, "the recommended design" if found.recommended else "the closest design"
+        uses = designs.resolve(self.study, which)
+        return uses, f"the design that costs {designs.cost(self.study, uses):,.10g}"
 
     @cached_property
-    def model_digest(self) -> str:
-        """Of the parts of the study that scores depend on."""
-        return digest(self.study.model_dump_json(include={"classes", "tests", "suites"}))
+    def _model(self) -> str:
+        """A digest of the parts of the study that scores depend on."""
+        model = self.study.model_dump_json(include={"classes", "tests", "suites", "data"})
+        return digest(model, self.rows_at_hand)
 
     def remembered(self, compute: Callable[[], _Value], *key: object) -> _Value:
-        return _analyses.get(digest(self.model_digest, *key), compute)
+        return _analyses.get(digest(self._model, *key), compute)
 
     def predicted(self, uses: designs.Uses) -> Result:
         """What `evaluate` gives. An edit that leaves a design's tables alone does not recompute it."""
         study, problem = self.study, likelihoods.problem(self.study, uses)
         tables = (part for table in problem.tables for part in (table.position, table.chances.tobytes()))
         key = digest(study.classes, uses, designs.cost(study, uses), *tables)
-        if self.rough and not _results.has(key) and evaluation.exact_work(problem) > _ROUGH_EXACT_WORK:
+        if self.rough and not _results.peek(key) and evaluation.exact_work(problem) > _ROUGH.exact:
             self.refinable = True
-            budget = evaluation.Budget(exact=0, estimate=_ROUGH_ESTIMATE_WORK)
-            return _results.get((key, "rough"), lambda: evaluation.solve(study, uses, problem, budget))
-        return _results.get(key, lambda: evaluation.solve(study, uses, problem, checkpoint=self.checkpoint))
+            return _results.get((key, "rough"), lambda: evaluation.solve(study, uses, problem, _ROUGH))
+        return _results.get(key, lambda: evaluation.solve(study, uses, problem, checkpoint=self.progress))
+
+    @cached_property
+    def rows_at_hand(self) -> bool:
+        return bool(self.study.data and self.tables and self.tables.has(self.study.data))
+
+    @cached_property
+    def rows(self) -> "HeldOut | None":
+        """The study's own rows, while they are at hand and its histograms are as fitted."""
+        study, tables = self.study, self.tables
+        if not (study.data and tables and self.rows_at_hand):
+            return None
+        from classifier.data.held_out import HeldOut
+
+        def held_out() -> HeldOut | None:
+            assert study.data is not None
+            with suppress(StudyError):
+                rows = HeldOut.of(study, tables.table(study.data))
+                return rows if rows.seen.counts.all() else None
+            return None
+
+        return _rows.get(digest(study.model_dump_json(include={"tests", "data"}), study.class_names), held_out)
+
+    def headline(self, uses: designs.Uses) -> Result:
+        """The held-out result where there is one, and otherwise the model's prediction."""
+        if (rows := self.rows) and rows.covers(uses):
+            return _results.get(digest(self._model, uses), lambda: rows.result(self.study, uses))
+        return self.predicted(uses)
 
     def simulated(self, uses: designs.Uses) -> Result:
         runs, seed = self.study.simulation.runs, self.study.simulation.seed
         return self.remembered(lambda: simulate(self.study, uses, runs, seed), "simulated", uses, runs, seed)
 
-    def heatmap(self, setup: Setup) -> rates.Rates:
-        x, y = self.study.spatial.x, self.study.spatial.y
-        fixed = setup.but(**{axis.parameter: axis.start for axis in (x, y)})
-        return self.spatial(rates.heatmap, fixed, x, y)
+    @property
+    def search_key(self) -> str:
+        return digest(self._model, "search", self.study.requirements)
+
+    @property
+    def _choosing_rows(self) -> "HeldOut | None":
+        """The rows, if they cover every test that a search may use."""
+        tests = [test for test in self.study.test_names if self.study.requirements.forced.get(test) != "out"]
+        return self.rows if self.rows and all(test in self.rows.seen.values for test in tests) else None
+
+    def search(self, progress: search.Progress | None = None) -> Found:
+        """A search that was stopped is not remembered."""
+
+        def tell(share: float, so_far: Found | None) -> bool:
+            self.progress(share)
+            return False
+
+        if self.found is None:
+            self.found = (
+                _analyses.peek(self.search_key)
+                or search.Search(self.study, self._choosing_rows, progress=progress or tell).run()
+            )
+            if self.found.finished:
+                _analyses.put(self.search_key, self.found)
+        return self.found
+
+    def worth(self, uses: designs.Uses) -> tuple[Result, list[worth.Worth]]:
+        rows = self.rows if self.rows and self.rows.covers(dict.fromkeys(self.study.test_names, "")) else None
+        score = (lambda changed: rows.result(self.study, changed)) if rows else None
+        return self.remembered(lambda: worth.worth(self.study, uses, self.progress, score), "worth", uses)
+
+    def swept(self, sweep: Callable[..., _Value], uses: designs.Uses, *given: object, under: object = None) -> _Value:
+        """A function of `trade.tolerances` or `trade.doubt`, remembered. `under` is the settings that it reads."""
+        return self.remembered(
+            lambda: sweep(self.study, uses, *given, progress=self.progress), sweep.__name__, uses, given, under
+        )
 
     def spatial(self, compute: Callable[..., _Value], *given: object) -> _Value:
         """A function of spatial set-ups alone, remembered."""
         return _analyses.get(digest(compute.__qualname__, *given), lambda: compute(*given))
+
+    def heatmap(self, setup: Setup) -> rates.Rates:
+        x, y = self.study.spatial.x, self.study.spatial.y
+        return self.spatial(rates.heatmap, setup.but(**{axis.parameter: axis.start for axis in (x, y)}), x, y)
+
+    def points(self) -> "PointsFit":
+        from classifier.spatial.points import from_recipe
+
+        recipe, tables, first = self.study.points, self.tables, self.study.spatial.a
+        if not recipe or not tables:
+            raise StudyError("There are no points at hand. Choose a table of them on the Spatial page.")
+        tables.keep(recipe)
+        shape = Setup(model=first.model, smoothness=first.smoothness)
+        return _analyses.get(digest("points", recipe, shape), lambda: from_recipe(tables.table(recipe), recipe, shape))

@@ -1,10 +1,13 @@
 """The SQLite file that holds drafts."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import platformdirs
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS drafts (
@@ -46,6 +49,10 @@ CREATE TABLE IF NOT EXISTS receipts (
 );
 PRAGMA user_version = 1;
 """
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("TRADESPACE_HOME") or platformdirs.user_data_path("tradespace", appauthor=False))
 
 
 class StorageError(OSError):

@@ -70,7 +70,7 @@ class ComparedDesign:
 
     @property
     def name(self) -> str:
-        return "No sensors" if self.base is None else self.base + (", changed" if self.changed else "")
+        return "No sensors" if self.base is None else "Modified " * self.changed + self.base
 
 
 def compared(study: Study) -> tuple[ComparedDesign, ComparedDesign]:

@@ -64,6 +64,12 @@ def exact_work(problem: likelihoods.Problem) -> float:
     return exact.work([table.merged for table in problem.tables], len(problem.bias))
 
 
+def likely_work(problem: likelihoods.Problem) -> float:
+    """Of `solve`, with the default budget. An estimate usually needs about 130,000 draws a class."""
+    work = exact_work(problem)
+    return work if work <= DEFAULT_BUDGET.exact else min(1.3e5 * estimate.draw_work(problem), DEFAULT_BUDGET.estimate)
+
+
 def solve(
     study: Study,
     uses: designs.Uses,

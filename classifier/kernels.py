@@ -1,6 +1,7 @@
 """Compiling hot loops, and running them on every core."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
@@ -11,6 +12,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Item = TypeVar("_Item")
 _Output = TypeVar("_Output")
 
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+
 CORES = min(os.cpu_count() or 1, 16)
 
 # Numba's own `parallel=True` can abort when two server threads enter it, so kernels share this pool.
@@ -18,14 +21,19 @@ _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
 
 
 def kernel(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+def vector_kernel(function: _Function) -> _Function:
+    """For finite values only. Its sums may be reordered, which lets them use vector instructions."""
+    return cast(_Function, numba.njit(fastmath=True, **_OPTIONS)(function))
 
 
 def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:
-    """Results in order. Items go a few at a time, so that a long job never queues ahead of a short one."""
+    """Results in order. Items go a few at a time, so that a long job never queues far ahead of a short one."""
     pending = list(items)
-    if len(pending) == 1:
-        return [work(pending[0])]
+    if len(pending) == 1 or threading.current_thread().name.startswith("kernel"):
+        return [*map(work, pending)]
     step = 4 * CORES
     return [done for at in range(0, len(pending), step) for done in _pool.map(work, pending[at : at + step])]
 

@@ -8,7 +8,7 @@ import numpy as np
 from classifier import designs
 from classifier.arrays import Floats, Integers, normalised
 from classifier.errors import StudyError, quoted
-from classifier.readings import error_matrix
+from classifier.readings import reading_chances
 from classifier.study import Sensor, Study, Test
 
 # Classes whose log scores are this close to the best share the decision.
@@ -48,8 +48,7 @@ class Problem:
 
 def likelihood(study: Study, test: Test, sensor: Sensor) -> Floats:
     """Classes by readings, with "no reading" last."""
-    read = sensor.availability * study.probabilities(test) @ error_matrix(test, sensor)
-    return np.column_stack([read, np.full(len(read), 1 - sensor.availability)])
+    return study.probabilities(test) @ reading_chances(test, sensor)
 
 
 def logarithm(values: Floats) -> Floats:
@@ -69,7 +68,7 @@ def table(position: int, believed: Floats, true: Floats | None = None) -> Table:
 
 
 def bias(study: Study) -> Floats:
-    return logarithm(study.priors * [each.miss_cost for each in study.classes])
+    return logarithm(study.priors * study.miss_costs)
 
 
 def problem(study: Study, uses: designs.Uses, truth: Study | None = None) -> Problem:
@@ -101,7 +100,12 @@ def decision_shares(totals: Floats) -> Floats:
     return normalised(totals >= totals.max(axis=-1, keepdims=True) - TIE)
 
 
-def tally(true_classes: Integers, totals: Floats) -> Floats:
-    """Counts of decisions, truth by decision, from each case's true class and summed scores."""
-    shares = decision_shares(totals)
+def posteriors(totals: Floats) -> Floats:
+    """From summed scores that include the log priors. NaN where every class is ruled out."""
+    with np.errstate(invalid="ignore"):
+        return normalised(np.exp(totals - totals.max(axis=-1, keepdims=True)))
+
+
+def tally(true_classes: Integers, shares: Floats) -> Floats:
+    """Counts of decisions, truth by decision."""
     return np.array([np.bincount(true_classes, column, shares.shape[1]) for column in shares.T], dtype=float).T

@@ -16,9 +16,14 @@ class Memo:
         self._size, self._lock = size, threading.Lock()
         self._slots: OrderedDict[Hashable, tuple[threading.Lock, list[Any]]] = OrderedDict()
 
-    def has(self, key: Hashable) -> bool:
+    def peek(self, key: Hashable) -> Any:
+        """None unless the value is ready."""
         with self._lock:
-            return key in self._slots and bool(self._slots[key][1])
+            held = self._slots[key][1] if key in self._slots else []
+        return held[0] if held else None
+
+    def put(self, key: Hashable, value: object) -> None:
+        self.get(key, lambda: value)
 
     def get(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         with self._lock:

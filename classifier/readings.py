@@ -19,6 +19,13 @@ def error_matrix(test: Test, sensor: Sensor) -> Floats:
     return _error_matrix(sensor.kind, sensor.error, test.edges or (), test.periodic, test.size)
 
 
+def reading_chances(test: Test, sensor: Sensor) -> Floats:
+    """The error matrix with the sensor's availability in it, and "no reading" last."""
+    return np.column_stack(
+        [sensor.availability * error_matrix(test, sensor), np.full(test.size, 1 - sensor.availability)]
+    )
+
+
 @lru_cache(maxsize=128)
 def _error_matrix(kind: Kind, error: Any, edges: Edges, periodic: bool, states: int) -> Floats:
     if isinstance(kind, ContinuousKind):

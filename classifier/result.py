@@ -38,6 +38,11 @@ class Result:
     def exact(self) -> bool:
         return self.method == "exact"
 
+    @property
+    def modelled(self) -> bool:
+        """Whether this is the model's prediction, rather than a score on real rows."""
+        return self.method in ("exact", "estimate", "simulation")
+
     def merit(self, name: str) -> float:
         return float(merits.merit_named(name).of(self.detection, self.priors, self.miss_costs))
 
@@ -192,7 +197,7 @@ def assemble(
         design=uses,
         cost=designs.cost(study, uses),
         priors=(truth or study).priors,
-        miss_costs=np.array([each.miss_cost for each in study.classes], dtype=float),
+        miss_costs=study.miss_costs,
         method=method,
         matrix=matrix.clip(0, 1),
         standard_error=error,

@@ -25,6 +25,13 @@ class Kind(ABC):
     def loosest(self, edges: Edges, states: int) -> float:
         """An error at which the sensor tells little: the far end of a slider or a sweep."""
 
+    def level(self, error: Any) -> float:
+        """The error as one number, which a sweep can vary."""
+        return float(error)
+
+    def at_level(self, error: Any, level: float, states: int) -> Any:
+        return level
+
     def field_label(self, unit: str) -> str:
         """What the error is called, beside its value or along an axis."""
         return self.name.capitalize()
@@ -44,6 +51,10 @@ class ContinuousKind(Kind):
     @abstractmethod
     def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
         """One random reading of each true value."""
+
+    @abstractmethod
+    def span(self, error: float, low: float, high: float) -> tuple[float, float]:
+        """The least and greatest readings that true values from low to high can give."""
 
     @abstractmethod
     def deviation(self, value: float) -> float:
@@ -72,6 +83,9 @@ class Tolerance(ContinuousKind):
 
     def deviation(self, value: float) -> float:
         return abs(value) / math.sqrt(3)
+
+    def span(self, error: float, low: float, high: float) -> tuple[float, float]:
+        return min(y - error * abs(y) for y in (low, high)), max(y + error * abs(y) for y in (low, high))
 
     def spread(self, error: float, edges: Floats, cuts: Floats) -> Floats:
         positive, negative = np.maximum(edges, 0)[:, None], np.maximum(-edges, 0)[:, None]
@@ -123,6 +137,9 @@ class PlusMinus(AdditiveKind):
     def deviation(self, value: float) -> float:
         return 1 / math.sqrt(3)
 
+    def span(self, error: float, low: float, high: float) -> tuple[float, float]:
+        return low - error, high + error
+
     def excess(self, error: float, distance: Floats) -> Floats:
         # An edge that rounding puts a hair inside the reach is outside it.
         return np.where(distance < error * (1 - 1e-12), (error - distance) ** 2 / (4 * error), 0)
@@ -142,6 +159,9 @@ class Sigma(AdditiveKind):
 
     def deviation(self, value: float) -> float:
         return 1
+
+    def span(self, error: float, low: float, high: float) -> tuple[float, float]:
+        return low - 6 * error, high + 6 * error
 
     def excess(self, error: float, distance: Floats) -> Floats:
         from scipy.special import erfcx
@@ -176,7 +196,20 @@ class Matrix(DiscreteKind):
     name, label = "matrix", "An error matrix"
 
     def summary(self, error: Any) -> str:
-        return f"≈{100 * normalised(error).diagonal().mean():.3g}%"
+        return f"≈{100 * self.level(error):.3g}%"
+
+    def field_label(self, unit: str) -> str:
+        return "Mean accuracy"
+
+    def level(self, error: Any) -> float:
+        return float(normalised(error).diagonal().mean())
+
+    def at_level(self, error: Any, level: float, states: int) -> Any:
+        """Mistakes keep their pattern as they shrink toward none, and even out as they grow toward guessing."""
+        now = self.level(error)
+        end = Accuracy().matrix(1 if level >= now else min(level, 1 / states), states)
+        share = (level - now) / (end[0, 0] - now) if abs(end[0, 0] - now) > 1e-12 else 0
+        return tuple(map(tuple, ((1 - share) * normalised(error) + share * end).tolist()))
 
     def matrix(self, error: Any, states: int) -> Floats:
         return normalised(error)

@@ -1,11 +1,13 @@
 """The optional sections of a study, which record what its user set up."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, StrictBool
 
 from classifier import limits
-from classifier.schema import Name, Section, Use
+from classifier.merits import merit_named
+from classifier.schema import Amount, Name, Notes, Positive, Probability, Section, Use
 
 Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
 
@@ -32,3 +34,90 @@ class Simulation(Section):
     seed: Seed = 0
     margin: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.012
     confidence: Annotated[float, Field(ge=0.5, le=0.9999)] = 0.9
+
+
+class Requirements(Section):
+    merit: Annotated[str, AfterValidator(lambda name: merit_named(name).name)] = "diagonal_product"
+    budget: Amount | None = None
+    required_merit: Amount | None = None  # The least or, of a miss cost, the most.
+    least_detection: dict[Name, Probability] = Field(default_factory=dict)
+    greatest_false_alarm: dict[Name, Probability] = Field(default_factory=dict)
+    forced: dict[Name, Literal["in", "out"]] = Field(default_factory=dict)
+    barred_suites: tuple[Name, ...] = ()
+
+    @property
+    def demanding(self) -> bool:
+        """Whether they ask anything of a design's performance."""
+        return self.required_merit is not None or bool(self.least_detection or self.greatest_false_alarm)
+
+
+class Doubt(Section):
+    """How far the histograms and the sensors might be from what the study says."""
+
+    observations: Annotated[float, Field(ge=1, le=1e9)] = 50
+    room: Probability = 0.02
+    redraws: Annotated[int, Field(ge=20, le=limits.REDRAWS)] = 200
+    worse: Annotated[float, Field(ge=1, le=100)] = 1.5
+    seed: Seed = 0
+
+
+class Source(Section):
+    """The column behind a test."""
+
+    column: str
+    continuous: StrictBool
+    missing: tuple[str, ...] = ()  # Placeholders, such as "0", that stand for no value.
+    renamed: dict[str, Name] = Field(default_factory=dict)  # States that no longer go by their label in the column.
+
+    def states_of(self, labels: Sequence[str]) -> list[str]:
+        return [self.renamed.get(label, label) for label in labels]
+
+
+class TableFile(Section):
+    """A table, by name and content, and the answers to any questions about reading it."""
+
+    file: str
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    sheet: str | None = None
+    header: StrictBool | None = None
+    decimal: Literal[".", ","] | None = None
+
+
+class DataRecipe(TableFile):
+    """How a study's histograms came from a table's rows."""
+
+    label: str
+    group: str | None = None
+    credit: Notes = ""
+    bins: Annotated[int, Field(ge=2, le=limits.STATES)] | None = None
+    smoothing: Annotated[float, Field(ge=0.01, le=100)] = 1
+    blend: Positive | None = None  # What the stated histograms were worth, in rows, if rows were added to them.
+    classes: dict[str, Name] = Field(default_factory=dict)  # By label. Rows with another label are set aside.
+    tests: dict[Name, Source] = Field(default_factory=dict)
+
+
+class PointsRecipe(TableFile):
+    """The columns of a table of points, for the Spatial page."""
+
+    x: str
+    y: str
+    feature: str
+    label: str
+    positive: str  # The label that is class 1; all others are class 2.
+    log: StrictBool = False
+    geographic: StrictBool | None = None  # Whether x and y are longitude and latitude.
+
+
+class Pin(Section):
+    """A figure for the report. It is drawn afresh from its kind and settings."""
+
+    kind: str
+    settings: dict[str, Any] = Field(default_factory=dict)
+    caption: Notes = ""
+
+
+class ReportSettings(Section):
+    title: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
+    remarks: Notes = ""
+    omit: tuple[str, ...] = ()
+    pins: Annotated[tuple[Pin, ...], Field(max_length=limits.PINS)] = ()

@@ -38,7 +38,7 @@ def simulate(
             edges = np.array(test.edges)
             values = random.uniform(edges[states], edges[states + 1]) if test.continuous else states
             totals += table.scores[measure(test, world.sensor(test.name, uses[test.name]), values, random)]
-        return likelihoods.tally(true_classes, totals)
+        return likelihoods.tally(true_classes, likelihoods.decision_shares(totals))
 
     counts = np.sum(in_parallel(run, range(0, runs * classes, _BATCH)), axis=0)
     return from_counts(study, uses, "simulation", counts, truth)

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Protocol, Self, TypeVar
 
+import numpy as np
 from pydantic import Field, StrictBool, model_validator
 
 from classifier import limits
@@ -20,7 +21,7 @@ from classifier.schema import (
     require_distinct,
 )
 from classifier.sensors import KINDS, Kind
-from classifier.settings import Comparison, Simulation
+from classifier.settings import Comparison, DataRecipe, Doubt, PointsRecipe, ReportSettings, Requirements, Simulation
 from classifier.spatial.settings import SpatialSettings
 
 FORMAT = 1
@@ -139,7 +140,12 @@ class Study(Section):
     designs: Annotated[tuple[SavedDesign, ...], Field(max_length=limits.DESIGNS)] = ()
     comparison: Comparison = Comparison()
     simulation: Simulation = Simulation()
+    requirements: Requirements = Requirements()
+    doubt: Doubt = Doubt()
+    data: DataRecipe | None = None
     spatial: SpatialSettings = SpatialSettings()
+    points: PointsRecipe | None = None
+    report: ReportSettings = ReportSettings()
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -157,6 +163,10 @@ class Study(Section):
     @property
     def priors(self) -> Floats:
         return normalised([each.prior for each in self.classes])
+
+    @property
+    def miss_costs(self) -> Floats:
+        return np.array([each.miss_cost for each in self.classes], dtype=float)
 
     def test(self, name: str) -> Test:
         return named(self.tests, name, "test")
@@ -230,6 +240,16 @@ class Study(Section):
                     self.test(name)
                 for name, use in side.swaps.items():
                     self.sensor(name, use)
+            wanted, data = self.requirements, self.data
+            for place, kind, names, known in (  # noqa: B007
+                ("Requirements", "class", [*wanted.least_detection, *wanted.greatest_false_alarm], self.class_names),
+                ("Requirements", "test", wanted.forced, self.test_names),
+                ("Requirements", "suite", wanted.barred_suites, [suite.name for suite in self.suites]),
+                ("Data", "class", data.classes.values() if data else (), self.class_names),
+                ("Data", "test", data.tests if data else (), self.test_names),
+            ):
+                for name in set(names).difference(known):
+                    raise unknown(kind, name, known)
             for design in self.designs:
                 place = f"Design {quoted(design.name)}"
                 for name, use in design.uses.items():

@@ -9,7 +9,18 @@ from typing import Any
 import tomlkit
 
 # Tables keyed by users' names, whose entries go one to a line.
-_BY_NAME = ("histograms", "sensors", "uses", "swaps", "classes")
+_BY_NAME = (
+    "histograms",
+    "sensors",
+    "uses",
+    "swaps",
+    "classes",
+    "tests",
+    "least_detection",
+    "greatest_false_alarm",
+    "forced",
+    "settings",
+)
 
 Place = tuple[str | int, ...]
 

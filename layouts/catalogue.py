@@ -4,14 +4,11 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dash.development.base_component import Component
-
 from classifier import designs
 from classifier.analysis import Analysis
 from classifier.errors import StudyError, quoted, unknown
-from layouts import components
-from layouts.figures import histograms, matrices, setups, spatial
-from layouts.figures.base import Figure, Json
+from layouts.figures import cases, doubt, front, histograms, honesty, matrices, points, setups, spatial, tolerances
+from layouts.figures.base import Figure
 
 
 def _names(analysis: Analysis) -> list[str]:
@@ -23,7 +20,8 @@ def _matrix(analysis: Analysis, side: str = "a") -> Figure:
 
 
 def _histograms(analysis: Analysis, test: str, sensors: Sequence[Any] = ()) -> Figure:
-    uses = [designs.resolve(analysis.study, {test: use})[test] for use in sensors]
+    asked = [use if isinstance(use, str) else tuple(use) for use in sensors]
+    uses = [use for use in designs.options(analysis.study, test) if use in asked]
     return histograms.priors(analysis.study, analysis.study.test(test), uses)
 
 
@@ -44,6 +42,12 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "simulation": _simulation,
     **spatial.KINDS,
     **setups.KINDS,
+    **front.KINDS,
+    **tolerances.KINDS,
+    **doubt.KINDS,
+    **honesty.KINDS,
+    **cases.KINDS,
+    **points.KINDS,
 }
 
 
@@ -55,10 +59,3 @@ def draw(analysis: Analysis, kind: str, /, **options: Any) -> Figure:
     except TypeError as error:
         raise StudyError(f"The figure {quoted(kind)} has the wrong settings ({error}). Pin it again.") from None
     return KINDS[kind](analysis, **options)
-
-
-def exhibit(
-    analysis: Analysis, kind: str, /, *tools: Any, data: Json | None = None, height: int | None = None, **options: Any
-) -> Component:
-    """A figure on a page, with its title, note and export."""
-    return components.exhibit(kind, draw(analysis, kind, **options), *tools, options=options, data=data, height=height)

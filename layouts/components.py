@@ -1,15 +1,16 @@
 """The pieces that pages are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from classifier.analysis import Analysis
 from classifier.designs import ComparedDesign
 from classifier.study import Study
-from layouts import theme
-from layouts.controls import Json, attributes, button, command, listing
+from layouts import catalogue, theme
+from layouts.controls import Json, attributes, button, choice, command, listing
 from layouts.figures.base import Figure
 from layouts.tables import Table
 
@@ -20,13 +21,32 @@ def panel(name: str, style: str = "") -> Component:
     """A part of a page that one callback fills; see callbacks/panels.py."""
     return html.Div(
         [
-            html.Div(id=f"{name}-problem", className="problem", role="alert"),
+            html.Div(id=f"{name}-problem", className="problem"),
             html.Div(id=name, className="panel"),
             dcc.Store(id=f"{name}-shown"),
             dcc.Interval(id=f"{name}-again", interval=120, max_intervals=0),
         ],
         className=f"frame {style}",
     )
+
+
+def fault(message: str) -> Component:
+    return html.P(message, className="fault", role="alert")
+
+
+def working(share: float, text: str = "Working", *tools: Any) -> Component:
+    bar = html.Progress(value=f"{share:.2f}" if share else None, max=1, **attributes(aria_label=text))
+    return html.Div([text, bar, *tools], className="working")
+
+
+def tab_bar(label: str, key: str, options: Mapping[str, str], chosen: str) -> Component:
+    return html.Div(choice(label, key, options, chosen, "tabs"), className="tab-bar")
+
+
+def picked(view: View, key: str, options: Iterable[str]) -> str:
+    """The view's choice among options, or else the first."""
+    names = list(options)
+    return str(view[key]) if view.get(key) in names else names[0]
 
 
 def card(*children: Any, style: str = "") -> Component:
@@ -114,9 +134,17 @@ def table(numbers: Table, label: str, actions: Sequence[Json] | None = None, cho
 
 
 def exhibit(
-    kind: str, figure: Figure, *tools: Any, options: Json, data: Json | None = None, height: int | None = None
+    analysis: Analysis,
+    kind: str,
+    /,
+    *tools: Any,
+    figure: Figure | None = None,
+    data: Json | None = None,
+    height: int | None = None,
+    **options: Any,
 ) -> Component:
-    """A figure with its title, its note and its export. The kind and options redraw it from the catalogue."""
+    """A figure of the catalogue, with its title, its note and its export. `figure` is a variant for the screen."""
+    figure = figure or catalogue.draw(analysis, kind, **options)
     body = graph(figure, height, **data or {}) if figure.traces else table(figure.table, figure.title)
     export = export_button(figure.title, kind, bool(figure.traces), **options)
     return html.Div([heading(figure.title, *tools, export), body, note(figure.note)], className="exhibit")

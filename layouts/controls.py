@@ -8,7 +8,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier import typed
+from classifier import limits, typed
 from layouts.tables import Table
 
 Json = dict[str, Any]
@@ -59,6 +59,16 @@ def named(name: str) -> Json:
 def command(name: str, /, **details: Any) -> Json:
     """An action from the table in assets/commands.js."""
     return {"command": name, **details}
+
+
+def upload(**details: Any) -> Json:
+    """An action that stores a table, and puts it `into` the view or sends it to the route `then`."""
+    return command("upload", limit=limits.TABLE_BYTES, **details)
+
+
+def request(route: str, page: str | None = None, /, **body: Any) -> Json:
+    """An action that posts to one of the draft's routes."""
+    return command("request", route=route, body=body, page=page)
 
 
 def attributes(**values: Any) -> dict[str, Any]:

@@ -4,8 +4,12 @@ import html
 import math
 import textwrap
 
+from classifier.designs import Uses, use_label
+from classifier.errors import listing
+from classifier.merits import MERITS
 from classifier.result import Result
-from classifier.study import Test
+from classifier.sensors import AdditiveKind
+from classifier.study import Sensor, Study, Test
 
 
 def significant(value: float, figures: int = 3) -> str:
@@ -50,6 +54,29 @@ def merit(result: Result, name: str) -> str:
 
 def merit_error(result: Result, name: str) -> str:
     return "" if result.exact else f" ±{significant(result.merit_error(name), 1)}"
+
+
+def basis(result: Result) -> str:
+    return f"the model’s prediction, {result.provenance}" if result.modelled else result.provenance
+
+
+def telling_merit(study: Study, *results: Result) -> str:
+    """The study's merit or, where that is zero and so tells nothing, accuracy."""
+    name = study.requirements.merit
+    return name if MERITS[name].sign < 0 or any(result.merit(name) > 1e-4 for result in results) else "accuracy"
+
+
+def error(test: Test, sensor: Sensor) -> str:
+    unit = f" {test.unit}" if test.unit and isinstance(sensor.kind, AdditiveKind) else ""
+    return sensor.kind.summary(sensor.error) + unit + ("" if test.continuous else " right")
+
+
+def sensors(uses: Uses, most: int = 100) -> str:
+    """A design's tests, by sensor."""
+    by_use: dict[str, list[str]] = {}
+    for test, use in uses.items():
+        by_use.setdefault(use_label(use), []).append(test)
+    return "; ".join(f"{use}: {listing(tests, most=most)}" for use, tests in by_use.items())
 
 
 def sentence(text: str) -> str:

@@ -170,5 +170,11 @@ def _export() -> list[Component]:
             download("csv"),
             button("Copy as cells", command("exportAs", format="cells")),
             button("Copy as LaTeX", command("exportAs", format="latex")),
+            style="centred",
+        ),
+        form(
+            command("pinFigure"),
+            "Pin to the report",
+            labelled("For the report, with a caption", controls.text("Caption", "", named("caption")), wide=True),
         ),
     ]

@@ -42,11 +42,15 @@ class Table:
         columns = [_readable([row[column] for row in self.rows], self.decimals) for column in range(len(self.header))]
         return [list(row) for row in zip(*columns, strict=True)]
 
-    def delimited(self, separator: str = ",") -> str:
+    def delimited(self, separator: str = ",", header: bool = True) -> str:
         """At full precision."""
-        text = io.StringIO()
-        csv.writer(text, delimiter=separator).writerows(map(spreadsheet_cell, row) for row in (self.header, *self.rows))
+        text, rows = io.StringIO(), (self.header, *self.rows) if header else self.rows
+        csv.writer(text, delimiter=separator).writerows(map(spreadsheet_cell, row) for row in rows)
         return text.getvalue()
+
+    def csv_file(self) -> str:
+        """The mark at its start tells Excel that it is UTF-8."""
+        return "\ufeff" + self.delimited()
 
     def latex(self) -> str:
         """A tabular that needs no package."""

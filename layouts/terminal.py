@@ -1,6 +1,8 @@
 """Results as tables for the command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,14 +11,21 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from classifier.errors import listing
 from classifier.merits import MERITS
 from classifier.result import Result
 from classifier.spatial.rates import RATES
 from layouts import formats
+from layouts.figures.base import Figure
 from layouts.tables import Table
 
 if TYPE_CHECKING:
+    from classifier.analysis import Analysis
+    from classifier.data.fitting import Fitted
+    from classifier.spatial.points import PointsFit
     from classifier.spatial.request import Answer
+
+_MOST_AUDITED = 30
 
 
 def say(text: str, style: str = "") -> None:
@@ -35,17 +44,74 @@ def show(table: Table) -> None:
     console.print()
 
 
-def results(by_name: Mapping[str, Result]) -> None:
+def figure(drawn: Figure) -> None:
+    say(drawn.title, "bold")
+    show(drawn.table)
+    say(drawn.note + "\n")
+
+
+def _merits(result: Result) -> str:
+    return ", ".join(f"{merit.label.lower()} {formats.merit(result, key)}" for key, merit in MERITS.items())
+
+
+def results(by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
     if not by_name:
         say("This study has no suites. Add one, with a sensor for each test that it makes.")
     for name, result in by_name.items():
-        say(f"{name}: {result.provenance}", "bold")
-        merits = ", ".join(f"{merit.label.lower()} {formats.merit(result, key)}" for key, merit in MERITS.items())
-        say(f"Cost {formats.amount(result.cost)}, {merits}\n")
+        say(f"{name}: {formats.basis(result)}", "bold")
+        say(f"Cost {formats.amount(result.cost)}, {_merits(result)}")
+        say("" if result.modelled else f"The model predicts {_merits(predictions[name])}\n")
         numbers = [str(n) for n in range(1, len(result.classes) + 1)]
         rows = [f"{n} {each}" for n, each in zip(numbers, result.classes, strict=True)]
         values = np.column_stack([result.matrix, result.false_alarm, result.precision])
         show(Table.of_grid("True \\ decided", rows, [*numbers, "False alarm", "Precision"], values, decimals=4))
+
+
+def search(analysis: "Analysis") -> None:
+    from layouts import verdicts
+    from layouts.figures import front
+
+    found = analysis.search()
+    say(verdicts.recommendation(analysis.study, found), "bold")
+    say(f"{formats.sensors(found.choice.design)}.\n{verdicts.caveat(analysis, found) or verdicts.standing(analysis)}")
+    figure(front.front(analysis))
+
+
+def fitted(fit: "Fitted") -> None:
+    from layouts.figures.honesty import coverage_of
+
+    seen = fit.observations
+    say(f"Held out: {_merits(fit.held_out)}", "bold")
+    say(f"The model predicts {_merits(fit.predicted)}\n")
+    figure(coverage_of(seen))
+    used = (
+        {fit.study.data.label, *(source.column for source in fit.study.data.tests.values())}
+        if fit.study.data
+        else set()
+    )
+    if unused := [f"{column.name} ({column.guess[1]})" for column in seen.table.columns if column.name not in used]:
+        say(f"Not tests: {listing(unused, most=30)}.\n")
+    if aside := [[str(line), *rest] for line, *rest in islice(seen.audit(), _MOST_AUDITED + 1)]:
+        say("Set aside" + f" (the first {_MOST_AUDITED}; --json lists all)" * (len(aside) > _MOST_AUDITED), "bold")
+        show(Table(seen.AUDIT_HEADER, aside[:_MOST_AUDITED]))
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[..., None]]:
+    """A bar on standard error, if that is a terminal. It yields a function of the share done and a new title."""
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda share=None, title=None: bar.update(task, completed=share, description=title)
+
+
+def points(fit: "PointsFit") -> None:
+    from layouts.figures.points import estimates_of, rules_of
+
+    figure(estimates_of(fit))
+    figure(rules_of(fit))
 
 
 def spatial(answers: Sequence["Answer"]) -> None:

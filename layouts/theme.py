@@ -1,6 +1,7 @@
 """Colours and the plot template. assets/base.css holds the same colours for the page."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from classifier.study import Study
 
 INK, MUTED, RULE, GRID, ACCENT = "#17212b", "#55626f", "#c9d1d9", "#e9edf1", "#0b5cad"
+FONTS = Path(__file__).parent.parent / "assets" / "fonts"
+FACES = {"Inter-Regular.otf": 400, "Inter-SemiBold.otf": 600}
 FONT = "Inter, Helvetica, Arial, sans-serif"
 
 # After Okabe and Ito's, and Paul Tol's, palettes for colour-blind readers, darkened to carry white text.
@@ -35,6 +38,12 @@ def design_position(study: Study, name: str | None) -> int:
 def design_colour(study: Study, name: str | None) -> str:
     """A suite's or a saved design's colour, the same on every page."""
     return _DESIGN_COLOURS[design_position(study, name) % len(_DESIGN_COLOURS)]
+
+
+def side_colours(study: Study, bases: Sequence[str | None]) -> list[str]:
+    """Of the two compared designs. Two variations of one design would look alike, so the second is then grey."""
+    colours = [design_colour(study, base) for base in bases]
+    return colours if colours[0] != colours[1] else [colours[0], "#6f7a85"]
 
 
 def shade(scale: Scale, share: float) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from classifier.edits import comparison, histograms, members, sensors, spatial, values
+from classifier.edits import comparison, histograms, members, sensors, settings, spatial, values
 from classifier.edits.base import Edit, Operation, Renames, Workpiece
 from classifier.edits.members import new_study
 from classifier.errors import StudyError, unknown
@@ -14,7 +14,7 @@ __all__ = ["Edited", "Renames", "apply", "new_study"]
 
 OPERATIONS: dict[str, Operation] = {
     operation.__name__: operation
-    for module in (values, members, histograms, sensors, comparison, spatial)
+    for module in (values, members, histograms, sensors, comparison, settings, spatial)
     for operation in module.OPERATIONS
 }
 

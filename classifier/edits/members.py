@@ -131,6 +131,8 @@ def _follow(work: Workpiece, new: str | None) -> list[str]:
             return references.of_class(work.document, old, new)
         case ["tests", old]:
             return references.of_test(work.document, old, new)
+        case ["tests", test, "states", old] if new:
+            references.of_state(work.document, test, old, new)
         case ["suites", old]:
             return references.of_suite(work.document, old, new)
         case ["designs", old]:

@@ -28,7 +28,13 @@ def of_class(document: Document, old: str, new: str | None) -> list[str]:
     """Each of these returns what a deletion takes with it."""
     for test in document["tests"]:
         rekey(test["histograms"], old, new)
-    return [f"its {counted(len(document['tests']), 'histogram')}"]
+    demands = [rekey(document["requirements"][kind], old, new) for kind in ("least_detection", "greatest_false_alarm")]
+    if data := document["data"]:
+        data["classes"] = {
+            label: new if name == old else name for label, name in data["classes"].items() if new or name != old
+        }
+    lost = [f"its {counted(len(document['tests']), 'histogram')}", *["its requirements"] * any(demands)]
+    return lost + _repin(document, ("of_class",), old, new)
 
 
 def of_test(document: Document, old: str, new: str | None) -> list[str]:
@@ -37,7 +43,18 @@ def of_test(document: Document, old: str, new: str | None) -> list[str]:
     for side in document["comparison"].values():
         rekey(side["swaps"], old, new)
         _relist(side["without"], old, new)
-    return ["its histograms", *_among("its sensors in", suites), *_among("its place in", designs)]
+    readings = [pin["settings"].get("readings", {}) for pin in document["report"]["pins"]]
+    for table in (document["requirements"]["forced"], *_pinned_designs(document), *readings):
+        rekey(table, old, new)
+    rekey(document["data"]["tests"] if document["data"] else {}, old, new)
+    pins = _repin(document, ("test", "other_test"), old, new)
+    return ["its histograms", *_among("its sensors in", suites), *_among("its place in", designs), *pins]
+
+
+def of_state(document: Document, test: str, old: str, new: str) -> None:
+    if source := document["data"] and document["data"]["tests"].get(test):
+        renamed = source["renamed"]
+        renamed[next((label for label, state in renamed.items() if state == old), old)] = new
 
 
 def of_design(document: Document, old: str, new: str | None) -> list[str]:
@@ -49,6 +66,7 @@ def of_design(document: Document, old: str, new: str | None) -> list[str]:
 
 def of_suite(document: Document, old: str, new: str | None) -> list[str]:
     of_design(document, old, new)
+    _relist(document["requirements"]["barred_suites"], old, new)
     lost = _reuse(document, lambda test, suite, grade: suite == old, lambda suite, grade: new and (new, grade))
     return ["its sensors", *lost]
 
@@ -65,6 +83,7 @@ def _reuse(document: Document, matches: Callable[..., bool], replacement: Callab
     """Repoint, or drop, each matching use of a sensor."""
     tables = [(design["name"], design["uses"]) for design in document["designs"]]
     tables += [(None, side["swaps"]) for side in document["comparison"].values()]
+    tables += [(None, uses) for uses in _pinned_designs(document)]
     touched = []
     for design, uses in tables:
         for test, use in list(uses.items()):
@@ -75,6 +94,22 @@ def _reuse(document: Document, matches: Callable[..., bool], replacement: Callab
                 else:
                     del uses[test]
     return _among("its place in", [design for design in dict.fromkeys(touched) if design])
+
+
+def _pinned_designs(document: Document) -> list[Document]:
+    found = (pin["settings"].get("design") for pin in document["report"]["pins"])
+    return [uses for uses in found if isinstance(uses, dict)]
+
+
+def _repin(document: Document, keys: tuple[str, ...], old: str, new: str | None) -> list[str]:
+    pins = document["report"]["pins"]
+    affected = [pin for pin in pins if any(pin["settings"].get(key) == old for key in keys)]
+    for pin in affected:
+        pin["settings"] = {
+            key: new if key in keys and value == old else value for key, value in pin["settings"].items()
+        }
+    pins[:] = [pin for pin in pins if new or not any(pin is each for each in affected)]
+    return [counted(len(affected), "pinned figure")] if affected else []
 
 
 def _among(phrase: str, names: list[str]) -> list[str]:

@@ -36,6 +36,22 @@ def preset_paper(work: Workpiece) -> None:
     work.document["spatial"] |= spans | {"rate": "expected", "a": {"separation": work.value}, "b": None}
 
 
+def adopt_estimates(work: Workpiece) -> None:
+    """The value is a set-up's four parameters. The axes widen to take them in."""
+    spatial = work.document["spatial"]
+    spatial["a"] |= work.value
+    for axis in (spatial["x"], spatial["y"]):
+        value = work.value[axis["parameter"]]
+        most = 10 if axis["parameter"] == "clustering" else 1e3
+        axis |= {"start": min(axis["start"], value), "end": max(axis["end"], min(typed.rounded(1.25 * value, 2), most))}
+
+
+def choose_points(work: Workpiece) -> None:
+    """The value is the table and its label column, and the fields are the rest of the recipe."""
+    geographic = {"plane": False, "degrees": True}.get(work.fields["geographic"])
+    work.document["points"] = work.value | work.fields | {"log": work.fields["log"] == "log", "geographic": geographic}
+
+
 def compare_setups(work: Workpiece) -> None:
     """The second set-up starts as a copy of the first."""
     spatial = work.document["spatial"]
@@ -94,6 +110,8 @@ def type_counts(work: Workpiece) -> None:
 OPERATIONS: tuple[Operation, ...] = (
     set_axis,
     preset_paper,
+    adopt_estimates,
+    choose_points,
     choose_cell,
     take_from_study,
     compare_setups,

@@ -1,14 +1,15 @@
 """Error rates of classifying a site in a Gaussian field, after Stabingienė and Dučinskas."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from classifier import lazy
 from classifier.spatial.rates import Rates, at, error_rates, heatmap, surface
 from classifier.spatial.settings import Axis, Setup, neighbours
 
 if TYPE_CHECKING:
     from classifier.spatial.correlation import kriging, practical_range
     from classifier.spatial.from_study import separation_and_noise
+    from classifier.spatial.points import fit_points
     from classifier.spatial.simulation import example_map, simulate
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "at",
     "error_rates",
     "example_map",
+    "fit_points",
     "heatmap",
     "kriging",
     "neighbours",
@@ -28,16 +30,12 @@ __all__ = [
 ]
 
 # A study holds spatial settings, and these modules need a study or are slow to import.
-_LAZY = {
-    "kriging": "correlation",
-    "practical_range": "correlation",
-    "separation_and_noise": "from_study",
-    "example_map": "simulation",
-    "simulate": "simulation",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+__getattr__ = lazy.exports(
+    __name__,
+    {
+        "correlation": ("kriging", "practical_range"),
+        "from_study": ("separation_and_noise",),
+        "points": ("fit_points",),
+        "simulation": ("example_map", "simulate"),
+    },
+)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from classifier import limits, typed
 from classifier.errors import StudyError, listing
@@ -11,6 +12,9 @@ from classifier.spatial import paper
 from classifier.spatial.rates import Rates, surface
 from classifier.spatial.settings import Setup, SpatialSettings, neighbours
 from classifier.spatial.simulation import Check, simulate
+
+if TYPE_CHECKING:
+    from classifier.spatial.points import PointsFit
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,19 @@ def answer(
         Answer(surface(each, x, xs, y, ys, labelling), [simulate(each.but(**cell), draws) for cell in cells])
         for each in setups
     ]
+
+
+def own_points(
+    path: Path, columns: str, positive: str, log: bool, geographic: bool | None, shape: Mapping[str, Any]
+) -> "PointsFit":
+    from classifier.data.reading import read_table
+    from classifier.spatial.points import fit_points
+
+    if len(names := typed.names(columns)) != 4:
+        raise StudyError("Name four columns, with commas between: x, y, the feature and the label.")
+    table = read_table(path)
+    x, y, feature, label = (table.column(name).name for name in names)
+    return fit_points(table, x, y, feature, label, positive, log, geographic, Setup.checked(_shape(shape)))
 
 
 def _shape(given: Mapping[str, Any]) -> dict[str, Any]:

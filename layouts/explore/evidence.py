@@ -11,15 +11,15 @@ from classifier.analysis import Analysis
 from classifier.changes import changes
 from classifier.result import Result
 from classifier.simulation import runs_needed
-from layouts import catalogue, controls, formats, theme
-from layouts.components import View, columns, export_button, heading, note, row, stack, table
+from layouts import controls, formats, theme
+from layouts.components import View, columns, exhibit, export_button, heading, note, row, stack, table
 from layouts.controls import edit, labelled
 from layouts.explore.results import MOST_TABULATED, matrix_table
 from layouts.tables import Table
 
 
 def each_class(analysis: Analysis) -> Component:
-    return columns(*(catalogue.exhibit(analysis, kind) for kind in ("per_class", "merits")), style="wide-first")
+    return columns(*(exhibit(analysis, kind) for kind in ("per_class", "merits")), style="wide-first")
 
 
 def simulation(analysis: Analysis, view: View) -> list[Any]:
@@ -56,7 +56,7 @@ def simulation(analysis: Analysis, view: View) -> list[Any]:
         ),
     )
     if len(simulated.classes) > MOST_TABULATED:
-        return [summary, catalogue.exhibit(analysis, "simulation", side=letter)]
+        return [summary, exhibit(analysis, "simulation", side=letter)]
     counts = simulated.counts
 
     def cell(i: int, j: int) -> Component:

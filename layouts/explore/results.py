@@ -9,9 +9,10 @@ from dash.development.base_component import Component
 from classifier.analysis import Analysis
 from classifier.merits import MERITS
 from classifier.result import Result
-from layouts import catalogue, controls, formats, theme
-from layouts.components import View, chip, export_button, lead, note, row, side_chip
+from layouts import controls, formats, theme, verdicts
+from layouts.components import View, chip, exhibit, export_button, lead, note, row, side_chip
 from layouts.controls import button, edit
+from layouts.data import honesty
 from layouts.figures import matrices
 
 MOST_TABULATED = 7  # Classes whose three matrices fit side by side.
@@ -26,22 +27,11 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
     ]
     tabulated = len(analysis.study.classes) <= MOST_TABULATED
     return [
-        row(lead(verdict(analysis)), *pin, style="spread"),
+        row(lead(verdicts.comparison(analysis)), *pin, style="spread"),
+        honesty.standing(analysis),
         html.Div([_tile(analysis, name, now, before) for name in (*MERITS, "cost")], className="merits"),
         _tables(analysis, now, before) if tabulated else _one_plot(analysis, view),
     ]
-
-
-def verdict(analysis: Analysis) -> str:
-    (first, second), (a, b) = analysis.sides, analysis.compared
-    wrong = [
-        f"{formats.percent(max(1 - result.accuracy, 0) if result.accuracy < 1 - 1e-12 else 0)}" for result in (a, b)
-    ]
-    opening = f"is wrong {wrong[0]} of the time, at a cost of {formats.amount(a.cost)}"
-    if first.uses == second.uses:
-        return f"{first.name} {opening}."
-    names = (first.name, second.name) if first.name != second.name else ("A", "B")
-    return f"{names[0]} {opening}; {names[1]}, {wrong[1]} at {formats.amount(b.cost)}."
 
 
 def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
@@ -54,7 +44,9 @@ def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence
     for side, result, old in zip(analysis.sides, now, before, strict=True):
         value = formats.amount(result.cost) if name == "cost" else formats.merit_value(result.merit(name))
         detail = "" if name == "cost" else formats.merit_error(result, name)
-        if name == "diagonal_product" and not old:
+        if name != "cost" and not result.modelled and not old:
+            detail += f" model {formats.merit_value(analysis.predicted(side.uses).merit(name))}"
+        elif name == "diagonal_product" and not old:
             detail += f" root {formats.probability(result.diagonal_root)}"
         lines += [
             side_chip(analysis.study, side),
@@ -94,7 +86,7 @@ def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result |
         export = export_button(f"matrix {side.side.upper()}", "matrix", side=side.side)
         title = [side_chip(analysis.study, side), html.H2(side.name, title=side.name), export]
         blocks.append(
-            _block(title, matrix_table(f"matrix-{side.side}", classes, cell, named=not blocks), result.provenance)
+            _block(title, matrix_table(f"matrix-{side.side}", classes, cell, named=not blocks), formats.basis(result))
         )
     gaps = now[0].matrix - now[1].matrix
     reach = matrices.difference_reach(gaps)
@@ -137,5 +129,5 @@ def _one_plot(analysis: Analysis, view: View) -> Component:
     shown = view.get("matrix", "a")
     switch = controls.choice("Matrix shown", "matrix", {"a": "A", "b": "B", "difference": "A − B"}, shown)
     if shown == "difference":
-        return catalogue.exhibit(analysis, "difference", switch)
-    return catalogue.exhibit(analysis, "matrix", switch, side=shown)
+        return exhibit(analysis, "difference", switch)
+    return exhibit(analysis, "matrix", switch, side=shown)

@@ -26,7 +26,7 @@ def tests(study: Study, sides: Sequence[ComparedDesign], view: View) -> list[Any
     lines = [_line(study, test, sides, test is chosen, tab) for test in listed]
     return [
         html.H2("Compare two designs"),
-        *(_side(study, side) for side in sides),
+        *(side_picker(study, side) for side in sides),
         controls.text("Find a test", view.get("find", ""), controls.into("find"), placeholder="Find a test")
         if len(study.tests) > 15
         else None,
@@ -42,7 +42,7 @@ def tests(study: Study, sides: Sequence[ComparedDesign], view: View) -> list[Any
     ]
 
 
-def _side(study: Study, side: ComparedDesign) -> Component:
+def side_picker(study: Study, side: ComparedDesign) -> Component:
     letter, path = side.side.upper(), ("comparison", side.side)
     picker = controls.select(f"Design {letter}", side.base, study.design_names, edit("choose_design", *path))
     reset = button(

@@ -76,10 +76,12 @@ def printable(figure: Figure, size: Size, titled: bool = True) -> Json:
 
 def _as_bars(heatmap: Json) -> Json:
     """Plotly draws a heatmap as a bitmap with a pixel for each cell, which viewers blur. Bars stay sharp."""
-    x, y = np.meshgrid(heatmap["x"], heatmap["y"])
+    values = np.array(heatmap["z"], dtype=float)
+    drawn = ~np.isnan(values)
+    x, y = (each[drawn] for each in np.meshgrid(heatmap["x"], heatmap["y"]))
     width, height = (float(steps[1] - steps[0]) if len(steps) > 1 else 1 for steps in (heatmap["x"], heatmap["y"]))
     colours = {
-        "color": np.ravel(heatmap["z"]).tolist(),
+        "color": values[drawn].tolist(),
         "colorscale": heatmap["colorscale"],
         "cmin": heatmap["zmin"],
         "cmax": heatmap["zmax"],
@@ -88,12 +90,12 @@ def _as_bars(heatmap: Json) -> Json:
     outline = {"color": theme.GRID, "width": 0.5} if heatmap.get("xgap") else colours | {"width": 0.6}
     return {
         "type": "bar",
-        "x": x.ravel().tolist(),
-        "base": (y.ravel() - height / 2).tolist(),
+        "x": x.tolist(),
+        "base": (y - height / 2).tolist(),
         "y": [height] * x.size,
         "width": width,
         "marker": colours | {"line": outline, "showscale": heatmap["showscale"], "colorbar": heatmap["colorbar"]},
-        "text": np.ravel(heatmap["text"]).tolist() if "texttemplate" in heatmap else None,
+        "text": np.array(heatmap["text"])[drawn].tolist() if "texttemplate" in heatmap else None,
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,
@@ -110,7 +112,7 @@ def heatmap(
         "type": "heatmap",
         "x": list(x),
         "y": list(y),
-        "z": z.tolist(),
+        "z": np.where(np.isnan(z), np.array(None), z).tolist(),
         "colorscale": scale,
         "zmin": limits[0],
         "zmax": limits[1],
@@ -158,6 +160,17 @@ def scatter(x: Any, y: Any, name: str = "", mode: str = "lines", **settings: Any
         "showlegend": bool(name),
         **settings,
     }
+
+
+def bars(values: Any, name: str = "", colour: Any = theme.ACCENT, **settings: Any) -> Json:
+    """Horizontal, at positions 0, 1, …"""
+    lengths = np.asarray(values).tolist()
+    marks = {
+        "marker": {"color": colour} | settings.pop("marker", {}),
+        "name": formats.plain(name),
+        "showlegend": bool(name),
+    }
+    return {"type": "bar", "orientation": "h", "x": lengths, "y": list(range(len(lengths))), **marks, **settings}
 
 
 def rule(at: float, vertical: bool = False, **settings: Any) -> Json:

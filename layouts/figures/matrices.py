@@ -21,7 +21,7 @@ def side_name(side: ComparedDesign) -> str:
 
 
 def confusion(result: Result, name: str) -> Figure:
-    note = f"The chance of each decision, given the true class: {result.provenance}."
+    note = f"The chance of each decision, given the true class: {formats.basis(result)}."
     return _matrix(
         f"Confusion matrix of {name}",
         note,
@@ -105,7 +105,7 @@ def per_class(results: Sequence[Result], names: Sequence[str]) -> Figure:
 
 
 def _provenances(results: Sequence[Result], names: Sequence[str]) -> str:
-    return " ".join(f"{name} is {result.provenance}." for name, result in zip(names, results, strict=True))
+    return " ".join(f"{name} is {formats.basis(result)}." for name, result in zip(names, results, strict=True))
 
 
 def simulation(simulated: Result, reference: Result, name: str, seed: int, confidence: float) -> Figure:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
 from classifier import spatial
 from classifier.analysis import Analysis
 from classifier.arrays import Floats
-from classifier.errors import unknown
+from classifier.errors import StudyError, unknown
 from classifier.spatial import Rates, Setup, paper
 from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
@@ -80,6 +81,13 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
         lines.append(
             _contour(rates, values, target, theme.ACCENT, 2.5) | {"name": f"Target, {target:g}", "showlegend": True}
         )
+    if settings.b is None and analysis.study.points:
+        with suppress(StudyError):
+            own = analysis.points().parameters
+            star = {"symbol": "star", "size": 22, "color": theme.ACCENT, "line": {"color": "#fff", "width": 1}}
+            lines.append(
+                scatter([own[rates.x]], [own[rates.y]], "Your points", "markers", marker=star, hoverinfo="skip")
+            )
     title = f"{name} by {rates.x} and {rates.y}" + (f", set-up {setup.upper()}" if settings.b else "")
     method = (
         "the paper’s first-order formula, for comparison only" if settings.rate == "approximate" else rates.provenance

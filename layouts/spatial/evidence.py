@@ -10,21 +10,36 @@ from classifier.analysis import Analysis
 from classifier.spatial import paper
 from classifier.spatial.settings import NEIGHBOURHOODS
 from layouts import catalogue, controls, formats
-from layouts.components import View, columns, exhibit, export_button, heading, note, row, stack, table, tile, tiles
+from layouts.components import (
+    View,
+    columns,
+    exhibit,
+    export_button,
+    heading,
+    note,
+    picked,
+    row,
+    stack,
+    tab_bar,
+    table,
+    tile,
+    tiles,
+)
 from layouts.controls import button, edit, labelled, show
 from layouts.figures import setups
 from layouts.figures.spatial import SETUP_COLOURS
+from layouts.spatial import points
 from layouts.spatial.page import chosen_setup
 
 _CHECK_DRAWS = 200_000
 
 
 def _slices(analysis: Analysis, letter: str, view: View) -> Any:
-    return columns(*(catalogue.exhibit(analysis, "error_slice", along=along) for along in "xy"))
+    return columns(*(exhibit(analysis, "error_slice", along=along) for along in "xy"))
 
 
 def _layout(analysis: Analysis, letter: str, view: View) -> Any:
-    setup, path, options = analysis.study.spatial.setups[letter], ("spatial", letter), {"setup": letter}
+    setup, path = analysis.study.spatial.setups[letter], ("spatial", letter)
     sites = setups.sites(setup, SETUP_COLOURS[letter], lambda place: edit("toggle_site", *path, value=place))
     presets = [
         button(str(count), edit("preset_sites", *path, value=count), f"{count} neighbours") for count in NEIGHBOURHOODS
@@ -33,7 +48,7 @@ def _layout(analysis: Analysis, letter: str, view: View) -> Any:
     weights = ", ".join(typed.shown(typed.rounded(weight, 6)) for weight in setup.count_weights)
     return columns(
         stack(
-            exhibit("sites", sites, options=options),
+            exhibit(analysis, "sites", figure=sites, setup=letter),
             row(html.Span("Click the lattice, or take", className="note"), *presets),
             labelled(
                 "Or paste x and y, a site a line",
@@ -42,16 +57,14 @@ def _layout(analysis: Analysis, letter: str, view: View) -> Any:
             ),
         ),
         stack(
-            catalogue.exhibit(
-                analysis, "label_counts", data={"data_paint": [edit("paint_counts", *path)]}, setup=letter
-            ),
+            exhibit(analysis, "label_counts", data={"data_paint": [edit("paint_counts", *path)]}, setup=letter),
             labelled(
                 "Drag the bars or type weights; clear for the default",
                 controls.field("textarea", "Label counts", weights, edit("type_counts", *path), rows=2),
                 wide=True,
             ),
         ),
-        catalogue.exhibit(analysis, "correlation", setup=letter),
+        exhibit(analysis, "correlation", setup=letter),
     )
 
 
@@ -68,7 +81,7 @@ def _check(analysis: Analysis, letter: str, view: View) -> Any:
     )
     return columns(
         summary,
-        *(catalogue.exhibit(analysis, "example_map", setup=letter, layer=layer) for layer in ("labels", "feature")),
+        *(exhibit(analysis, "example_map", setup=letter, layer=layer) for layer in ("labels", "feature")),
     )
 
 
@@ -128,18 +141,16 @@ TABS = {
     "check": ("Check the cell", _check),
     "labelling": ("One labelling", _labelling),
     "table": ("Table", _table),
+    "points": ("Your own points", points.own_points),
     "paper": ("The paper’s Table 1", _paper),
 }
 
 
-def chosen_tab(view: View) -> str:
-    return str(view["evidence"]) if view.get("evidence") in TABS else "slices"
-
-
 def tabs(view: View) -> Component:
-    labels = {name: label for name, (label, _) in TABS.items()}
-    return html.Div(controls.choice("Evidence", "evidence", labels, chosen_tab(view), "tabs"), className="tab-bar")
+    return tab_bar(
+        "Evidence", "evidence", {name: label for name, (label, _) in TABS.items()}, picked(view, "evidence", TABS)
+    )
 
 
 def evidence(analysis: Analysis, view: View) -> Any:
-    return TABS[chosen_tab(view)][1](analysis, chosen_setup(analysis.study, view), view)
+    return TABS[picked(view, "evidence", TABS)][1](analysis, chosen_setup(analysis.study, view), view)

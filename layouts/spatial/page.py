@@ -7,8 +7,8 @@ from dash.development.base_component import Component
 from classifier import spatial
 from classifier.analysis import Analysis
 from classifier.study import Study
-from layouts import catalogue, formats
-from layouts.components import View, card, columns, lead, panel, stack, tile, tiles, with_sidebar
+from layouts import formats, verdicts
+from layouts.components import View, card, columns, exhibit, lead, panel, stack, tile, tiles, with_sidebar
 from layouts.controls import edit
 
 CONTROLS, MAPS, TABS, EVIDENCE = "spatial-controls", "spatial-maps", "spatial-tabs", "spatial-evidence"
@@ -22,19 +22,6 @@ def page() -> Component:
 
 def chosen_setup(study: Study, view: View) -> str:
     return "b" if study.spatial.b and view.get("setup") == "b" else "a"
-
-
-def verdict(analysis: Analysis) -> str:
-    settings = analysis.study.spatial
-    cells = [analysis.spatial(spatial.at, setup) for setup in settings.setups.values()]
-    where = " and ".join(
-        f"{axis.parameter} {getattr(settings.a, axis.parameter):g}" for axis in (settings.x, settings.y)
-    )
-    wrong = [formats.percent(cell.expected.item()) for cell in cells]
-    if settings.b:
-        return f"At {where}, set-up A is wrong {wrong[0]} of the time, and set-up B {wrong[1]}."
-    alone = formats.percent(cells[0].alone.item())
-    return f"At {where}, a site is misclassified {wrong[0]} of the time; from its own feature alone, {alone}."
 
 
 _TILES = {
@@ -57,7 +44,7 @@ def maps(analysis: Analysis) -> list[Any]:
         tile(label, " / ".join(formats.significant(getattr(cell, rate).item()) for cell in cells), detail, hint)
         for rate, (label, hint) in _TILES.items()
     ]
-    plots = [catalogue.exhibit(analysis, "error_map", data=clicks, height=370, setup=letter) for letter in setups]
+    plots = [exhibit(analysis, "error_map", data=clicks, height=370, setup=letter) for letter in setups]
     if len(setups) > 1:
-        plots.append(catalogue.exhibit(analysis, "difference_map", data=clicks, height=370))
-    return [lead(verdict(analysis)), tiles(*numbers), columns(*plots)]
+        plots.append(exhibit(analysis, "difference_map", data=clicks, height=370))
+    return [lead(verdicts.chosen_cell(analysis)), tiles(*numbers), columns(*plots)]

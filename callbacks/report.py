@@ -1,0 +1,22 @@
+"""The panels of Report."""
+
+from typing import Any
+
+from callbacks.panels import Panels, Visit
+from classifier.analysis import Analysis
+from layouts.report import content, page
+
+
+def _preview(visit: Visit) -> Any:
+    earlier = visit.workspace.analysis(visit.view["earlier"]["id"]) if visit.view.get("earlier") else None
+
+    def draw(analysis: Analysis) -> Any:
+        # The bar follows the sections, not the steps within one.
+        tell = analysis.progress
+        analysis.progress = lambda share=None: tell()
+        return page.preview(content.build(analysis, earlier, lambda share, _: tell(share)), visit.view)
+
+    return visit.in_background(page.PREVIEW, draw)
+
+
+PANELS: Panels = {page.PREVIEW: _preview, page.SETTINGS: lambda visit: page.settings(visit.study, visit.view)}

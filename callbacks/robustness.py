@@ -1,0 +1,10 @@
+"""The panels of Robustness."""
+
+from callbacks.panels import Panels
+from layouts import robustness as page
+
+PANELS: Panels = {
+    page.ANSWER: lambda visit: visit.in_background(page.ANSWER, page.answer),
+    page.SETTINGS: lambda visit: page.settings(visit.analysis),
+    page.CAUSES: lambda visit: visit.in_background(page.CAUSES, lambda analysis: page.causes(analysis, visit.view)),
+}

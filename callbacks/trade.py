@@ -1,0 +1,48 @@
+"""The panels of Trade, which share one search."""
+
+from typing import Any
+
+from callbacks.panels import PATIENCE, Panels, Visit, WaitingError
+from classifier.analysis import Analysis
+from classifier.jobs import Job
+from classifier.trade.found import Found
+from layouts.trade import evidence, page, sidebar
+
+
+def _search(visit: Visit) -> Job:
+    analysis = Analysis(visit.study, visit.workspace.tables)
+
+    def work(job: Job) -> Found:
+        def progress(share: float, so_far: Found | None) -> bool:
+            job.share, job.value = share, so_far
+            return job.unwanted
+
+        return analysis.search(progress)
+
+    job = visit.workspace.jobs.run((visit.draft_id, "search"), analysis.search_key, work)
+    visit.waiting = not job.done.wait(PATIENCE)
+    return job
+
+
+def _answer(visit: Visit) -> Any:
+    job = _search(visit)
+    if (found := job.result()) is None:
+        return page.searching(job.share)
+    return page.answer(visit.analysis, found, visit.view, job.share if visit.waiting else None)
+
+
+def _evidence(visit: Visit) -> Any:
+    job = _search(visit)
+    if job.error:
+        return None
+    if job.value is None:
+        raise WaitingError(job.share)
+    return visit.in_background(page.EVIDENCE, lambda analysis: evidence.evidence(analysis, visit.view), job.value)
+
+
+PANELS: Panels = {
+    page.ANSWER: _answer,
+    page.REQUIREMENTS: lambda visit: sidebar.sidebar(visit.study),
+    page.TABS: lambda visit: evidence.tabs(visit.view),
+    page.EVIDENCE: _evidence,
+}

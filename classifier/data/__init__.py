@@ -1,0 +1,1 @@
+"""From tables of real observations to studies, and back to honest scores."""

@@ -1,0 +1,94 @@
+"""Why a model flatters itself: blanks, tests that repeat each other, and overconfidence."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from classifier import designs, likelihoods
+from classifier.arrays import Floats, Integers
+from classifier.data.held_out import HeldOut
+from classifier.data.observations import Observations
+from classifier.sensors import draw_rows
+from classifier.study import Study
+
+_ROWS_A_CLASS = 4_000
+_MOST_PAIRED = 40
+
+
+def loss_to_blanks(study: Study, uses: designs.Uses, seen: Observations) -> Floats:
+    """For each class, the detection that the model itself loses when given the rows' own blanks."""
+    random, classes = np.random.default_rng(0), len(study.classes)
+    each = min(_ROWS_A_CLASS, 100_000 // classes)
+    rows = np.concatenate([random.choice(np.flatnonzero(seen.truth == n), each) for n in range(classes)])
+    truth, problem = seen.truth[rows], likelihoods.problem(study, uses)
+    totals = np.tile(problem.bias, (2, len(rows), 1))
+    for test, table in zip(uses, problem.tables, strict=True):
+        scores = table.scores[draw_rows(table.chances.T, truth, random)]
+        totals += [scores, np.where(np.isnan(seen.values[test][rows, None]), 0, scores)]
+    whole, blanked = (
+        likelihoods.tally(truth, shares).diagonal() / each for shares in likelihoods.decision_shares(totals)
+    )
+    return np.asarray(whole - blanked)
+
+
+def repetition(seen: Observations) -> tuple[list[str], Floats]:
+    """For the first tests, the share of one's variety within a class that another accounts for: 0 to 1.
+
+    It is their mutual information given the class, over the smaller entropy, less what chance alone gives.
+    """
+    random = np.random.default_rng(0)
+    rows = np.concatenate(
+        [random.permutation(np.flatnonzero(seen.truth == n))[:1000] for n in range(len(seen.classes))]
+    )
+    truth, names = seen.truth[rows], [*seen.values][:_MOST_PAIRED]
+    codes = [_coarse(seen.values[name][rows], truth, name in seen.states) for name in names]
+    shares = np.eye(len(names))
+    for first, second in combinations(range(len(names)), 2):
+        both = (codes[first] >= 0) & (codes[second] >= 0)
+        classes, x, y = truth[both], codes[first][both], codes[second][both]
+        # Rows are in order of class and otherwise random, so reversing within each class breaks any link.
+        shuffled = y[np.lexsort((-np.arange(len(y)), classes))]
+        joint, by_chance = _entropy(classes, x, y), _entropy(classes, x, shuffled)
+        most = by_chance - max(_entropy(classes, x), _entropy(classes, y))
+        shares[first, second] = shares[second, first] = np.clip((by_chance - joint) / most, 0, 1) if most > 0.05 else 0
+    return names, shares
+
+
+def _coarse(values: Floats, truth: Integers, discrete: bool) -> Integers:
+    """States as they are, or each class's own quartiles."""
+    codes, known = np.full(len(values), -1), ~np.isnan(values)
+    for n in np.unique(truth[known]):
+        rows = known & (truth == n)
+        codes[rows] = (
+            values[rows] if discrete else np.searchsorted(np.quantile(values[rows], [0.25, 0.5, 0.75]), values[rows])
+        )
+    return codes
+
+
+def _entropy(*codes: Integers) -> float:
+    counts = np.unique(sum((each * 512**place for place, each in enumerate(codes)), np.int64(0)), return_counts=True)[1]
+    return float(-(counts / counts.sum() * np.log(counts / counts.sum())).sum()) if len(codes[0]) else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """By band of stated confidence, with classes weighted by their priors."""
+
+    stated: Floats
+    right: Floats
+    rows: Floats
+
+
+def calibration(study: Study, uses: designs.Uses, held: HeldOut) -> Calibration:
+    part = slice(None, None, 1 + held.size // 200_000)
+    truth, totals = held.truth[part], held.totals(study, uses, part) + np.log(study.priors)
+    confidence = likelihoods.posteriors(totals).max(axis=1)
+    right = likelihoods.decision_shares(totals)[np.arange(len(truth)), truth]
+    weights = (study.priors / np.bincount(truth, minlength=len(study.classes)).clip(1))[truth]
+    bands = np.searchsorted([0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97], confidence)
+    mass, stated, correct, rows = (
+        np.bincount(bands, each) for each in (weights, weights * confidence, weights * right, None)
+    )
+    used = rows > 0
+    return Calibration(stated[used] / mass[used], correct[used] / mass[used], rows[used] * len(held.rows) / len(truth))

@@ -1,0 +1,74 @@
+"""A file's cells, row by row. Libraries read the bytes, the dialect and the workbook."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from classifier import limits
+from classifier.errors import StudyError, unknown
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SNIFFED_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Cells:
+    rows: Iterator[Sequence[str]]
+    separator: str | None = None  # None for a workbook.
+    sheets: Sequence[str] = ()
+    sheet: str | None = None
+
+
+def cells(content: bytes, sheet: str | None) -> Cells:
+    return _workbook(content, sheet) if content.startswith(_WORKBOOK_STARTS) else _text(content)
+
+
+def _text(content: bytes) -> Cells:
+    import charset_normalizer
+    import clevercsv
+
+    decoded = charset_normalizer.from_bytes(content).best()
+    if decoded is None:
+        raise StudyError("This is not a table. Save it as CSV, tab-separated text, xlsx, xls or ods.")
+    text = str(decoded)
+    dialect = clevercsv.Detector().detect(
+        text[:_SNIFFED_CHARACTERS], delimiters=[",", ";", "\t", "|", " "], method="consistency"
+    )
+    separator = (dialect.delimiter if dialect else None) or "\t"
+    return Cells(_records(text, separator), separator)
+
+
+def _records(text: str, separator: str) -> Iterator[Sequence[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise StudyError(
+            f"Line {reader.line_num} cannot be read ({error}). Look for a stray quotation mark at or above it."
+        ) from None
+
+
+def _workbook(content: bytes, sheet: str | None) -> Cells:
+    import python_calamine
+
+    try:
+        if content.startswith(b"PK"):
+            unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            limits.require_at_most(unpacked, limits.UNPACKED_BYTES, "bytes in the unpacked workbook")
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise unknown("sheet", sheet, book.sheet_names)
+        sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else book.sheet_names)]
+    except (python_calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
+        raise StudyError(f"This workbook cannot be read ({error}). Save it again, without a password.") from None
+    # A cover sheet or notes may come first, so the default is the largest.
+    chosen = max(sheets, key=lambda each: each.height * each.width)
+    rows = ([_cell_text(cell) for cell in row] for row in chosen.iter_rows()) if chosen.height else iter(())
+    return Cells(rows, None, book.sheet_names, chosen.name)
+
+
+def _cell_text(cell: Any) -> str:
+    return cell if type(cell) is str else repr(cell).removesuffix(".0") if type(cell) is float else str(cell)

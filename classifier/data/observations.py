@@ -1,0 +1,129 @@
+"""A table's rows as observations of classes and tests, with an account of everything set aside."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from classifier import typed
+from classifier.arrays import Floats, Integers
+from classifier.data.columns import BLANK, Column, label_key, positions
+from classifier.data.reading import DataTable
+from classifier.errors import StudyError, quoted
+from classifier.settings import DataRecipe, Source
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """Rows of the table that one column kept out, whole or in that cell alone."""
+
+    column: Column
+    rows: Integers
+    reason: str
+    whole_row: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    AUDIT_HEADER: ClassVar = ("Row", "Column", "Text", "What was done")
+
+    table: DataTable
+    classes: Sequence[str]
+    rows: Integers  # Of the table.
+    truth: Integers  # Each row's class.
+    values: dict[str, Floats]  # By test: true values, or the numbers of states. NaN where there is none.
+    states: dict[str, Sequence[str]]  # Of the discrete tests.
+    groups: Integers | None
+    set_aside: list[SetAside]
+
+    @property
+    def counts(self) -> Integers:
+        return np.bincount(self.truth, minlength=len(self.classes))
+
+    def coverage(self) -> Floats:
+        """The share of rows that have a value: tests by classes."""
+        known = [np.bincount(self.truth, ~np.isnan(values), len(self.classes)) for values in self.values.values()]
+        return np.reshape(known, (-1, len(self.classes))) / np.maximum(self.counts, 1)
+
+    def audit(self) -> Iterator[tuple[int, str, str, str]]:
+        """The row, column, text and reason of each thing set aside. Blank cells are counted by `coverage`."""
+        yield from ((line, "", text, "not part of the table") for line, text in self.table.skipped)
+        for entry in self.set_aside:
+            reason = f"{'row' if entry.whole_row else 'cell'} set aside: {entry.reason}"
+            for line, cell in zip(
+                self.table.lines[entry.rows].tolist(), entry.column.cells[entry.rows].tolist(), strict=True
+            ):
+                yield line, entry.column.name, cell if isinstance(cell, str) else typed.shown(cell), reason
+
+
+def observe(
+    table: DataTable, recipe: DataRecipe, classes: Sequence[str], states: Mapping[str, Sequence[str]] | None = None
+) -> Observations:
+    """Without `states`, a discrete test's are the labels that its column holds. A bad cell never costs its row."""
+    label = table.column(recipe.label)
+    codes, labels = label.labels
+    named = np.array([*positions([*recipe.classes.values()], classes), BLANK])[positions(labels, [*recipe.classes])]
+    truth = np.append(named, BLANK)[codes]
+    rows = np.flatnonzero(truth != BLANK)
+    if not len(rows):
+        raise StudyError(f"No label in column {quoted(label.name)} names one of the classes. Check the column.")
+    set_aside = [
+        SetAside(label, np.flatnonzero(codes == BLANK), "it has no label", True),
+        SetAside(
+            label, np.flatnonzero((codes != BLANK) & (truth == BLANK)), "its label is not among the classes", True
+        ),
+    ]
+    values, found_states = {}, {}
+    for test, source in recipe.tests.items():
+        column = table.column(source.column)
+        if source.continuous:
+            values[test], faults = _numbers(column, source, rows)
+        else:
+            values[test], found_states[test], faults = _states(column, source, rows, (states or {}).get(test))
+        set_aside += faults
+    return Observations(
+        table,
+        classes,
+        rows,
+        truth[rows],
+        values,
+        found_states,
+        _groups(table, recipe, rows),
+        [each for each in set_aside if len(each.rows)],
+    )
+
+
+def _numbers(column: Column, source: Source, rows: Integers) -> tuple[Floats, list[SetAside]]:
+    values = column.numbers[rows]
+    placeholders = [typed.number(text) for text in source.missing if typed.bare_number(text)]
+    marked, unreadable = np.isin(values, placeholders), np.abs(values) > 1e100
+    values[marked | unreadable] = np.nan
+    return values, [
+        SetAside(column, rows[unreadable], "not a number"),
+        SetAside(column, rows[marked], "marked as missing"),
+    ]
+
+
+def _states(
+    column: Column, source: Source, rows: Integers, states: Sequence[str] | None
+) -> tuple[Floats, Sequence[str], list[SetAside]]:
+    codes, labels = column.labels
+    codes, placeholders = codes[rows], {label_key(text) for text in source.missing}
+    marked = np.array([*(label_key(each) in placeholders for each in labels), False])[codes]
+    if states is None:
+        states = source.states_of([labels[code] for code in np.unique(codes[~marked & (codes != BLANK)])])
+    places = np.append(positions(source.states_of(labels), states), BLANK)[codes]
+    faults = [
+        SetAside(column, rows[marked], "marked as missing"),
+        SetAside(column, rows[(places == BLANK) & (codes != BLANK) & ~marked], "not one of the test's states"),
+    ]
+    return np.where((places == BLANK) | marked, np.nan, places), states, faults
+
+
+def _groups(table: DataTable, recipe: DataRecipe, rows: Integers) -> Integers | None:
+    """A row with no group is a group of its own."""
+    if recipe.group is None:
+        return None
+    codes = table.column(recipe.group).labels[0][rows]
+    return np.unique(np.where(codes == BLANK, -1 - rows, codes), return_inverse=True)[1]

@@ -1,0 +1,129 @@
+"""Choosing a table's label, classes and tests, with defaults for whatever is not said."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from classifier import limits
+from classifier.data.columns import BLANK, Column, label_key, positions
+from classifier.data.reading import DataTable
+from classifier.errors import StudyError, quoted, unknown
+from classifier.settings import DataRecipe
+from classifier.study import Study
+
+Tests = Sequence[str] | Mapping[str, str] | None
+Missing = Mapping[str, object] | None
+
+
+def likely_label(table: DataTable) -> str:
+    """A column named like a label, or else the last that holds a few labels."""
+    discrete = [column.name for column in table.columns if column.guess[0] == "discrete"] or table.names
+    usual = ("class", "label", "species", "target", "diagnosis", "purpose", "category", "outcome")
+    return next((name for name in discrete if label_key(name) in usual), discrete[-1])
+
+
+def label_counts(column: Column) -> dict[str, int]:
+    codes, labels = column.labels
+    if len(labels) > 5 * limits.CLASSES:
+        raise StudyError(
+            f"Column {quoted(column.name)} has {len(labels):,} different labels. Choose the column that names each "
+            "row's class."
+        )
+    return dict(zip(labels, np.bincount(codes + 1, minlength=len(labels) + 1)[1:].tolist(), strict=True))
+
+
+def _merged(column: Column, merge: Mapping[Any, Any] | None) -> dict[str, str | None]:
+    labels = [*label_counts(column)]
+    names: dict[str, str | None] = {label: label for label in labels}
+    for label, name in (merge or {}).items():
+        if (place := positions([label], labels)[0]) == BLANK:
+            raise unknown(f"label in column {quoted(column.name)} called", label, labels)
+        names[labels[place]] = None if name is None else str(name).strip() or None
+    return names
+
+
+def _source(table: DataTable, column: Column, continuous: bool, missing: Missing) -> dict[str, Any]:
+    given = next((value for name, value in (missing or {}).items() if table.column(name) is column), ())
+    placeholders = given if isinstance(given, list | tuple | set) else [given]
+    return {"column": column.name, "continuous": continuous, "missing": [str(each) for each in placeholders]}
+
+
+def for_new_study(
+    table: DataTable,
+    label: object,
+    tests: Tests = None,
+    classes: Mapping[Any, Any] | None = None,
+    missing: Missing = None,
+    group: str | None = None,
+    **settings: Any,
+) -> DataRecipe:
+    """`classes` renames labels, which merges those given one name and drops those given None."""
+    labelled, grouped = table.column(label), table.column(group) if group else None
+    names, counts = _merged(labelled, classes), label_counts(labelled)
+    # A class of one row could never be held out.
+    kept = {
+        label: name
+        for label, name in names.items()
+        if name and sum(n for other, n in counts.items() if names[other] == name) > 1
+    }
+    if len(set(kept.values())) < 2:
+        raise StudyError(
+            f"Column {quoted(labelled.name)} does not give two classes with two rows or more each. Choose another "
+            "label."
+        )
+    if tests is None:
+        tests = [each.name for each in table.columns if each not in (labelled, grouped) and each.guess[0] != "ignored"]
+    sources = {}
+    for name in [tests] if isinstance(tests, str) else tests:
+        column = table.column(name)
+        kind = (
+            tests[name]
+            if isinstance(tests, Mapping)
+            else "continuous"
+            if column.numeric and column.guess[0] != "discrete"
+            else "discrete"
+        )
+        if kind not in ("continuous", "discrete"):
+            raise unknown("kind of test", kind, ("continuous", "discrete"))
+        if column is labelled:
+            raise StudyError(f"Column {quoted(column.name)} is the label, so it cannot be a test too. Leave it out.")
+        sources[column.name] = _source(table, column, kind == "continuous", missing)
+    if not sources:
+        raise StudyError("No column is a test. Choose at least one that holds numbers or a few labels.")
+    chosen = {"label": labelled.name, "group": grouped and grouped.name, "classes": kept, "tests": sources}
+    return DataRecipe.checked(table.origin.document() | chosen | settings)
+
+
+def for_study(
+    study: Study,
+    table: DataTable,
+    label: object = None,
+    classes: Mapping[Any, Any] | None = None,
+    missing: Missing = None,
+    group: str | None = None,
+    **settings: Any,
+) -> DataRecipe:
+    """Columns and labels are matched to a study's tests and classes by name, or as when it was fitted."""
+    before = study.data
+    if label is None and before is None:
+        raise StudyError("Say which column holds each row's class.")
+    labelled = table.column(before.label if label is None and before else label)
+    known = {name: name for name in study.class_names} | (before.classes if before else {})
+    names = {label: name for label, name in _merged(labelled, classes).items() if name}
+    places = positions([*names.values()], [*known])
+    matched = {label: [*known.values()][place] for label, place in zip(names, places, strict=True) if place != BLANK}
+    sources = {}
+    for test in study.tests:
+        if column := test_column(study, table, test.name):
+            earlier = before.tests[test.name].document() if before and test.name in before.tests else {}
+            sources[test.name] = earlier | {
+                key: value for key, value in _source(table, column, test.continuous, missing).items() if value != []
+            }
+    chosen = {"label": labelled.name, "group": group and table.column(group).name, "classes": matched, "tests": sources}
+    return DataRecipe.checked(table.origin.document() | chosen | settings)
+
+
+def test_column(study: Study, table: DataTable, test: str) -> Column | None:
+    source = study.data.tests.get(test) if study.data else None
+    return table.find(test) or (table.find(source.column) if source else None)

@@ -1,0 +1,83 @@
+"""Long work, off the request that asked for it."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+ABANDONED_AFTER = 300.0  # Seconds without anyone asking after a job.
+_MOST_KEPT = 64
+
+
+class StoppedError(Exception):
+    """Raised inside a job that is no longer wanted."""
+
+
+@dataclass(eq=False)
+class Job:
+    key: Hashable  # The content that it works on.
+    share: float = 0
+    value: Any = None  # The answer or, until then, the best so far.
+    error: BaseException | None = None
+    cancelled: bool = False
+    asked: float = field(default_factory=time.monotonic)
+    done: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def unwanted(self) -> bool:
+        return self.cancelled or time.monotonic() - self.asked > ABANDONED_AFTER
+
+    def progress(self, share: float | None = None) -> None:
+        self.share = self.share if share is None else share
+        if self.unwanted:
+            raise StoppedError
+
+    def result(self) -> Any:
+        if self.error:
+            raise self.error
+        return self.value
+
+
+class Jobs:
+    """Each slot, such as one draft's search, holds one job. New content there stops the old job."""
+
+    def __init__(self) -> None:
+        self._jobs: dict[Hashable, Job] = {}
+        self._lock = threading.Lock()
+
+    def run(self, slot: Hashable, key: Hashable, work: Callable[[Job], Any]) -> Job:
+        with self._lock:
+            now = time.monotonic()
+            for place, old in list(self._jobs.items()):
+                outdated = place == slot and old.key != key
+                if (
+                    outdated
+                    or now - old.asked > ABANDONED_AFTER
+                    or (len(self._jobs) > _MOST_KEPT and old.done.is_set())
+                ):
+                    self._jobs.pop(place).cancelled = True
+            if slot not in self._jobs:
+                self._jobs[slot] = Job(key)
+                threading.Thread(target=_work, args=(self._jobs[slot], work), daemon=True).start()
+            self._jobs[slot].asked = now
+            return self._jobs[slot]
+
+    def get(self, slot: Hashable) -> Job | None:
+        return self._jobs.get(slot)
+
+    def forget(self, slot: Hashable) -> None:
+        with self._lock:
+            if job := self._jobs.pop(slot, None):
+                job.cancelled = True
+
+
+def _work(job: Job, work: Callable[[Job], Any]) -> None:
+    try:
+        job.value = work(job)
+    except StoppedError:
+        pass
+    except BaseException as error:
+        job.error = error
+    finally:
+        job.done.set()

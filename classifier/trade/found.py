@@ -1,0 +1,136 @@
+"""What a search found, and the choice among it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from classifier.merits import MERITS
+from classifier.result import Result
+from classifier.settings import Requirements
+from classifier.study import Study
+from classifier.trade import requirements
+from classifier.trade.requirements import ROUNDING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NEARLY_BEST = 0.95  # With no requirement, the share of the best merit that the recommendation must reach.
+CLOSE_MERIT, CLOSE_COST = 0.005, 1.05  # Designs within both of these are too close to call.
+
+Reason = Literal["cheapest", "best", "value", "closest"]
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    merit: str  # That ranks the designs. It is accuracy if the merit asked for is zero for all of them.
+    requirements: Requirements
+    designs: int  # In the space searched.
+    exhaustive: bool
+    finished: bool
+    front: list[Result]  # Cost and merit both rise.
+    by_size: list[Result]  # The best design for each number of tests.
+    choice: Result
+    reason: Reason
+    close: list[Result]
+    confirmation: Result | None = None  # The choice, scored on rows that played no part in choosing it.
+
+    @property
+    def recommended(self) -> Result | None:
+        """None if nothing meets the requirements; `choice` is then what comes closest."""
+        return None if self.reason == "closest" else self.choice
+
+    def frame(self) -> "pd.DataFrame":
+        """A row for each design on the front."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                "cost": each.cost,
+                **{name: each.merit(name) for name in MERITS},
+                "exact": each.exact,
+                "design": each.design,
+            }
+            for each in self.front
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        summary = {name: getattr(self, name) for name in ("merit", "designs", "exhaustive", "finished", "reason")}
+        single = {
+            name: each and each.as_dict()
+            for name in ("recommended", "choice", "confirmation")
+            for each in [getattr(self, name)]
+        }
+        return (
+            summary
+            | single
+            | {name: [each.as_dict() for each in getattr(self, name)] for name in ("front", "by_size", "close")}
+        )
+
+    def __repr__(self) -> str:
+        return f"Found({len(self.front)} designs on the front, {'exhaustive' if self.exhaustive else 'not exhaustive'})"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self!r}</p>{self.frame().to_html()}"
+
+
+def signed(result: Result, merit: str) -> float:
+    return MERITS[merit].sign * result.merit(merit)
+
+
+def _better(value: float, than: float) -> bool:
+    return value > than + 1e-12 * abs(than)
+
+
+def summarise(study: Study, wanted: Requirements, merit: str, results: Sequence[Result], **facts: Any) -> Found:
+    value = {each: signed(each, merit) for each in results}
+    ranked = sorted(
+        results, key=lambda each: (round(each.cost, 9), -float(f"{value[each]:.12g}"), -each.accuracy, len(each.design))
+    )
+    front: list[Result] = []
+    by_size: dict[int, Result] = {}
+    for each in ranked:
+        if not front or _better(value[each], value[front[-1]]):
+            front.append(each)
+        if _better(value[each], value[by_size.setdefault(len(each.design), each)]):
+            by_size[len(each.design)] = each
+    choice, reason = _choose(study, wanted, merit, ranked)
+    close = [
+        each
+        for each in ranked
+        if each is not choice
+        and reason != "closest"
+        and each.cost <= choice.cost * CLOSE_COST
+        and not requirements.shortfalls(study, wanted, each)
+        and value[each] >= value[choice] - max(CLOSE_MERIT, 2 * choice.merit_error(merit))
+    ]
+    close.sort(key=lambda each: -value[each])
+    return Found(
+        merit,
+        wanted,
+        front=front,
+        by_size=[by_size[n] for n in sorted(by_size)],
+        choice=choice,
+        reason=reason,
+        close=close[:5],
+        **facts,
+    )
+
+
+def _choose(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
+    """`ranked` is in order of cost, the better first."""
+    affordable = [each for each in ranked if requirements.affordable(wanted, each.cost)]
+    if not affordable:
+        return ranked[0], "closest"
+    if wanted.demanding:
+        choice = max(affordable, key=lambda each: min(requirements.result_margin(study, wanted, each), -ROUNDING))
+        return choice, "closest" if requirements.shortfalls(study, wanted, choice) else "cheapest"
+    best = max(affordable, key=lambda each: signed(each, merit))
+    if best.merit(merit) == 0 and MERITS[merit].sign > 0:
+        return max(affordable, key=lambda each: each.accuracy), "best"
+    # On real rows, a gain within the noise is no reason to pay more.
+    least = signed(best, merit) - (1e-12 if best.modelled else best.merit_error(merit))
+    if wanted.budget is None:
+        least = min(least, signed(best, merit) - (1 - NEARLY_BEST) * best.merit(merit))
+    return next(
+        each for each in affordable if signed(each, merit) >= least
+    ), "value" if wanted.budget is None else "best"

@@ -1,0 +1,47 @@
+"""What each test is worth to a design."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from classifier import designs, evaluation, likelihoods
+from classifier.result import Result
+from classifier.schema import Use
+from classifier.study import Study
+from classifier.trade.scoring import Progress, ignore
+
+
+@dataclass(frozen=True)
+class Worth:
+    test: str
+    use: Use | None  # In the design.
+    alone: Result  # With the design's sensor, or else the best that could be added.
+    dropped: Result | None
+    changes: list[Result]  # The design with each other sensor for this test.
+
+
+def worth(
+    study: Study,
+    design: designs.Design,
+    progress: Progress = ignore,
+    score: Callable[[designs.Uses], Result] | None = None,
+) -> tuple[Result, list[Worth]]:
+    """The design's own result, and each test's worth. `score` replaces the model, as held-out rows do."""
+    uses = designs.resolve(study, design)
+    offers = {test: offered for test in study.test_names if (offered := designs.options(study, test))}
+    count = sum(map(len, offers.values())) + 1
+    budget = evaluation.Budget(exact=4e9 / count, estimate=4e9 / count, precision=2e-3)
+
+    def scored(changed: designs.Uses) -> Result:
+        ordered = designs.resolve(study, changed)
+        return (
+            score(ordered) if score else evaluation.solve(study, ordered, likelihoods.problem(study, ordered), budget)
+        )
+
+    found = []
+    for done, (test, options) in enumerate(offers.items()):
+        progress(done / len(offers))
+        changes = [scored(uses | {test: use}) for use in options if use != uses.get(test)]
+        dropped = scored({name: use for name, use in uses.items() if name != test}) if test in uses else None
+        alone = uses.get(test) or max(changes, key=lambda each: each.accuracy).design[test]
+        found.append(Worth(test, uses.get(test), scored({test: alone}), dropped, changes))
+    return scored(uses), found

@@ -1,0 +1,139 @@
+"""Classify: one case from its readings, or a whole table of them."""
+
+from typing import TYPE_CHECKING, Any
+
+from dash import html
+from dash.development.base_component import Component
+
+import classifier
+from classifier.analysis import Analysis
+from classifier.errors import StudyError, counted, listing
+from classifier.study import Test
+from layouts import controls, formats
+from layouts.components import (
+    View,
+    columns,
+    exhibit,
+    fault,
+    heading,
+    lead,
+    note,
+    panel,
+    picked,
+    row,
+    stack,
+    table,
+    with_sidebar,
+)
+from layouts.controls import button, labelled, request, show, upload
+from layouts.data import choosing
+from layouts.figures import cases
+
+if TYPE_CHECKING:
+    from classifier.cases import Case
+
+ANSWER, READINGS, CASES = "case-answer", "case-readings", "case-table"
+_KEY, _PREVIEWED = "cases", 50
+
+
+def page() -> Component:
+    return with_sidebar(panel(READINGS, "card"), stack(panel(ANSWER, "card"), panel(CASES, "card")))
+
+
+def _side(view: View) -> str:
+    return picked(view, "classifier", "ab")
+
+
+def _readings(analysis: Analysis, view: View) -> dict[str, str]:
+    return {test: text for test in analysis.design(_side(view))[0] if (text := view.get(f"reading\n{test}"))}
+
+
+def readings(analysis: Analysis, view: View) -> list[Any]:
+    side, given = _side(view), _readings(analysis, view)
+    designs = {each: analysis.design(each)[1] for each in "ab"}
+
+    def field(test: Test) -> Component:
+        name, value, action = (
+            f"Reading of {test.name}",
+            given.get(test.name, ""),
+            controls.into(f"reading\n{test.name}"),
+        )
+        control = (
+            controls.select(name, value, {"": "–", **{state: state for state in test.states}}, action)
+            if test.states
+            else controls.field("number", name, value, action)
+        )
+        return row(labelled(formats.with_unit(test), control, wide=True), style="inline apart")
+
+    return [
+        labelled("The sensors of", controls.select("Design", side, designs, controls.into("classifier")), wide=True),
+        heading(
+            "Readings",
+            button(
+                "Clear", show(**{f"reading\n{test}": "" for test in given}), "Clear the readings", "quiet", not given
+            ),
+        ),
+        *(field(analysis.study.test(test)) for test in analysis.design(side)[0]),
+    ]
+
+
+def verdict(case: "Case") -> str:
+    if not case.rivals:
+        return "No class explains these readings."
+    opening = "Decide" if case.evidence else "With no readings, decide"
+    if case.decision is None:
+        return f"{'It is' if case.evidence else 'With no readings, it is'} a tie between {listing(case.tied, most=5)}."
+    sure = f"{opening} {case.decision}, which has a probability of {formats.percent(case.posterior[case.decision])}"
+    return (
+        f"{sure}."
+        if case.decision == case.rivals[0]
+        else f"{sure}: {case.rivals[0]} is likelier, but costs less to miss."
+    )
+
+
+def answer(analysis: Analysis, view: View) -> list[Any]:
+    options: dict[str, Any] = {"design": _side(view), "readings": _readings(analysis, view)}
+    case = cases.case_of(analysis, **options)
+    aside = listing(f"{test} = {options['readings'][test]}" for test in case.unexplained)
+    parts = [
+        lead(verdict(case)),
+        html.P(f"Set aside, since no class can give it: {aside}.", className="caution") if aside else None,
+    ]
+    if not case.posterior:
+        return [
+            *parts,
+            note(
+                "Each reading rules out a class that the others need. Check the readings, or give the sensors some "
+                "error."
+            ),
+        ]
+    kinds = ("posterior", "evidence") if case.evidence else ("posterior",)
+    parts.append(columns(*(exhibit(analysis, kind, **options) for kind in kinds)))
+    untested = len(case.evidence) + len(case.unexplained) < len(analysis.design(options["design"])[0])
+    return [*parts, exhibit(analysis, "next_tests", **options) if untested else None]
+
+
+def whole_table(analysis: Analysis, view: View) -> list[Any]:
+    title, origin = (
+        heading("Classify a whole table", button("Choose a table of cases…", upload(into=_KEY))),
+        choosing.origin(view, _KEY),
+    )
+    if origin is None or analysis.tables is None:
+        return [title, note("It needs a column named after each test. Blank cells count as no reading.")]
+    try:
+        cases_table = analysis.tables.table(origin)
+        frame = classifier.classify_table(analysis.study, analysis.design(_side(view))[0], cases_table)
+    except StudyError as error:
+        return [title, fault(str(error)), choosing.reading_options(view, _KEY)]
+    decided = listing(f"{count:,} {name}" for name, count in frame["decision"].value_counts().items() if count)
+    download = request("classified.csv", table=origin.document(), side=_side(view), name="classified.csv")
+    summary = (
+        f"{counted(len(frame), 'row')} of {origin.file}: {decided or 'none decided'}. "
+        f"{counted(int((frame['remark'] != '').sum()), 'row')} with a remark."
+    )
+    return [
+        title,
+        choosing.reading_options(view, _KEY, cases_table),
+        row(html.P(summary), button("Download the results", download, style="primary"), style="spread"),
+        table(cases.decisions(frame.head(_PREVIEWED)), "The first results"),
+    ]

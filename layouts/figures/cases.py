@@ -1,0 +1,121 @@
+"""One classified case: its posterior, its evidence, and what to test next."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import classifier
+from classifier.analysis import Analysis
+from layouts import formats, theme
+from layouts.figures.base import Figure, axis, bars, labelled_axis, rule
+from layouts.tables import Table
+
+if TYPE_CHECKING:
+    from classifier.cases import Case
+
+_MOST_BARS = 12
+
+
+def case_of(analysis: Analysis, design: Any, readings: Mapping[str, str]) -> "Case":
+    return classifier.classify(analysis.study, analysis.design(design)[0], readings)
+
+
+def posterior(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:
+    ranked = sorted(case_of(analysis, design, readings).posterior.items(), key=lambda each: -each[1])
+    shown = dict(ranked[:_MOST_BARS])
+    colours = [theme.class_colour(analysis.study.class_names.index(name)) for name in shown]
+    trace = bars(
+        [*shown.values()],
+        colour=colours,
+        text=[formats.plain(formats.probability(each)) for each in shown.values()],
+        textposition="auto",
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    layout = {
+        "xaxis": axis("Posterior probability", range=[0, 1], fixedrange=True),
+        "yaxis": labelled_axis("", [*shown], downward=True),
+    }
+    note = "Exact, under the model, and without miss costs." + f" The likeliest {len(shown)} classes are drawn." * (
+        len(ranked) > len(shown)
+    )
+    return Figure(
+        "How likely each class is",
+        note,
+        Table(["Class", "Posterior"], ranked),
+        [trace],
+        layout,
+        90 + 30 * max(5, min(len(shown), 8)),
+    )
+
+
+def evidence(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:
+    case = case_of(analysis, design, readings)
+    first, second = case.rivals or ("", "")
+    weights = dict(sorted(case.evidence.items(), key=lambda each: -abs(each[1])))
+    shown = dict([*weights.items()][:_MOST_BARS])
+    reach = 1.25 * max([1, *(abs(weight) for weight in shown.values() if math.isfinite(weight))])
+    texts = [
+        f"{weight:+.1f}".replace("-", "−") if math.isfinite(weight) else "rules it out" for weight in shown.values()
+    ]
+    colours = [
+        theme.class_colour(analysis.study.class_names.index(first if weight > 0 else second))
+        for weight in shown.values()
+    ]
+    trace = bars(
+        [min(weight, reach) for weight in shown.values()],
+        colour=colours,
+        text=texts,
+        textposition="auto",
+        hoverinfo="skip",
+        width=0.7,
+    )
+    labels = [f"{test}: {readings[test]}" for test in shown]
+    layout = {
+        "xaxis": axis("Weight of evidence (decibans)", range=[-reach, reach], fixedrange=True),
+        "yaxis": labelled_axis("", labels, True, 36),
+        "shapes": [rule(0, vertical=True)],
+    }
+    note = f"To the right, a reading favours {first}; to the left, {second}. Ten decibans multiply the odds by ten."
+    table = Table(
+        ["Test", "Reading", "Decibans"],
+        [
+            [test, str(readings[test]), weight if math.isfinite(weight) else "rules it out"]
+            for test, weight in weights.items()
+        ],
+    )
+    return Figure("The weight of each reading", note, table, [trace], layout, 90 + 30 * max(5, min(len(shown), 8)))
+
+
+def next_tests(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:
+    found = classifier.next_tests(analysis.study, analysis.design(design)[0], case_of(analysis, design, readings))
+    rows = [
+        [each.test, each.bits, each.gain, each.cost, each.value if math.isfinite(each.value) else "free"]
+        for each in found
+    ]
+    header = ["Test", "Expected information (bits)", "Expected gain in accuracy", "Cost", "Bits per unit of cost"]
+    return Figure(
+        "What to test next",
+        "The best value first. A cost includes the suite’s shared cost, until that is paid.",
+        Table(header, rows),
+    )
+
+
+def decisions(frame: Any) -> Table:
+    """From the frame of `classify_table`."""
+    texts = [frame["decision"].astype(object).fillna("").tolist(), frame["remark"].str.strip().tolist()]
+    lines = zip(frame.index, *texts, frame.iloc[:, 2:].to_numpy().tolist(), strict=True)
+    return Table(
+        ["Row", "Decision", "Remark", *frame.columns[2:]],
+        [[str(line), *text, *numbers] for line, *text, numbers in lines],
+    )
+
+
+def decisions_csv(frame: Any) -> Iterator[str]:
+    """A part at a time, so that a million rows need little memory."""
+    for first in range(0, len(frame), 20_000):
+        part = decisions(frame.iloc[first : first + 20_000])
+        yield part.delimited(header=False) if first else part.csv_file()
+
+
+KINDS: dict[str, Callable[..., Figure]] = {"posterior": posterior, "evidence": evidence, "next_tests": next_tests}

@@ -1,0 +1,1 @@
+"""The report: one description of it, and its three formats."""

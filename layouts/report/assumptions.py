@@ -1,0 +1,100 @@
+"""The report's last section: every input, the data's credit, the version and the seeds."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from classifier import designs
+from classifier.study import Study
+from layouts import formats
+from layouts.figures.base import Figure
+from layouts.tables import Table, Value
+
+_MOST_ACROSS = 8  # Classes that fit as columns.
+
+
+def assumptions(study: Study) -> Iterator[str | Figure]:
+    yield from filter(None, study.notes.split("\n"))
+    yield "Tests are taken to be independent within a class, and a true value to be uniform within its bin."
+    noted = any(each.notes for each in study.classes)
+    classes: list[list[Value]] = [
+        [each.name, share, each.miss_cost, *[each.notes] * noted]
+        for each, share in zip(study.classes, study.priors.tolist(), strict=True)
+    ]
+    yield Figure("Classes", "", Table(["Class", "Prior", "Miss cost", *["Notes"] * noted], classes))
+    if study.tests:
+        yield _histograms(study)
+    yield from (f"{test.name}: {test.notes}" for test in study.tests if test.notes)
+    if study.suites:
+        yield Figure(
+            "Suites",
+            "A suite’s shared cost is paid once by any design that uses it.",
+            Table(["Suite", "Shared cost", "Notes"], [[each.name, each.cost, each.notes] for each in study.suites]),
+        )
+        yield from _sensors(study)
+    if study.designs:
+        yield Figure(
+            "Saved designs",
+            "",
+            Table(
+                ["Design", "Sensors", "Notes"],
+                [[each.name, formats.sensors(each.uses), each.notes] for each in study.designs],
+            ),
+        )
+    for source in filter(None, (study.data, study.points)):
+        yield (
+            f"Data: {source.file}, SHA-256 {source.sha256[:32]} {source.sha256[32:]}. {getattr(source, 'credit', '')}"
+        ).strip()
+    yield (
+        f"Made by Tradespace {version('tradespace')}. Seeds: {study.doubt.seed} for redraws, {study.simulation.seed} "
+        "for "
+        "simulations, 0 for estimates and folds, and 1 for the search’s samples. The same study always gives the "
+        "same report."
+    )
+
+
+def _histograms(study: Study) -> Figure:
+    note = "The probability of each true state, given the class."
+    if len(study.classes) <= _MOST_ACROSS:
+        rows: list[list[Value]] = [
+            [(formats.with_unit(test) + ", periodic" * test.periodic) * (not place), state, *column]
+            for test in study.tests
+            for place, (state, column) in enumerate(
+                zip(test.state_labels, study.probabilities(test).T.tolist(), strict=True)
+            )
+        ]
+        return Figure("Histograms", note, Table(["Test", "State", *study.class_names], rows))
+    columns = {
+        f"{formats.with_unit(test)}: {state}": column
+        for test in study.tests
+        for state, column in [*zip(test.state_labels, study.probabilities(test).T.tolist(), strict=True)][
+            : 1 if test.size == 2 else None
+        ]
+    }
+    note += " Of two states, only the first is listed." * any(test.size == 2 for test in study.tests)
+    return Figure(
+        "Histograms",
+        note,
+        Table.of_grid("Class", study.class_names, [*columns], [*zip(*columns.values(), strict=True)], 3),
+    )
+
+
+def _sensors(study: Study) -> Iterator[Figure]:
+    offered = [
+        (test, designs.use_label(use), study.sensor(test.name, use))
+        for test in study.tests
+        for use in designs.options(study, test.name)
+    ]
+    rows: list[list[Value]] = [
+        [test.name, name, formats.error(test, sensor), sensor.availability, sensor.cost]
+        for test, name, sensor in offered
+    ]
+    note = (
+        "±% is uniform within a share of the value, ± within a fixed amount, and σ is normal. ≈ marks an error matrix."
+    )
+    yield Figure("Sensors", note, Table(["Test", "Sensor", "Error", "Availability", "Cost"], rows))
+    for test, name, sensor in offered:
+        if sensor.matrix:
+            table = Table.of_grid("True state", test.state_labels, test.state_labels, sensor.matrix)
+            yield Figure(
+                f"Error matrix of {test.name}, as read by {name}", "Rows are true states, and columns readings.", table
+            )

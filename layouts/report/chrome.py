@@ -1,0 +1,50 @@
+"""Drawing figures without the dashboard, in an installed Chrome."""
+
+import asyncio
+import base64
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from classifier.errors import StudyError
+from layouts.figures.base import Json
+from layouts.theme import FACES, FONTS
+
+_REMEDY = "Download the PDF from the dashboard's Report page, which needs nothing more, or write .html or .xlsx."
+
+
+def require() -> str:
+    from choreographer.browsers.chromium import Chromium
+
+    if path := Chromium.find_browser(skip_local=False):
+        return path
+    raise StudyError(f"A PDF from the command line needs Chrome or Chromium, and neither is installed. {_REMEDY}")
+
+
+def draw(plots: Sequence[Json]) -> list[str]:
+    """Each plot as SVG."""
+    with tempfile.TemporaryDirectory() as folder:
+        # Labels must be measured in the font that the PDF sets them in.
+        script = Path(folder) / "fonts.js"
+        script.write_text("".join(_font_script(face, weight) for face, weight in FACES.items()))
+        try:
+            return asyncio.run(_draw(plots, script)) if plots else []
+        except (RuntimeError, TimeoutError) as error:
+            raise StudyError(f"Chrome could not draw the figures ({error}). {_REMEDY}") from None
+
+
+def _font_script(face: str, weight: int) -> str:
+    content = f'Uint8Array.from(atob("{base64.b64encode((FONTS / face).read_bytes()).decode()}"), c => c.charCodeAt(0))'
+    return f'document.fonts.add(new FontFace("Inter", {content}, {{weight: {weight}}}));'
+
+
+async def _draw(plots: Sequence[Json], fonts: Path) -> list[str]:
+    import kaleido
+
+    page = kaleido.PageGenerator(mathjax=False, others=[fonts.as_uri()])
+    # A proxy at port 0 leads nowhere, which keeps Chrome's own background requests on this machine.
+    async with kaleido.Kaleido(page_generator=page, path=require(), proxy_server="127.0.0.1:0", timeout=60) as chrome:
+        sizes = (
+            {"format": "svg", "width": plot["layout"]["width"], "height": plot["layout"]["height"]} for plot in plots
+        )
+        return [(await chrome.calc_fig(plot, size)).decode() for plot, size in zip(plots, sizes, strict=True)]

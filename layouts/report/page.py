@@ -1,0 +1,103 @@
+"""Report: its settings on the left, and a preview with the downloads."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.study import Study
+from layouts import controls
+from layouts.components import View, graph, heading, note, panel, row, stack, table, with_sidebar
+from layouts.controls import button, command, edit, labelled, request, show
+from layouts.report.content import SECTIONS, Exhibit, Paragraph, Report
+
+PREVIEW, SETTINGS = "report-preview", "report-settings"
+
+
+def page() -> Component:
+    return with_sidebar(panel(SETTINGS, "card"), panel(PREVIEW, "card preview"))
+
+
+def settings(study: Study, view: View) -> list[Any]:
+    chosen = study.report
+    pins = [
+        row(
+            labelled(
+                f"{n + 1}. {pin.kind.replace('_', ' ').capitalize()}",
+                controls.text(
+                    f"Caption {n + 1}",
+                    pin.caption,
+                    edit("set_value", "report", "pins", n, "caption"),
+                    placeholder="Caption",
+                ),
+                wide=True,
+            ),
+            button(
+                "Remove",
+                edit("unpin_figure", "report", "pins", n, value=pin.kind),
+                f"Remove pinned figure {n + 1}",
+                "quiet danger",
+            ),
+        )
+        for n, pin in enumerate(chosen.pins)
+    ]
+    earlier = view.get("earlier")
+    return [
+        labelled(
+            "Title",
+            controls.text("Title", chosen.title, edit("set_value", "report", "title"), placeholder=study.name),
+            wide=True,
+        ),
+        labelled(
+            "Remarks",
+            controls.field("textarea", "Remarks", chosen.remarks, edit("set_value", "report", "remarks"), rows=5),
+            wide=True,
+        ),
+        html.H2("Sections"),
+        html.Div(
+            [
+                controls.check(title, name not in chosen.omit, edit("include", "report", "omit", name=name))
+                for name, (title, _) in SECTIONS.items()
+            ]
+        ),
+        note("A section with nothing to say is left out."),
+        html.H2("Pinned figures"),
+        *(pins or [note("Pin any figure from its Export menu.")]),
+        html.H2("What has changed"),
+        row(
+            note(f"Since {earlier['file']}"),
+            button("Clear", show(earlier=None), "Clear the earlier file", "quiet"),
+            style="centred",
+        )
+        if earlier
+        else None,
+        button("Compare with an earlier file…", command("openEarlier")),
+    ]
+
+
+def preview(report: Report, view: View) -> list[Any]:
+    asked = {"earlier": view["earlier"]["id"] if view.get("earlier") else None, "name": report.title}
+    return [
+        row(
+            html.Span("A preview. Download it as", className="note"),
+            button("PDF", command("reportPdf", **asked), style="primary"),
+            button("HTML", request("report.html", **asked | {"name": f"{report.title}.html"})),
+            button("Excel", request("report.xlsx", **asked | {"name": f"{report.title}.xlsx"})),
+            style="centred downloads",
+        ),
+        html.H2(report.title, className="title"),
+        note(report.subtitle),
+        html.P(report.remarks),
+        *(
+            part
+            for n, section in enumerate(report.sections, 1)
+            for part in (html.H2(f"{n} {section.title}", className="section"), *map(_block, section.blocks))
+        ),
+    ]
+
+
+def _block(block: Paragraph | Exhibit) -> Component:
+    if isinstance(block, Paragraph):
+        return html.P(block.text, className="lead" if block.lead else None)
+    figure, title = block.figure, f"{block.label}. {block.figure.title}"
+    return stack(heading(title), graph(figure) if figure.traces else table(figure.table, title), note(figure.note))

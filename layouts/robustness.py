@@ -1,0 +1,68 @@
+"""Robustness: whether the comparison survives doubt about the histograms and the sensors."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.analysis import Analysis
+from layouts import controls
+from layouts.components import View, columns, exhibit, lead, note, panel, picked, row, stack, with_sidebar
+from layouts.controls import edit, labelled
+from layouts.explore.tests import side_picker
+from layouts.figures import doubt
+from layouts.trade.sidebar import merit_picker
+
+ANSWER, SETTINGS, CAUSES = "doubt-answer", "doubt-settings", "doubt-causes"
+
+_FIELDS = {
+    "observations": (
+        "Each histogram is worth, in observations",
+        "Fewer observations mean more doubt: with 50, a stated 50% may really be 38% to 62%.",
+    ),
+    "room": (
+        "Room for what is stated as impossible",
+        "The share of probability spread evenly over all of a test's states before redrawing.",
+    ),
+    "redraws": ("Redraws", None),
+    "seed": ("Seed", None),
+    "worse": ("Sensors’ errors may be larger, by a factor of", None),
+}
+
+
+def page() -> Component:
+    return with_sidebar(panel(SETTINGS, "card"), stack(panel(ANSWER, "card"), panel(CAUSES, "card")))
+
+
+def settings(analysis: Analysis) -> list[Any]:
+    study = analysis.study
+    return [
+        html.H2("Compare two designs"),
+        *(side_picker(study, side) for side in analysis.sides),
+        row(merit_picker(study)),
+        html.H2("How much doubt?"),
+        *(
+            row(
+                labelled(
+                    caption,
+                    controls.number(caption, getattr(study.doubt, name), edit("set_number", "doubt", name)),
+                    hint=hint,
+                    wide=True,
+                ),
+                style="inline apart",
+            )
+            for name, (caption, hint) in _FIELDS.items()
+        ),
+        note("The decision rule stays as the study states it. Only the world that it meets is changed."),
+    ]
+
+
+def answer(analysis: Analysis) -> list[Any]:
+    survival = " ".join(doubt.survival(analysis, side) for side in "ab").strip()
+    return [lead(doubt.verdict(analysis)), html.P(survival) if survival else None, exhibit(analysis, "spread")]
+
+
+def causes(analysis: Analysis, view: View) -> Component:
+    side = picked(view, "doubted", "ab")
+    switch = controls.choice("Design in the chart", "doubted", {"a": "A", "b": "B"}, side)
+    return columns(exhibit(analysis, "tornado", switch, design=side), exhibit(analysis, "losses"), style="wide-first")

@@ -1,0 +1,116 @@
+"""What lies behind the recommendation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash.development.base_component import Component
+
+from classifier.analysis import RECOMMENDED, Analysis
+from classifier.result import Result
+from layouts import controls
+from layouts.components import (
+    View,
+    columns,
+    exhibit,
+    export_button,
+    heading,
+    lead,
+    note,
+    picked,
+    row,
+    stack,
+    tab_bar,
+    table,
+)
+from layouts.figures import front, tolerances
+
+
+def _subject(analysis: Analysis, view: View) -> tuple[Any, Component]:
+    """The design that a tab is about, as a figure's setting, and its picker."""
+    options = {"selected": "The search’s selected design", "a": analysis.design("a")[1], "b": analysis.design("b")[1]}
+    chosen = picked(view, "subject", options)
+    picker = row(controls.choice("Design to study", "subject", options, chosen))
+    if chosen != "selected":
+        return chosen, picker
+    selected = front.selection(analysis.search(), view.get("selected"))
+    return RECOMMENDED if selected is analysis.search().choice else selected.design, picker
+
+
+def _selectable(
+    analysis: Analysis, view: View, title: str, kind: str, results: Sequence[Result], sensors: bool
+) -> Component:
+    chosen = front.selection(analysis.search(), view.get("selected"))
+    place = results.index(chosen) if chosen in results else None
+    listed = table(front.listing(analysis, results, sensors), title, [front.selecting(each) for each in results], place)
+    return stack(heading(title, export_button(title, kind, False)), listed)
+
+
+def _front(analysis: Analysis, view: View) -> Any:
+    found, selected = analysis.search(), view.get("selected") or ""
+    plots = columns(*(exhibit(analysis, kind, selected=selected) for kind in ("front", "usage")))
+    return [
+        plots,
+        _selectable(
+            analysis,
+            view,
+            "The designs on the front",
+            "front",
+            front.listed(found, front.selection(found, selected)),
+            False,
+        ),
+    ]
+
+
+def _by_size(analysis: Analysis, view: View) -> Any:
+    return _selectable(
+        analysis, view, "The best design for each number of tests", "by_size", analysis.search().by_size, True
+    )
+
+
+def _worth(analysis: Analysis, view: View) -> Any:
+    design, picker = _subject(analysis, view)
+    return [picker, exhibit(analysis, "worth", design=design), exhibit(analysis, "chosen_sensors", design=design)]
+
+
+def _accuracy(analysis: Analysis, view: View) -> Any:
+    design, picker = _subject(analysis, view)
+    exhibits = [exhibit(analysis, kind, design=design) for kind in ("curves", "loosest")]
+    return [picker, lead(tolerances.loosest_verdict(analysis, design)), *exhibits]
+
+
+def _pair(analysis: Analysis, view: View) -> Any:
+    design, picker = _subject(analysis, view)
+    tests = [*analysis.design(design)[0]]
+    if len(tests) < 2:
+        return [picker, note("This design has fewer than two sensors.")]
+    first = picked(view, "first sensor", tests)
+    second = picked(view, "second sensor", others := [test for test in tests if test != first])
+    pickers = (
+        controls.select("First sensor", first, tests, controls.into("first sensor")),
+        controls.select("Second sensor", second, others, controls.into("second sensor")),
+    )
+    return [picker, exhibit(analysis, "pair", *pickers, height=420, test=first, other_test=second, design=design)]
+
+
+def _operating(analysis: Analysis, view: View) -> Any:
+    name = picked(view, "of class", analysis.study.class_names)
+    picker = controls.select("Class", name, analysis.study.class_names, controls.into("of class"))
+    return exhibit(analysis, "operating", picker, height=420, of_class=name)
+
+
+TABS = {
+    "front": ("Cost and merit", _front),
+    "size": ("By number of tests", _by_size),
+    "worth": ("Each test’s worth", _worth),
+    "accuracy": ("How accurate?", _accuracy),
+    "pair": ("Two sensors", _pair),
+    "operating": ("Detection and false alarm", _operating),
+}
+
+
+def tabs(view: View) -> Component:
+    return tab_bar("Evidence", "trade", {name: label for name, (label, _) in TABS.items()}, picked(view, "trade", TABS))
+
+
+def evidence(analysis: Analysis, view: View) -> Any:
+    return TABS[picked(view, "trade", TABS)][1](analysis, view)

@@ -1,0 +1,80 @@
+"""Trade: the requirements on the left, the recommendation on top, and the evidence below it."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.analysis import Analysis
+from classifier.result import Result
+from classifier.trade.found import CLOSE_COST, Found
+from layouts import controls, formats, verdicts
+from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
+from layouts.controls import button, edit, named, request, show
+from layouts.data import honesty
+from layouts.figures import front
+
+ANSWER, REQUIREMENTS, TABS, EVIDENCE = "trade-answer", "trade-requirements", "trade-tabs", "trade-evidence"
+
+
+def page() -> Component:
+    return with_sidebar(
+        panel(REQUIREMENTS, "card"), stack(panel(ANSWER, "card"), card(panel(TABS), panel(EVIDENCE), style="workbench"))
+    )
+
+
+def answer(analysis: Analysis, found: Found, view: View, share: float | None) -> list[Any]:
+    """`share` is that of the search done, while it is still running."""
+    chosen = front.selection(found, view.get("selected"))
+    close = [
+        button(
+            f"{formats.merit_value(each.merit(found.merit))} at cost {formats.amount(each.cost)}",
+            front.selecting(each),
+            aria_pressed=each is chosen,
+        )
+        for each in found.close
+    ]
+    hint = f"They meet the requirements, cost at most {CLOSE_COST - 1:.0%} more, and score about as well or better."
+    return [
+        searching(share) if share is not None else None,
+        row(
+            note("The search was stopped early. This is the best so far."),
+            button("Search again", request("search/restart")),
+            style="centred caution",
+        )
+        if share is None and not found.finished
+        else None,
+        lead(verdicts.recommendation(analysis.study, found)),
+        note(verdicts.caveat(analysis, found)) if found.confirmation else honesty.standing(analysis),
+        row(
+            html.Span("Too close to call:", className="note term", title=hint),
+            html.Div(close, className="segments"),
+            style="centred",
+        )
+        if close
+        else None,
+        _selected(found, chosen),
+    ]
+
+
+def searching(share: float) -> Component:
+    return working(share, "Searching", button("Cancel", request("search/cancel"), "Cancel the search"))
+
+
+def _selected(found: Found, chosen: Result) -> Component:
+    own = chosen is found.choice
+    title = "" if own else f"Selected, for {formats.amount(chosen.cost)}: "
+    opening = edit("open_design", "comparison", "a", value=chosen.design)
+    return stack(
+        html.P([html.B(title), formats.sensors(chosen.design, 14), "."]),
+        row(
+            button("Open in Explore", opening | show(page="explore"), style="primary"),
+            button("Check its robustness", opening | show(page="robustness")),
+            controls.form(
+                edit("save_design", value=chosen.design),
+                "Save design",
+                controls.text("Name for this design", "", named("name"), placeholder="A name for it"),
+            ),
+            None if own else button("Back to the recommendation", show(selected=None), style="quiet"),
+        ),
+    )

@@ -1,0 +1,88 @@
+"""The requirements."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.merits import MERITS
+from classifier.study import Study
+from layouts import controls
+from layouts.components import grid, row, scrolling
+from layouts.controls import edit, labelled
+
+_PATH = "requirements"
+
+
+def merit_picker(study: Study) -> Component:
+    merits = {name: merit.label for name, merit in MERITS.items()}
+    chosen = study.requirements.merit
+    return labelled(
+        "Merit", controls.select("Merit", chosen, merits, edit("set_merit")), hint=MERITS[chosen].meaning, wide=True
+    )
+
+
+def sidebar(study: Study) -> list[Any]:
+    wanted = study.requirements
+    bound = "At least" if MERITS[wanted.merit].sign > 0 else "At most"
+    demands = {"least_detection": "Least detection of", "greatest_false_alarm": "Greatest false alarm for"}
+    classes = [
+        [
+            name,
+            *(
+                controls.number(
+                    f"{words} {name}",
+                    getattr(wanted, key).get(name),
+                    edit("set_entry", _PATH, key, **{"class": name}),
+                    placeholder="any",
+                )
+                for key, words in demands.items()
+            ),
+        ]
+        for name in study.class_names
+    ]
+    choices = {"": "Free", "in": "Forced in", "out": "Left out"}
+    tests = [
+        [
+            name,
+            controls.select(
+                f"Use of {name}", wanted.forced.get(name, ""), choices, edit("set_entry", _PATH, "forced", test=name)
+            ),
+        ]
+        for name in study.test_names
+    ]
+    return [
+        html.H2("Requirements"),
+        row(
+            merit_picker(study),
+            labelled(
+                bound,
+                controls.number(
+                    "Required merit",
+                    wanted.required_merit,
+                    edit("set_limit", _PATH, "required_merit"),
+                    placeholder="any",
+                ),
+            ),
+            labelled(
+                "Budget",
+                controls.number("Budget", wanted.budget, edit("set_limit", _PATH, "budget"), placeholder="any"),
+            ),
+            style="narrow unbroken",
+        ),
+        scrolling(
+            grid(["Class", "Detection at least", "False alarm at most"], classes, "narrow"), "Requirements by class"
+        ),
+        html.H2("Suites allowed"),
+        row(
+            *(
+                controls.check(
+                    suite.name,
+                    suite.name not in wanted.barred_suites,
+                    edit("include", _PATH, "barred_suites", name=suite.name),
+                )
+                for suite in study.suites
+            )
+        ),
+        scrolling(grid(["Test", "In the search"], tests, "narrow"), "Tests in the search", "tall"),
+    ]

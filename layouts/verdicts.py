@@ -1,0 +1,82 @@
+"""The sentences that lead a page, a report or the command line's output."""
+
+from classifier import spatial
+from classifier.analysis import Analysis
+from classifier.errors import counted, listing
+from classifier.merits import MERITS
+from classifier.study import Study
+from classifier.trade import requirements
+from classifier.trade.found import NEARLY_BEST, Found
+from layouts import formats
+
+
+def recommendation(study: Study, found: Found) -> str:
+    """One sentence. Its score never comes from the rows that chose the design."""
+    choice, wanted = found.choice, found.requirements
+    merit = formats.telling_merit(study, choice) if found.merit == wanted.merit else found.merit
+    score = (
+        f"{MERITS[merit].label.lower()} {formats.merit(found.confirmation or choice, merit)}"
+        + " on rows that did not choose it" * bool(found.confirmation)
+    )
+    what = f"{counted(len(choice.design), 'sensor')} for {formats.amount(choice.cost)}, with {score}"
+    known = "" if found.exhaustive else " found"
+    if found.reason == "closest":
+        return (
+            f"No design{known} meets the requirements. The closest is {what}: it misses "
+            f"{listing(requirements.shortfalls(study, wanted, choice))}."
+        )
+    why = {
+        "cheapest": f"the cheapest design{known} that meets the requirements",
+        "best": f"the best design{known} within the budget"
+        + ", as far as the rows can tell" * bool(found.confirmation),
+        "value": f"the cheapest design{known} within {1 - NEARLY_BEST:.0%} of the best"
+        + ", or within the rows’ noise" * bool(found.confirmation),
+    }
+    return f"Buy {what}: {why[found.reason]}."
+
+
+def caveat(analysis: Analysis, found: Found) -> str:
+    if not found.confirmation:
+        return ""
+    merit, model = found.merit, analysis.predicted(found.choice.design)
+    missed = (
+        requirements.shortfalls(analysis.study, found.requirements, found.confirmation) if found.recommended else []
+    )
+    warning = f" On the rows kept back, it misses {listing(missed)}." if missed else ""
+    return (
+        f"The rows that chose it gave {formats.merit(found.choice, merit)}, and the model predicts "
+        f"{formats.merit(model, merit)}.{warning}"
+    )
+
+
+def comparison(analysis: Analysis) -> str:
+    (first, second), (a, b) = analysis.sides, analysis.compared
+    wrong = [formats.percent(abs(round(1 - result.accuracy, 12))) for result in (a, b)]
+    opening = f"is wrong {wrong[0]} of the time, at a cost of {formats.amount(a.cost)}"
+    if first.uses == second.uses:
+        return f"{first.name} {opening}."
+    names = (first.name, second.name) if first.name != second.name else ("A", "B")
+    return f"{names[0]} {opening}; {names[1]}, {wrong[1]} at {formats.amount(b.cost)}."
+
+
+def standing(analysis: Analysis) -> str:
+    data = analysis.study.data
+    if data is None:
+        return ""
+    if analysis.rows:
+        return f"These are held-out scores on the rows of {data.file}. The model’s own prediction is beside them."
+    why = "the histograms are no longer as fitted to" if analysis.rows_at_hand else "held-out scores need the rows of"
+    return f"These are the model’s predictions, which flatter it: {why} {data.file}."
+
+
+def chosen_cell(analysis: Analysis) -> str:
+    settings = analysis.study.spatial
+    cells = [analysis.spatial(spatial.at, setup) for setup in settings.setups.values()]
+    where = " and ".join(
+        f"{axis.parameter} {getattr(settings.a, axis.parameter):g}" for axis in (settings.x, settings.y)
+    )
+    wrong = [formats.percent(cell.expected.item()) for cell in cells]
+    if settings.b:
+        return f"At {where}, set-up A is wrong {wrong[0]} of the time, and set-up B {wrong[1]}."
+    alone = formats.percent(cells[0].alone.item())
+    return f"At {where}, a site is misclassified {wrong[0]} of the time; from its own feature alone, {alone}."
