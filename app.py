@@ -50,7 +50,9 @@ def listen(app: Dash, port: int | None) -> Any:
     """A waitress server on the loopback address."""
     for each in USUAL_PORTS if port is None else [port]:
         with suppress(OSError):
-            return create_server(app.server, host="127.0.0.1", port=each, threads=16, ident="Tradespace")
+            return create_server(
+                app.server, host="127.0.0.1", port=each, threads=16, asyncore_use_poll=True, ident="Tradespace"
+            )
     raise classifier.StudyError(f"Port {each} is in use, or not allowed. Choose another with --port.")
 
 

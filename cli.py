@@ -254,12 +254,10 @@ def report(
     from layouts import terminal
     from layouts.report import content, files
 
-    write = files.writer(output.suffix)
+    _not_an_input(output, study, data or study)
     analysis, earlier = _analysis(study, data), _analysis(since) if since else None
     with terminal.progress("Starting") as progress:
-        built = content.build(analysis, earlier, progress)
-        progress(1, f"Writing {output.suffix}")
-        write_atomically(_not_an_input(output, study, data or study), write(built))
+        write_atomically(output, files.file_content(output.suffix, lambda: content.build(analysis, earlier, progress)))
     print(f"Wrote {output}", file=sys.stderr)
 
 

@@ -26,14 +26,15 @@
         document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
       }));
     }
-    return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, width: plot.layout.width, height: plot.layout.height });
+    const { width, height, meta: { scale } } = plot.layout;
+    return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, width, height, scale });
   }
 
-  async function png(svg, { width, height }) {
+  async function png(svg) {
     const image = new Image();
     image.src = await dataUrl(new Blob([svg], { type: "image/svg+xml" }));
     await image.decode();
-    const scale = Math.min(PNG_SCALE, 3840 / width), canvas = new OffscreenCanvas(width * scale, height * scale);
+    const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     return canvas.convertToBlob();
   }
@@ -41,7 +42,7 @@
   async function picture(plot, format) {
     const svg = await drawSvg(plot);
     if (format === "pdf") return (await tradespace.ask(tradespace.url("figure.pdf"), { svg })).file;
-    return format === "svg" ? withFonts(svg) : png(await withFonts(svg), plot.layout);
+    return format === "svg" ? withFonts(svg) : png(await withFonts(svg));
   }
 
   Object.assign(tradespace.commands, {

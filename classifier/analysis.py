@@ -60,6 +60,11 @@ class Analysis:
     def sides(self) -> tuple[designs.ComparedDesign, designs.ComparedDesign]:
         return designs.compared(self.study)
 
+    @property
+    def distinct_sides(self) -> tuple[designs.ComparedDesign, ...]:
+        """Only the first, if the two are the same design."""
+        return self.sides[: 1 + (self.sides[0].uses != self.sides[1].uses)]
+
     @cached_property
     def compared(self) -> tuple[Result, Result]:
         return self.headline(self.sides[0].uses), self.headline(self.sides[1].uses)

@@ -188,6 +188,9 @@ class Accuracy(DiscreteKind):
     def summary(self, error: float) -> str:
         return f"{100 * error:.4g}%"
 
+    def field_label(self, unit: str) -> str:
+        return "Chance right"
+
     def matrix(self, error: float, states: int) -> Floats:
         return np.where(np.eye(states), error, (1 - error) / (states - 1)) if states > 1 else np.ones((1, 1))
 
@@ -199,7 +202,7 @@ class Matrix(DiscreteKind):
         return f"≈{100 * self.level(error):.3g}%"
 
     def field_label(self, unit: str) -> str:
-        return "Mean accuracy"
+        return "Mean chance right"
 
     def level(self, error: Any) -> float:
         return float(normalised(error).diagonal().mean())

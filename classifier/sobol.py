@@ -4,7 +4,8 @@ A dimension's points depend only on the seed, the scrambling and the dimension's
 edits of one study are scored on the same points, and their differences are not noise.
 """
 
-from functools import lru_cache
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -14,21 +15,16 @@ from classifier.kernels import kernel
 DEPTH = 16  # A sequence has 2**DEPTH points.
 
 
-@lru_cache(maxsize=4)
-def _directions(dimensions: int) -> Integers:
-    """Joe and Kuo's direction numbers. In SciPy's Gray-code order, points 2^k − 1 and 2^k differ by the kth."""
-    from scipy.stats import qmc
-
-    engine = qmc.Sobol(dimensions, scramble=False, bits=32)
-    points = [engine.reset().fast_forward(2**k - 1).random(2) if k else engine.random(2) for k in range(DEPTH)]
-    before, after = (np.array(points) * 2.0**32).astype(np.uint32).transpose(1, 0, 2)
-    return np.asarray(before ^ after)
+@cache
+def directions() -> Integers:
+    """Joe and Kuo's direction numbers, depth by dimensions. SciPy has them too, but takes a second to import."""
+    with np.load(Path(__file__).with_name("sobol_directions.npz")) as stored:
+        return np.asarray(stored["directions"])
 
 
 def scrambled(positions: Integers, classes: int, seed: int, scrambling: int) -> tuple[Integers, Integers]:
     """Direction numbers (depth by dimensions), and each class's first point (classes by dimensions)."""
-    directions = _directions(64 * (int(positions.max(initial=0)) // 64 + 1))
-    return _scramble(directions, positions, classes, np.uint64(seed << 32 | scrambling))
+    return _scramble(directions(), positions, classes, np.uint64(seed << 32 | scrambling))
 
 
 @kernel

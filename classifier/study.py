@@ -105,6 +105,10 @@ class Sensor(Section):
         """The value of whichever field gives this sensor its kind."""
         return getattr(self, self.kind.name)
 
+    @property
+    def error_free(self) -> bool:
+        return self.kind.level(self.error) == self.kind.perfect
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in KINDS) != 1:

@@ -15,6 +15,19 @@ def _names(analysis: Analysis) -> list[str]:
     return [matrices.side_name(side) for side in analysis.sides]
 
 
+def _merits(analysis: Analysis) -> Figure:
+    count, predictions = (
+        len(analysis.distinct_sides),
+        [analysis.predicted(side.uses) for side in analysis.distinct_sides],
+    )
+    return matrices.merits(analysis.compared[:count], predictions, _names(analysis)[:count])
+
+
+def _per_class(analysis: Analysis) -> Figure:
+    count = len(analysis.distinct_sides)
+    return matrices.per_class(analysis.compared[:count], _names(analysis)[:count])
+
+
 def _matrix(analysis: Analysis, side: str = "a") -> Figure:
     return matrices.confusion(analysis.compared[side == "b"], _names(analysis)[side == "b"])
 
@@ -36,8 +49,8 @@ def _simulation(analysis: Analysis, side: str = "a") -> Figure:
 KINDS: dict[str, Callable[..., Figure]] = {
     "matrix": _matrix,
     "difference": lambda analysis: matrices.difference(analysis.compared, analysis.sides),
-    "merits": lambda analysis: matrices.merits(analysis.compared, _names(analysis)),
-    "per_class": lambda analysis: matrices.per_class(analysis.compared, _names(analysis)),
+    "merits": _merits,
+    "per_class": _per_class,
     "histograms": _histograms,
     "simulation": _simulation,
     **spatial.KINDS,

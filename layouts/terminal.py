@@ -74,7 +74,8 @@ def search(analysis: "Analysis") -> None:
     found = analysis.search()
     say(verdicts.recommendation(analysis.study, found), "bold")
     say(f"{formats.sensors(found.choice.design)}.\n{verdicts.caveat(analysis, found) or verdicts.standing(analysis)}")
-    figure(front.front(analysis))
+    show(front.listing(analysis, found.front, sensors=True))
+    say(front.method(found))
 
 
 def fitted(fit: "Fitted") -> None:

@@ -17,7 +17,7 @@ FONT = "Inter, Helvetica, Arial, sans-serif"
 _DESIGN_COLOURS = ("#0067a5", "#b84a00", "#00775a", "#a23f78", "#7a6400", "#5a4fb0", "#4a5560")
 _CLASS_COLOURS = ("#882255", "#117733", "#332288", "#75701c", "#1f766b", "#b04a5c", "#2f6f96", "#93398a", "#5c5c5c")
 DASHES = ("solid", "5px,3px", "dot", "dashdot", "longdash")
-SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x", "star")
+SYMBOLS = ("diamond", "square", "triangle-up", "x", "triangle-down", "cross")
 
 Scale = Sequence[tuple[float, str]]
 
@@ -68,6 +68,7 @@ _AXIS = {
     "tickcolor": RULE,
     "title": {"standoff": 8},
     "exponentformat": "e",
+    "autotickangles": [0, 90],
 }
 
 TEMPLATE: dict[str, Any] = {

@@ -146,8 +146,8 @@ class Column:
             return "discrete", "a few values"
         if distinct > 0.9 * len(cells) and (values == values.round()).all():
             steps = np.diff(values)
-            counts_rows = np.ptp(values) < 1.2 * len(values) or (np.abs(steps) == 1).mean() > 0.5
-            if counts_rows or (len(values) >= 20 and (steps > 0).all()) or _IDENTIFIER.search(self.name):
+            in_order = len(values) >= 20 and ((steps > 0).all() or (steps < 0).all())
+            if np.ptp(values) < 1.2 * len(values) or in_order or _IDENTIFIER.search(self.name):
                 return "ignored", "a row number or an identifier"
         return "continuous", "numbers"
 

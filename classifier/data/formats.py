@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +13,7 @@ from classifier import limits
 from classifier.errors import StudyError, unknown
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^/>]*><[^/]')
 _SNIFFED_CHARACTERS = 20_000
 
 
@@ -56,18 +59,46 @@ def _workbook(content: bytes, sheet: str | None) -> Cells:
 
     try:
         if content.startswith(b"PK"):
-            unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            limits.require_at_most(unpacked, limits.UNPACKED_BYTES, "bytes in the unpacked workbook")
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+            _require_modest(zipfile.ZipFile(io.BytesIO(content)))
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
         sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else book.sheet_names)]
-    except (python_calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
+    except StudyError:
+        raise
+    except (
+        python_calamine.CalamineError,
+        ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        EOFError,
+        OSError,
+    ) as error:
         raise StudyError(f"This workbook cannot be read ({error}). Save it again, without a password.") from None
     # A cover sheet or notes may come first, so the default is the largest.
     chosen = max(sheets, key=lambda each: each.height * each.width)
     rows = ([_cell_text(cell) for cell in row] for row in chosen.iter_rows()) if chosen.height else iter(())
     return Cells(rows, None, book.sheet_names, chosen.name)
+
+
+def _require_modest(archive: zipfile.ZipFile) -> None:
+    """The reader fills the whole rectangle around a sheet's cells, so one stray cell could exhaust the memory."""
+    limits.require_at_most(
+        sum(member.file_size for member in archive.infolist()), limits.UNPACKED_BYTES, "bytes in the unpacked workbook"
+    )
+    for name in (name for name in archive.namelist() if name.endswith(".xml")):
+        column, row = b"", 0
+        with archive.open(name) as sheet:
+            while chunk := sheet.read(1 << 24):
+                places = _FILLED_CELL.findall(chunk)
+                column = max({column, *(letters for letters, _ in places)}, key=lambda letters: (len(letters), letters))
+                row = max([row, *(int(digits) for _, digits in places[-1:])])
+        if row * sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1])) > limits.WORKBOOK_CELLS:
+            raise StudyError(
+                f"A sheet reaches to {column.decode()}{row}, past the limit of {limits.WORKBOOK_CELLS:,} cells. "
+                "Delete any stray cells, or save it as CSV."
+            )
 
 
 def _cell_text(cell: Any) -> str:

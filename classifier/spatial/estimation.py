@@ -87,15 +87,14 @@ def fit(shape: Setup, places: Floats, feature: Floats, first: Flags) -> Field:
         variance = max((products[2, 2] - means @ products[:2, 2]) / freedom, 1e-12 * feature.var())
         return log_determinant + np.linalg.slogdet(products[:2, :2])[1] + freedom * math.log(variance), means, variance
 
-    start = min((np.array([length, 0.2]) for length in (-5.5, -4, -2.5, -1)), key=lambda guess: profile(guess)[0])
+    def deviance(guess: Any) -> float:
+        return profile(guess)[0]
+
+    start: Any = min((np.array([length, 0.2]) for length in (-5.5, -4, -2.5, -1)), key=deviance)
     simplex = start + np.array([[0, 0], [0.7, 0], [0, 0.2]])
     options: Any = {"initial_simplex": simplex, "xatol": 0.02, "fatol": 0.02}
     best = optimize.minimize(
-        lambda guess: profile(guess)[0],
-        start,
-        method="Nelder-Mead",
-        bounds=[(-9, 0), (1e-4, 0.99)],
-        options=options,
+        deviance, start, method="Nelder-Mead", bounds=[(-9.0, 0.0), (1e-4, 0.99)], options=options
     ).x
     _, means, variance = profile(best)
     return Field(

@@ -167,6 +167,12 @@ class Search:
         usual = len(self.space.options) * len(self.space.choices)  # Designs in one sweep from small to large.
         for number, (width, work) in enumerate(_BEAMS):
             drawn = self._sample(min(4096, work / (usual * width) / len(self.study.classes) ** 2))
+            # A small study can afford a wider beam.
+            width = (
+                width
+                if number == 0
+                else int(np.clip(work / (usual * drawn.counts.sum() * len(self.study.classes)), width, 8))
+            )
             allowance = max(2 * work / (drawn.counts.sum() * len(self.study.classes)), 20 * len(self.space.options))
 
             def score(rows: Integers, quickest: Integers, drawn: sample.Sample = drawn) -> Pool:

@@ -30,48 +30,46 @@ class Figure:
 
 @dataclass(frozen=True)
 class Size:
+    """A figure is laid out at one width and then scaled whole, so that marks and text keep their proportions."""
+
     label: str
-    width: int  # In CSS pixels, 96 to the inch.
-    font: int
-    stretch: float  # Of a figure's height.
+    width: int
+    printed: int  # In CSS pixels, 96 to the inch.
+    least_height: int = 0
 
 
 SIZES = {
-    "page": Size("Page, 17 cm wide", 642, 11, 1),
-    "column": Size("Paper column, 8.9 cm wide", 336, 8, 0.75),
-    "slide": Size("Slide, 16:9", 1280, 18, 0),
+    "page": Size("Page, 17 cm wide", 700, 642),
+    "column": Size("Paper column, 8.9 cm wide", 504, 336),
+    "slide": Size("Slide, 16:9", 960, 1280, 540),
 }
 
 
 def printable(figure: Figure, size: Size, titled: bool = True) -> Json:
     """A plot of fixed size with only vector marks. In a report, a caption takes the title's place."""
-    plot = figure.plot()
-    layout = plot["layout"] | {"font": {"size": size.font}}
-    top = layout.get("margin", {}).get("t", 8) * size.font / 12
+    plot, heading = figure.plot(), 0
+    title, note = formats.wrapped(figure.title, size.width // 9), formats.wrapped(figure.note, size.width // 6 - 4)
     if titled:
-        room = (size.width - 16) / size.font
-        title, note = formats.wrapped(figure.title, int(room / 0.72)), formats.wrapped(figure.note, int(room / 0.52))
-        heading = size.font * (1.65 * (title.count("<br>") + 1) + 1.2 * (note.count("<br>") + 1) + 1.6)
-        # Plotly anchors a title of several lines by its first line, and counts it in no margin.
-        layout["title"] = {
-            "text": title,
-            "font": {"size": 1.25 * size.font, "weight": 600},
-            "subtitle": {"text": note, "font": {"size": 0.92 * size.font, "color": theme.MUTED}},
+        heading = 20 * title.count("<br>") + 15 * note.count("<br>") + 56
+    height, margin = max(figure.height + heading, size.least_height), plot["layout"].get("margin", {})
+    layout = plot["layout"] | {
+        "width": size.width,
+        "height": height,
+        "margin": margin | {"t": margin.get("t", 8) + heading},
+    }
+    if titled:
+        # Plotly places a title by its first line, and keeps no margin for it.
+        place = {
             "x": 8 / size.width,
             "xref": "container",
+            "y": 1 - 22 / height,
             "yref": "container",
+            "yanchor": "top" if "<br>" in title else "bottom",
         }
-    else:
-        heading = 0
-    # Rows of labels need their room even on a slide.
-    height = round(figure.height * size.stretch + heading) if size.stretch else max(720, round(figure.height + heading))
-    if titled:
-        layout["title"] |= {"y": 1 - 1.8 * size.font / height, "yanchor": "bottom" if "<br>" not in title else "top"}
-    layout |= {"width": size.width, "height": height, "margin": layout.get("margin", {}) | {"t": top + heading}}
-    return {
-        "data": [_as_bars(trace) if trace["type"] == "heatmap" else trace for trace in plot["data"]],
-        "layout": layout,
-    }
+        subtitle = {"text": note, "font": {"size": 11, "color": theme.MUTED}}
+        layout["title"] = {"text": title, "font": {"size": 15, "weight": 600}, "subtitle": subtitle, **place}
+    traces = [_as_bars(trace) if trace["type"] == "heatmap" else trace for trace in plot["data"]]
+    return {"data": traces, "layout": layout | {"meta": {"scale": size.printed / size.width}}}
 
 
 def _as_bars(heatmap: Json) -> Json:
@@ -79,7 +77,7 @@ def _as_bars(heatmap: Json) -> Json:
     values = np.array(heatmap["z"], dtype=float)
     drawn = ~np.isnan(values)
     x, y = (each[drawn] for each in np.meshgrid(heatmap["x"], heatmap["y"]))
-    width, height = (float(steps[1] - steps[0]) if len(steps) > 1 else 1 for steps in (heatmap["x"], heatmap["y"]))
+    width, height = (abs(float(steps[1] - steps[0])) if len(steps) > 1 else 1 for steps in (heatmap["x"], heatmap["y"]))
     colours = {
         "color": values[drawn].tolist(),
         "colorscale": heatmap["colorscale"],
@@ -100,7 +98,7 @@ def _as_bars(heatmap: Json) -> Json:
         "insidetextanchor": "middle",
         "textangle": 0,
         "showlegend": False,
-        **{axis: heatmap[axis] for axis in ("xaxis", "yaxis") if axis in heatmap},
+        "zorder": -1,  # Bars would otherwise cover contour lines.
     }
 
 

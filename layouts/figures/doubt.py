@@ -52,7 +52,8 @@ def verdict(analysis: Analysis) -> str:
     chance, names = doubt.chance_of_beating(draws[0], draws[1], merit), [side.name for side in analysis.sides]
     first, second = (names if names[0] != names[1] else ["A", "B"])[:: 1 if chance >= 0.5 else -1]
     worth = f"If each histogram is worth {analysis.study.doubt.observations:g} observations"
-    if analysis.sides[0].uses == analysis.sides[1].uses:
+    worth += ", then under the model" if analysis.study.data else ""
+    if len(analysis.distinct_sides) == 1:
         low, high = np.quantile([each.merit(merit) for each in draws[0]], [0.05, 0.95])
         return (
             f"{worth}, the {MERITS[merit].label.lower()} of {names[0]} lies between {low:.3f} and {high:.3f} nine "
@@ -66,11 +67,12 @@ def verdict(analysis: Analysis) -> str:
 
 def spread(analysis: Analysis) -> Figure:
     study, merit = analysis.study, _merit(analysis)
-    draws, names = [_redraws(analysis, side) for side in "ab"], [analysis.design(side)[1] for side in "ab"]
+    sides = analysis.distinct_sides
+    draws, names = [_redraws(analysis, each.side) for each in sides], [analysis.design(each.side)[1] for each in sides]
     values = np.array([[each.merit(merit) for each in results] for results in draws])
     stated = [analysis.predicted(side.uses).merit(merit) for side in analysis.sides]
     edges, traces = np.linspace(values.min() - 1e-9, values.max() + 1e-9, 31), []
-    for position, colour in enumerate(theme.side_colours(study, [side.base for side in analysis.sides])):
+    for position, colour in enumerate(theme.side_colours(study, [side.base for side in analysis.sides])[: len(sides)]):
         shares = np.histogram(values[position], edges)[0] / values.shape[1]
         line = {"color": colour, "shape": "hv", "dash": theme.DASHES[position]}
         low, high = np.quantile(values[position], [0.05, 0.95])
@@ -95,7 +97,7 @@ def spread(analysis: Analysis) -> Figure:
     note = (
         f"The true histograms are redrawn around the stated ones, with {formats.percent(study.doubt.room)} spread "
         "over all states, "
-        f"seed {study.doubt.seed}. Dotted lines are the stated results. {predictions((*draws[0], *draws[1]), merit)}"
+        f"seed {study.doubt.seed}. Dotted lines are the stated results. {predictions((*draws[0], *draws[-1]), merit)}"
     )
     table = Table.of_grid("Redraw", range(1, values.shape[1] + 1), names, values.T)
     return Figure(f"{MERITS[merit].label} when the histograms are wrong", note, table, traces, layout, 300)
@@ -104,6 +106,7 @@ def spread(analysis: Analysis) -> Figure:
 def tornado(analysis: Analysis, design: Any = "a") -> Figure:
     study, merit, (uses, name) = analysis.study, _merit(analysis), analysis.design(design)
     stated, swings = analysis.swept(doubt.swings, uses, merit, under=study.doubt)
+    swings = [each for each in swings if each.high - each.low > 1e-9] or swings
     labels = [f"{each.test}: {each.of_class or 'the sensor'}" for each in swings]
     shown, traces = swings[:_MOST_SWINGS], []
     for sensors, title, marker in (
@@ -142,9 +145,15 @@ def tornado(analysis: Analysis, design: Any = "a") -> Figure:
     )
 
 
+def has_errors(analysis: Analysis) -> bool:
+    return not all(
+        analysis.study.sensor(test, use).error_free for side in analysis.sides for test, use in side.uses.items()
+    )
+
+
 def losses(analysis: Analysis) -> Figure:
     merit = _merit(analysis)
-    found = [analysis.swept(doubt.losses, side.uses, under=analysis.study.doubt) for side in analysis.sides]
+    found = [analysis.swept(doubt.losses, side.uses, under=analysis.study.doubt) for side in analysis.distinct_sides]
     rows: list[list[Value]] = [
         [
             case,
@@ -160,7 +169,12 @@ def losses(analysis: Analysis) -> Figure:
         f"In {MERITS[merit].label.lower()}. "
         f"{predictions((result for each in found for result in each.values()), merit)}"
     )
-    return Figure("When the sensors or the rule fall short", note, Table(["Case", "A", "Change", "B", "Change"], rows))
+    note += "" if has_errors(analysis) else " Every sensor is error-free, so there is nothing to lose."
+    return Figure(
+        "When the sensors or the rule fall short",
+        note,
+        Table(["Case", "A", "Change", "B", "Change"][: 1 + 2 * len(found)], rows),
+    )
 
 
 KINDS: dict[str, Callable[..., Figure]] = {"spread": spread, "tornado": tornado, "losses": losses}

@@ -117,7 +117,7 @@ def front(analysis: Analysis, selected: str = "") -> Figure:
         marker = {
             "color": theme.design_colour(study, name),
             "size": 11,
-            "symbol": theme.SYMBOLS[1 + position % (len(theme.SYMBOLS) - 1)],
+            "symbol": theme.SYMBOLS[position % len(theme.SYMBOLS)],
         }
         traces.append(
             scatter([named.cost], [named.merit(merit)], formats.shortened(name, 30), "markers", marker=marker)
@@ -162,7 +162,7 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
     traces = []
     for (position, graded), places in sorted(cells.items()):
         suite = study.design_names[position]
-        symbol = theme.SYMBOLS[1 + position % 3] + "-open" * graded
+        symbol = theme.SYMBOLS[position % len(theme.SYMBOLS)] + "-open" * graded
         marker = {
             "color": theme.design_colour(study, suite),
             "symbol": symbol,
@@ -259,7 +259,7 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
             [
                 each.test,
                 designs.use_label(each.use) if each.use else "not used",
-                each.alone.merit(merit),
+                each.alone.accuracy,
                 each.dropped.merit(merit) - whole.merit(merit) if each.dropped else "",
                 designs.use_label(best.design[each.test]) if best else "",
                 best.merit(merit) - whole.merit(merit) if best else "",
@@ -269,14 +269,14 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     header = [
         "Test",
         "Sensor",
-        "Alone",
+        "Accuracy alone",
         "Change if dropped",
         "Best addition or upgrade",
         "Change with it",
         "Its extra cost",
     ]
     note = (
-        f"In {MERITS[merit].label.lower()}, from {formats.merit(whole, merit)} for the whole design: "
+        f"Changes are in {MERITS[merit].label.lower()}, from {formats.merit(whole, merit)} for the whole design: "
         f"{formats.basis(whole)}."
     )
     return Figure(f"What each test is worth to {name}", note, Table(header, rows))

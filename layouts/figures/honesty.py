@@ -36,11 +36,11 @@ def gap(analysis: Analysis) -> Figure:
     from classifier.data.diagnostics import loss_to_blanks
 
     study, rows, lines = analysis.study, _rows(analysis), list[list[Value]]()
-    for side in {str(side.uses): side for side in analysis.sides[::-1] if rows.covers(side.uses)}.values():
+    for side in (side for side in analysis.distinct_sides if rows.covers(side.uses)):
         held, model = analysis.headline(side.uses), analysis.predicted(side.uses)
         lost = analysis.remembered(partial(loss_to_blanks, study, side.uses, rows.seen), "blanks", side.uses)
         blanked = (model.detection - lost).clip(0, 1)
-        lines[:0] = [
+        lines += [
             [
                 side_name(side),
                 merit.label,
@@ -126,7 +126,7 @@ def calibration(analysis: Analysis) -> Figure:
         )
     ]
     colours = theme.side_colours(study, [side.base for side in analysis.sides])
-    for position, side in enumerate(analysis.sides[: 1 + (analysis.sides[0].uses != analysis.sides[1].uses)]):
+    for position, side in enumerate(analysis.distinct_sides):
         if rows.covers(side.uses):
             found = diagnostics.calibration(study, side.uses, rows)
             low, high = wilson_interval(found.right.clip(0, 1), found.rows, 0.68)

@@ -10,7 +10,7 @@ from classifier.merits import MERITS
 from classifier.result import Result
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, heatmap, labelled_axis
-from layouts.tables import Table
+from layouts.tables import Table, Value
 
 CORNER = "True class (rows), decision (columns)"
 _MOST_NUMBERED = 40  # Classes, past which a cell is too small for its number.
@@ -84,18 +84,21 @@ def _matrix(
     return Figure(title, note, table, [cells], layout, height=max(90 + 42 * min(count, 6), 110 + 12 * count))
 
 
-def merits(results: Sequence[Result], names: Sequence[str]) -> Figure:
-    rows = [[merit.label, *(result.merit(name) for result in results)] for name, merit in MERITS.items()]
-    rows.insert(
-        1, [f"… as a root, over {len(results[0].classes)} classes", *(result.diagonal_root for result in results)]
-    )
-    rows.append(["Cost", *(formats.amount(result.cost) for result in results)])
-    return Figure("Figures of merit", _provenances(results, names), Table(["Merit", *names], rows))  # type: ignore[arg-type]
+def merits(results: Sequence[Result], predictions: Sequence[Result], names: Sequence[str]) -> Figure:
+    """A held-out result has the model's prediction beside it."""
+    columns: dict[str, Result] = {}
+    for name, result, prediction in zip(names, results, predictions, strict=True):
+        columns |= {name: result} if result.modelled else {f"{name}, held out": result, f"{name}, model": prediction}
+    shown = columns.values()
+    rows: list[list[Value]] = [[merit.label, *(each.merit(name) for each in shown)] for name, merit in MERITS.items()]
+    rows.insert(1, [f"… as a root, over {len(results[0].classes)} classes", *(each.diagonal_root for each in shown)])
+    rows.append(["Cost", *(formats.amount(each.cost) for each in shown)])
+    return Figure("Figures of merit", _provenances(results, names), Table(["Merit", *columns], rows))
 
 
 def per_class(results: Sequence[Result], names: Sequence[str]) -> Figure:
     measures = {"Detection": "detection", "False alarm": "false_alarm", "Precision": "precision"}
-    header = [f"{label}, {side}" for label in measures for side in "AB"]
+    header = [f"{label}, {side}" for label in measures for side in "AB"[: len(results)]]
     columns = [getattr(result, measure) for measure in measures.values() for result in results]
     note = (
         "Detection is the chance of deciding a class when it is true, false alarm of deciding it when it is "

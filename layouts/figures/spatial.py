@@ -24,6 +24,7 @@ PARAMETERS = {
     "noise": "Sensor noise (standard deviations)",
 }
 SETUP_COLOURS = {"a": "#0067a5", "b": "#b84a00"}
+_TARGET_COLOUR = "#0a93b8"  # It shows on both ends of the scale.
 _SMALLEST = 1e-12  # Rates below this share the end of a logarithmic scale.
 
 
@@ -79,7 +80,7 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
     ]
     if target and values.min() < target < values.max():
         lines.append(
-            _contour(rates, values, target, theme.ACCENT, 2.5) | {"name": f"Target, {target:g}", "showlegend": True}
+            _contour(rates, values, target, _TARGET_COLOUR, 3) | {"name": f"Target, {target:g}", "showlegend": True}
         )
     if settings.b is None and analysis.study.points:
         with suppress(StudyError):
@@ -88,7 +89,7 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
             lines.append(
                 scatter([own[rates.x]], [own[rates.y]], "Your points", "markers", marker=star, hoverinfo="skip")
             )
-    title = f"{name} by {rates.x} and {rates.y}" + (f", set-up {setup.upper()}" if settings.b else "")
+    title = f"{setup.upper()}: " * bool(settings.b) + f"{name} by {rates.x} and {rates.y}"
     method = (
         "the paper’s first-order formula, for comparison only" if settings.rate == "approximate" else rates.provenance
     )

@@ -48,7 +48,7 @@ def curves(analysis: Analysis, design: Any = "a") -> Figure:
         math.ceil(len(shown) / across),
         study.requirements.required_merit if merit == study.requirements.merit else None,
     )
-    traces, layout = [], dict[str, Any](annotations=[], shapes=[], showlegend=True, margin={"t": 22})
+    traces, layout = [], dict[str, Any](annotations=[], shapes=[], showlegend=True, margin={"t": 34})
     for n, curve in enumerate(shown):
         (row, column), tag = divmod(n, across), str(n + 1) if n else ""
         axes: Json = {"xaxis": f"x{tag}", "yaxis": f"y{tag}"}
@@ -73,7 +73,7 @@ def curves(analysis: Analysis, design: Any = "a") -> Figure:
                 **axes,
             ),
         ]
-        span = 1 / (down - 0.46)
+        span = 1 / (down - 0.52)
         top = 1 - row * span
         layout[f"xaxis{tag}"] = axis(
             _error_label(study, uses, curve.test),
@@ -86,7 +86,7 @@ def curves(analysis: Analysis, design: Any = "a") -> Figure:
         layout[f"xaxis{tag}"]["title"] |= {"standoff": 2, "font": {"color": theme.MUTED}}
         layout[f"yaxis{tag}"] = axis(
             "" if column or row != down // 2 else MERITS[merit].label,
-            domain=[max(top - 0.54 * span, 0), top],
+            domain=[max(top - 0.48 * span, 0), top],
             anchor=f"x{tag}",
             matches="y" if n else None,
             showticklabels=not column,
@@ -95,7 +95,7 @@ def curves(analysis: Analysis, design: Any = "a") -> Figure:
         )
         layout["annotations"].append(
             label(
-                formats.plain(formats.shortened(curve.test, 26)),
+                formats.wrapped(curve.test, 16, 2),
                 0.5,
                 1,
                 xref=f"x{tag} domain",
@@ -121,7 +121,7 @@ def curves(analysis: Analysis, design: Any = "a") -> Figure:
         Table(["Test", "Measure", "Error", MERITS[merit].label], rows),
         traces,
         layout,
-        50 + 140 * down + 40 * (down == 1),
+        40 + 145 * down + 40 * (down == 1),
     )
 
 
@@ -173,10 +173,7 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
     factor = limits.together.loosest
     if factor is None:
         return f"Even with perfect sensors, {name} cannot give {demands}."
-    if all(
-        analysis.study.sensor(test, use).error == analysis.study.sensor(test, use).kind.perfect
-        for test, use in uses.items()
-    ):
+    if all(analysis.study.sensor(test, use).error_free for test, use in uses.items()):
         return f"The sensors of {name} are all error-free. The table shows how far each could slip and keep {demands}."
     if factor < 1:
         return f"To give {demands}, the errors of {name} must all shrink to {factor:g} of their size."
@@ -198,7 +195,7 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
         )
         remarks = ["Any error tried will do."] * limit.unbounded + [
             "The bins are too coarse for a finer sensor to matter."
-        ] * (limit.coarse_bins and sensor.error != 0)
+        ] * (limit.coarse_bins and not sensor.error_free)
         rows.append([test, formats.error(measured, sensor), allowed, " ".join(remarks)])
     precision = f"with standard errors near {limits.error:.1g}" if limits.error else "exact"
     assumed = (

@@ -82,9 +82,9 @@ def _recommendation(analysis: Analysis) -> Blocks:
 
 def _comparison(analysis: Analysis) -> Blocks:
     yield Paragraph(verdicts.comparison(analysis), lead=True)
-    distinct = analysis.sides[: 1 + (analysis.sides[0].uses != analysis.sides[1].uses)]
+    distinct = analysis.distinct_sides
     for side in distinct:
-        yield Paragraph(f"{analysis.design(side.side)[1]} uses {formats.sensors(side.uses, 15) or 'no sensors'}.")
+        yield Paragraph(f"{side.side.upper()} uses {formats.sensors(side.uses, 15) or 'no sensors'}.")
     if standing := verdicts.standing(analysis):
         yield Paragraph(standing)
     yield from _draw(analysis, "merits")
@@ -108,7 +108,8 @@ def _robustness(analysis: Analysis) -> Blocks:
         yield Paragraph(" ".join(doubt.survival(analysis, design) for design in (RECOMMENDED, "a", "b")))
     yield from _draw(analysis, "spread")
     yield from _draw(analysis, "tornado", design=RECOMMENDED)
-    yield from _draw(analysis, "losses")
+    if doubt.has_errors(analysis):
+        yield from _draw(analysis, "losses")
 
 
 def _held_out(analysis: Analysis) -> Blocks:
@@ -210,6 +211,7 @@ def build(
         progress(done / len(chosen), title)
         if blocks := [_labelled(block, counts) for block in _written(write, analysis)]:
             sections.append(Section(title, blocks))
+    progress(1, "Setting the pages")
     shape = listing(
         counted(len(members), noun)
         for members, noun in ((study.classes, "class"), (study.tests, "test"), (study.suites, "suite"))

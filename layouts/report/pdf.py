@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from classifier.errors import StudyError
 from layouts.figures.base import SIZES, Figure, Json, printable
@@ -12,7 +12,7 @@ from layouts.tables import Table
 from layouts.theme import FONTS
 
 _PAGE_LETTERS = 118  # That fit across a table.
-_TALLEST = 860  # Pixels of a figure that fit on a page with its caption.
+_TALLEST = 940  # Pixels of a figure that fit on a page with its caption.
 _ONE_FIGURE = b'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), format: "svg")'
 
 
@@ -26,7 +26,7 @@ def _compiled(source: bytes, **inputs: str) -> bytes:
 
     try:
         # The root confines anything that an SVG refers to. System fonts serve only for scripts that Inter lacks.
-        return bytes(typst.Compiler(root=str(FONTS), font_paths=[str(FONTS)]).compile(source, sys_inputs=inputs) or b"")
+        return cast(bytes, typst.Compiler(root=str(FONTS), font_paths=[str(FONTS)]).compile(source, sys_inputs=inputs))
     except typst.TypstError as error:
         raise StudyError(f"The PDF could not be typeset: {error}") from None
 

@@ -1,12 +1,14 @@
 import os
 import shutil
 import threading
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from dashboard import Dashboard
 from playwright.sync_api import expect, sync_playwright
+from waitress import wasyncore
 
 import app
 
@@ -71,5 +73,7 @@ def launch(tabs, tmp_path):
         return dashboard
 
     yield start
+    tabs.expects_outage = True
     for server in servers:
-        server.accepting = False
+        server.trigger.pull_trigger(partial(wasyncore.close_all, server._map))
+        server.task_dispatcher.shutdown(timeout=0)

@@ -1,0 +1,63 @@
+import pytest
+from playwright.sync_api import expect
+from samples import field_points
+
+from classifier import spatial
+from layouts import formats
+
+
+def click_plot(board, x, y, plot):
+    board.page.mouse.move(*(place := board.point(x, y, plot)), steps=3)
+    board.page.mouse.click(*place)
+
+
+def test_a_layout_is_edited_compared_checked_and_saved(launch, satellite):
+    board = launch(page="spatial")
+    click_plot(board, 2, 1.5, "#spatial-maps")
+    expect(board.field("Range")).not_to_have_value("1")
+    board.field("Compare two set-ups").check()
+    board.click("Edit B")
+    board.click("Layout and labels")
+    board.click("4 neighbours")
+    expect(board.field("Sites")).to_have_value("0 1\n-1 0\n1 0\n0 -1")
+    click_plot(board, 2, 2, "[aria-label='Training sites']")
+    expect(board.field("Sites")).to_have_value("0 1\n-1 0\n1 0\n0 -1\n2 2")
+    expect(board.page.locator("[data-paint] .point")).to_have_count(6)
+    board.sweep((1, 0.8))
+    board.field("Correlation").select_option("matern")
+    board.page.get_by_text("Take separation and noise from the study").click()
+    board.click("Take them")
+    settings = board.saved().spatial
+    assert (settings.a.range, settings.a.clustering) == pytest.approx((2, 1.5), abs=0.06)
+    assert settings.b.count_chances.argmax() == 1
+    taken = spatial.separation_and_noise(satellite, *satellite.class_names[:2], "Length", "Co-orbital")
+    assert (settings.b.separation, settings.b.noise) == pytest.approx(taken, rel=1e-3)
+    expect(board.lead).to_contain_text(f"set-up B {formats.percent(spatial.at(settings.setups['b']).expected.item())}")
+    board.click("Check the cell")
+    expect(board.page.locator("#spatial-evidence .tile b").first).to_have_text(
+        formats.significant(spatial.simulate(settings.setups["b"]).rate)
+    )
+
+
+def test_coincident_sites_are_explained_and_the_last_map_stays(launch):
+    board = launch(page="spatial")
+    board.click("Layout and labels")
+    board.field("Sites").fill("x;y\n1;0\n1;0\n0;1,5")
+    board.field("Sites").blur()
+    expect(board.page.locator("#spatial-maps-problem")).to_contain_text("Sites 1 and 2 are both at (1, 0)")
+    expect(board.page.locator("#spatial-maps .js-plotly-plot")).to_be_visible()
+    board.enter("Noise", 0.5)
+    expect(board.page.locator("#spatial-maps-problem")).to_be_empty()
+
+
+def test_own_points_are_estimated_and_marked(launch, tmp_path):
+    field_points(80).to_csv(path := tmp_path / "points.csv", index=False)
+    board = launch(page="spatial")
+    board.click("Your own points")
+    board.upload("Choose a table of points…", path)
+    board.field("Class 1 is").select_option("wet")
+    board.click("Estimate")
+    board.click("Use these for the heatmap")
+    expect(board.page.locator("#spatial-maps .legend")).to_contain_text("Your points")
+    parameters = spatial.fit_points(path, "east", "north", "value", "kind", "wet").parameters
+    assert board.saved().spatial.a == spatial.Setup(**parameters)

@@ -1,0 +1,53 @@
+import re
+
+from playwright.sync_api import expect
+from support import random_study
+
+import classifier
+from classifier import designs
+
+
+def test_a_requirement_gives_a_recommendation_that_opens_in_explore(launch):
+    board = launch(page="trade")
+    board.enter("Least detection of Orbital weapon", "95%")
+    expect(board.lead).to_contain_text("the cheapest design that meets the requirements")
+    recommended = classifier.search(board.saved()).recommended
+    assert recommended.detection[0] >= 0.95
+    expect(board.lead).to_contain_text(f"for {recommended.cost:g},")
+    board.click("How accurate?")
+    expect(board.page.locator("#trade-evidence")).to_contain_text("The loosest error of each sensor")
+    board.click("Open in Explore")
+    board.expect_matrix("a", recommended)
+    board.go("Robustness")
+    expect(board.page.locator("#doubt-answer")).to_contain_text(
+        re.compile(r"beats Ground.*meets the performance requirements in")
+    )
+
+
+def test_the_plots_and_the_table_share_a_selection_that_can_be_saved(launch, vending):
+    board, front = launch("vending", "trade"), classifier.search(vending).front
+    expect(board.page.locator(".js-plotly-plot .point").first).to_be_visible()
+    board.page.mouse.move(*(place := board.point(front[2].cost, front[2].diagonal_product, "#trade-evidence")), steps=3)
+    board.page.mouse.click(*place)
+    expect(board.page.locator(".listing .chosen td").first).to_have_text(f"{front[2].cost:.1f}")
+    board.click("Cost")
+    board.click("Cost")
+    board.page.locator(".listing tbody tr").first.click()
+    expect(board.page.locator(".listing .chosen td").first).to_have_text(f"{front[-1].cost:.1f}")
+    board.enter("Name for this design", "Dearest")
+    assert designs.resolve(board.saved(), "Dearest") == front[-1].design
+    board.enter("Required merit", 0.99)
+    expect(board.lead).to_contain_text("No design meets the requirements. The closest is")
+
+
+def test_a_long_search_is_cancelled_and_keeps_the_best_so_far(launch, tmp_path):
+    classifier.save(random_study(0, 30, 60, 2), path := tmp_path / "large.toml")
+    board = launch(path, "trade")
+    expect(board.page.locator("#trade-answer progress")).to_be_visible()
+    board.go("Classify")
+    expect(board.lead).to_contain_text("tie")
+    board.go("Trade")
+    board.click("Cancel the search")
+    expect(board.page.locator("#trade-answer")).to_contain_text(re.compile("stopped early.*Buy"))
+    board.click("Search again")
+    board.click("Cancel the search")

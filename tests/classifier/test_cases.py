@@ -1,0 +1,116 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support import discrete_study, edited
+
+import classifier
+from classifier import Study, StudyError
+
+
+def measured(edges, histograms, **sensor):
+    classes = [{"name": name} for name in histograms]
+    return Study.checked(
+        {
+            "classes": classes,
+            "tests": [{"name": "T", "edges": edges, "histograms": histograms}],
+            "suites": [{"name": "S", "sensors": {"T": sensor}}],
+        }
+    )
+
+
+def test_posterior_decision_and_evidence_by_hand():
+    classes = [{"name": "C0", "prior": 3}, {"name": "C1", "miss_cost": 9}]
+    study = discrete_study([[[0.8, 0.2], [0.4, 0.6]], [[0.5, 0.5], [0.1, 0.9]]], classes=classes)
+    case = classifier.classify(study, "S", {"T0": "s0", "T1": " S1 "})
+    assert case.posterior == pytest.approx({"C0": 1.2 / 1.56, "C1": 0.36 / 1.56})
+    assert case.decision == "C1"
+    assert case.evidence == pytest.approx({"T0": 10 * np.log10(2), "T1": 10 * np.log10(5 / 9)})
+
+
+def test_readings_that_rule_out_each_other_and_ties():
+    study = discrete_study([[[1, 0], [0, 1]]] * 2)
+    case = classifier.classify(study, "S", {"T0": "s0", "T1": "s1"})
+    assert (case.posterior, case.decision) == ({}, None)
+    assert classifier.classify(study, "S", {"T0": None}).tied == ["C0", "C1"]
+    table = classifier.classify_table(study, "S", pd.DataFrame({"T0": ["s0", None], "T1": ["s1", None]}))
+    assert table["remark"].str.strip().tolist() == ["No class explains these readings.", "A tie."]
+
+
+@pytest.mark.parametrize(
+    ("sensor", "reading", "explained"),
+    [
+        ({"tolerance": 0.5}, 70, True),
+        ({"tolerance": 0.5}, 76, False),
+        ({"tolerance": 0.5}, -1, False),
+        ({"sigma": 2}, 61, True),
+        ({"sigma": 2}, 63, False),
+        ({"sigma": 2}, "tall", False),
+    ],
+)
+def test_a_reading_outside_the_edges_counts_only_if_a_value_inside_could_give_it(sensor, reading, explained):
+    case = classifier.classify(measured([0, 25, 50], {"Short": [3, 1], "Long": [1, 3]}, **sensor), "S", {"T": reading})
+    assert (case.unexplained, case.decision) == (([], "Long") if explained else (["T"], None))
+
+
+def test_edges_belong_to_the_bin_above_and_the_last_to_the_last():
+    study = measured([0, 0.2, 0.4, 0.6, 0.8, 1], {f"Bin {n}": np.eye(5)[n].tolist() for n in range(5)}, tolerance=0)
+    assert [classifier.classify(study, "S", {"T": reading}).decision for reading in (0.6, 1.0, "0,6")] == [
+        "Bin 3",
+        "Bin 4",
+        "Bin 3",
+    ]
+
+
+def test_a_state_may_be_a_number_and_an_unknown_one_is_named():
+    study = edited(
+        edited(discrete_study([[[1, 0], [0, 1]]]), "rename", "tests", "T0", "states", "s0", value="2"),
+        "rename",
+        "tests",
+        "T0",
+        "states",
+        "s1",
+        value="02",
+    )
+    assert [classifier.classify(study, "S", {"T0": reading}).decision for reading in (2, 2.0, "2", "02")] == [
+        "C0",
+        "C0",
+        "C0",
+        "C1",
+    ]
+    assert classifier.classify(study, "S", {"T0": "3"}).unexplained == ["T0"]
+    with pytest.raises(StudyError, match='Did you mean "T0"'):
+        classifier.classify(study, "S", {"T00": 2})
+
+
+def test_five_hundred_readings_do_not_underflow():
+    study = discrete_study([[[0.01, 0.99], [0.0101, 0.9899]]] * 500)
+    case = classifier.classify(study, "S", dict.fromkeys(study.test_names, "s0"))
+    assert case.posterior["C0"] == pytest.approx(1 / (1 + 1.01**500))
+
+
+def test_a_table_agrees_with_its_rows_one_by_one(vending):
+    cases = pd.DataFrame(
+        {
+            "weight": [5.2, 3, 99, None],
+            "Bounce angle": [10, 370, -80, 200],
+            "Material": ["Nickel", "steel", "Gold", "?"],
+        }
+    )
+    frame = classifier.classify_table(vending, "Electronic", cases)
+    for (_, row), (_, given) in zip(
+        frame.iterrows(), cases.rename(columns={"weight": "Weight"}).iterrows(), strict=True
+    ):
+        case = classifier.classify(vending, "Electronic", given.to_dict())
+        assert row.iloc[2:].tolist() == pytest.approx(list(case.posterior.values()))
+        assert row["decision"] == case.decision
+        assert all(test in row["remark"] for test in ["Diameter error", *case.unexplained])
+
+
+def test_the_next_test_is_the_most_telling_for_its_cost():
+    study = discrete_study([[[1, 0], [0, 1]], [[0.75, 0.25], [0.25, 0.75]], [[1, 1], [1, 1]]])
+    study = edited(study, "set_number", "suites", "S", "sensors", "T0", "cost", value=10)
+    ranked = classifier.next_tests(study, "S", classifier.classify(study, "S", {}))
+    assert [each.test for each in ranked] == ["T1", "T0", "T2"]
+    assert [(each.bits, each.gain) for each in ranked] == [
+        pytest.approx(pair, abs=1e-4) for pair in [(0.1887, 0.25), (1, 0.5), (0, 0)]
+    ]

@@ -1,0 +1,145 @@
+import itertools
+
+import numpy as np
+import pytest
+from scipy.stats import qmc
+from support import edited, random_study, reference
+
+import classifier
+from classifier import Study, StudyError, designs, limits, sobol
+from classifier.merits import MERITS
+from classifier.trade import requirements
+
+
+def priced_study(seed):
+    """Two suites with shared costs and a grade, and uneven priors and miss costs."""
+    random = np.random.default_rng(seed)
+    document = random_study(seed, 4, 5, 4, zeros=0.15).document()
+
+    def sensor(low, high):
+        return {"accuracy": random.uniform(low, high), "cost": int(random.integers(1, 6))}
+
+    for each in document["classes"]:
+        each |= {"prior": random.uniform(1, 2), "miss_cost": random.uniform(1, 2)}
+    tests = [test["name"] for test in document["tests"]]
+    fine = {test: sensor(0.8, 0.95) for test in tests}
+    fine["T0"]["grades"] = {"Best": {"accuracy": 1, "cost": 7}}
+    suites = [
+        {"name": "Fine", "cost": 6, "sensors": fine},
+        {"name": "Coarse", "cost": 1, "sensors": {test: sensor(0.5, 0.8) for test in tests}},
+    ]
+    return Study.checked(document | {"suites": suites})
+
+
+def every_result(study):
+    choices = itertools.product(*([None, *designs.options(study, test)] for test in study.test_names))
+    return [
+        classifier.evaluate(study, {test: use for test, use in zip(study.test_names, row, strict=True) if use})
+        for row in choices
+        if any(row)
+    ]
+
+
+def demanding(study, **wanted):
+    return Study.checked(study.document() | {"requirements": wanted})
+
+
+@pytest.fixture(scope="module", params=range(4))
+def solved(request):
+    study = priced_study(request.param)
+    return study, every_result(study)
+
+
+@pytest.mark.parametrize("most_listed", [10**6, 0])
+@pytest.mark.parametrize("merit", MERITS)
+def test_the_front_matches_brute_force_at_every_budget(solved, merit, most_listed):
+    (study, results), sign = solved, MERITS[merit].sign
+    found = classifier.search(study, merit, most_listed=most_listed)
+    assert found.exhaustive == bool(most_listed)
+    assert found.designs == len(results)
+    assert (np.diff([[each.cost, sign * each.merit(merit)] for each in found.front], axis=0) > 0).all()
+    for budget in {each.cost for each in results}:
+        best, ours = (
+            max((sign * each.merit(merit) for each in pool if each.cost <= budget), default=-9)
+            for pool in (results, found.front)
+        )
+        assert best - ours <= (0.001 if most_listed else 0.01)
+    for each in found.front:
+        assert each.exact
+        np.testing.assert_array_equal(each.matrix, classifier.evaluate(study, each.design).matrix)
+
+
+def test_the_best_for_each_number_of_tests(solved):
+    study, results = solved
+    best = [max(each.diagonal_product for each in results if len(each.design) == size) for size in range(1, 6)]
+    np.testing.assert_allclose([each.diagonal_product for each in classifier.search(study).by_size], best, atol=1e-3)
+
+
+@pytest.mark.parametrize("rank", [0.6, 0.9, 0.99])
+def test_the_recommendation_is_the_cheapest_that_meets_the_requirements(solved, rank):
+    study, results = solved
+    least = {"C0": float(np.quantile([each.detection[0] for each in results], rank))}
+    most = {"C1": float(np.median([each.false_alarm[1] for each in results]))}
+    study = demanding(study, least_detection=least, greatest_false_alarm=most)
+    costs = [each.cost for each in results if each.detection[0] >= least["C0"] and each.false_alarm[1] <= most["C1"]]
+    found = classifier.search(study)
+    assert (found.recommended and found.recommended.cost) == min(costs, default=None)
+    assert not any(requirements.shortfalls(study, study.requirements, each) for each in found.close)
+
+
+def test_a_budget_buys_the_best_and_impossible_demands_show_the_closest(solved):
+    study, results = solved
+    best = max(each.diagonal_product for each in results if each.cost <= 15)
+    assert classifier.search(demanding(study, budget=15)).recommended.diagonal_product == pytest.approx(best, abs=1e-3)
+    found = classifier.search(demanding(study, required_merit=0.999))
+    assert found.recommended is None
+    assert found.choice.diagonal_product == pytest.approx(max(each.diagonal_product for each in results), abs=1e-3)
+
+
+def test_forced_tests_and_allowed_suites_bind_every_design():
+    study = demanding(priced_study(0), forced={"T1": "in", "T2": "out"})
+    for each in classifier.search(study, suites=["Coarse"]).front:
+        assert "T1" in each.design
+        assert "T2" not in each.design
+        assert set(each.design.values()) == {"Coarse"}
+    with pytest.raises(StudyError, match="forced in, but no allowed suite"):
+        classifier.search(study, suites=[])
+
+
+@pytest.mark.parametrize("most_listed", [10**6, 0])
+def test_the_traps_of_greed_and_of_more_being_worse(most_listed):
+    front = classifier.search(reference("greedy-fails"), most_listed=most_listed).front
+    assert [list(each.design) for each in front] == [["T1"], ["T2", "T3"]]
+    assert [
+        list(each.design) for each in classifier.search(reference("more-is-worse"), most_listed=most_listed).front
+    ] == [["T1"]]
+
+
+def test_a_product_that_is_always_zero_gives_way_to_accuracy():
+    study = random_study(0, 4)
+    study = edited(study, "set_number", "classes", "C0", "prior", value=1e-9)
+    found = classifier.search(study)
+    assert found.merit == "accuracy"
+    assert len(found.front) > 1
+
+
+def test_a_search_over_forty_tests_reports_progress_and_keeps_the_best_so_far():
+    study, shares = random_study(0, 6, 40), []
+    found = classifier.search(study, progress=lambda share, so_far: shares.append(share) or so_far is not None)
+    assert not found.finished
+    assert 0 == shares[0] < shares[-1] < 1
+    assert found.front[-1].accuracy > 0.95
+    assert classifier.search(study, time_limit=0).front
+
+
+def test_the_same_input_gives_the_same_front(satellite):
+    first, second = (classifier.search(satellite).as_dict() for _ in range(2))
+    assert first == second
+
+
+def test_the_stored_direction_numbers_are_scipys():
+    engine = qmc.Sobol(limits.TESTS, scramble=False, bits=32)
+    # In Gray-code order, points 2^k − 1 and 2^k differ by the kth direction number.
+    pairs = [engine.reset().fast_forward(2**k - 1).random(2) if k else engine.random(2) for k in range(sobol.DEPTH)]
+    before, after = (np.array(pairs) * 2.0**32).astype(np.uint32).transpose(1, 0, 2)
+    np.testing.assert_array_equal(sobol.directions(), before ^ after)

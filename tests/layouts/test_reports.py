@@ -1,0 +1,118 @@
+"""The real outputs, opened."""
+
+import io
+import re
+
+import numpy as np
+import openpyxl
+import plotly.graph_objects as go
+import pytest
+from samples import field_points, penguins
+from support import AWKWARD_NAMES, awkward_study, edited
+
+import classifier
+from classifier import Study
+from classifier.analysis import Analysis
+from classifier.data.store import TableStore
+from layouts import catalogue
+from layouts.figures.base import SIZES, printable
+from layouts.report import content, workbook
+from layouts.tables import Table
+
+
+@pytest.fixture(scope="module")
+def complete(tmp_path_factory):
+    """A study that has everything a figure can show."""
+    folder = tmp_path_factory.mktemp("complete")
+    store = TableStore(folder)
+    for name, frame in {"birds.csv": penguins(), "points.csv": field_points(60)}.items():
+        frame.to_csv(folder / name, index=False)
+        store.adopt(folder / name)
+    points = classifier.read_table(folder / "points.csv").origin.document() | {
+        "x": "east",
+        "y": "north",
+        "feature": "value",
+        "label": "kind",
+        "positive": "wet",
+    }
+    sections = {
+        "points": points,
+        "spatial": {"b": {"noise": 1}},
+        "comparison": {"b": {"without": ["sex"]}},
+        "requirements": {"required_merit": 0.8},
+    }
+    return Analysis(Study.checked(classifier.fit(folder / "birds.csv", "species").study.document() | sections), store)
+
+
+@pytest.mark.parametrize("kind", catalogue.KINDS)
+def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
+    readings = {"readings": {"body_mass_g": "4000"}}
+    options = {
+        "histograms": {"test": "body_mass_g", "sensors": ["As recorded"]},
+        "pair": {"test": "sex", "other_test": "body_mass_g"},
+        "operating": {"of_class": "Gentoo"},
+        **dict.fromkeys(("posterior", "evidence", "next_tests"), readings),
+    }
+    figure = catalogue.draw(complete, kind, **options.get(kind, {}))
+    assert figure.title
+    assert figure.note
+    assert {len(row) for row in figure.table.rows} == {len(figure.table.header)}
+    go.Figure(figure.plot())
+    assert "heatmap" not in [trace.type for trace in go.Figure(printable(figure, SIZES["column"])).data]
+
+
+def test_a_report_has_its_sections_in_order(complete):
+    earlier = Analysis(edited(complete.study, "set_number", "classes", "Gentoo", "prior", value=4))
+    report = content.build(complete, earlier)
+    titles = [title for name, (title, _) in content.SECTIONS.items() if name != "pinned"]
+    assert [section.title for section in report.sections] == [
+        *titles[:-1],
+        "Changes since the earlier study",
+        titles[-1],
+    ]
+    assert not [
+        block for section in report.sections for block in section.blocks if "incomplete" in getattr(block, "text", "")
+    ]
+    inputs, results = (block.figure.table for block in report.sections[-2].blocks if isinstance(block, content.Exhibit))
+    assert inputs.rows == [['Class "Gentoo", prior', "4", "1"]]
+    assert results.rows[1][2] == classifier.evaluate(earlier.study, "As recorded").accuracy
+
+
+def test_the_workbook_has_the_engines_numbers_with_rows_as_truth_and_names_as_text():
+    study = awkward_study()
+    report = content.build(Analysis(study))
+    book = openpyxl.load_workbook(io.BytesIO(workbook.report_xlsx(report)))
+    header, *rows = book["Figure 2"].iter_rows(min_row=4, values_only=True)
+    assert list(header[1:]) == [row[0] for row in rows] == AWKWARD_NAMES
+    np.testing.assert_allclose(
+        [row[1:] for row in rows], classifier.evaluate(study, study.design_names[0]).matrix, atol=1e-15
+    )
+    assert len(book.sheetnames) == 1 + len(report.exhibits)
+    assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
+
+
+def test_names_stay_text_in_latex_and_csv():
+    table = Table(
+        ["Name", "P"],
+        [[name, 0.12345] for name in ["<b>x</b>", "$5 to $9", "a_b & 50% \\input{x}", "[1]", "=1+1", "@x", "-2"]],
+    )
+    latex = table.latex()
+    for spelling in (
+        r"\textless{}b\textgreater{}x",
+        r"\$5 to \$9 & 0.123 \\",
+        r"a\_b \& 50\% \textbackslash{}input\{x\}",
+        "{[}1{]}",
+    ):
+        assert spelling in latex
+    assert re.findall(r"^'?[=@-]", table.delimited(), re.MULTILINE) == ["'=", "'@", "'-"]
+
+
+def test_a_pin_follows_a_rename_and_goes_with_a_deletion(vending):
+    study = edited(vending, "pin_figure", value={"kind": "histograms", "settings": {"test": "Weight"}}, caption="Mine.")
+    study = Study.checked(
+        study.document()
+        | {"report": study.report.document() | {"omit": [name for name in content.SECTIONS if name != "pinned"]}}
+    )
+    [exhibit] = content.build(Analysis(edited(study, "rename", "tests", "Weight", value="Mass"))).exhibits
+    assert (exhibit.figure.title, exhibit.figure.note[:5]) == ("Mass: histograms by class", "Mine.")
+    assert not edited(study, "delete", "tests", "Weight").report.pins
