@@ -74,6 +74,12 @@ class Dashboard:
             top - bottom
         )
 
+    def click_point(self, x, y, plot, label):
+        """Plotly clicks whatever it last showed a label for."""
+        self.page.mouse.move(*(place := self.point(x, y, plot)), steps=3)
+        expect(self.page.locator(f"{plot} .hovertext")).to_contain_text(label)
+        self.page.mouse.click(*place)
+
     def sweep(self, *points):
         places = [self.point(*each) for each in points]
         self.page.mouse.move(*places[0])

@@ -60,10 +60,12 @@ def _workbook(content: bytes, sheet: str | None) -> Cells:
     try:
         if content.startswith(b"PK"):
             _require_modest(zipfile.ZipFile(io.BytesIO(content)))
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
-        sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else book.sheet_names)]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in ([sheet] if sheet else book.sheet_names)
+        ]
     except StudyError:
         raise
     except (

@@ -12,7 +12,7 @@ from waitress import wasyncore
 
 import app
 
-expect.set_options(timeout=int(os.environ.get("T", 30_000)))
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -76,4 +76,4 @@ def launch(tabs, tmp_path):
     tabs.expects_outage = True
     for server in servers:
         server.trigger.pull_trigger(partial(wasyncore.close_all, server._map))
-        server.task_dispatcher.shutdown(timeout=0)
+        server.task_dispatcher.shutdown(timeout=1)

@@ -6,21 +6,16 @@ from classifier import spatial
 from layouts import formats
 
 
-def click_plot(board, x, y, plot):
-    board.page.mouse.move(*(place := board.point(x, y, plot)), steps=3)
-    board.page.mouse.click(*place)
-
-
 def test_a_layout_is_edited_compared_checked_and_saved(launch, satellite):
     board = launch(page="spatial")
-    click_plot(board, 2, 1.5, "#spatial-maps")
+    board.click_point(2, 1.5, "#spatial-maps", "range 1.99, clustering 1.51")
     expect(board.field("Range")).not_to_have_value("1")
     board.field("Compare two set-ups").check()
     board.click("Edit B")
     board.click("Layout and labels")
     board.click("4 neighbours")
     expect(board.field("Sites")).to_have_value("0 1\n-1 0\n1 0\n0 -1")
-    click_plot(board, 2, 2, "[aria-label='Training sites']")
+    board.click_point(2, 2, "[aria-label='Training sites']", "(2, 2)")
     expect(board.field("Sites")).to_have_value("0 1\n-1 0\n1 0\n0 -1\n2 2")
     expect(board.page.locator("[data-paint] .point")).to_have_count(6)
     board.sweep((1, 0.8))

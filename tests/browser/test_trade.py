@@ -27,8 +27,7 @@ def test_a_requirement_gives_a_recommendation_that_opens_in_explore(launch):
 def test_the_plots_and_the_table_share_a_selection_that_can_be_saved(launch, vending):
     board, front = launch("vending", "trade"), classifier.search(vending).front
     expect(board.page.locator(".js-plotly-plot .point").first).to_be_visible()
-    board.page.mouse.move(*(place := board.point(front[2].cost, front[2].diagonal_product, "#trade-evidence")), steps=3)
-    board.page.mouse.click(*place)
+    board.click_point(front[2].cost, front[2].diagonal_product, "#trade-evidence", f"Cost {front[2].cost:g}")
     expect(board.page.locator(".listing .chosen td").first).to_have_text(f"{front[2].cost:.1f}")
     board.click("Cost")
     board.click("Cost")

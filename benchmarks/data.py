@@ -1,0 +1,58 @@
+"""Reading, fitting and classifying tables, against scikit-learn."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+from sklearn.naive_bayes import CategoricalNB
+
+import classifier
+from benchmarks.common import against, megabytes, peak_memory, seconds, timed
+
+FIT = "import classifier, sys; classifier.fit(sys.argv[1], 'label').held_out"
+
+
+def rows(seed, count):
+    """Twenty columns: skewed numbers, a few labels, and the class."""
+    random = np.random.default_rng(seed)
+    labels = random.integers(0, 5, count)
+    numbers = np.exp(random.normal(size=(count, 16)) + random.normal(size=(5, 16))[labels] / 3).round(3)
+    frame = pd.DataFrame(numbers, columns=[f"x{n}" for n in range(16)]).mask(random.random(numbers.shape) < 0.01)
+    words = np.array(["low", "middle", "high", "very high", "extreme"])
+    return frame.assign(**{f"w{n}": words[(labels + random.integers(0, 3, count)) % 5] for n in range(3)}, label=labels)
+
+
+def run(seed, data):
+    classifier.fit(rows(seed, 100), "label").held_out  # noqa: B018
+    if data:
+        time, _ = timed(lambda: classifier.fit(data / "ucs-satellites.xlsx", "Purpose").held_out)
+        yield "Read, fit and score the UCS workbook", seconds(time), "", "3 s"
+    with tempfile.TemporaryDirectory() as folder:
+        for count, target in ((100_000, ""), (1_000_000, "20 s, 2 GB")):
+            (frame := rows(seed, count)).to_csv(path := Path(folder) / "rows.csv", index=False)
+            process = subprocess.Popen([sys.executable, "-c", FIT, path])
+            with peak_memory(psutil.Process(process.pid)) as peak:
+                time, status = timed(process.wait)
+            assert status == 0
+            yield (
+                f"Read, fit and score {count:,} rows by 20 columns, from a cold start",
+                f"{seconds(time)}, {megabytes(peak[0])}",
+                "",
+                target,
+            )
+    frame = frame.filter(regex="x|label").fillna(1)
+    study = classifier.fit(frame.head(20_000), "label").study
+
+    def binned(cases):
+        return np.column_stack([np.digitize(cases[test.name].to_numpy(), test.edges[1:-1]) for test in study.tests])
+
+    model = CategoricalNB(min_categories=30).fit(binned(frame.head(20_000)), frame.label.head(20_000))
+    for count in (10_000, 1_000_000):
+        cases = frame.head(count)
+        ours = timed(lambda cases=cases: classifier.classify_table(study, "As recorded", cases), 3, warm=True)[0]
+        peer = timed(lambda cases=cases: model.predict_proba(binned(cases)), 3)[0]
+        yield f"Classify {count:,} rows", seconds(ours), against(peer, ours, "CategoricalNB with binning"), "1×"
