@@ -24,6 +24,7 @@ def peer_matrix(tables, runs):
     classes = len(tables[0])
     model = CategoricalNB()
     model.classes_, model.class_log_prior_, model.n_features_in_ = np.arange(classes), np.zeros(classes), len(tables)
+    model.class_count_ = np.ones(classes)
     model.feature_log_prob_ = [np.log(table + 1e-300) for table in tables]
     readings, truth = sampled_readings(tables, runs, np.random.default_rng(0))
     return np.bincount(truth * classes + model.predict(readings), minlength=classes**2).reshape(classes, classes) / runs

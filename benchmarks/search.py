@@ -67,17 +67,14 @@ def warner(study, seed):
         "",
         "2 s, 30 s, 1 GB",
     )
-    sizes = (3, 5, 10, 15, 20)
-    ours = [max(each.accuracy for each in found.front if each.cost <= size) for size in sizes]
-    greedy, lucky = (
-        ", ".join(f"{value:.4f}" for value in each) for each in zip(*rivals(study, sizes, seed), strict=True)
-    )
-    yield (
-        "… its accuracy with 3, 5, 10, 15 and 20 tests",
-        ", ".join(f"{value:.4f}" for value in ours),
-        f"greedy: {greedy}; random: {lucky}",
-        "beat both",
-    )
+    sizes = range(2, 21)
+    ours = np.array([max(each.accuracy for each in found.front if each.cost <= size) for size in sizes])
+    greedy, lucky = np.transpose([*rivals(study, sizes, seed)])
+    leads = [
+        f"{name}: {each.mean():.4f}, our lead from {(ours - each).min():+.4f} to {(ours - each).max():+.4f}"
+        for name, each in (("greedy", greedy), ("best of 100 random", lucky))
+    ]
+    yield "… its mean accuracy over 2 to 20 tests", f"{ours.mean():.4f}", "; ".join(leads), "beat both"
 
 
 def run(seed, data):

@@ -45,14 +45,15 @@ def cross(tables: list[Readings], bias: Floats) -> Floats:
     left_tables, right_tables = split(tables)
     left = _tabulated(left_tables, bias)
     right = _tabulated(right_tables, np.zeros(classes))
-    count = len(left[0])
+    count, clustered = len(left[0]), _clustered(right[1])
+    right = right[0][clustered], right[1][clustered]
     pieces = 1 if count * len(right[0]) < 1e5 else CORES * math.ceil(count / _LEFT_ROWS / CORES)
     order, leads = _sorted_leads(right[1])
 
     def piece(first: int) -> Floats:
         # Every piece takes an even share of each kind of reading, so that they finish together.
-        chances, scores = left[0][first::pieces].copy(), left[1][first::pieces].copy()
-        left_order, left_leads = _sorted_leads(scores)
+        chances, scores = left[0][first::pieces].T.copy(), left[1][first::pieces].T.copy()
+        left_order, left_leads = _sorted_leads(scores.T)
         entries = _entries(left_leads, order, leads)
         return _cross(chances, scores, left_order, right[0], right[1], entries)
 
@@ -65,10 +66,22 @@ def _tabulated(tables: list[Readings], bias: Floats) -> Readings:
     for more_chances, more_scores in tables:
         chances = (chances[:, None] * more_chances).reshape(-1, classes)
         scores = (scores[:, None] + more_scores).reshape(-1, classes)
-    # Readings that favour the same class sit together, which leaves most masks empty.
-    order = np.argsort(scores.argmax(axis=1), kind="stable")
-    order = order[chances[order].any(axis=1)]
-    return chances[order], scores[order]
+    possible = np.flatnonzero(chances.any(axis=1))
+    return chances[possible], scores[possible]
+
+
+def _clustered(scores: Floats) -> Integers:
+    """An order in which each word's readings favour the same classes, which leaves most masks empty or full."""
+    finite = np.maximum(scores, -_CERTAIN)
+    support = 1 / (3 + finite.max(axis=1, keepdims=True) - finite)
+    order, starts = np.arange(len(scores)), np.zeros(1, np.intp)
+    while (sizes := np.diff(starts, append=len(order))).max() > _WORD:
+        # Each group is sorted by the class whose support varies most in it, and halved.
+        rows, groups = support[order], np.repeat(np.arange(len(starts)), sizes)
+        spreads = np.add.reduceat(rows**2, starts) - np.add.reduceat(rows, starts) ** 2 / sizes[:, None]
+        order = order[np.argsort(groups + rows[np.arange(len(rows)), spreads.argmax(axis=1)[groups]])]
+        starts = np.union1d(starts, starts + (sizes + _WORD - 1) // _WORD // 2 * _WORD)
+    return order
 
 
 def _sorted_leads(scores: Floats) -> tuple[Integers, Floats]:
@@ -107,11 +120,11 @@ def _cross(
     right_scores: Floats,
     entries: Integers,
 ) -> Floats:
-    count, classes = chances.shape
+    classes, count = chances.shape
     decided = np.zeros((classes + 1, classes))  # By decision, then truth. The last row is "all ruled out".
-    wins = np.empty((classes, count), np.uint64)
+    wins = np.empty((classes + 1, count), np.uint64)
     events = np.zeros((2, count + 1), np.uint64)
-    sums = np.zeros((8, 256, classes))
+    sums = np.zeros((classes, 8, 256))
     for first in range(0, len(right_chances), _WORD):
         width = min(_WORD, len(right_chances) - first)
         _fill_byte_sums(sums, right_chances[first : first + width])
@@ -121,7 +134,7 @@ def _cross(
                 if right_scores[first + bit, j] > -np.inf:
                     alive |= np.uint64(1) << np.uint64(bit)
             for row in range(count):
-                wins[j, row] = alive if scores[row, j] > -np.inf else np.uint64(0)
+                wins[j, row] = alive if scores[j, row] > -np.inf else np.uint64(0)
         pair = 0
         for j in range(classes):
             for k in range(j + 1, classes):
@@ -139,9 +152,9 @@ def _fill_byte_sums(sums: Floats, chances: Floats) -> None:
     """The total chance, by class, of every subset of each eight readings."""
     for reading in range(len(chances)):
         byte, bit = reading // 8, 1 << reading % 8
-        for subset in range(bit):
-            for i in range(chances.shape[1]):
-                sums[byte, bit + subset, i] = sums[byte, subset, i] + chances[reading, i]
+        for i in range(chances.shape[1]):
+            for subset in range(bit):
+                sums[i, byte, bit + subset] = sums[i, byte, subset] + chances[reading, i]
 
 
 @kernel
@@ -150,50 +163,73 @@ def _narrow(first: Integers, second: Integers, order: Integers, entries: Integer
     for bit in range(entries.shape[1]):
         events[0, entries[0, bit]] |= np.uint64(1) << np.uint64(bit)
         events[1, entries[1, bit]] |= np.uint64(1) << np.uint64(bit)
+    # Outside the ranks where a mask changes, one class wins the whole word.
+    low, high = entries[0].min(), entries[1].max()
+    for row in order[:low]:
+        first[row] = 0
     started = stopped = np.uint64(0)
-    for rank in range(len(order)):
+    for rank in range(low, high):
         started |= events[0, rank]
         stopped |= events[1, rank]
         first[order[rank]] &= started
         second[order[rank]] &= ~stopped
+    for row in order[high:]:
+        second[row] = 0
     for bit in range(entries.shape[1]):
         events[0, entries[0, bit]] = events[1, entries[1, bit]] = 0
 
 
 @kernel
 def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, whole: np.uint64) -> None:
-    classes, count = wins.shape
+    """The last row of `wins` is room for the readings that no class wins."""
+    classes, count = chances.shape
+    tied, won = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
+    for j in range(classes):
+        for row in range(count):
+            tied[row] |= won[row] & wins[j, row]
+            won[row] |= wins[j, row]
     for row in range(count):
-        won = tied = np.uint64(0)
-        for j in range(classes):
-            tied |= won & wins[j, row]
-            won |= wins[j, row]
-        for j in range(classes + 1):
-            mask = wins[j, row] & ~tied if j < classes else whole & ~won
-            if mask:
-                b0, b1, b2, b3 = mask & 255, mask >> 8 & 255, mask >> 16 & 255, mask >> 24 & 255
-                b4, b5, b6, b7 = mask >> 32 & 255, mask >> 40 & 255, mask >> 48 & 255, mask >> 56 & 255
-                for i in range(classes):
-                    low = (sums[0, b0, i] + sums[1, b1, i]) + (sums[2, b2, i] + sums[3, b3, i])
-                    high = (sums[4, b4, i] + sums[5, b5, i]) + (sums[6, b6, i] + sums[7, b7, i])
-                    decided[j, i] += chances[row, i] * (low + high)
-        if tied:
-            _share_ties(decided, wins[:, row], tied, chances[row], sums)
+        wins[classes, row] = whole & ~won[row]
+        if tied[row]:
+            _share_ties(decided, wins, row, tied[row], chances, sums)
+    full, partial, masks = np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count, np.uint64)
+    for j in range(classes + 1):
+        # Rows are listed without branching, since which of them a class wins cannot be predicted.
+        fulls = partials = np.uint64(0)
+        for row in range(count):
+            full[fulls] = partial[partials] = row
+            masks[partials] = mask = wins[j, row] & ~tied[row]
+            fulls += np.uint64(mask == whole)
+            partials += np.uint64((mask != whole) & (mask != 0))
+        for i in range(classes):
+            in_full = in_part = 0.0
+            for entry in range(fulls):
+                in_full += chances[i, full[entry]]
+            for entry in range(partials):
+                in_part += chances[i, partial[entry]] * _chance(sums, i, masks[entry])
+            decided[j, i] += in_full * _chance(sums, i, whole) + in_part
 
 
 @kernel
-def _share_ties(decided: Floats, wins: Integers, tied: np.uint64, chances: Floats, sums: Floats) -> None:
+def _chance(sums: Floats, i: int, mask: np.uint64) -> float:
+    """Of a mask's readings, under one class."""
+    total = 0.0
+    for byte in range(8):
+        total += sums[i, byte, np.uint8(mask >> np.uint64(8 * byte))]
+    return total
+
+
+@kernel
+def _share_ties(decided: Floats, wins: Integers, row: int, tied: np.uint64, chances: Floats, sums: Floats) -> None:
+    classes = len(chances)
     while tied:
         # Take together all the readings that tie the same classes as the lowest tied bit does.
         lowest, alike, winners = tied & (~tied + np.uint64(1)), tied, 0
-        for j in range(len(wins)):
-            alike &= wins[j] if wins[j] & lowest else ~wins[j]
-            winners += (wins[j] & lowest) != 0
-        for i in range(len(wins)):
-            total = 0.0
-            for byte in range(8):
-                total += sums[byte, alike >> np.uint64(8 * byte) & np.uint64(255), i]
-            for j in range(len(wins)):
-                if wins[j] & lowest:
-                    decided[j, i] += chances[i] * total / winners
+        for j in range(classes):
+            alike &= wins[j, row] if wins[j, row] & lowest else ~wins[j, row]
+            winners += (wins[j, row] & lowest) != 0
+        for j in range(classes):
+            if wins[j, row] & lowest:
+                for i in range(classes):
+                    decided[j, i] += chances[i, row] * _chance(sums, i, alike) / winners
         tied &= ~alike

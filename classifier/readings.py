@@ -58,9 +58,19 @@ def bin_values(test: Test, values: Floats) -> Integers:
     if test.periodic:
         outside = (values < edges[0]) | (values > edges[-1])
         values = np.where(outside, edges[0] + (values - edges[0]) % (edges[-1] - edges[0]), values)
-        return np.searchsorted(edges[1:-1], values, side="right")
+        return _edges_passed(edges[1:-1], values)
     edges[-1] = np.nextafter(edges[-1], np.inf)
-    return np.searchsorted(edges, values, side="right")
+    return _edges_passed(edges, values)
+
+
+def _edges_passed(edges: Floats, values: Floats) -> Integers:
+    """Counting is several times quicker than a binary search, until there are many edges."""
+    if len(edges) > 64:
+        return np.searchsorted(edges, values, side="right")
+    passed, values = np.zeros(len(values), np.uint8), np.ascontiguousarray(values)
+    for edge in edges:
+        passed += (values >= edge).view(np.uint8)
+    return passed.astype(np.intp)
 
 
 def measure(test: Test, sensor: Sensor, truth: Floats | Integers, random: np.random.Generator) -> Integers:

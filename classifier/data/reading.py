@@ -38,7 +38,7 @@ class DataTable:
         return [column.name for column in self.columns]
 
     def find(self, name: object) -> Column | None:
-        place = positions([name], self.names)[0]
+        place = self.names.index(name) if name in self.names else positions([name], self.names)[0]
         return None if place == BLANK else self.columns[place]
 
     def column(self, name: object) -> Column:

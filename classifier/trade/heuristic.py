@@ -12,10 +12,10 @@ import numpy as np
 
 from classifier.arrays import Floats, Integers
 from classifier.trade import sample
-from classifier.trade.pool import Pool, steps, thinned
+from classifier.trade.pool import Pool, steps
 from classifier.trade.space import OFF, Space
 
-_PARENTS = 24  # Expanded in one round.
+WEIGHED_MERITS = ("accuracy", "miss_cost")
 
 # Scores designs, given both as rows and with their options in the order that is quickest to multiply.
 Scorer = Callable[[Integers, Integers], Pool]
@@ -30,10 +30,11 @@ class Beam:
     def guides(self, pool: Pool) -> list[Floats]:
         """The scores whose fronts are followed."""
         soft, weights = pool.measures[:, sample.SOFT].astype(float), pool.study.priors * pool.study.miss_costs
-        if self.merit in ("accuracy", "miss_cost"):
+        found: list[Floats]
+        if self.merit in WEIGHED_MERITS:
             # Under the model, the winner's mean posterior is the accuracy itself, with far less noise than a count.
-            sharp = pool.measures[:, sample.CONFIDENCE] @ weights if self.modelled else pool.value(self.merit)
-            found = [sharp, soft @ weights]
+            sure = pool.measures[:, sample.CONFIDENCE] @ weights
+            found = [sure] if self.modelled else [pool.value(self.merit), soft @ weights]
         else:
             found = [
                 np.log(soft + 1e-30).mean(axis=1),
@@ -64,8 +65,9 @@ def explore(space: Space, seeds: Integers, score: Scorer, beam: Beam, allowance:
             pool = Pool.joined([pool, score(*map(np.array, zip(*children, strict=True)))])
         pool = beam.kept(pool.subset(pool.sizes > 0))
         yield pool
+        # The cheapest go first, so that dearer designs are built on ones that have settled.
         waiting = [n for n in np.argsort(pool.costs, kind="stable") if pool.rows[n].tobytes() not in expanded]
-        parents = pool.rows[thinned(np.array(waiting, int), _PARENTS)]
+        parents = pool.rows[waiting[: beam.width + len(waiting) // 40]]
 
 
 def _neighbours(space: Space, parent: Integers, seen: set[bytes]) -> Iterator[tuple[Integers, Integers]]:

@@ -35,26 +35,26 @@ class Sample:
         return cls(rows, np.exp(np.concatenate(scores)).astype(np.float32).clip(_TINY), counts)
 
 
-def drawn(options: Sequence[Option], draws: int, scrambling: int) -> Sample:
-    """From the model, on Sobol points that all the sensors of a test share."""
+def drawn(options: Sequence[Option], counts: Integers, scrambling: int) -> Sample:
+    """From the model, on Sobol points that all the sensors of a test share. Each class's count is a power of two."""
     classes = options[0].table.chances.shape[1]
     steps, shifts = sobol.scrambled(np.array([each.table.position for each in options]), classes, 1, scrambling)
 
     def read(n: int) -> Integers:
-        return _readings(steps[:, n].copy(), shifts[:, n].copy(), thresholds(options[n].table.chances), draws)
+        return _readings(steps[:, n].copy(), shifts[:, n].copy(), thresholds(options[n].table.chances), counts)
 
-    return Sample.of(
-        [read(n) for n in range(len(options))], [each.table.scores for each in options], np.full(classes, draws)
-    )
+    return Sample.of([read(n) for n in range(len(options))], [each.table.scores for each in options], counts)
 
 
 @kernel
-def _readings(steps: Integers, shifts: Integers, cuts: Integers, draws: int) -> Integers:
-    readings, points = np.zeros((len(shifts), draws), np.uint32), np.empty(draws, np.uint32)
-    for source in range(len(shifts)):
+def _readings(steps: Integers, shifts: Integers, cuts: Integers, counts: Integers) -> Integers:
+    readings, first = np.zeros(counts.sum(), np.uint32), 0
+    for source, count in enumerate(counts):
+        points = np.empty(count, np.uint32)
         fill_points(points, steps, shifts[source], 0)
-        add_readings(readings[source], points, cuts[source], 1)
-    return readings.ravel()
+        add_readings(readings[first : first + count], points, cuts[source], 1)
+        first += count
+    return readings
 
 
 def score(

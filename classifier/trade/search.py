@@ -8,6 +8,7 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,9 +18,10 @@ from classifier.arrays import Integers
 from classifier.merits import MERITS
 from classifier.result import Result
 from classifier.study import Study
-from classifier.trade import heuristic, requirements, sample
-from classifier.trade.found import CLOSE_COST, Found, signed, summarise
+from classifier.trade import heuristic, sample
+from classifier.trade.found import Found, summarise
 from classifier.trade.pool import Pool, steps, thinned
+from classifier.trade.shortlist import Shortlist
 from classifier.trade.space import OFF, Space
 
 if TYPE_CHECKING:
@@ -30,8 +32,9 @@ MOST_LISTED = 1_100_000
 TIME_LIMIT = 120.0
 
 # Work is counted, so that results repeat: a sample's in products of odds, and a re-scoring's as `evaluate` does.
-_FIRST_STAGE_WORK, _STAGE_WORK, _RESCORING_WORK = 6e9, 3e9, 1.5e10
-_BEAMS = ((1, 8e8), (2, 6e9))  # Each pass's width and work.
+_FIRST_STAGE_WORK, _STAGE_WORK, _RESCORING_WORK = 6e9, 3e9, 2e10
+_NOTICEABLE_WORK = 4e9  # Past this, a rough front is offered in the meantime.
+_BEAMS = ((1, 1, 8e8), (3, 8, 8e9))  # Each pass's least and greatest width, and its work.
 _ROUGH = evaluation.Budget(exact=2e7, estimate=1e7)
 _LARGEST_SAMPLE = 2**16
 _SAMPLE_READINGS = 3e7
@@ -118,30 +121,30 @@ class Search:
         if self._progress(self._share, self._so_far) or time.monotonic() > self._deadline:
             raise _StoppedError
 
-    def _sample(self, wanted_draws: float) -> sample.Sample:
+    def _sample(self, wanted_draws: float, merit: str) -> tuple[sample.Sample, float]:
+        """A fresh sample, and about how many draws it has for each class."""
         if self.choosing:
-            return self.choosing.sample(self.study, self.space.options)
-        most = min(_LARGEST_SAMPLE, _SAMPLE_READINGS / len(self.space.options) / len(self.study.classes))
+            # Rows are scored by the same arithmetic again, so their band need only cover rounding.
+            return self.choosing.sample(self.study, self.space.options), 1e9
+        classes, weights = len(self.study.classes), self.study.priors * self.study.miss_costs
+        most = min(_LARGEST_SAMPLE, _SAMPLE_READINGS / len(self.space.options) / classes)
+        draws = 2 ** int(math.log2(max(32, min(wanted_draws, most))))
+        # A merit that weighs the classes is best served by draws in proportion to their weights.
+        weighed = merit in heuristic.WEIGHED_MERITS and not self.wanted.demanding and not self.exhaustive
+        shares = classes * weights / weights.sum() if weighed else np.ones(classes)
+        counts = 2 ** np.log2((draws * shares).clip(32, _LARGEST_SAMPLE)).round().astype(np.int64)
         self._stages += 1
-        return sample.drawn(self.space.options, 2 ** int(math.log2(max(32, min(wanted_draws, most)))), self._stages)
+        return sample.drawn(self.space.options, counts, self._stages), draws
 
     def _scored(
-        self,
-        drawn: sample.Sample,
-        rows: Integers,
-        quickest: Integers,
-        smooth: bool = False,
-        checkpoint: Callable[[], None] | None = None,
+        self, drawn: sample.Sample, draws: float, rows: Integers, quickest: Integers, smooth: bool = False
     ) -> Pool:
         measures = 4 if self.wanted.greatest_false_alarm else 3 if smooth else 1
         weights = self.study.priors * self.study.miss_costs
         found = sample.score(
-            drawn, self.space.effects[quickest], weights, self.study.priors, measures, checkpoint or self._checkpoint
+            drawn, self.space.effects[quickest], weights, self.study.priors, measures, self._checkpoint
         )
-        # Rows are scored by the same arithmetic again, so their band need only cover rounding.
-        return Pool(
-            self.study, self.wanted, rows, self.space.costs(rows), found, 1e9 if self.choosing else drawn.counts[0]
-        )
+        return Pool(self.study, self.wanted, rows, self.space.costs(rows), found, draws)
 
     def _listed(self) -> Pool:
         rows = self.space.every_design()
@@ -153,41 +156,33 @@ class Search:
             )
         order = np.lexsort((self.space.costs(rows), key))
         rows = rows[order[np.diff(key[order], prepend=-1) != 0]]
-        drawn = self._sample(min(2048, _FIRST_STAGE_WORK / len(rows) / len(self.study.classes) ** 2))
+        affordable = _FIRST_STAGE_WORK / len(rows) / len(self.study.classes) ** 2
+        drawn, draws = self._sample(min(2048, affordable), self.wanted.merit)
         parts: list[Pool] = []
         for chunk in np.array_split(rows, -(-len(rows) // 50_000)):
             self._pool = parts[0] if parts else None
-            parts.append(self._scored(drawn, chunk, chunk))
+            parts.append(self._scored(drawn, draws, chunk, chunk))
             self._share = 0.5 * sum(len(each.rows) for each in parts) / len(rows)
         return Pool.joined(parts)
 
     def _explored(self) -> Pool:
         seeds = starts = np.unique(np.array(list(self.space.starts()), np.int16), axis=0)
-        merit = self.wanted.merit
-        usual = len(self.space.options) * len(self.space.choices)  # Designs in one sweep from small to large.
-        for number, (width, work) in enumerate(_BEAMS):
-            drawn = self._sample(min(4096, work / (usual * width) / len(self.study.classes) ** 2))
-            # A small study can afford a wider beam.
-            width = (
-                width
-                if number == 0
-                else int(np.clip(work / (usual * drawn.counts.sum() * len(self.study.classes)), width, 8))
+        merit, classes = self.wanted.merit, len(self.study.classes)
+        sweep = len(self.space.options) * len(self.space.choices)  # Designs tried on one way from small to large.
+        for number, (least_width, widest, work) in enumerate(_BEAMS, 1):
+            drawn, draws = self._sample(min(4096, work / (sweep * least_width * classes**2)), merit)
+            affordable = work / (drawn.counts.sum() * classes)
+            beam = heuristic.Beam(int(np.clip(affordable / sweep, least_width, widest)), merit, not self.choosing)
+            score, allowance = (
+                partial(self._scored, drawn, draws, smooth=True),
+                max(2 * affordable, 20 * len(self.space.options)),
             )
-            allowance = max(2 * work / (drawn.counts.sum() * len(self.study.classes)), 20 * len(self.space.options))
-
-            def score(rows: Integers, quickest: Integers, drawn: sample.Sample = drawn) -> Pool:
-                return self._scored(drawn, rows, quickest, smooth=True)
-
-            for pool in heuristic.explore(
-                self.space, seeds, score, heuristic.Beam(width, merit, not self.choosing), allowance
-            ):
+            for pool in heuristic.explore(self.space, seeds, score, beam, allowance):
                 self._pool = pool
-                self._share += (0.25 * (number + 1) - self._share) / 30
-            assert self._pool is not None
-            seeds, self._share = np.unique(np.concatenate([starts, self._pool.rows]), axis=0), 0.25 * (number + 1)
-            merit, self._so_far = self._ranking(self._pool), self._rough_answer()
-        assert self._pool is not None
-        return self._pool
+                self._share += (0.5 * number / len(_BEAMS) - self._share) / 60
+            seeds, merit = np.unique(np.concatenate([starts, pool.rows]), axis=0), self._ranking(pool)
+            self._so_far = self._rough_answer()
+        return pool
 
     def _ranking(self, pool: Pool) -> str:
         return (
@@ -206,11 +201,11 @@ class Search:
             pool = pool.subset(np.sort(keep))
             if self.choosing or not self._worth_racing(pool, merit):
                 return pool
-            drawn = self._sample(4 * pool.draws)
-            if drawn.counts[0] <= pool.draws:
+            drawn, draws = self._sample(4 * pool.draws, merit)
+            if draws <= pool.draws:
                 return pool
             rows = pool.rows[np.lexsort(pool.rows.T[::-1])]
-            pool = self._scored(drawn, rows, rows)
+            pool = self._scored(drawn, draws, rows, rows)
 
     def _worth_racing(self, pool: Pool, merit: str) -> bool:
         """Whether a larger sample costs less than re-scoring the near misses that it would remove."""
@@ -236,39 +231,18 @@ class Search:
         return evaluation.solve(self.study, self.space.uses(row), self._problem(row), budget, checkpoint=checkpoint)
 
     def _rescore(self, pool: Pool, merit: str) -> None:
-        """In order of cost, skipping each design whose hope is below what a cheaper one has really scored."""
-        value, hope = pool.value(merit), pool.hope(merit)
-        margin, hoped_margin = pool.margin(), pool.margin(1.5)
-        order, leaders = np.lexsort((-value, pool.costs)), set(thinned(steps(pool.costs, value), 60).tolist())
-        leaders |= set(thinned(steps(pool.costs, margin.clip(max=0)), 20).tolist())
-        work = np.array([self._work(row) for row in pool.rows[thinned(order, 20)]])
-        if work.mean() * len(order) > 4e9:
+        shortlist, start = Shortlist(pool, merit), self._share
+        usual_work = np.mean([self._work(row) for row in pool.rows[thinned(shortlist.order, 20)]])
+        if usual_work * len(pool.rows) > _NOTICEABLE_WORK:
             self._so_far = self._rough_answer()
-        best, best_margin, best_of_size, enough = -np.inf, -np.inf, np.full(pool.sizes.max() + 1, -np.inf), np.inf
-        spare, start = _RESCORING_WORK - work.mean() * len(leaders), self._share
-        for done, n in enumerate(order.tolist()):
-            size, best_rough = pool.sizes[n], value[pool.sizes == pool.sizes[n]].max()
-            wanted_for_merit = hope[n] > best + 1e-9 * abs(hope[n]) or hope[n] > max(
-                best_of_size[size] + 1e-9, best_rough
-            )
-            wanted_for_demands = (
-                self.wanted.demanding and hoped_margin[n] >= min(best_margin, 0) and pool.costs[n] <= enough
-            )
-            leads = n in leaders or (
-                value[n] == best_rough and best_of_size[size] == -np.inf and len(best_of_size) <= 60
-            )
-            if not (wanted_for_merit or wanted_for_demands or (leads and best_of_size[size] == -np.inf)) or (
-                spare < 0 and not leads
-            ):
-                continue
-            self._share = start + (1 - start) * done / len(order)
-            self._checkpoint()
-            self._results[pool.rows[n].tobytes()] = result = self._result(pool.rows[n])
-            spare -= 0 if leads else self._work(pool.rows[n])
-            best, best_of_size[size] = max(best, signed(result, merit)), max(best_of_size[size], signed(result, merit))
-            if self.wanted.demanding:
-                best_margin = max(best_margin, requirements.result_margin(self.study, self.wanted, result))
-                enough = min(enough, result.cost * CLOSE_COST if best_margin >= 0 else np.inf)
+        spare = _RESCORING_WORK - usual_work * len(shortlist.leaders)
+        for share, n in shortlist:
+            if n in shortlist.leaders or spare > 0:
+                self._share = start + (1 - start) * share
+                self._checkpoint()
+                self._results[pool.rows[n].tobytes()] = result = self._result(pool.rows[n])
+                shortlist.record(result)
+                spare -= 0 if n in shortlist.leaders else self._work(pool.rows[n])
 
     def _rough_answer(self) -> Found:
         """The best so far, scored quickly."""
