@@ -1,5 +1,6 @@
 """Builds and serves the dashboard. `python app.py` runs it on the satellite example."""
 
+import logging
 import sys
 import threading
 import webbrowser
@@ -63,6 +64,7 @@ def _warm_up() -> None:
 
 
 def serve(launch: Path | str = "satellite", port: int | None = None, browser: bool = True) -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page's first requests always queue.
     threading.Thread(target=_warm_up, daemon=True).start()
     server = listen(create_app(launch), port)
     address = f"http://127.0.0.1:{server.effective_port}/"

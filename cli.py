@@ -116,6 +116,8 @@ def evaluate(
         from classifier.data.fitting import scoring_rows
 
         rows = scoring_rows(loaded, data, label)
+        if lost := rows.seen.lost_rows():
+            print(lost, file=sys.stderr)
     predictions = {
         name: classifier.evaluate(loaded, name, method, precision, seed) for name in design or loaded.design_names
     }

@@ -102,7 +102,7 @@
     const at = (input) => [input.closest("tr").sectionRowIndex, input.closest("td").cellIndex - 1];
     const action = (i, j) => cellAction
       ? { ...cellAction, cell: [i, j] }
-      : { edit: { ...rowActions[i].edit, path: [...rowActions[i].edit.path, j] } };
+      : { edit: { ...rowActions[i].edit, path: [...rowActions[i].edit.path, j], fields: { state: columns[j] } } };
 
     function onKeyDown({ key, target, currentTarget, nativeEvent }) {
       const [start, end] = [target.selectionStart === 0, target.selectionEnd === target.value.length];

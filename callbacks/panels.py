@@ -62,7 +62,8 @@ class Visit:
     def in_background(self, name: str, draw: Callable[[Analysis], Any], found: Found | None = None) -> Any:
         """Slow content. Until it is ready, the panel keeps what it has and shows the progress."""
         study, tables = self.study, self.workspace.tables
-        key = digest(self.draft.digest, self.view, id(found))
+        at_hand = [tables.has(each) for each in (study.data, study.points) if each]
+        key = digest(self.draft.digest, self.view, at_hand, id(found))
         job = self.workspace.jobs.run(
             (self.draft_id, self.view.get("window"), name),
             key,

@@ -11,7 +11,7 @@ import pandas as pd
 from classifier import designs, likelihoods, typed
 from classifier.arrays import Flags, Floats, Integers
 from classifier.data import recipes
-from classifier.data.columns import BLANK, Column, positions
+from classifier.data.columns import BLANK, Column
 from classifier.data.reading import TableSource, read_table
 from classifier.errors import StudyError, listing, quoted, unknown
 from classifier.kernels import in_parallel
@@ -42,7 +42,7 @@ def _interpreted(study: Study, name: str, use: Any, column: Column) -> tuple[Int
     source = (study.data.tests if study.data else {}).get(name) or Source(column=name, continuous=test.continuous)
     placeholders = source.missing
     if test.edges and isinstance(sensor.kind, ContinuousKind):
-        values = column.numbers
+        values = column.quantities(test.unit == "%")
         blank = np.isnan(values) | np.isin(
             values, [typed.number(each) for each in placeholders if typed.bare_number(each)]
         )
@@ -50,11 +50,9 @@ def _interpreted(study: Study, name: str, use: Any, column: Column) -> tuple[Int
         possible = (values >= low - 1e-12 * abs(low)) & (values <= high + 1e-12 * abs(high)) & ~blank
         readings = np.where(possible, bin_values(test, np.where(possible, values, test.edges[0])), nothing)
     else:
-        codes, labels = column.labels
-        places = positions(labels, test.state_labels)
-        places = np.where(places == BLANK, positions(source.states_of(labels), test.state_labels), places)
-        blank = np.append((positions(labels, placeholders) != BLANK) & (places == BLANK), True)[codes]
-        readings = np.append(np.where(places == BLANK, nothing, places), nothing)[codes]
+        places, blank = column.places(test.state_labels, source.renamed)
+        blank |= (column.places(placeholders)[0] != BLANK) & (places == BLANK)
+        readings = np.where(places == BLANK, nothing, places)
     return readings, likelihoods.scores(chances), ~blank & (chances.max(axis=0) == 0)[readings]
 
 
@@ -62,11 +60,13 @@ def classify(study: Study, design: designs.Design, readings: Mapping[str, object
     """The posterior and the decision for one object. A test that is left out, None or blank has no reading."""
     uses, names = designs.resolve(study, design), study.class_names
     scores, unexplained = dict[str, Floats](), list[str]()
+    if not hasattr(readings, "items"):
+        raise StudyError(f"The readings cannot be {quoted(readings)}. Give a mapping from tests to readings.")
     for test, reading in readings.items():
         if test not in uses:
             raise unknown("test in this design called", test, uses)
         if reading is not None and str(reading).strip():
-            found, table, refused = _interpreted(study, test, uses[test], _cell(study, test, reading))
+            found, table, refused = _interpreted(study, test, uses[test], _cell(test, reading))
             unexplained += [test] * int(refused[0])
             scores |= {} if refused[0] or found[0] == len(table) - 1 else {test: table[found[0]]}
     total = sum(scores.values(), np.log(study.priors))
@@ -87,14 +87,10 @@ def classify(study: Study, design: designs.Design, readings: Mapping[str, object
     )
 
 
-def _cell(study: Study, test: str, reading: object) -> Column:
-    text = str(reading)
-    if study.test(test).continuous:
-        return Column(
-            test,
-            np.array([typed.number(text)]) if typed.bare_number(text) else np.array([text], np.dtypes.StringDType()),
-        )
-    return Column(test, np.array([text], np.dtypes.StringDType()))
+def _cell(test: str, reading: object) -> Column:
+    """With nothing to say what "1,250" means, it is refused."""
+    text = str(reading).strip()
+    return Column(test, np.array([text], np.dtypes.StringDType()), None if "," in text else ".")
 
 
 def classify_table(study: Study, design: designs.Design, cases: TableSource) -> pd.DataFrame:

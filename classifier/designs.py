@@ -14,6 +14,8 @@ Design = str | Mapping[str, str | Sequence[str]]
 
 def resolve(study: Study, design: Design) -> Uses:
     """A design as a checked mapping from test to sensor, in the study's order of tests."""
+    if not isinstance(study, Study):
+        raise StudyError(f"{quoted(study)} is not a study. Get one from classifier.load or classifier.example.")
     if isinstance(design, str):
         if design not in study.design_names:
             raise unknown("suite or saved design", design, study.design_names)

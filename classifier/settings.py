@@ -1,6 +1,5 @@
 """The optional sections of a study, which record what its user set up."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, StrictBool
@@ -68,9 +67,7 @@ class Source(Section):
     continuous: StrictBool
     missing: tuple[str, ...] = ()  # Placeholders, such as "0", that stand for no value.
     renamed: dict[str, Name] = Field(default_factory=dict)  # States that no longer go by their label in the column.
-
-    def states_of(self, labels: Sequence[str]) -> list[str]:
-        return [self.renamed.get(label, label) for label in labels]
+    in_percent: StrictBool = False  # Whether "75%" is 75 to this test.
 
 
 class TableFile(Section):

@@ -12,13 +12,14 @@ _NUMBER = re.compile(
 )
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}%?")
 _SPACING = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))|\s+(?=%)|^[$€£]\s*|\s*[$€£]$")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def bare_number(text: str) -> str | None:
     """The text without spacing or a currency sign, if it spells a number."""
     text = text.strip()
     if not _NUMBER.fullmatch(text):
-        text = _SPACING.sub("", text).replace("−", "-")
+        text = _SPACING.sub("", text.translate(_FULL_WIDTH)).replace("−", "-")
     return text if _NUMBER.fullmatch(text) else None
 
 

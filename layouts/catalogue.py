@@ -7,7 +7,19 @@ from typing import Any
 from classifier import designs
 from classifier.analysis import Analysis
 from classifier.errors import StudyError, quoted, unknown
-from layouts.figures import cases, doubt, front, histograms, honesty, matrices, points, setups, spatial, tolerances
+from layouts.figures import (
+    cases,
+    design,
+    doubt,
+    front,
+    histograms,
+    honesty,
+    matrices,
+    points,
+    setups,
+    spatial,
+    tolerances,
+)
 from layouts.figures.base import Figure
 
 
@@ -56,6 +68,7 @@ KINDS: dict[str, Callable[..., Figure]] = {
     **spatial.KINDS,
     **setups.KINDS,
     **front.KINDS,
+    **design.KINDS,
     **tolerances.KINDS,
     **doubt.KINDS,
     **honesty.KINDS,

@@ -1,8 +1,9 @@
 """A table's columns: their cells as labels or as numbers, and what kind of test each would make."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from classifier import typed
-from classifier.arrays import Floats, Integers
+from classifier.arrays import Flags, Floats, Integers
 from classifier.errors import StudyError, quoted
 
 BLANK = -1
@@ -19,6 +20,8 @@ MISSING = ("", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", 
 _MISSING_SPELLINGS = {spelling for word in MISSING for spelling in (word, word.upper(), word.title())} | {"NaN"}
 _MOST_NUMERIC_STATES, _MOST_TEXT_STATES = 10, 40
 _IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|no|nr|num|number|index|row|serial|key)\W*$|^#$")
+
+_WITH_UNIT = re.compile(r"[-+]?[\d.,]*\d(?: |(?<=[.,]\d)|(?<=\d\d))((?:[^\W\d]|°)(?:[^\W\d]|[/°²³]){0,7})")
 
 Kind = Literal["continuous", "discrete", "ignored"]
 
@@ -37,10 +40,10 @@ def is_missing(text: str) -> bool:
 
 def label_key(value: object) -> str:
     """Equal for labels that differ only in case, spacing or the spelling of a number: 2, 2.0 and " 2"."""
-    text = " ".join(str(value).split())
-    if re.fullmatch(r"[+-]?(0|[1-9]\d{0,14})([.,]\d+)?", text) and not re.search(r",\d{3}$", text):
-        return typed.shown(float(text.replace(",", ".")) + 0.0)
-    return text.casefold()
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
+    if re.fullmatch(r"[+-]?(0|[1-9]\d*)([.,]0*|,\d{1,2})?", text) and not text.endswith(",000"):
+        return re.sub(r"^\+|\.0*$", "", text.replace(",", "."))
+    return text.casefold().removesuffix(".")
 
 
 def positions(labels: Sequence[object], names: Sequence[str]) -> Integers:
@@ -72,8 +75,17 @@ class Column:
         return found[:: max(1, len(found) // most)]
 
     @cached_property
+    def unit(self) -> str:
+        """The one unit that follows this column's numbers, as in "39.1 mm". Mixed units are not numbers."""
+        units = {found[1] for cell in self.sample(200) if (found := _WITH_UNIT.fullmatch(cell))}
+        return units.pop() if len(units) == 1 else ""
+
+    def _bare(self, text: str) -> str | None:
+        return typed.bare_number(text.removesuffix(self.unit))
+
+    @cached_property
     def decimal_marks(self) -> dict[str, str]:
-        return typed.decimal_marks(filter(None, map(typed.bare_number, self.sample())))
+        return typed.decimal_marks(filter(None, map(self._bare, self.sample())))
 
     @cached_property
     def labels(self) -> tuple[Integers, list[str]]:
@@ -82,10 +94,29 @@ class Column:
         texts, counts = [" ".join(str(each).split()) for each in spellings.tolist()], np.bincount(codes + 1)[1:]
         keys, best = [*map(label_key, texts)], dict[str, str]()
         for n in sorted(range(len(texts)), key=lambda n: (-counts[n], texts[n])):
-            if not is_missing(texts[n]):
-                best.setdefault(keys[n], texts[n] if texts[n].casefold() == keys[n] else keys[n])
+            # Beside a plus sign, a dash is a result.
+            if not is_missing(texts[n]) or (texts[n] == "-" and "+" in keys):
+                best.setdefault(
+                    keys[n], keys[n] if typed.bare_number(texts[n]) and typed.bare_number(keys[n]) else texts[n]
+                )
         order = {key: place for place, key in enumerate(sorted(best, key=_natural))}
         return np.array([*(order.get(key, BLANK) for key in keys), BLANK])[codes], [best[key] for key in order]
+
+    def places(self, names: Sequence[str], aliases: Mapping[str, str] | None = None) -> tuple[Integers, Flags]:
+        """Each cell's place among names, or BLANK, and whether it is missing. A name as spelt is never missing."""
+        codes, spellings = self._distinct
+        texts, aliases = [str(each).strip() for each in spellings.tolist()], aliases or {}
+        found = positions(texts, names)
+        by_alias = np.append(positions([*aliases.values()], names), BLANK)[positions(texts, [*aliases])]
+        found = np.where(found == BLANK, by_alias, found)
+        missing = [is_missing(text) and place == BLANK for text, place in zip(texts, found, strict=True)]
+        return np.append(found, BLANK)[codes], np.array([*missing, True])[codes]
+
+    def quantities(self, in_percent: bool) -> Floats:
+        """The numbers. "75%" is 0.75, except to a test whose own unit is the percent."""
+        if not in_percent or self.cells.dtype.kind == "f":
+            return self.numbers
+        return np.where(np.strings.endswith(self.cells, "%"), (100 * self.numbers).round(10), self.numbers)
 
     @cached_property
     def numbers(self) -> Floats:
@@ -105,7 +136,7 @@ class Column:
         return np.array([self._number(text, mark) for text in spellings.tolist()], dtype=float)[codes]
 
     def _number(self, text: str, mark: str | None) -> float:
-        if (bare := typed.bare_number(text)) is None:
+        if (bare := self._bare(text)) is None:
             return np.nan if is_missing(text) else np.inf
         mark = next(iter(typed.decimal_marks([bare])), mark)
         if mark is None and typed.to_float(bare, ".") != typed.to_float(bare, ","):
@@ -115,12 +146,13 @@ class Column:
                 "file uses.",
                 "decimal",
             )
-        return typed.to_float(bare, mark or ".")
+        value = typed.to_float(bare, mark or ".")
+        return typed.hundredth(value) if bare.endswith("%") else value
 
     @cached_property
     def numeric(self) -> bool:
         cells = self.sample()
-        return bool(cells) and sum(typed.bare_number(cell) is not None for cell in cells) >= 0.6 * len(cells)
+        return bool(cells) and sum(self._bare(cell) is not None for cell in cells) >= 0.6 * len(cells)
 
     @cached_property
     def guess(self) -> tuple[Kind, str]:

@@ -1,6 +1,8 @@
 """Fitting a study to labelled rows, teaching an existing one, and scoring any study on rows."""
 
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +12,8 @@ import numpy as np
 
 from classifier import designs, edits, limits
 from classifier.data import binning, recipes
-from classifier.data.held_out import Fold, HeldOut
+from classifier.data.folds import Fold
+from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations, observe
 from classifier.data.reading import DataTable, TableSource, read_table
 from classifier.errors import StudyError, listing, quoted, unknown
@@ -145,12 +148,21 @@ def learn(study: Study, data: TableSource, label: object, worth: float = 20, **c
 def scoring_rows(study: Study, data: TableSource, label: object = None, **choices: Any) -> HeldOut:
     """Rows to score a study on. Those that it was fitted to are held out in folds, never scored as new."""
     before, table = study.data, table_for(study, data)
-    try:
-        return HeldOut.of(study, table)
-    except StudyError:
-        method = "fitting rows, so flattering" if before and before.sha256 == table.origin.sha256 else "new rows"
-    seen = matched(study, table, recipes.for_study(study, table, label, **choices))
+    asked = recipes.for_study(study, table, label, **choices) if label is not None or choices or not before else None
+    if before and (asked is None or _reads_alike(asked, before)):
+        regrouped = before.model_copy(update={"group": asked.group}) if asked and asked.group else before
+        with suppress(StudyError):
+            return HeldOut.of(study.model_copy(update={"data": regrouped}), table)
+    seen = matched(study, table, asked or recipes.for_study(study, table))
+    method = "fitting rows, so flattering" if before and before.sha256 == table.origin.sha256 else "new rows"
     return HeldOut(study, seen, [Fold(None, np.arange(len(seen.truth)))], method)
+
+
+def _reads_alike(asked: DataRecipe, before: DataRecipe) -> bool:
+    placeholders = all(
+        asked.tests[test].missing == source.missing for test, source in before.tests.items() if test in asked.tests
+    )
+    return placeholders and asked.label == before.label and before.classes.items() <= asked.classes.items()
 
 
 def table_for(study: Study, data: TableSource) -> DataTable:
@@ -165,4 +177,7 @@ def validate(study: Study, design: designs.Design, data: TableSource, label: obj
 
     Columns are matched to tests, and labels to classes, by name. `classes`, `missing` and `group` are as in `fit`.
     """
-    return scoring_rows(study, data, label, **choices).result(study, designs.resolve(study, design))
+    rows = scoring_rows(study, data, label, **choices)
+    if rows.method != "held out" and (lost := rows.seen.lost_rows()):
+        warnings.warn(lost, stacklevel=2)
+    return rows.result(study, designs.resolve(study, design))

@@ -37,6 +37,9 @@ def _text(content: bytes) -> Cells:
     if decoded is None:
         raise StudyError("This is not a table. Save it as CSV, tab-separated text, xlsx, xls or ods.")
     text = str(decoded)
+    if (damage := text.find("\0")) >= 0:
+        line = text.count("\n", 0, damage) + 1
+        raise StudyError(f"This is not a table, or is damaged: line {line} holds a zero byte. Save it again.")
     dialect = clevercsv.Detector().detect(
         text[:_SNIFFED_CHARACTERS], delimiters=[",", ";", "\t", "|", " "], method="consistency"
     )

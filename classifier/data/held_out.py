@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from classifier import designs, likelihoods
-from classifier.arrays import Flags, Floats, Integers
+from classifier.arrays import Floats, Integers
 from classifier.data import binning
+from classifier.data.folds import Fold, fold_numbers, thinned
 from classifier.data.observations import Observations, observe
 from classifier.data.reading import TableSource, read_table
 from classifier.errors import StudyError, quoted
@@ -28,33 +29,6 @@ FOLDS = 5
 _MEASUREMENTS = 8_000  # A small table's rows are measured several times over, to average the sensors' noise.
 _MOST_CHOOSING = 30_000  # Rows that a search steers by.
 _CHUNK = 50_000
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    training: Integers | None  # None where the study's own histograms are scored.
-    scored: Integers
-
-
-def fold_numbers(truth: Integers, groups: Integers | None, count: int) -> Integers:
-    """Each class is dealt evenly among the folds, and a group stays whole."""
-    random = np.random.default_rng(0)
-    if groups is None:
-        order = random.permutation(len(truth))
-        numbers = np.empty(len(truth), np.intp)
-        numbers[order[np.argsort(truth[order], kind="stable")]] = np.arange(len(truth)) % count
-        return numbers
-    if len(np.unique(groups)) < 2:
-        raise StudyError("The rows are all in one group, so none can be held out. Choose another group column.")
-    # A group goes by its rarest class. The largest are placed first, each where that class is thinnest.
-    rarest = np.full(groups.max() + 1, -1)
-    by_rarity = np.argsort(-np.bincount(truth)[truth], kind="stable")
-    rarest[groups[by_rarity]] = truth[by_rarity]
-    sizes, loads, placed = np.bincount(groups), np.zeros((truth.max() + 1, count)), np.zeros(len(rarest), np.intp)
-    for group in np.lexsort((random.random(len(sizes)), -sizes)).tolist():
-        placed[group] = fold = (loads[rarest[group]] + 1e-9 * loads.sum(axis=0)).argmin()
-        loads[rarest[group], fold] += sizes[group]
-    return placed[groups]
 
 
 class HeldOut:
@@ -78,6 +52,8 @@ class HeldOut:
         if recipe is None:
             raise StudyError("This study was not fitted to a table, so it has no rows to hold out.")
         table = read_table(data, recipe.sheet, recipe.header, recipe.decimal)
+        if recipe.blend and table.origin.sha256 != recipe.sha256:
+            raise StudyError(f"This study learnt from {recipe.file}, which is another file. Choose that one.")
         states = {test.name: test.states for test in study.tests if test.states} if recipe.blend else None
         seen = observe(table, recipe, study.class_names, states)
         for test in study.tests:
@@ -100,7 +76,7 @@ class HeldOut:
         folded = HeldOut.folded(study, seen, choosing)
         step = math.ceil(len(choosing) / _MOST_CHOOSING)
         thinner = HeldOut(
-            study, seen, [Fold(fold.training, _thinned(fold.scored, seen.truth, step)) for fold in folded.folds]
+            study, seen, [Fold(fold.training, thinned(fold.scored, seen.truth, step)) for fold in folded.folds]
         )
         return thinner, HeldOut(study, seen, [Fold(choosing, np.flatnonzero(apart))], "kept back from the search")
 
@@ -142,7 +118,7 @@ class HeldOut:
         """Each measurement's reading, as a row of the scores of all the folds' tables."""
         if name not in self.seen.values:
             raise StudyError(
-                f"{self.seen.table.origin.file} has no column for the test {quoted(name)}. Add one, or use a design "
+                f"These rows have no column for the test {quoted(name)}, or it was not fitted to them. Use a design "
                 "without it."
             )
 
@@ -208,15 +184,6 @@ class HeldOut:
         )
         self.result(study, {})  # It refuses a class with no rows.
         return Sample.of([each[order].astype(np.int64) for each in readings], scores, np.bincount(self.truth))
-
-
-def _thinned(rows: Integers, truth: Integers, step: int) -> Integers:
-    """Fewer rows, taken from the common classes."""
-    classes = truth[rows]
-    keep: Flags = np.random.default_rng(0).random(len(rows)) * np.bincount(classes)[classes] < len(rows) / step / len(
-        np.unique(classes)
-    )
-    return rows[keep] if step > 1 else rows
 
 
 def _stated(study: Study, test: Test, seen: Observations) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 
 from classifier import typed
 from classifier.arrays import Floats, Integers
-from classifier.data.columns import BLANK, Column, label_key, positions
+from classifier.data.columns import BLANK, Column, positions
 from classifier.data.reading import DataTable
-from classifier.errors import StudyError, quoted
+from classifier.errors import StudyError, counted, quoted
 from classifier.settings import DataRecipe, Source
 
 
@@ -46,6 +46,15 @@ class Observations:
         known = [np.bincount(self.truth, ~np.isnan(values), len(self.classes)) for values in self.values.values()]
         return np.reshape(known, (-1, len(self.classes))) / np.maximum(self.counts, 1)
 
+    def lost_rows(self) -> str:
+        """In a line, for callers who will not see the audit."""
+        return " ".join(
+            f"{counted(len(entry.rows), 'row')} set aside, such as row {self.table.lines[entry.rows[0]]}: "
+            f"{entry.reason}."
+            for entry in self.set_aside
+            if entry.whole_row
+        )
+
     def audit(self) -> Iterator[tuple[int, str, str, str]]:
         """The row, column, text and reason of each thing set aside. Blank cells are counted by `coverage`."""
         yield from ((line, "", text, "not part of the table") for line, text in self.table.skipped)
@@ -62,17 +71,14 @@ def observe(
 ) -> Observations:
     """Without `states`, a discrete test's are the labels that its column holds. A bad cell never costs its row."""
     label = table.column(recipe.label)
-    codes, labels = label.labels
-    named = np.array([*positions([*recipe.classes.values()], classes), BLANK])[positions(labels, [*recipe.classes])]
-    truth = np.append(named, BLANK)[codes]
+    places, unlabelled = label.places([*recipe.classes])
+    truth = np.append(positions([*recipe.classes.values()], classes), BLANK)[places]
     rows = np.flatnonzero(truth != BLANK)
     if not len(rows):
         raise StudyError(f"No label in column {quoted(label.name)} names one of the classes. Check the column.")
     set_aside = [
-        SetAside(label, np.flatnonzero(codes == BLANK), "it has no label", True),
-        SetAside(
-            label, np.flatnonzero((codes != BLANK) & (truth == BLANK)), "its label is not among the classes", True
-        ),
+        SetAside(label, np.flatnonzero(unlabelled), "it has no label", True),
+        SetAside(label, np.flatnonzero(~unlabelled & (truth == BLANK)), "its label is not among the classes", True),
     ]
     values, found_states = {}, {}
     for test, source in recipe.tests.items():
@@ -95,7 +101,7 @@ def observe(
 
 
 def _numbers(column: Column, source: Source, rows: Integers) -> tuple[Floats, list[SetAside]]:
-    values = column.numbers[rows]
+    values = column.quantities(source.in_percent)[rows]
     placeholders = [typed.number(text) for text in source.missing if typed.bare_number(text)]
     marked, unreadable = np.isin(values, placeholders), np.abs(values) > 1e100
     values[marked | unreadable] = np.nan
@@ -108,15 +114,18 @@ def _numbers(column: Column, source: Source, rows: Integers) -> tuple[Floats, li
 def _states(
     column: Column, source: Source, rows: Integers, states: Sequence[str] | None
 ) -> tuple[Floats, Sequence[str], list[SetAside]]:
-    codes, labels = column.labels
-    codes, placeholders = codes[rows], {label_key(text) for text in source.missing}
-    marked = np.array([*(label_key(each) in placeholders for each in labels), False])[codes]
+    marked = column.places(source.missing)[0][rows] != BLANK
     if states is None:
-        states = source.states_of([labels[code] for code in np.unique(codes[~marked & (codes != BLANK)])])
-    places = np.append(positions(source.states_of(labels), states), BLANK)[codes]
+        codes, labels = column.labels[0][rows], column.labels[1]
+        found = [labels[code] for code in np.unique(codes[~marked & (codes != BLANK)])]
+        places, blank = column.places(found)
+        states = [source.renamed.get(label, label) for label in found]
+    else:
+        places, blank = column.places(states, source.renamed)
+    places, blank = places[rows], blank[rows]
     faults = [
         SetAside(column, rows[marked], "marked as missing"),
-        SetAside(column, rows[(places == BLANK) & (codes != BLANK) & ~marked], "not one of the test's states"),
+        SetAside(column, rows[(places == BLANK) & ~(blank | marked)], "not one of the test's states"),
     ]
     return np.where((places == BLANK) | marked, np.nan, places), states, faults
 

@@ -38,7 +38,7 @@ class DataTable:
         return [column.name for column in self.columns]
 
     def find(self, name: object) -> Column | None:
-        place = self.names.index(name) if name in self.names else positions([name], self.names)[0]
+        place = self.names.index(str(name)) if str(name) in self.names else positions([name], self.names)[0]
         return None if place == BLANK else self.columns[place]
 
     def column(self, name: object) -> Column:
@@ -61,6 +61,8 @@ def read_table(
         return source
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
+    if not isinstance(source, str | os.PathLike):
+        raise StudyError(f"A table cannot be read from a {type(source).__name__}. Give a path or a DataFrame.")
     try:
         with Path(source).open("rb") as file:
             limits.require_at_most(os.fstat(file.fileno()).st_size, limits.TABLE_BYTES, "bytes of data")
@@ -80,8 +82,10 @@ def read_table(
 def _from_frame(frame: pd.DataFrame) -> DataTable:
     def cells(series: Any) -> Any:
         if series.dtype.kind in "iuf":
-            return series.to_numpy(dtype=float, na_value=np.nan)
-        return series.astype(object).where(series.notna(), "").to_numpy().astype(_TEXT)
+            # Through text, a single-precision 0.7 stays 0.7.
+            narrow = series.dtype.kind == "f" and series.dtype.itemsize < 8
+            return (series.astype(str).astype(float) if narrow else series).to_numpy(dtype=float, na_value=np.nan)
+        return np.array([*map(str, series.astype(object).where(series.notna(), ""))], _TEXT)
 
     if frame.empty:
         raise StudyError("The table has no rows. Give one with a row for each case.")
@@ -89,8 +93,10 @@ def _from_frame(frame: pd.DataFrame) -> DataTable:
         Column(name, cells(series))
         for name, (_, series) in zip(_distinct_names([*map(str, frame.columns)]), frame.items(), strict=True)
     ]
-    hashed = hashlib.sha256(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()).hexdigest()
-    return DataTable(TableFile(file="DataFrame", sha256=hashed), columns, np.arange(1, len(frame) + 1))
+    hashed = hashlib.sha256()
+    for values in (column.cells for column in columns):
+        hashed.update(values.tobytes() if values.dtype.kind == "f" else repr(values.tolist()).encode())
+    return DataTable(TableFile(file="DataFrame", sha256=hashed.hexdigest()), columns, np.arange(1, len(frame) + 1))
 
 
 def parse(content: bytes, origin: TableFile) -> DataTable:

@@ -1,6 +1,6 @@
 """Choosing a table's label, classes and tests, with defaults for whatever is not said."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,8 +44,10 @@ def _merged(column: Column, merge: Mapping[Any, Any] | None) -> dict[str, str | 
 
 
 def _source(table: DataTable, column: Column, continuous: bool, missing: Missing) -> dict[str, Any]:
+    if not isinstance(missing, Mapping | None):
+        raise StudyError(f"The placeholders cannot be {quoted(missing)}. Give them by column, as in {{'Mass': 0}}.")
     given = next((value for name, value in (missing or {}).items() if table.column(name) is column), ())
-    placeholders = given if isinstance(given, list | tuple | set) else [given]
+    placeholders = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return {"column": column.name, "continuous": continuous, "missing": [str(each) for each in placeholders]}
 
 
@@ -59,7 +61,7 @@ def for_new_study(
     **settings: Any,
 ) -> DataRecipe:
     """`classes` renames labels, which merges those given one name and drops those given None."""
-    labelled, grouped = table.column(label), table.column(group) if group else None
+    labelled, grouped = table.column(label), None if group is None else table.column(group)
     names, counts = _merged(labelled, classes), label_counts(labelled)
     # A class of one row could never be held out.
     kept = {
@@ -113,14 +115,23 @@ def for_study(
     names = {label: name for label, name in _merged(labelled, classes).items() if name}
     places = positions([*names.values()], [*known])
     matched = {label: [*known.values()][place] for label, place in zip(names, places, strict=True) if place != BLANK}
+    # A class such as "NA" is no label of the column's own, but is one of the study's.
+    spelt = [[*known][place] for place in np.unique(labelled.places([*known])[0]) if place != BLANK]
+    matched |= {name: known[name] for name in spelt if name not in label_counts(labelled)}
     sources = {}
     for test in study.tests:
         if column := test_column(study, table, test.name):
             earlier = before.tests[test.name].document() if before and test.name in before.tests else {}
+            earlier["in_percent"] = test.unit == "%"
             sources[test.name] = earlier | {
                 key: value for key, value in _source(table, column, test.continuous, missing).items() if value != []
             }
-    chosen = {"label": labelled.name, "group": group and table.column(group).name, "classes": matched, "tests": sources}
+    chosen = {
+        "label": labelled.name,
+        "group": None if group is None else table.column(group).name,
+        "classes": matched,
+        "tests": sources,
+    }
     return DataRecipe.checked(table.origin.document() | chosen | settings)
 
 

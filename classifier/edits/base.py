@@ -69,6 +69,8 @@ class Workpiece:
         self.path.append(step)
 
     def present_name(self, kind: str, name: Any, names: Sequence[str]) -> str:
+        # An old name that is in use again no longer leads to the member that once had it.
+        self.renames = [each for each in self.renames if each[0] != kind or each[1] not in names]
         for renamed, old, new in self.renames:
             if name not in names and (renamed, old) == (kind, name):
                 name = new

@@ -10,7 +10,7 @@ import numpy as np
 from classifier import limits, typed
 from classifier.arrays import Flags, Floats
 from classifier.data.columns import BLANK, QuestionError, positions
-from classifier.data.held_out import fold_numbers
+from classifier.data.folds import fold_numbers
 from classifier.data.reading import DataTable, TableSource, read_table
 from classifier.errors import StudyError, quoted, unknown
 from classifier.settings import PointsRecipe

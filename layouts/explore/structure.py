@@ -6,7 +6,6 @@ from typing import Any
 from dash.development.base_component import Component
 
 from classifier.designs import ComparedDesign
-from classifier.errors import counted
 from classifier.study import Study
 from layouts import controls, formats, theme
 from layouts.components import chip, grid, heading, note, row, scrolling, stack
@@ -60,7 +59,7 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
             controls.number(
                 f"Shared cost of {suite.name}", suite.cost, edit("set_number", "suites", suite.name, "cost")
             ),
-            counted(len(suite.sensors), "sensor"),
+            len(suite.sensors),
             _notes("suites", suite.name, suite.notes),
             member_buttons("suite", suite.name, ("suites", suite.name)),
         ]
@@ -69,7 +68,7 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
     design_lines = [
         [
             _name("design", "designs", position, design.name),
-            counted(len(design.uses), "test"),
+            len(design.uses),
             _notes("designs", design.name, design.notes),
             member_buttons("design", design.name, ("designs", design.name)),
         ]
@@ -84,13 +83,13 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
         for side, letter in zip(sides, "AB", strict=True)
     ]
     return [
-        scrolling(grid(["Suite", "Shared cost", "Has", "Notes", ""], suite_lines), "Suites"),
+        scrolling(grid(["Suite", "Shared cost", "Sensors", "Notes", ""], suite_lines), "Suites"),
         _adding("suite", "suites"),
         note(
             "A new suite starts with a free, error-free sensor for every test. Set them beside each test's histograms."
         ),
         heading("Saved designs"),
-        scrolling(grid(["Design", "Uses", "Notes", ""], design_lines), "Saved designs") if design_lines else None,
+        scrolling(grid(["Design", "Tests", "Notes", ""], design_lines), "Saved designs") if design_lines else None,
         row(*saving),
     ]
 

@@ -1,11 +1,11 @@
-"""The cost–merit front, the designs on it, and each test's worth."""
+"""The cost–merit front, and the designs on it."""
 
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from classifier import designs
-from classifier.analysis import RECOMMENDED, Analysis
+from classifier.analysis import Analysis
 from classifier.memo import digest
 from classifier.merits import MERITS
 from classifier.result import Result
@@ -13,7 +13,6 @@ from classifier.study import suite_and_grade
 from classifier.trade import requirements
 from classifier.trade.found import Found, signed
 from layouts import formats, theme
-from layouts.figures import matrices
 from layouts.figures.base import Figure, Json, axis, labelled_axis, rule, scatter
 from layouts.tables import Table, Value
 
@@ -218,11 +217,6 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
     )
 
 
-def recommended_matrix(analysis: Analysis) -> Figure:
-    found = analysis.search()
-    return matrices.confusion(found.confirmation or found.choice, analysis.design(RECOMMENDED)[1])
-
-
 def by_size(analysis: Analysis) -> Figure:
     found = analysis.search()
     return Figure(
@@ -230,63 +224,4 @@ def by_size(analysis: Analysis) -> Figure:
     )
 
 
-def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
-    study, (uses, name) = analysis.study, analysis.design(design)
-    sensors = {test: study.sensor(test, use) for test, use in uses.items()}
-    rows: list[list[Value]] = [
-        [test, designs.use_label(uses[test]), formats.error(study.test(test), each), each.cost]
-        for test, each in sensors.items()
-    ]
-    suites = {suite_and_grade(use)[0] for use in uses.values()}
-    rows += [
-        ["Shared cost", suite.name, "", suite.cost] for suite in study.suites if suite.name in suites and suite.cost
-    ]
-    return Figure(
-        f"What to buy for {name}",
-        f"In all, {formats.amount(designs.cost(study, uses))}.",
-        Table(["Test", "Sensor", "Error", "Cost"], rows),
-    )
-
-
-def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
-    uses, name = analysis.design(design)
-    (whole, tests), merit = analysis.worth(uses), formats.telling_merit(analysis.study, analysis.headline(uses))
-    rows: list[list[Value]] = []
-    for each in tests:
-        best = max(each.changes, key=lambda result: signed(result, merit), default=None)
-        best = best if best and (each.use is None or signed(best, merit) > signed(whole, merit) + 1e-9) else None
-        rows.append(
-            [
-                each.test,
-                designs.use_label(each.use) if each.use else "not used",
-                each.alone.accuracy,
-                each.dropped.merit(merit) - whole.merit(merit) if each.dropped else "",
-                designs.use_label(best.design[each.test]) if best else "",
-                best.merit(merit) - whole.merit(merit) if best else "",
-                best.cost - whole.cost if best else "",
-            ]
-        )
-    header = [
-        "Test",
-        "Sensor",
-        "Accuracy alone",
-        "Change if dropped",
-        "Best addition or upgrade",
-        "Change with it",
-        "Its extra cost",
-    ]
-    note = (
-        f"Changes are in {MERITS[merit].label.lower()}, from {formats.merit(whole, merit)} for the whole design: "
-        f"{formats.basis(whole)}."
-    )
-    return Figure(f"What each test is worth to {name}", note, Table(header, rows))
-
-
-KINDS: dict[str, Callable[..., Figure]] = {
-    "front": front,
-    "usage": usage,
-    "by_size": by_size,
-    "recommended_matrix": recommended_matrix,
-    "chosen_sensors": chosen_sensors,
-    "worth": worth,
-}
+KINDS: dict[str, Callable[..., Figure]] = {"front": front, "usage": usage, "by_size": by_size}

@@ -14,7 +14,7 @@ from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.tables import Table, Value
 
-_FILL = 0.86  # The share of its row that a histogram may take.
+_FILL = 0.8  # The share of its row that a histogram may take.
 
 
 def stacked(probabilities: Floats, names: Sequence[str], colours: Sequence[str], highest: float) -> tuple[Json, Json]:
@@ -60,7 +60,11 @@ def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
         for use, table in zip(uses, read, strict=True)
     ]
     tops = np.max([true, *(table[:, -first : test.size - first] for table in read)], axis=0) * layout["meta"]["scale"]
-    layout |= {"xaxis": _states_axis(test), "showlegend": bool(lines)}
+    # Many classes scroll, so their states are named at the top.
+    layout |= {
+        "xaxis": _states_axis(test) | {"side": "top" if len(classes) > 8 else "bottom"},
+        "showlegend": bool(lines),
+    }
     padding = [0.0] * -first
     rows: list[list[Value]] = [
         [name, "true", *padding, *row, *padding, 0.0] for name, row in zip(classes, true.tolist(), strict=True)
@@ -69,7 +73,7 @@ def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
         rows += [[name, f"read by {use_label(use)}", *row] for name, row in zip(classes, table.tolist(), strict=True)]
     note = "Bars are each state's probability for a class; lines are the chance of each reading, exactly."
     numbers = Table(["Class", "Distribution", *test.reading_labels, "no reading"], rows)
-    height = 70 + len(classes) * max(44, min(120, 305 // len(classes)))
+    height = 70 + len(classes) * max(50, min(120, 305 // len(classes)))
     return Figure(
         f"{test.name}: histograms by class", note, numbers, [bars, *lines, *bar_labels(true, tops)], layout, height
     )

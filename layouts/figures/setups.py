@@ -14,7 +14,6 @@ from layouts.figures.spatial import SETUP_COLOURS, described, setup_named
 from layouts.tables import Table
 
 _LATTICE = 3  # Steps each way from the origin that can be clicked.
-FEATURE_SCALE: theme.Scale = ((0, "#f7fbff"), (0.5, "#6aa5d1"), (1, "#08254a"))
 
 
 def plane(x: str = "x", y: str = "y", **settings: object) -> Json:
@@ -110,7 +109,7 @@ def example_map(analysis: Analysis, setup: str = "a", layer: str = "labels") -> 
         note = f"Gibbs sampling at clustering {chosen.clustering:g}, seed {seed}."
     else:
         ends = float(values.min()), float(values.max())
-        cells = heatmap(values.round(3), steps, steps, FEATURE_SCALE, ends, "Standard deviations")
+        cells = heatmap(values.round(3), steps, steps, theme.VALUE_SCALE, ends, "Standard deviations")
         note = f"With {described(chosen, ('clustering',))}."
     table = Table.of_grid("y, by x", [str(y) for y in steps], [str(x) for x in steps], values)
     return Figure(

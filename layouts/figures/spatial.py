@@ -249,7 +249,7 @@ def paper_table(analysis: Analysis, separation: float = 3) -> Figure:
     if separation not in paper.TABLE_1:
         raise unknown("table for separation", separation, map(str, paper.TABLE_1))
     ours, printed = paper_rates(analysis, separation).expected, paper.TABLE_1[separation]
-    header = [f"Range {length:g}: {whose}" for length in paper.RANGES for whose in ("exact", "Table 1")]
+    header = [f"Range\u00a0{length:g}, {whose}" for length in paper.RANGES for whose in ("exact", "printed")]
     values = np.stack([ours, printed], axis=2).reshape(len(ours), -1)
     table = Table.of_grid("Clustering", [f"{each:g}" for each in paper.CLUSTERINGS], header, values, 5)
     return Figure(f"The paper’s grid, at separation {separation:g}", paper.WHY_IT_DIFFERS, table)

@@ -129,9 +129,13 @@ def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> F
     study, (uses, name, merit) = analysis.study, _subject(analysis, design)
     xs, ys, results = analysis.swept(tolerances.pair, uses, test, other_test)
     values = np.array([[each.merit(merit) for each in row] for row in results])
-    scale = [(stop, colour) for stop, colour in zip((0, 0.5, 1), ("#f7fbff", "#6aa5d1", "#0d3f73"), strict=True)]
     cells = heatmap(
-        values, xs.tolist(), ys.tolist(), scale, (float(values.min()), float(values.max()) + 1e-9), MERITS[merit].label
+        values,
+        xs.tolist(),
+        ys.tolist(),
+        theme.VALUE_SCALE,
+        (float(values.min()), float(values.max()) + 1e-9),
+        MERITS[merit].label,
     )
     now = [
         [sensor.kind.level(sensor.error)] for sensor in (study.sensor(each, uses[each]) for each in (test, other_test))

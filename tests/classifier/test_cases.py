@@ -114,3 +114,24 @@ def test_the_next_test_is_the_most_telling_for_its_cost():
     assert [(each.bits, each.gain) for each in ranked] == [
         pytest.approx(pair, abs=1e-4) for pair in [(0.1887, 0.25), (1, 0.5), (0, 0)]
     ]
+
+
+@pytest.mark.parametrize("states", [("+", "-"), ("EU", "NA"), ("1.1", "1.10"), ("A", "a")])
+def test_a_state_as_spelt_is_neither_missing_nor_its_near_twin(states):
+    study = discrete_study([[[9, 1], [1, 9]]], names=list(states))
+    for old, new in zip(("s0", "s1"), states, strict=True):
+        study = edited(study, "rename", "tests", "T0", "states", old, value=new)
+    assert classifier.classify(study, "S", {"T0": states[1]}).decision == states[1]
+    assert classifier.validate(study, "S", pd.DataFrame({"T0": states, "is": states}), "is").accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("edges", "unit", "reading"),
+    [([0, 0.7, 1], "", "75%"), ([0, 70, 100], "%", "75%"), ([0, 0.7, 1], "", np.float32(0.7))],
+)
+def test_a_case_and_a_table_read_a_value_alike(edges, unit, reading):
+    study = edited(
+        measured(edges, {"Low": [1, 0], "High": [0, 1]}, tolerance=0), "set_value", "tests", "T", "unit", value=unit
+    )
+    assert classifier.classify(study, "S", {"T": reading}).decision == "High"
+    assert classifier.classify_table(study, "S", pd.DataFrame({"T": [reading]}))["decision"].item() == "High"

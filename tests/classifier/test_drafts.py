@@ -94,3 +94,24 @@ def test_a_full_disk_refuses_the_edit_and_keeps_the_draft(drafts, draft, vending
     with drafts.database.reading() as database:
         database.execute("PRAGMA max_page_count = 100000")
     assert drafts.submit(draft, "tab", 1, 0, notes)["changed"]
+
+
+def test_a_queued_edit_never_lands_on_another_member(drafts, draft):
+    weight = {
+        "op": "set_weight",
+        "path": ["tests", "Material", "histograms", "Slug", 0],
+        "value": 7,
+        "fields": {"state": "Nickel"},
+    }
+    queue = [
+        {"op": "rename", "path": ["classes", "Coin"], "value": "Old coin"},
+        {"op": "add", "path": ["classes"], "fields": {"name": "Coin"}},
+        *[{"op": "delete", "path": ["classes", "Coin"]}] * 2,
+        {"op": "move", "path": ["tests", "Material", "states", "Nickel"], "value": 1},
+        weight,
+    ]
+    for number, edit in enumerate(queue, 1):
+        drafts.submit(draft, "tab", number, 0, edit)
+    study = drafts.get(draft).study
+    assert study.class_names == ("Old coin", "Slug", "Foreign coin")
+    assert study.test("Material").histograms["Slug"] == (0.6, 7, 0.3)

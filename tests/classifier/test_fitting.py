@@ -202,3 +202,19 @@ def test_abandoned_uploads_are_removed_and_used_tables_kept(tmp_path):
         os.utime(path, (0, time.time() - 3 * 86_400))
     store.tidy()
     assert [path.read_text() for path in store.folder.iterdir()] == ["kept"]
+
+
+def test_validating_on_the_fitted_rows_honours_another_label_or_group():
+    frame = gaussian_rows(400).assign(other=lambda rows: rows.label[::-1].to_numpy(), batch=np.arange(400) % 7)
+    study = classifier.fit(frame, "label", ["x0", "x1"]).study
+    assert classifier.validate(study, SUITE, frame, "other").accuracy < 0.6
+    grouped = classifier.fit(frame, "label", ["x0", "x1"], group="batch").held_out
+    np.testing.assert_array_equal(classifier.validate(study, SUITE, frame, group="batch").matrix, grouped.matrix)
+    with pytest.warns(UserWarning, match="5 rows set aside"):
+        classifier.validate(study, SUITE, frame.assign(label=["typo"] * 5 + [*frame.label[5:]]))
+
+
+def test_columns_named_by_numbers_and_unusual_ones():
+    frame = pd.DataFrame({0: np.arange(40) % 5, 1: ["+", "-"] * 20, 2: ["a", "b"] * 20, 3: [[n] for n in range(40)]})
+    study = classifier.fit(frame, 2, [1], group=0).study
+    assert (study.data.group, study.tests[0].states) == ("0", ("+", "-"))

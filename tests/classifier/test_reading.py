@@ -68,6 +68,10 @@ VARIANTS = {
     "case and spaces": delimited(
         [HEADER, *spelled(text=lambda n, cell: f" {cell.upper()} " if n % 5 == 1 else cell)]
     ).encode(),
+    "units": delimited([HEADER, *([row[0], row[1] and f"{row[1]} kg", *row[2:]] for row in CLEAN[1:])]).encode(),
+    "decomposed and full width": delimited(
+        [*CLEAN[:80], *([cell.replace("ü", "u\u0308").replace("1", "\uff11") for cell in row] for row in CLEAN[80:])]
+    ).encode(),
     "header again": delimited([*CLEAN[:30], HEADER, *CLEAN[30:]]).encode(),
 }
 

@@ -1,0 +1,44 @@
+"""Dealing rows into folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.arrays import Flags, Integers
+from classifier.errors import StudyError
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    training: Integers | None  # None where the study's own histograms are scored.
+    scored: Integers
+
+
+def fold_numbers(truth: Integers, groups: Integers | None, count: int) -> Integers:
+    """Each class is dealt evenly among the folds, and a group stays whole."""
+    random = np.random.default_rng(0)
+    if groups is None:
+        order = random.permutation(len(truth))
+        numbers = np.empty(len(truth), np.intp)
+        numbers[order[np.argsort(truth[order], kind="stable")]] = np.arange(len(truth)) % count
+        return numbers
+    if len(np.unique(groups)) < 2:
+        raise StudyError("The rows are all in one group, so none can be held out. Choose another group column.")
+    # A group goes by its rarest class. The largest are placed first, each where that class is thinnest.
+    rarest = np.full(groups.max() + 1, -1)
+    by_rarity = np.argsort(-np.bincount(truth)[truth], kind="stable")
+    rarest[groups[by_rarity]] = truth[by_rarity]
+    sizes, loads, placed = np.bincount(groups), np.zeros((truth.max() + 1, count)), np.zeros(len(rarest), np.intp)
+    for group in np.lexsort((random.random(len(sizes)), -sizes)).tolist():
+        placed[group] = fold = (loads[rarest[group]] + 1e-9 * loads.sum(axis=0)).argmin()
+        loads[rarest[group], fold] += sizes[group]
+    return placed[groups]
+
+
+def thinned(rows: Integers, truth: Integers, step: int) -> Integers:
+    """Fewer rows, taken from the common classes."""
+    classes = truth[rows]
+    keep: Flags = np.random.default_rng(0).random(len(rows)) * np.bincount(classes)[classes] < len(rows) / step / len(
+        np.unique(classes)
+    )
+    return rows[keep] if step > 1 else rows
