@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+# Plotly's JSON encoder looks into pandas whenever it is in sys.modules, even half imported by another thread.
+import pandas  # noqa: F401
 from dash import Dash
 from waitress.server import create_server
 

@@ -32,12 +32,15 @@
       const sent = { value: entered, stage: "sent" };
       set(sent);
       const wrapped = action.cell ? [entered, ...action.cell] : entered;
-      const asked = action.into ? { view: { [action.into]: entered } } : { ...action, edit: { ...action.edit, value: wrapped, gesture } };
+      const asked = {
+        edit: action.edit && { ...action.edit, value: wrapped, gesture },
+        view: action.into && { [action.into]: action.edit ? entered.trim() : entered },
+      };
       const answer = await tradespace.perform(asked, element.current);
       if (entry.current !== sent) return;
       const typed = element.current?.matches("[type=text], textarea");
       if (answer.error) return set(typed ? { value: entered, stage: "refused" } : null);
-      set((answer.changed || action.into) && !sent.overtaken ? { value: entered, stage: "accepted" } : null);
+      set((answer.changed || !action.edit) && !sent.overtaken ? { value: entered, stage: "accepted" } : null);
     }
 
     const commit = () => entry.current?.stage === "typing" && !action.name && send(entry.current.value);

@@ -6,12 +6,11 @@ from callbacks.panels import Panels
 from classifier.analysis import Analysis
 from layouts.components import View
 from layouts.data import choosing, page
+from layouts.data.importing import importing
 
 
 def _content(analysis: Analysis, view: View) -> Any:
     if origin := choosing.origin(view, page.KEY):
-        from layouts.data.importing import importing  # It needs pandas, which is slow to import.
-
         return importing(analysis, view, origin)
     return page.own_rows(analysis)
 

@@ -7,6 +7,8 @@ from flask import Blueprint, Response, request
 import classifier
 from callbacks.workspace import Workspace
 from classifier import limits
+from classifier.data import fitting
+from classifier.data.held_out import HeldOut
 from classifier.errors import StudyError
 from classifier.settings import DataRecipe, TableFile
 from layouts.data import page
@@ -26,8 +28,6 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/fit")
     def fit(draft: str) -> Reply:
-        from classifier.data import fitting
-
         recipe = DataRecipe.checked(request.get_json()["recipe"])
         study = fitting.from_recipe(tables.table(recipe), recipe, request.get_json()["priors"]).study
         tables.keep(recipe)
@@ -35,8 +35,6 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/learn")
     def learn(draft: str) -> Reply:
-        from classifier.data import fitting
-
         recipe = DataRecipe.checked(request.get_json()["recipe"])
         tables.keep(recipe)
         return {
@@ -47,8 +45,6 @@ def blueprint(workspace: Workspace) -> Blueprint:
     @routes.post("/drafts/<draft>/attach")
     def attach(draft: str) -> Reply:
         """The rows may have been saved again since, so long as they give the same histograms."""
-        from classifier.data.held_out import HeldOut
-
         study = workspace.drafts.get(draft).study
         if study.data is None:
             raise StudyError("This study was not fitted to a table. Use the Data page.")
@@ -59,8 +55,6 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/audit.csv")
     def audit(draft: str) -> Response:
-        from classifier.data import fitting
-
         recipe = DataRecipe.checked(request.get_json()["recipe"])
         table = tables.table(recipe)
         seen = (

@@ -21,6 +21,7 @@ from layouts.components import View, fault, working
 from layouts.controls import markup, serialised
 
 PATIENCE = 0.3  # Seconds that a request waits for a job before it reports progress.
+_FAULT = "This could not be drawn, through a fault in Tradespace. Your study is safe; the terminal has the details."
 
 
 class WaitingError(Exception):
@@ -98,8 +99,13 @@ def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit],
             tree = serialised(draw(visit))
         except (StudyError, StorageError) as error:
             return no_update, markup(serialised(fault(str(error)))), None, no_update
+        except PreventUpdate:
+            raise
         except WaitingError as waiting:
             return no_update, markup(serialised(working(waiting.share))), None, (ticks or 0) + 1
+        except Exception:
+            app.logger.exception("The panel %s could not be drawn", name)
+            return no_update, markup(serialised(fault(_FAULT))), None, no_update
         again = (ticks or 0) + 1 if visit.waiting or any(each.refinable for each in visit.analyses) else no_update
         if (fingerprint := digest(tree.encode())) == shown:
             return no_update, no_update, no_update, again

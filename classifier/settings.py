@@ -41,6 +41,7 @@ class Requirements(Section):
     required_merit: Amount | None = None  # The least or, of a miss cost, the most.
     least_detection: dict[Name, Probability] = Field(default_factory=dict)
     greatest_false_alarm: dict[Name, Probability] = Field(default_factory=dict)
+    margin: Probability = 0  # To spare on each of those, so that a design survives some doubt.
     forced: dict[Name, Literal["in", "out"]] = Field(default_factory=dict)
     barred_suites: tuple[Name, ...] = ()
 

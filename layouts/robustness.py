@@ -5,8 +5,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from classifier import designs
 from classifier.analysis import Analysis
-from layouts import controls
+from classifier.errors import counted
+from layouts import controls, formats
 from layouts.components import View, columns, exhibit, lead, note, panel, picked, row, stack, with_sidebar
 from layouts.controls import edit, labelled
 from layouts.explore.tests import side_picker
@@ -39,6 +41,13 @@ def settings(analysis: Analysis) -> list[Any]:
     return [
         html.H2("Compare two designs"),
         *(side_picker(study, side) for side in analysis.sides),
+        note(
+            " ".join(
+                f"{side.side.upper()} has {counted(len(side.uses), 'sensor')}, for "
+                f"{formats.amount(designs.cost(study, side.uses))}."
+                for side in analysis.sides
+            )
+        ),
         row(merit_picker(study)),
         html.H2("How much doubt?"),
         *(
@@ -58,11 +67,14 @@ def settings(analysis: Analysis) -> list[Any]:
 
 
 def answer(analysis: Analysis) -> list[Any]:
-    survival = " ".join(doubt.survival(analysis, side) for side in "ab").strip()
-    return [lead(doubt.verdict(analysis)), html.P(survival) if survival else None, exhibit(analysis, "spread")]
+    """Whether A still meets the requirements matters more than whether it beats B."""
+    survivals = [doubt.survival(analysis, side.side) for side in analysis.distinct_sides]
+    first, *rest = filter(None, [survivals[0], doubt.verdict(analysis), *survivals[1:]])
+    advice = note("To buy a design that survives more often, set a safety margin on Trade.") if survivals[0] else None
+    return [lead(first), html.P(" ".join(rest)) if rest else None, advice, exhibit(analysis, "spread")]
 
 
 def causes(analysis: Analysis, view: View) -> Component:
     side = picked(view, "doubted", "ab")
     switch = controls.choice("Design in the chart", "doubted", {"a": "A", "b": "B"}, side)
-    return columns(exhibit(analysis, "tornado", switch, design=side), exhibit(analysis, "losses"), style="wide-first")
+    return columns(exhibit(analysis, "tornado", switch, design=side), exhibit(analysis, "losses"))

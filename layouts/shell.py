@@ -87,7 +87,7 @@ def recent(drafts: Sequence[DraftSummary]) -> list[Any]:
         [
             button(formats.shortened(draft.name, 50), command("reopen", draft=draft.id), style="quiet"),
             f"{datetime.fromtimestamp(draft.touched):%Y-%m-%d %H:%M}",
-            "Differs from its file" if draft.unsaved else "",
+            "Has unsaved changes" if draft.unsaved else "",
             button(
                 "Delete",
                 command("discard", draft=draft.id, name=draft.name),

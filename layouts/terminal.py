@@ -74,7 +74,7 @@ def search(analysis: "Analysis") -> None:
     found = analysis.search()
     say(verdicts.recommendation(analysis.study, found), "bold")
     say(f"{formats.sensors(found.choice.design)}.\n{verdicts.caveat(analysis, found) or verdicts.standing(analysis)}")
-    show(front.listing(analysis, found.front, sensors=True))
+    show(front.listing(analysis, found.front))
     say(front.method(found))
 
 

@@ -43,6 +43,10 @@ def caveat(analysis: Analysis, found: Found) -> str:
         requirements.shortfalls(analysis.study, found.requirements, found.confirmation) if found.recommended else []
     )
     warning = f" On the rows kept back, it misses {listing(missed)}." if missed else ""
+    if found.close and found.close[0].cost < found.choice.cost:
+        warning += (
+            f" With so few rows, its lead over a design that costs {formats.amount(found.close[0].cost)} is not proven."
+        )
     return (
         f"The rows that chose it gave {formats.merit(found.choice, merit)}, and the model predicts "
         f"{formats.merit(model, merit)}.{warning}"

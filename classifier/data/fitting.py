@@ -106,7 +106,7 @@ def from_recipe(table: DataTable, recipe: DataRecipe, priors: str = "equal") -> 
     }
     document = {
         "name": Path(recipe.file).stem[: limits.NAME_LENGTH].strip() or "Fitted study",
-        "notes": f"Fitted to {len(seen.truth):,} rows of {recipe.file}.",
+        "notes": f"Fitted to {len(seen.truth):,} rows of {recipe.file}. Each sensor started at a cost of 1.",
         "classes": [
             {"name": name, "prior": count if priors == "observed" else 1}
             for name, count in zip(names, seen.counts.tolist(), strict=True)

@@ -33,9 +33,10 @@ def _text(content: bytes) -> Cells:
     import charset_normalizer
     import clevercsv
 
-    decoded = charset_normalizer.from_bytes(content).best()
+    # A table has too little prose to choose among all code pages: it took "Grün" for Baltic, and UTF-8 for Korean.
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if decoded is None:
-        raise StudyError("This is not a table. Save it as CSV, tab-separated text, xlsx, xls or ods.")
+        raise StudyError("This is not a table in a known encoding. Save it as CSV in UTF-8, or as xlsx, xls or ods.")
     text = str(decoded)
     if (damage := text.find("\0")) >= 0:
         line = text.count("\n", 0, damage) + 1

@@ -100,10 +100,12 @@ def summarise(study: Study, wanted: Requirements, merit: str, results: Sequence[
         if each is not choice
         and reason != "closest"
         and each.cost <= choice.cost * CLOSE_COST
+        and (each.cost <= choice.cost or value[each] > value[choice])
         and not requirements.shortfalls(study, wanted, each)
         and value[each] >= value[choice] - max(CLOSE_MERIT, 2 * choice.merit_error(merit))
     ]
-    close.sort(key=lambda each: -value[each])
+    # The cheapest always stays, since it is the one that a board will ask about.
+    close[1:] = sorted(close[1:], key=lambda each: -value[each])
     return Found(
         merit,
         wanted,

@@ -26,7 +26,8 @@ def margins(study: Study, wanted: Requirements, detection: Floats, false_alarm: 
         found[f"false alarm for {quoted(name)} of at most {most:g}"] = (
             most - false_alarm[..., study.class_names.index(name)]
         )
-    return found
+    spare = f" with {wanted.margin:g} to spare" if wanted.margin else ""
+    return {words + spare: gap - wanted.margin for words, gap in found.items()}
 
 
 def margin(study: Study, wanted: Requirements, detection: Floats, false_alarm: Floats) -> Floats:

@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.designs import use_label
+from classifier.edits.members import unused
 from classifier.readings import error_matrix
 from classifier.schema import Use
 from classifier.sensors import KINDS
@@ -48,6 +49,7 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use) -> list[Any]:
     kind, grade, base = sensor.kind, suite_and_grade(use)[1], _path(test, suite.name)
     kinds = {name: each.label for name, each in KINDS.items() if each.continuous == test.continuous}
     grades = {"": "Standard", **{name: name for name in suite.sensors[test.name].grades}}
+    added = unused("New grade", [*grades])
     if kind.name == "matrix":
         error = row(button("Edit the error matrix", show(tab="errors"), f"Edit the error matrix of {who}"))
     else:
@@ -59,14 +61,24 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use) -> list[Any]:
     return [
         heading(
             suite.name,
-            button("+ Grade", edit("add", *base, "grades"), f"Add a grade to {suite.name}", "quiet"),
+            button(
+                "+ Grade",
+                edit("add", *base, "grades", name=added) | show(**{grade_key(suite.name, test.name): added}),
+                f"Add a grade to {suite.name}",
+                "quiet",
+            ),
             button("Remove", edit("delete", *base), f"Remove the {suite.name} sensor", "quiet danger"),
         ),
         controls.choice(f"Grade of {suite.name}", grade_key(suite.name, test.name), grades, grade or "")
         if len(grades) > 1
         else None,
         row(
-            controls.text(f"Name of the {suite.name} grade", grade, edit("rename", *path), size=9),
+            controls.text(
+                f"Name of the {suite.name} grade",
+                grade,
+                edit("rename", *path) | controls.into(grade_key(suite.name, test.name)),
+                size=9,
+            ),
             controls.member_buttons("grade", grade, path),
         )
         if grade

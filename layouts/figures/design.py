@@ -33,7 +33,7 @@ def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     return Figure(
         f"What to buy for {name}",
         f"In all, {formats.amount(designs.cost(study, uses))}.",
-        Table(["Test", "Sensor", "Error", "Cost"], rows),
+        Table(["Test", "Sensor", "Specification", "Cost"], rows),
     )
 
 

@@ -36,15 +36,19 @@ def _how_often(share: float, count: int) -> str:
 
 
 def survival(analysis: Analysis, design: Any) -> str:
-    """How often a design still meets the study's demands, if it makes any."""
-    study, draws = analysis.study, _redraws(analysis, design)
-    if not study.requirements.demanding:
+    """How often a design still meets the study's demands, if it makes any. The safety margin is there to be used up."""
+    wanted = analysis.study.requirements.model_copy(update={"margin": 0})
+    if not wanted.demanding:
         return ""
-    share = np.mean(
-        [requirements.result_margin(study, study.requirements, each) >= -requirements.ROUNDING for each in draws]
+    margins = np.array(
+        [requirements.result_margin(analysis.study, wanted, each) for each in _redraws(analysis, design)]
     )
-    name = analysis.design(design)[1]
-    return formats.sentence(f"{name} meets the performance requirements {_how_often(float(share), len(draws))}")
+    often, unlucky = (
+        _how_often(float((margins >= -requirements.ROUNDING).mean()), len(margins)),
+        np.quantile(margins, 0.05),
+    )
+    short = f"; one time in twenty it is short by {-unlucky:.2g} or more" if unlucky < 0 else ""
+    return formats.sentence(f"{analysis.design(design)[1]} meets the performance requirements {often}{short}")
 
 
 def verdict(analysis: Analysis) -> str:

@@ -63,7 +63,7 @@ def method(found: Found) -> str:
     )
 
 
-def listing(analysis: Analysis, results: Sequence[Result], sensors: bool = False) -> Table:
+def listing(analysis: Analysis, results: Sequence[Result]) -> Table:
     found = analysis.search()
     merits = [found.merit, *(name for name in MERITS if name != found.merit)]
     judged = found.requirements.demanding or found.requirements.budget is not None
@@ -73,13 +73,11 @@ def listing(analysis: Analysis, results: Sequence[Result], sensors: bool = False
             len(each.design),
             *(each.merit(name) for name in merits),
             *["no" if requirements.shortfalls(analysis.study, found.requirements, each) else "yes"] * judged,
-            *[formats.sensors(each.design)] * sensors,
+            formats.sensors(each.design),
         ]
         for each in results
     ]
-    return Table(
-        ["Cost", "Tests", *(MERITS[name].label for name in merits), *["Meets"] * judged, *["Sensors"] * sensors], rows
-    )
+    return Table(["Cost", "Tests", *(MERITS[name].label for name in merits), *["Meets"] * judged, "Sensors"], rows)
 
 
 def front(analysis: Analysis, selected: str = "") -> Figure:
@@ -140,9 +138,7 @@ def front(analysis: Analysis, selected: str = "") -> Figure:
         "showlegend": True,
     }
     note = method(found) + " Dotted lines are requirements." * bool(limits)
-    return Figure(
-        f"{MERITS[merit].label} against cost", note, listing(analysis, found.front, sensors=True), traces, layout, 350
-    )
+    return Figure(f"{MERITS[merit].label} against cost", note, listing(analysis, found.front), traces, layout, 350)
 
 
 def usage(analysis: Analysis, selected: str = "") -> Figure:
@@ -219,9 +215,7 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
 
 def by_size(analysis: Analysis) -> Figure:
     found = analysis.search()
-    return Figure(
-        "The best design for each number of tests", method(found), listing(analysis, found.by_size, sensors=True)
-    )
+    return Figure("The best design for each number of tests", method(found), listing(analysis, found.by_size))
 
 
 KINDS: dict[str, Callable[..., Figure]] = {"front": front, "usage": usage, "by_size": by_size}

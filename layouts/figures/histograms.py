@@ -88,7 +88,7 @@ def _as_read(study: Study, use: Use, heights: Floats, first: int) -> Json:
     suite = suite_and_grade(use)[0]
     dash = theme.DASHES[theme.design_position(study, suite) % len(theme.DASHES)]
     line = {"color": theme.design_colour(study, suite), "width": 1.5, "shape": "hv", "dash": dash}
-    return scatter(x, y, f"As read by {formats.shortened(use_label(use), 40)}", line=line, hoverinfo="skip")
+    return scatter(x, y, f"Readings: {formats.shortened(use_label(use), 40)}", line=line, hoverinfo="skip")
 
 
 def _states_axis(test: Test) -> Json:

@@ -41,7 +41,7 @@ def difference_reach(difference: Floats) -> float:
 
 def difference_provenance(first: Result, second: Result) -> str:
     worst = np.hypot(first.standard_error, second.standard_error).max()
-    return f"standard error up to {worst:.2g}" if worst else "exact"
+    return f"standard error up to {worst:.2g}" if worst and first.design != second.design else "exact"
 
 
 def difference(results: Sequence[Result], sides: Sequence[ComparedDesign]) -> Figure:

@@ -91,7 +91,7 @@ def _sensors(study: Study) -> Iterator[Figure]:
     note = (
         "±% is uniform within a share of the value, ± within a fixed amount, and σ is normal. ≈ marks an error matrix."
     )
-    yield Figure("Sensors", note, Table(["Test", "Sensor", "Error", "Availability", "Cost"], rows))
+    yield Figure("Sensors", note, Table(["Test", "Sensor", "Specification", "Availability", "Cost"], rows))
     for test, name, sensor in offered:
         if sensor.matrix:
             table = Table.of_grid("True state", test.state_labels, test.state_labels, sensor.matrix)

@@ -76,7 +76,7 @@ def _recommendation(analysis: Analysis) -> Blocks:
     )
     others = f"Too close to call: {counted(len(found.close), 'other design')}, with {close}." if close else ""
     standing = verdicts.caveat(analysis, found) or verdicts.standing(analysis)
-    yield Paragraph(" ".join(filter(None, [asked, standing, others])))
+    yield Paragraph(" ".join(filter(None, [asked, doubt.survival(analysis, RECOMMENDED), standing, others])))
     yield from _draw(analysis, "chosen_sensors", "recommended_matrix")
 
 
@@ -105,7 +105,12 @@ def _tolerances(analysis: Analysis) -> Blocks:
 def _robustness(analysis: Analysis) -> Blocks:
     yield Paragraph(doubt.verdict(analysis), lead=True)
     if analysis.study.requirements.demanding:
-        yield Paragraph(" ".join(doubt.survival(analysis, design) for design in (RECOMMENDED, "a", "b")))
+        yield Paragraph(
+            " ".join(
+                doubt.survival(analysis, design)
+                for design in (RECOMMENDED, *(side.side for side in analysis.distinct_sides))
+            )
+        )
     yield from _draw(analysis, "spread")
     yield from _draw(analysis, "tornado", design=RECOMMENDED)
     if doubt.has_errors(analysis):

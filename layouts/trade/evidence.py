@@ -36,12 +36,10 @@ def _subject(analysis: Analysis, view: View) -> tuple[Any, Component]:
     return RECOMMENDED if selected is analysis.search().choice else selected.design, picker
 
 
-def _selectable(
-    analysis: Analysis, view: View, title: str, kind: str, results: Sequence[Result], sensors: bool
-) -> Component:
+def _selectable(analysis: Analysis, view: View, title: str, kind: str, results: Sequence[Result]) -> Component:
     chosen = front.selection(analysis.search(), view.get("selected"))
     place = results.index(chosen) if chosen in results else None
-    listed = table(front.listing(analysis, results, sensors), title, [front.selecting(each) for each in results], place)
+    listed = table(front.listing(analysis, results), title, [front.selecting(each) for each in results], place)
     return stack(heading(title, export_button(title, kind, False)), listed)
 
 
@@ -51,20 +49,13 @@ def _front(analysis: Analysis, view: View) -> Any:
     return [
         plots,
         _selectable(
-            analysis,
-            view,
-            "The designs on the front",
-            "front",
-            front.listed(found, front.selection(found, selected)),
-            False,
+            analysis, view, "The designs on the front", "front", front.listed(found, front.selection(found, selected))
         ),
     ]
 
 
 def _by_size(analysis: Analysis, view: View) -> Any:
-    return _selectable(
-        analysis, view, "The best design for each number of tests", "by_size", analysis.search().by_size, True
-    )
+    return _selectable(analysis, view, "The best design for each number of tests", "by_size", analysis.search().by_size)
 
 
 def _worth(analysis: Analysis, view: View) -> Any:

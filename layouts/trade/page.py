@@ -34,6 +34,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         )
         for each in found.close
     ]
+    chooser = " on the rows that chose it" * bool(found.confirmation)
     hint = f"They meet the requirements, cost at most {CLOSE_COST - 1:.0%} more, and score about as well or better."
     return [
         searching(share) if share is not None else None,
@@ -47,7 +48,11 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         lead(verdicts.recommendation(analysis.study, found)),
         note(verdicts.caveat(analysis, found)) if found.confirmation else honesty.standing(analysis),
         row(
-            html.Span("Too close to call:", className="note term", title=hint),
+            html.Span(
+                f"Too close to call, against its {formats.merit_value(found.choice.merit(found.merit))}{chooser}:",
+                className="note term",
+                title=hint,
+            ),
             html.Div(close, className="segments"),
             style="centred",
         )
@@ -63,7 +68,7 @@ def searching(share: float) -> Component:
 
 def _selected(found: Found, chosen: Result) -> Component:
     own = chosen is found.choice
-    title = "" if own else f"Selected, for {formats.amount(chosen.cost)}: "
+    title = "" if own else f"The selected design costs {formats.amount(chosen.cost)}. "
     opening = edit("open_design", "comparison", "a", value=chosen.design)
     return stack(
         html.P([html.B(title), formats.sensors(chosen.design, 14), "."]),

@@ -12,6 +12,7 @@ from layouts.components import grid, row, scrolling
 from layouts.controls import edit, labelled
 
 _PATH = "requirements"
+_MARGIN = "The search must beat each demand by this much. Robustness judges a design by the demands themselves."
 
 
 def merit_picker(study: Study) -> Component:
@@ -72,6 +73,15 @@ def sidebar(study: Study) -> list[Any]:
         ),
         scrolling(
             grid(["Class", "Detection at least", "False alarm at most"], classes, "narrow"), "Requirements by class"
+        ),
+        row(
+            labelled(
+                "Safety margin",
+                controls.number("Safety margin", wanted.margin, edit("set_number", _PATH, "margin")),
+                hint=_MARGIN,
+                wide=True,
+            ),
+            style="inline apart",
         ),
         html.H2("Suites allowed"),
         row(

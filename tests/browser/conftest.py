@@ -61,7 +61,7 @@ def tabs(browser):
 
 
 @pytest.fixture
-def launch(tabs, tmp_path):
+def launch(tabs, tmp_path, caplog):
     """Serves the dashboard on a study file or an example, and opens a page of it."""
     servers = []
 
@@ -77,3 +77,4 @@ def launch(tabs, tmp_path):
     for server in servers:
         server.trigger.pull_trigger(partial(wasyncore.close_all, server._map))
         server.task_dispatcher.shutdown(timeout=1)
+    assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]

@@ -148,3 +148,12 @@ def test_recent_drafts_reopen_and_delete(launch):
     board.click("Vending machine")
     expect(board.field("Error of Mechanical")).to_have_value("0.4")
     expect(board.page.locator("#banner")).to_be_hidden()
+
+
+def test_a_new_grade_is_the_one_being_edited_and_stays_so_when_renamed(launch):
+    board = launch("vending")
+    board.click("Add a grade to Mechanical")
+    board.enter("Name of the Mechanical grade", "Fine")
+    board.enter("Error of Mechanical (Fine)", 0.01)
+    sensor = board.saved().sensor("Weight", "Mechanical")
+    assert (sensor.tolerance, sensor.grades["Fine"].tolerance) == (0.25, 0.01)

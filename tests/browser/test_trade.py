@@ -20,8 +20,16 @@ def test_a_requirement_gives_a_recommendation_that_opens_in_explore(launch):
     board.expect_matrix("a", recommended)
     board.go("Robustness")
     expect(board.page.locator("#doubt-answer")).to_contain_text(
-        re.compile(r"beats Ground.*meets the performance requirements in")
+        re.compile(r"meets the performance requirements in.*beats Ground")
     )
+    fragile = board.lead.text_content()
+    board.go("Trade")
+    board.enter("Safety margin", 0.02)
+    expect(board.lead).to_contain_text("for 74,")
+    board.click("Check its robustness")
+    expect(board.lead).to_contain_text("meets the performance requirements")
+    shares = [float(re.search(r"in ([\d.]+)%", text)[1]) for text in (fragile, board.lead.text_content())]
+    assert shares[0] < 50 < shares[1]
 
 
 def test_the_plots_and_the_table_share_a_selection_that_can_be_saved(launch, vending):
