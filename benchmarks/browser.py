@@ -28,7 +28,7 @@ EDIT = """async ([label, value, watched]) => {
     await frame();
     const before = content(), start = performance.now();
     field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
-    while (content() === before) await frame();
+    while (content() === before || !content()) await frame();
     await new Promise((painted) => setTimeout(painted));
     return (performance.now() - start) / 1000;
 }"""
@@ -151,7 +151,7 @@ def usual(browser):
         ):
             page.get_by_role("link", name=name).click()
             page.wait_for_selector(watched)
-            yield f"Edit to repaint, {name}", seconds(repaint(page, label, watched, values)[0]), "", target
+            yield f"Edit to repainted answer, {name}", seconds(repaint(page, label, watched, values)[0]), "", target
         yield "Server memory, after all of those", megabytes(peak[0]), "", "500 MB"
         early, late = soak(page.url.split("/trade")[0], process)
         yield "… after 400 and 2,000 more edits of eight drafts", f"{megabytes(early)}, {megabytes(late)}", "", "flat"

@@ -101,8 +101,10 @@ def classify_table(study: Study, design: designs.Design, cases: TableSource) -> 
         raise StudyError(
             f"No column is named like a test of this design. Name columns {listing(map(quoted, uses), 'or', 6)}."
         )
-    read = in_parallel(lambda test: _interpreted(study, test, uses[test], columns[test]), columns)
     count, costs = len(table.lines), likelihoods.logarithm(study.miss_costs)
+    # On a small table, threads would spend their time waiting for each other.
+    each: Any = in_parallel if count > _CHUNK else map
+    read = [*each(lambda test: _interpreted(study, test, uses[test], columns[test]), columns)]
     posterior, decision = np.empty((count, len(study.classes))), np.empty(count, np.intp)
 
     def decide(first: int) -> None:

@@ -183,7 +183,7 @@ class HeldOut:
             *(self.measured(study, each.test, study.sensor(each.test, each.use)) for each in options), strict=True
         )
         self.result(study, {})  # It refuses a class with no rows.
-        return Sample.of([each[order].astype(np.int64) for each in readings], scores, np.bincount(self.truth))
+        return Sample.of((each[order] for each in readings), scores, np.bincount(self.truth))
 
 
 def _stated(study: Study, test: Test, seen: Observations) -> Floats:

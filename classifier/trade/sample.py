@@ -1,6 +1,6 @@
 """Scoring many designs at once on one fixed sample of readings. These scores only steer: results are re-scored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,10 +28,12 @@ class Sample:
     counts: Integers  # Of each class's draws.
 
     @classmethod
-    def of(cls, readings: Sequence[Integers], scores: Sequence[Floats], counts: Integers) -> "Sample":
+    def of(cls, readings: Iterable[Integers], scores: Sequence[Floats], counts: Integers) -> "Sample":
         """From each option's readings and its table of log scores."""
         starts = np.cumsum([0, *map(len, scores)])
-        rows = np.array([each + start for each, start in zip(readings, starts, strict=False)], np.uint32)
+        rows = np.empty((len(scores), counts.sum()), np.uint32)
+        for row, each, start in zip(rows, readings, starts, strict=False):
+            row[:] = each + start
         return cls(rows, np.exp(np.concatenate(scores)).astype(np.float32).clip(_TINY), counts)
 
 
@@ -43,7 +45,7 @@ def drawn(options: Sequence[Option], counts: Integers, scrambling: int) -> Sampl
     def read(n: int) -> Integers:
         return _readings(steps[:, n].copy(), shifts[:, n].copy(), thresholds(options[n].table.chances), counts)
 
-    return Sample.of([read(n) for n in range(len(options))], [each.table.scores for each in options], counts)
+    return Sample.of(map(read, range(len(options))), [each.table.scores for each in options], counts)
 
 
 @kernel
