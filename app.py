@@ -41,6 +41,7 @@ def create_app(launch: Path | str = "satellite", folder: Path | None = None) -> 
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
     app.layout = shell.shell()
     app.server.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
+    app.server.json.sort_keys = False  # The order of a study's tables is part of the study.
     security.guard(app)
     pages.register(app, workspace)
     draft_routes.explain_errors(app.server)

@@ -9,7 +9,7 @@ from classifier import designs
 from classifier.analysis import Analysis
 from classifier.errors import counted
 from layouts import controls, formats
-from layouts.components import View, columns, exhibit, lead, note, panel, picked, row, stack, with_sidebar
+from layouts.components import View, exhibit, lead, note, panel, picked, row, stack, with_sidebar
 from layouts.controls import edit, labelled
 from layouts.explore.tests import side_picker
 from layouts.figures import doubt
@@ -77,4 +77,4 @@ def answer(analysis: Analysis) -> list[Any]:
 def causes(analysis: Analysis, view: View) -> Component:
     side = picked(view, "doubted", "ab")
     switch = controls.choice("Design in the chart", "doubted", {"a": "A", "b": "B"}, side)
-    return columns(exhibit(analysis, "tornado", switch, design=side), exhibit(analysis, "losses"))
+    return stack(exhibit(analysis, "tornado", switch, design=side), exhibit(analysis, "losses"))

@@ -131,7 +131,7 @@ def importing(analysis: Analysis, view: View, origin: TableFile) -> Component:
         if tab == "preview"
         else audit
         if tab == "audit"
-        else columns(_tests(choices), _classes(choices), style="first-fits")
+        else row(_tests(choices), _classes(choices), style="abreast")
     )
     return with_sidebar(
         stack(*files, choosing.reading_options(view, page.KEY, choices.table), *_settings(choices), style="card"),

@@ -45,7 +45,7 @@ def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence
         value = formats.amount(result.cost) if name == "cost" else formats.merit_value(result.merit(name))
         detail = "" if name == "cost" else formats.merit_error(result, name)
         if name != "cost" and not result.modelled and not old:
-            detail += f", model {formats.merit_value(analysis.predicted(side.uses).merit(name))}"
+            detail += f", model\u00a0{formats.merit_value(analysis.predicted(side.uses).merit(name))}"
         elif name == "diagonal_product" and not old:
             detail += "," * bool(detail) + f" root {formats.probability(result.diagonal_root)}"
         lines += [
