@@ -22,7 +22,7 @@
     // Dash loads Plotly only once a page shows a graph.
     if (!window.Plotly) {
       await (plotlyLoading ??= new Promise((onload, onerror) => {
-        const src = JSON.parse(document.getElementById("_dash-config").textContent).plotlyjs_url;
+        const src = "/_dash-component-suites/plotly/package_data/plotly.min.js";
         document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
       }));
     }

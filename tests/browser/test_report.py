@@ -99,3 +99,12 @@ def test_the_command_line_pdf_keeps_names_as_text(awkward_report):
     assert awkward_study().name in text
     assert " ".join(AWKWARD_NAMES) in text
     assert re.search(r"Figure 1\. .*Figure 9\. ", text)
+
+
+def test_a_figure_exports_from_a_page_that_has_drawn_no_plot(launch):
+    board = launch("vending")
+    board.click("Numbers")
+    board.page.reload()
+    expect(board.field("Coin, 0 to 4")).to_be_visible()
+    assert board.page.evaluate("window.Plotly") is None
+    assert board.export("matrix A", "PNG").startswith(b"\x89PNG")
