@@ -6,6 +6,7 @@ import time
 from contextlib import contextmanager, suppress
 
 import numpy as np
+import pandas as pd
 import psutil
 
 import classifier
@@ -112,3 +113,13 @@ def sampled_readings(tables, runs, random):
         for table in tables
     ]
     return np.column_stack(columns), np.repeat(np.arange(classes), runs)
+
+
+def labelled_rows(seed, count):
+    """Twenty columns: skewed numbers, a few labels, and the class."""
+    random = np.random.default_rng(seed)
+    labels = random.integers(0, 5, count)
+    numbers = np.exp(random.normal(size=(count, 16)) + random.normal(size=(5, 16))[labels] / 3).round(3)
+    frame = pd.DataFrame(numbers, columns=[f"x{n}" for n in range(16)]).mask(random.random(numbers.shape) < 0.01)
+    words = np.array(["low", "middle", "high", "very high", "extreme"])
+    return frame.assign(**{f"w{n}": words[(labels + random.integers(0, 3, count)) % 5] for n in range(3)}, label=labels)

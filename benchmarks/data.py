@@ -11,29 +11,19 @@ import psutil
 from sklearn.naive_bayes import CategoricalNB
 
 import classifier
-from benchmarks.common import against, megabytes, peak_memory, seconds, timed
+from benchmarks.common import against, labelled_rows, megabytes, peak_memory, seconds, timed
 
 FIT = "import classifier, sys; classifier.fit(sys.argv[1], 'label').held_out"
 
 
-def rows(seed, count):
-    """Twenty columns: skewed numbers, a few labels, and the class."""
-    random = np.random.default_rng(seed)
-    labels = random.integers(0, 5, count)
-    numbers = np.exp(random.normal(size=(count, 16)) + random.normal(size=(5, 16))[labels] / 3).round(3)
-    frame = pd.DataFrame(numbers, columns=[f"x{n}" for n in range(16)]).mask(random.random(numbers.shape) < 0.01)
-    words = np.array(["low", "middle", "high", "very high", "extreme"])
-    return frame.assign(**{f"w{n}": words[(labels + random.integers(0, 3, count)) % 5] for n in range(3)}, label=labels)
-
-
 def run(seed, data):
-    classifier.fit(rows(seed, 100), "label").held_out  # noqa: B018
+    classifier.fit(labelled_rows(seed, 100), "label").held_out  # noqa: B018
     if data:
         time, _ = timed(lambda: classifier.fit(data / "ucs-satellites.xlsx", "Purpose").held_out)
         yield "Read, fit and score the UCS workbook", seconds(time), "", "3 s"
     with tempfile.TemporaryDirectory() as folder:
         for count, target in ((100_000, ""), (1_000_000, "20 s, 2 GB")):
-            (frame := rows(seed, count)).to_csv(path := Path(folder) / "rows.csv", index=False)
+            (frame := labelled_rows(seed, count)).to_csv(path := Path(folder) / "rows.csv", index=False)
             process = subprocess.Popen([sys.executable, "-c", FIT, path])
             with peak_memory(psutil.Process(process.pid)) as peak:
                 time, status = timed(process.wait)

@@ -12,13 +12,14 @@ import numpy as np
 
 from classifier import sobol
 from classifier.arrays import Floats, Integers, normalised
-from classifier.kernels import in_parallel, kernel
+from classifier.kernels import CORES, in_parallel, kernel
 from classifier.likelihoods import TIE, Problem, logarithm
 from classifier.sobol import fill_points
 
 SCRAMBLINGS = 16
 _BLOCK = 64  # The fewest points of one scrambling.
 _BUNDLE = 512  # The most joint readings of a bundle: its scores stay in the processor's cache.
+_THREAD_WORK, _BATCH_WORK = 5e5, 2e7  # The least that is worth sharing out, and the most between checkpoints.
 _NEGLIGIBLE = -36.0  # A log weight that vanishes beside 1.
 
 
@@ -49,22 +50,25 @@ def sample(problem: Problem, precision: float, seed: int, most_work: float, chec
     layout, cuts, scores, true = _bundled(problem)
     positions = np.array([table.position for table in problem.tables], dtype=np.int64)
 
-    def tally(batch: tuple[int, int, int]) -> Floats:
-        scrambling, first, count = batch
+    def tally(batch: tuple[Integers, int, int]) -> Floats:
+        scramblings, first, count = batch
         checkpoint()
-        steps, shifts = sobol.scrambled(positions, classes, seed, scrambling)
-        return _tally(steps.T.copy(), shifts, first, count, layout, cuts, scores, true, problem.bias)
+        steps, shifts = sobol.scrambled(positions, classes, seed, scramblings)
+        return _tallies(steps, shifts, first, count, layout, cuts, scores, true, problem.bias)
 
+    work = draw_work(problem)
     tallies, drawn = np.zeros((SCRAMBLINGS, classes, classes)), 0
-    affordable = most_work / draw_work(problem) / SCRAMBLINGS
+    affordable = most_work / work / SCRAMBLINGS
     wanted = max(_BLOCK, _power_of_two(min(2 / precision / SCRAMBLINGS, affordable / 2)))
     while True:
-        # A few tens of milliseconds a batch. Past a sequence's end, a replicate goes on with a new scrambling.
-        count = min(wanted - drawn, max(_BLOCK, _power_of_two(2e7 / draw_work(problem))), 2**sobol.DEPTH)
+        count = min(wanted - drawn, max(_BLOCK, _power_of_two(_BATCH_WORK / work)), 2**sobol.DEPTH)
+        whole = count * work * SCRAMBLINGS
+        pieces = 1 if whole < _THREAD_WORK else min(SCRAMBLINGS, _power_of_two(max(CORES, whole / _BATCH_WORK)))
         for first in range(drawn, wanted, count):
+            # Past a sequence's end, a replicate goes on with a new scrambling.
             lap, offset = divmod(first, 2**sobol.DEPTH)
-            batches = [(lap * SCRAMBLINGS + each, offset, count) for each in range(SCRAMBLINGS)]
-            tallies += in_parallel(tally, batches)
+            groups = (lap * SCRAMBLINGS + np.arange(SCRAMBLINGS)).reshape(pieces, -1)
+            tallies += np.concatenate(in_parallel(tally, [(group, offset, count) for group in groups]))
         drawn, wanted = wanted, 2 * wanted
         estimate = _summary(tallies, drawn * SCRAMBLINGS)
         if estimate.standard_error.max() <= precision or wanted > affordable:
@@ -125,7 +129,7 @@ def add_readings(joint: Integers, points: Integers, cuts: Integers, stride: int)
 
 
 @kernel
-def _tally(
+def _tallies(
     steps: Integers,
     shifts: Integers,
     first: int,
@@ -136,26 +140,27 @@ def _tally(
     true: Floats,
     bias: Floats,
 ) -> Floats:
-    classes, tests = shifts.shape
+    """For each scrambling, the weight of its draws by truth and decision."""
+    scramblings, classes, tests = shifts.shape
     block = min(count, 256)
-    decided = np.zeros((classes, classes))  # By decision, then truth.
+    decided = np.zeros((scramblings, classes, classes))  # By decision, then truth.
     points, joint = np.empty(block, np.uint32), np.zeros(block, np.uint32)
     totals, weights = np.empty((classes, block)), np.empty((classes, block))
-    for source in range(classes):
+    for scrambling, source in np.ndindex(scramblings, classes):
         for start in range(first, first + count, block):
             totals[:] = weights[:] = 0
             for test in range(tests):
                 cut, readings, stride, bundle = layout[test]
-                fill_points(points, steps[test], shifts[source, test], start)
+                fill_points(points, steps[scrambling, test], shifts[scrambling, source, test], start)
                 add_readings(joint, points, cuts[source, cut : cut + readings - 1], stride)
                 if bundle >= 0:
                     _add_scores(totals, scores, bundle, joint)
                     if true.size:
                         _add_scores(weights, true, bundle, joint)
                     joint[:] = 0
-            to_shares(weights, weights if true.size else totals)
-            _count_decisions(decided, totals, bias, weights)
-    return decided.T
+            _to_shares(weights, weights if true.size else totals)
+            _count_decisions(decided[scrambling], totals, bias, weights)
+    return decided.transpose(0, 2, 1)
 
 
 @kernel
@@ -167,7 +172,7 @@ def _add_scores(totals: Floats, scores: Floats, bundle: int, joint: Integers) ->
 
 
 @kernel
-def to_shares(shares: Floats, logarithms: Floats) -> None:
+def _to_shares(shares: Floats, logarithms: Floats) -> None:
     """Each class's share of each draw's likelihood, classes by draws."""
     classes, draws = shares.shape
     likeliest, total = np.full(draws, -np.inf), np.zeros(draws)

@@ -40,74 +40,90 @@ def work(tables: list[Readings], classes: int) -> float:
 
 
 def cross(tables: list[Readings], bias: Floats) -> Floats:
-    """The confusion matrix, from merged tables."""
-    classes = len(bias)
+    """The confusion matrix, from merged tables. From here on, arrays are classes by joint readings."""
     left_tables, right_tables = split(tables)
-    left = _tabulated(left_tables, bias)
-    right = _tabulated(right_tables, np.zeros(classes))
-    count, clustered = len(left[0]), _clustered(right[1])
-    right = right[0][clustered], right[1][clustered]
-    pieces = 1 if count * len(right[0]) < 1e5 else CORES * math.ceil(count / _LEFT_ROWS / CORES)
-    order, leads = _sorted_leads(right[1])
+    left_chances, left_scores = _tabulated(left_tables, bias)
+    right_chances, right_scores = _tabulated(right_tables, np.zeros(len(bias)))
+    count, clustered = left_chances.shape[1], _clustered(right_scores)
+    right_chances, right_scores = right_chances.take(clustered, axis=1), right_scores.take(clustered, axis=1)
+    pieces = 1 if count * len(clustered) < 1e5 else CORES * math.ceil(count / _LEFT_ROWS / CORES)
+    right_leads = _leads(right_scores)
 
     def piece(first: int) -> Floats:
         # Every piece takes an even share of each kind of reading, so that they finish together.
-        chances, scores = left[0][first::pieces].T.copy(), left[1][first::pieces].T.copy()
-        left_order, left_leads = _sorted_leads(scores.T)
-        entries = _entries(left_leads, order, leads)
-        return _cross(chances, scores, left_order, right[0], right[1], entries)
+        chances, scores = left_chances[:, first::pieces].copy(), left_scores[:, first::pieces].copy()
+        leads, order = _leads(scores)
+        return _cross(chances, scores, order, right_chances, right_scores, _entries(leads, order, *right_leads))
 
-    return np.sum(in_parallel(piece, range(min(pieces, count))), axis=0)  # type: ignore[no-any-return]
+    return np.asarray(np.sum(in_parallel(piece, range(min(pieces, count))), axis=0))
 
 
-def _tabulated(tables: list[Readings], bias: Floats) -> Readings:
+def _tabulated(tables: list[Readings], bias: Floats) -> tuple[Floats, Floats]:
+    """The chances and the scores of every possible joint reading."""
     classes = len(bias)
-    chances, scores = np.ones((1, classes)), bias[None]
+    chances, scores = np.ones((classes, 1)), bias[:, None]
     for more_chances, more_scores in tables:
-        chances = (chances[:, None] * more_chances).reshape(-1, classes)
-        scores = (scores[:, None] + more_scores).reshape(-1, classes)
-    possible = np.flatnonzero(chances.any(axis=1))
-    return chances[possible], scores[possible]
+        chances = (more_chances.T.copy()[:, :, None] * chances[:, None]).reshape(classes, -1)
+        scores = (more_scores.T.copy()[:, :, None] + scores[:, None]).reshape(classes, -1)
+    possible = np.flatnonzero(chances.any(axis=0))
+    return chances.take(possible, axis=1), scores.take(possible, axis=1)
 
 
 def _clustered(scores: Floats) -> Integers:
     """An order in which each word's readings favour the same classes, which leaves most masks empty or full."""
     finite = np.maximum(scores, -_CERTAIN)
-    support = 1 / (3 + finite.max(axis=1, keepdims=True) - finite)
-    order, starts = np.arange(len(scores)), np.zeros(1, np.intp)
+    support = (1 / (3 + finite.max(axis=0) - finite)).astype(np.float32)
+    order, starts = np.arange(scores.shape[1]), np.zeros(1, np.intp)
     while (sizes := np.diff(starts, append=len(order))).max() > _WORD:
         # Each group is sorted by the class whose support varies most in it, and halved.
-        rows, groups = support[order], np.repeat(np.arange(len(starts)), sizes)
-        spreads = np.add.reduceat(rows**2, starts) - np.add.reduceat(rows, starts) ** 2 / sizes[:, None]
-        order = order[np.argsort(groups + rows[np.arange(len(rows)), spreads.argmax(axis=1)[groups]])]
+        order = order[_widest_support(support, order, starts, sizes).argsort()]
         starts = np.union1d(starts, starts + (sizes + _WORD - 1) // _WORD // 2 * _WORD)
     return order
 
 
-def _sorted_leads(scores: Floats) -> tuple[Integers, Floats]:
-    """For each pair of classes j < k, the readings in order of j's lead over k, and those leads."""
-    first, second = np.triu_indices(scores.shape[1], 1)
-    by_class = np.maximum(scores.T, -_CERTAIN)
-    leads = by_class[first] - by_class[second]
-    order = leads.argsort(axis=1)
-    return order.astype(np.uint32), np.take_along_axis(leads, order, axis=1)
+@kernel
+def _widest_support(support: Floats, order: Integers, starts: Integers, sizes: Integers) -> Floats:
+    """Sort keys that keep each group in its place, since support is below 1."""
+    keys = np.empty(len(order))
+    for group in range(len(starts)):
+        members, widest, greatest = order[starts[group] : starts[group] + sizes[group]], 0, -1.0
+        for i in range(len(support)):
+            total = squares = 0.0
+            for reading in members:
+                total += support[i, reading]
+                squares += support[i, reading] * support[i, reading]
+            if squares - total * total / len(members) > greatest:
+                widest, greatest = i, squares - total * total / len(members)
+        for place in range(len(members)):
+            keys[starts[group] + place] = group + support[widest, members[place]]
+    return keys
+
+
+def _leads(scores: Floats) -> tuple[Floats, Integers]:
+    """For each pair of classes j < k, j's lead over k on each reading, and the readings in order of that lead."""
+    first, second = np.triu_indices(len(scores), 1)
+    finite = np.maximum(scores, -_CERTAIN)
+    leads = finite[first] - finite[second]
+    return leads, leads.argsort(axis=1).astype(np.uint32)
 
 
 @kernel
-def _entries(left_leads: Floats, right_order: Integers, right_leads: Floats) -> Integers:
+def _entries(left_leads: Floats, left_order: Integers, right_leads: Floats, right_order: Integers) -> Integers:
     """Per pair and right-hand reading: how far along the left j starts to keep up, and k stops."""
     pairs, count = left_leads.shape
-    entries = np.empty((pairs, 2, right_leads.shape[1]), np.uint32)
+    entries, left = np.empty((pairs, 2, right_leads.shape[1]), np.uint32), np.full(count + 1, np.inf)
     for pair in range(pairs):
+        for rank in range(count):
+            left[rank] = left_leads[pair, left_order[pair, rank]]
         start = stop = 0
-        for rank in range(right_leads.shape[1] - 1, -1, -1):
-            lead = right_leads[pair, rank]
-            while start < count and left_leads[pair, start] + lead < -TIE:
+        for reading in right_order[pair, ::-1]:
+            lead = right_leads[pair, reading]
+            while left[start] + lead < -TIE:
                 start += 1
-            while stop < count and left_leads[pair, stop] + lead <= TIE:
+            stop = max(start, stop)
+            while left[stop] + lead <= TIE:
                 stop += 1
-            entries[pair, 0, right_order[pair, rank]] = start
-            entries[pair, 1, right_order[pair, rank]] = stop
+            entries[pair, 0, reading], entries[pair, 1, reading] = start, stop
     return entries
 
 
@@ -125,13 +141,13 @@ def _cross(
     wins = np.empty((classes + 1, count), np.uint64)
     events = np.zeros((2, count + 1), np.uint64)
     sums = np.zeros((classes, 8, 256))
-    for first in range(0, len(right_chances), _WORD):
-        width = min(_WORD, len(right_chances) - first)
-        _fill_byte_sums(sums, right_chances[first : first + width])
+    for first in range(0, right_chances.shape[1], _WORD):
+        width = min(_WORD, right_chances.shape[1] - first)
+        _fill_byte_sums(sums, right_chances[:, first : first + width])
         for j in range(classes):
             alive = np.uint64(0)
             for bit in range(width):
-                if right_scores[first + bit, j] > -np.inf:
+                if right_scores[j, first + bit] > -np.inf:
                     alive |= np.uint64(1) << np.uint64(bit)
             for row in range(count):
                 wins[j, row] = alive if scores[j, row] > -np.inf else np.uint64(0)
@@ -150,11 +166,12 @@ def _cross(
 @kernel
 def _fill_byte_sums(sums: Floats, chances: Floats) -> None:
     """The total chance, by class, of every subset of each eight readings."""
-    for reading in range(len(chances)):
-        byte, bit = reading // 8, 1 << reading % 8
-        for i in range(chances.shape[1]):
+    for i in range(len(chances)):
+        for reading in range(chances.shape[1]):
+            table, bit, chance = sums[i, reading // 8], 1 << reading % 8, chances[i, reading]
+            larger = table[bit:]
             for subset in range(bit):
-                sums[i, byte, bit + subset] = sums[i, byte, subset] + chances[reading, i]
+                larger[subset] = table[subset] + chance
 
 
 @kernel
@@ -190,17 +207,26 @@ def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, wh
             won[row] |= wins[j, row]
     for row in range(count):
         wins[classes, row] = whole & ~won[row]
+    for row in range(count):
         if tied[row]:
             _share_ties(decided, wins, row, tied[row], chances, sums)
-    full, partial, masks = np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count, np.uint64)
+    full, partial, one = np.empty(count, np.uint32), np.empty(count, np.uint32), np.uint64(1)
     for j in range(classes + 1):
+        masks, anything = wins[j], np.uint64(0)
+        for row in range(count):
+            masks[row] &= ~tied[row]
+            anything |= masks[row]
+        if not anything:
+            continue
         # Rows are listed without branching, since which of them a class wins cannot be predicted.
         fulls = partials = np.uint64(0)
         for row in range(count):
+            mask = masks[row]
             full[fulls] = partial[partials] = row
-            masks[partials] = mask = wins[j, row] & ~tied[row]
             fulls += np.uint64(mask == whole)
-            partials += np.uint64((mask != whole) & (mask != 0))
+            partials += np.uint64(mask - one < whole - one)  # An empty mask wraps round.
+        for entry in range(partials):
+            masks[entry] = masks[partial[entry]]
         for i in range(classes):
             in_full = in_part = 0.0
             for entry in range(fulls):
@@ -213,8 +239,8 @@ def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, wh
 @kernel
 def _chance(sums: Floats, i: int, mask: np.uint64) -> float:
     """Of a mask's readings, under one class."""
-    total = 0.0
-    for byte in range(8):
+    total = sums[i, 0, np.uint8(mask)]
+    for byte in range(1, 8):
         total += sums[i, byte, np.uint8(mask >> np.uint64(8 * byte))]
     return total
 

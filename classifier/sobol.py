@@ -22,9 +22,9 @@ def directions() -> Integers:
         return np.asarray(stored["directions"])
 
 
-def scrambled(positions: Integers, classes: int, seed: int, scrambling: int) -> tuple[Integers, Integers]:
-    """Direction numbers (depth by dimensions), and each class's first point (classes by dimensions)."""
-    return _scramble(directions(), positions, classes, np.uint64(seed << 32 | scrambling))
+def scrambled(positions: Integers, classes: int, seed: int, scramblings: Integers) -> tuple[Integers, Integers]:
+    """For each scrambling: direction numbers, dimensions by depth; and first points, classes by dimensions."""
+    return _scramble(directions(), positions, classes, np.uint64(seed << 32) | scramblings.astype(np.uint64))
 
 
 @kernel
@@ -37,22 +37,23 @@ def _mixed(state: np.uint64) -> np.uint64:
 
 
 @kernel
-def _scramble(directions: Integers, positions: Integers, classes: int, key: np.uint64) -> tuple[Integers, Integers]:
+def _scramble(directions: Integers, positions: Integers, classes: int, keys: Integers) -> tuple[Integers, Integers]:
     """Matoušek's random linear scrambling, with a digital shift for each class."""
-    steps = np.zeros((DEPTH, len(positions)), np.uint32)
-    shifts = np.empty((classes, len(positions)), np.uint32)
+    steps = np.zeros((len(keys), len(positions), DEPTH), np.uint32)
+    shifts = np.empty((len(keys), classes, len(positions)), np.uint32)
     for column, position in enumerate(positions):
-        state = _mixed(_mixed(key) + np.uint64(position))
-        for digit in range(31, 31 - DEPTH, -1):
-            state = _mixed(state)
-            bit = np.uint64(1) << np.uint64(digit)
-            image = np.uint32(bit | state & bit - np.uint64(1))
-            for k in range(DEPTH):
-                if directions[k, position] & bit:
-                    steps[k, column] ^= image
-        for i in range(classes):
-            state = _mixed(state)
-            shifts[i, column] = state >> np.uint64(32)
+        plain = directions[:, position].copy()
+        for scrambling, key in enumerate(keys):
+            state = _mixed(_mixed(key) + np.uint64(position))
+            for digit in range(31, 31 - DEPTH, -1):
+                state = _mixed(state)
+                bit = np.uint64(1) << np.uint64(digit)
+                image = np.uint32(bit | state & bit - np.uint64(1))
+                for k in range(DEPTH):
+                    steps[scrambling, column, k] ^= image if plain[k] & bit else np.uint32(0)
+            for i in range(classes):
+                state = _mixed(state)
+                shifts[scrambling, i, column] = state >> np.uint64(32)
     return steps, shifts
 
 

@@ -40,10 +40,11 @@ class Sample:
 def drawn(options: Sequence[Option], counts: Integers, scrambling: int) -> Sample:
     """From the model, on Sobol points that all the sensors of a test share. Each class's count is a power of two."""
     classes = options[0].table.chances.shape[1]
-    steps, shifts = sobol.scrambled(np.array([each.table.position for each in options]), classes, 1, scrambling)
+    positions = np.array([each.table.position for each in options])
+    [steps], [shifts] = sobol.scrambled(positions, classes, 1, np.array([scrambling]))
 
     def read(n: int) -> Integers:
-        return _readings(steps[:, n].copy(), shifts[:, n].copy(), thresholds(options[n].table.chances), counts)
+        return _readings(steps[n], shifts[:, n].copy(), thresholds(options[n].table.chances), counts)
 
     return Sample.of(map(read, range(len(options))), [each.table.scores for each in options], counts)
 
