@@ -49,9 +49,9 @@ def _analysis(study: str, data: Path | None = None) -> "Analysis":
     loaded = _load(study)
     if data is None:
         return Analysis(loaded, _store())
-    from classifier.data import fitting, held_out, store
+    from classifier.data import held_out, store, validation
 
-    table = fitting.table_for(loaded, data)
+    table = validation.table_for(loaded, data)
     held_out.HeldOut.of(loaded, table)  # It explains why, if these are not the study's rows.
     return Analysis(loaded, store.OneTable(table))
 
@@ -113,7 +113,7 @@ def evaluate(
     analysis = _analysis(study)
     loaded, rows = analysis.study, None if data else analysis.rows
     if data:
-        from classifier.data.fitting import scoring_rows
+        from classifier.data.validation import scoring_rows
 
         rows = scoring_rows(loaded, data, label)
         if lost := rows.seen.lost_rows():
@@ -126,15 +126,11 @@ def evaluate(
         for name, each in predictions.items()
     }
     if as_json:
-        beside = {
-            name: {} if each.modelled else {"prediction": predictions[name].as_dict()} for name, each in results.items()
-        }
-        _print_json(
-            {
-                "study": loaded.name,
-                "results": [{"name": name} | each.as_dict() | beside[name] for name, each in results.items()],
-            }
-        )
+        listed = [
+            {"name": name, **each.as_dict(), **({} if each.modelled else {"prediction": predictions[name].as_dict()})}
+            for name, each in results.items()
+        ]
+        _print_json({"study": loaded.name, "results": listed})
         return
     if loaded.data and not rows:
         terminal.say(verdicts.standing(analysis) + " Give the table with --data.\n")
@@ -207,6 +203,8 @@ def fit(
     missing: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN=TEXT", help="A placeholder for no value.")
     ] = None,
+    name: Annotated[list[str] | None, typer.Option(metavar="COLUMN=NAME", help="A name for a column's test.")] = None,
+    cost: Annotated[list[str] | None, typer.Option(metavar="COLUMN=COST", help="A test's cost. By default, 1.")] = None,
     group: Annotated[str | None, typer.Option(help="Hold out together the rows that share this column.")] = None,
     priors: Annotated[Literal["equal", "observed"], typer.Option()] = "equal",
     sheet: Sheet = None,
@@ -228,13 +226,11 @@ def fit(
         classes=_pairs(merge, "--merge"),
         missing=_pairs(missing, "--missing"),
         group=group,
+        names=_pairs(name, "--name"),
+        costs=_pairs(cost, "--cost"),
     )
-    if (
-        _not_an_input(output, data).exists()
-        and output.stat().st_size
-        and not replace
-        and classifier.load(output) != fitted.study
-    ):
+    taken = _not_an_input(output, data).exists() and output.stat().st_size
+    if taken and not replace and classifier.load(output) != fitted.study:
         raise classifier.StudyError(f"{output} already holds another study. Choose another name, or add --replace.")
     scores = {"held_out": fitted.held_out.as_dict(), "prediction": fitted.predicted.as_dict()}
     classifier.save(fitted.study, output)

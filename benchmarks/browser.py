@@ -29,14 +29,12 @@ def soak(address, process):
         ("results-again", "max_intervals"),
     ]
     for number in range(1, 2001):
-        draft, edit = (
-            drafts[number % 8],
-            {
-                "op": "set_number",
-                "path": ["suites", "Ground", "sensors", "Length", "tolerance"],
-                "value": number / 2000,
-            },
-        )
+        draft = drafts[number % 8]
+        edit = {
+            "op": "set_number",
+            "path": ["suites", "Ground", "sensors", "Length", "tolerance"],
+            "value": number / 2000,
+        }
         [answer] = session.post(
             f"{address}/api/drafts/{draft}/edits",
             json={"tab": "t", "edits": [{"number": number, "base": 0, "edit": edit}]},

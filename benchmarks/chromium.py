@@ -22,7 +22,8 @@ EDIT = """async ([label, value, watched, busy]) => {
     const content = () => [...document.querySelectorAll(watched)].map((each) => each.innerHTML).join();
     const fire = (event) => field.dispatchEvent(event);
     field.focus();
-    if (field.type !== "checkbox") Object.getOwnPropertyDescriptor(field.constructor.prototype, "value").set.call(field, value);
+    const type = Object.getOwnPropertyDescriptor(field.constructor.prototype, "value").set;
+    if (field.type !== "checkbox") type.call(field, value);
     if (field.type === "text") {
         fire(new Event("input", { bubbles: true }));
         await frame();
@@ -30,7 +31,8 @@ EDIT = """async ([label, value, watched, busy]) => {
     const start = now(), times = [];
     let before = content(), active = start;
     if (field.type === "checkbox") field.click();
-    else fire(field.type === "text" ? new KeyboardEvent("keydown", { key: "Enter", bubbles: true }) : new Event("change", { bubbles: true }));
+    else if (field.type === "text") fire(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+    else fire(new Event("change", { bubbles: true }));
     while (!times.length || now() < active + 0.5) {
         await frame();
         if (document.querySelector(busy)) active = now();

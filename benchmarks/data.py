@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import psutil
 from sklearn.naive_bayes import CategoricalNB
 

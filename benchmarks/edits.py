@@ -16,10 +16,10 @@ SATELLITE = (
     ("Explore", "a sensor's error, to the exact matrices", "Error of Co-orbital", MATRIX, ERRORS),
     ("Explore", "a sensor's error, to the histograms", "Error of Ground", "#bench .scatterlayer", ERRORS),
     ("Explore", "a test's switch", "Use Length in A", MATRIX, range(4)),
-    ("Trade", "the budget", "Budget", TRADE, (20, 40, 60, 70, "")),
+    ("Trade", "the budget", "Budget", TRADE, (20, 40, 70, 10, "")),
     ("Trade", "the required merit", "Required merit", TRADE, (0.2, 0.3, 0.4, 0.45, "")),
-    ("Trade", "a class's detection", "Least detection of Orbital weapon", TRADE, (0.8, 0.9, 0.95, 0.93, "")),
-    ("Trade", "a false alarm", "Greatest false alarm for Orbital weapon", TRADE, (0.1, 0.03, 0.01, 0.02, "")),
+    ("Trade", "a class's detection", "Least detection of Orbital weapon", TRADE, (0.8, 0.9, 0.95, 0.97, "")),
+    ("Trade", "a false alarm", "Greatest false alarm for Orbital weapon", TRADE, (0.03, 0.01, 0.05, 0.02, "")),
     ("Trade", "the merit", "Merit", TRADE, MERITS),
     ("Trade", "a test left out", "Use of Length", TRADE, ("out", "")),
     ("Robustness", "the doubt", "Each histogram is worth, in observations", DOUBT, (10, 20, 30, 100, 200)),
@@ -31,7 +31,7 @@ SATELLITE = (
 WARNER = (
     ("Explore", "a sensor's error", "Error of Examination", MATRIX, ERRORS[:3]),
     ("Trade", "the budget", "Budget", TRADE, (5, 10, "")),
-    ("Trade", "a class's detection", "Least detection of {class}", TRADE, (0.9, 0.95, "")),
+    ("Trade", "a class's detection", "Least detection of {class}", TRADE, (0.3, 0.5, "")),
     ("Trade", "the merit", "Merit", TRADE, ("miss_cost", "accuracy")),
     ("Robustness", "the doubt", "Each histogram is worth, in observations", DOUBT, (20, 100)),
     ("Classify", "a reading", "Reading of {test}", "#case-answer .lead", ("{state}", "")),
@@ -82,4 +82,6 @@ def run(seed, data):
         for name, shape in SHAPES.items():
             classifier.save(shaped(seed, *shape), path := Path(folder) / f"{name}.toml")
             with dashboard(browser, path) as (page, _, _):
-                yield row(f"{name}, Explore: a sensor's error", repaint(page, "Error of Suite 0", MATRIX, ERRORS[:3]), "")
+                yield row(
+                    f"{name}, Explore: a sensor's error", repaint(page, "Error of Suite 0", MATRIX, ERRORS[:3]), ""
+                )

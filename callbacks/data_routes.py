@@ -18,6 +18,10 @@ from layouts.tables import Table
 Reply = dict[str, Any]
 
 
+def _recipe() -> DataRecipe:
+    return DataRecipe.checked(request.get_json()["recipe"])
+
+
 def blueprint(workspace: Workspace) -> Blueprint:
     routes, tables = Blueprint("data", __name__, url_prefix="/api"), workspace.tables
 
@@ -28,14 +32,14 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/fit")
     def fit(draft: str) -> Reply:
-        recipe = DataRecipe.checked(request.get_json()["recipe"])
-        study = fitting.from_recipe(tables.table(recipe), recipe, request.get_json()["priors"]).study
+        recipe, asked = _recipe(), request.get_json()
+        study = fitting.from_recipe(tables.table(recipe), recipe, asked["priors"], asked["costs"]).study
         tables.keep(recipe)
         return {"id": workspace.drafts.create(study, f"{study.name}.toml")}
 
     @routes.post("/drafts/<draft>/learn")
     def learn(draft: str) -> Reply:
-        recipe = DataRecipe.checked(request.get_json()["recipe"])
+        recipe = _recipe()
         tables.keep(recipe)
         return {
             "edit": fitting.lesson(workspace.drafts.get(draft).study, tables.table(recipe), recipe),
@@ -55,7 +59,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/audit.csv")
     def audit(draft: str) -> Response:
-        recipe = DataRecipe.checked(request.get_json()["recipe"])
+        recipe = _recipe()
         table = tables.table(recipe)
         seen = (
             fitting.matched(workspace.drafts.get(draft).study, table, recipe)

@@ -1,5 +1,6 @@
 """One callback for each panel. It is sent a draft's id and the view, and answers only if the panel changed."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from classifier.analysis import Analysis
 from classifier.database import StorageError
 from classifier.drafts import Draft
 from classifier.errors import StudyError
+from classifier.jobs import Job
 from classifier.memo import digest
 from classifier.study import Study
 from classifier.trade.found import Found
@@ -21,6 +23,7 @@ from layouts.components import View, fault, working
 from layouts.controls import markup, serialised
 
 PATIENCE = 0.3  # Seconds that a request waits for a job before it reports progress.
+_PAINTING = 0.1  # Seconds for which a job leaves the cores to the browser, to paint a rough answer.
 _FAULT = "This could not be drawn, through a fault in Tradespace. Your study is safe; the terminal has the details."
 
 
@@ -38,6 +41,7 @@ class Visit:
     view: View
     rough: bool
     waiting: bool = False  # Set by a panel that wants to be drawn again shortly.
+    refining: float | None = None  # The share done of the answer that will replace this one.
     analyses: list[Analysis] = field(default_factory=list)
 
     @cached_property
@@ -60,22 +64,33 @@ class Visit:
         if self.workspace.drafts.version(self.draft_id) != self.draft.version:
             raise PreventUpdate
 
-    def in_background(self, name: str, draw: Callable[[Analysis], Any], found: Found | None = None) -> Any:
-        """Slow content. Until it is ready, the panel keeps what it has and shows the progress."""
+    def in_background(
+        self, name: str, draw: Callable[[Analysis], Any], found: Found | None = None, rough_first: bool = False
+    ) -> Any:
+        """Slow content. Until there is some, the panel keeps what it has and shows the progress."""
         study, tables = self.study, self.workspace.tables
+
+        def work(job: Job) -> Any:
+            content = draw(first := Analysis(study, tables, rough_first, job.progress, found))
+            if not first.refinable:
+                return content
+            job.share = 0
+            job.offer(content)
+            time.sleep(_PAINTING)
+            return draw(Analysis(study, tables, False, job.progress, found))
+
         at_hand = [tables.has(each) for each in (study.data, study.points) if each]
         key = digest(self.draft.digest, self.view, at_hand, id(found))
-        job = self.workspace.jobs.run(
-            (self.draft_id, self.view.get("window"), name),
-            key,
-            lambda job: draw(Analysis(study, tables, progress=job.progress, found=found)),
-        )
-        if not job.done.wait(PATIENCE):
+        job = self.workspace.jobs.run((self.draft_id, self.view.get("window"), name), key, work)
+        if not (job.answered if self.rough else job.done).wait(PATIENCE) and not job.answered.is_set():
             raise WaitingError(job.share)
+        if not job.done.is_set():
+            self.waiting, self.refining = True, job.share
         return job.result()
 
 
 Panels = dict[str, Callable[[Visit], Any]]
+_Shown = tuple[str | None, str | None]  # Digests of the content and of the message that a browser has.
 
 
 def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit], Any], leading: bool) -> None:
@@ -91,22 +106,35 @@ def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit],
         Input(f"{name}-again", "n_intervals"),
         State(f"{name}-shown", "data"),
     )
-    def fill(draft: dict[str, Any] | None, view: View | None, ticks: int | None, shown: str | None) -> tuple[Any, ...]:
+    def fill(
+        draft: dict[str, Any] | None, view: View | None, ticks: int | None, shown: _Shown | None
+    ) -> tuple[Any, ...]:
         if not draft:
             raise PreventUpdate
         visit = Visit(workspace, draft["id"], view or {}, rough=ctx.triggered_id != f"{name}-again")
-        try:
-            tree = serialised(draw(visit))
-        except (StudyError, StorageError) as error:
-            return no_update, markup(serialised(fault(str(error)))), None, no_update
-        except PreventUpdate:
-            raise
-        except WaitingError as waiting:
-            return no_update, markup(serialised(working(waiting.share))), None, (ticks or 0) + 1
-        except Exception:
-            app.logger.exception("The panel %s could not be drawn", name)
-            return no_update, markup(serialised(fault(_FAULT))), None, no_update
+        content, problem = _drawn(app, name, draw, visit)
+        parts, before = (content, problem and serialised(problem)), shown or (None, None)
         again = (ticks or 0) + 1 if visit.waiting or any(each.refinable for each in visit.analyses) else no_update
-        if (fingerprint := digest(tree.encode())) == shown:
-            return no_update, no_update, no_update, again
-        return markup(tree), no_update if shown else None, fingerprint, again
+        now = digest(content.encode()) if content else before[0], parts[1] and digest(parts[1])
+        changed = [
+            no_update if new == old else tree and markup(tree)
+            for tree, new, old in zip(parts, now, before, strict=True)
+        ]
+        return *changed, now, again
+
+
+def _drawn(app: Dash, name: str, draw: Callable[[Visit], Any], visit: Visit) -> tuple[str | None, Any]:
+    """A panel's content, or None to keep what it has; and what to say above it."""
+    try:
+        content = serialised(draw(visit))
+        return content, None if visit.refining is None else working(visit.refining, "Refining", style="aside")
+    except (StudyError, StorageError) as error:
+        return None, fault(str(error))
+    except PreventUpdate:
+        raise
+    except WaitingError as waiting:
+        visit.waiting = True
+        return None, working(waiting.share)
+    except Exception:
+        app.logger.exception("The panel %s could not be drawn", name)
+        return None, fault(_FAULT)

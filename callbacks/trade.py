@@ -8,41 +8,47 @@ from classifier.jobs import Job
 from classifier.trade.found import Found
 from layouts.trade import evidence, page, sidebar
 
+_GRACE = 0.02  # Seconds to wait for a final answer once there is a rough one, which most edits need no longer for.
 
-def _search(visit: Visit) -> Job:
+
+def _search(visit: Visit, hurried: bool) -> Job:
     analysis = Analysis(visit.study, visit.workspace.tables)
 
     def work(job: Job) -> Found:
         def progress(share: float, so_far: Found | None) -> bool:
-            job.share, job.value = share, so_far
+            job.share = share
+            if so_far:
+                job.offer(so_far)
             return job.unwanted
 
         return analysis.search(progress)
 
     job = visit.workspace.jobs.run((visit.draft_id, "search"), analysis.search_key, work)
-    visit.waiting = not job.done.wait(PATIENCE)
+    if hurried:
+        job.answered.wait(PATIENCE)
+    visit.waiting = not job.done.wait(_GRACE if hurried else PATIENCE)
     return job
 
 
 def _answer(visit: Visit) -> Any:
-    job = _search(visit)
+    job = _search(visit, hurried=visit.rough)
     if (found := job.result()) is None:
         return page.searching(job.share)
     return page.answer(visit.analysis, found, visit.view, job.share if visit.waiting else None)
 
 
 def _evidence(visit: Visit) -> Any:
-    job = _search(visit)
+    job = _search(visit, hurried=False)
     if job.error:
         return None
     if job.value is None:
         raise WaitingError(job.share)
-    return visit.in_background(page.EVIDENCE, lambda analysis: evidence.evidence(analysis, visit.view), job.value)
+    return visit.in_background(page.EVIDENCE, lambda analysis: evidence.TABS.content(analysis, visit.view), job.value)
 
 
 PANELS: Panels = {
     page.ANSWER: _answer,
     page.REQUIREMENTS: lambda visit: sidebar.sidebar(visit.study),
-    page.TABS: lambda visit: evidence.tabs(visit.view),
+    page.TABS: lambda visit: evidence.TABS.bar(visit.view),
     page.EVIDENCE: _evidence,
 }

@@ -13,8 +13,9 @@ from classifier.trade.search import search
 
 if TYPE_CHECKING:
     from classifier.cases import classify, classify_table, next_tests
-    from classifier.data.fitting import fit, learn, validate
+    from classifier.data.fitting import fit, learn
     from classifier.data.reading import read_table
+    from classifier.data.validation import validate
 
 __all__ = [
     "Result",
@@ -42,7 +43,8 @@ __getattr__ = lazy.exports(
     __name__,
     {
         "cases": ("classify", "classify_table", "next_tests"),
-        "data.fitting": ("fit", "learn", "validate"),
+        "data.fitting": ("fit", "learn"),
+        "data.validation": ("validate",),
         "data.reading": ("read_table",),
     },
 )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from classifier import designs, evaluation, likelihoods
 from classifier.errors import StudyError
+from classifier.jobs import Progress, ignore
 from classifier.memo import Memo, digest
 from classifier.result import Result
 from classifier.settings import TableFile
@@ -15,8 +16,9 @@ from classifier.simulation import simulate
 from classifier.spatial import rates
 from classifier.spatial.settings import Setup
 from classifier.study import Study
-from classifier.trade import search, worth
+from classifier.trade import doubt, search, worth
 from classifier.trade.found import Found
+from classifier.trade.scorer import Findings
 
 if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 _Value = TypeVar("_Value")
 
 _ROUGH = evaluation.Budget(exact=1e8, estimate=4e7)  # For a first look.
-_results, _analyses, _rows = Memo(128), Memo(48), Memo(3)
+_results, _analyses, _rows, _findings = Memo(128), Memo(48), Memo(3), Memo(2)
 
 RECOMMENDED = "recommended"
 
@@ -41,10 +43,6 @@ class Tables(Protocol):
     def table(self, origin: TableFile) -> "DataTable": ...
 
 
-def _carry_on(share: float | None = None) -> None:
-    """The default progress."""
-
-
 @dataclass
 class Analysis:
     """A rough analysis answers at once, by estimate if need be, and sets `refinable` if it could do better."""
@@ -52,7 +50,7 @@ class Analysis:
     study: Study
     tables: Tables | None = None
     rough: bool = False
-    progress: Callable[..., None] = _carry_on  # Told the share done, if that is known. It may raise, to stop.
+    progress: Progress = ignore
     found: Found | None = None  # A search to use in place of a finished one.
     refinable: bool = False
 
@@ -100,6 +98,11 @@ class Analysis:
             self.refinable = True
             return _results.get((key, "rough"), lambda: evaluation.solve(study, uses, problem, _ROUGH))
         return _results.get(key, lambda: evaluation.solve(study, uses, problem, checkpoint=self.progress))
+
+    def table(self, origin: TableFile) -> "DataTable":
+        if self.tables is None:
+            raise StudyError(f"{origin.file} is not at hand. Choose it in the dashboard.")
+        return self.tables.table(origin)
 
     @cached_property
     def rows_at_hand(self) -> bool:
@@ -149,13 +152,14 @@ class Analysis:
             self.progress(share)
             return False
 
-        if self.found is None:
-            self.found = (
-                _analyses.peek(self.search_key)
-                or search.Search(self.study, self._choosing_rows, progress=progress or tell).run()
-            )
-            if self.found.finished:
-                _analyses.put(self.search_key, self.found)
+        if found := self.found or _analyses.peek(self.search_key):
+            self.found = found
+            return found
+        rows = self._choosing_rows
+        findings = _findings.get((self._model, rows is None), lambda: Findings(self.study, rows))
+        self.found = search.Search(self.study, findings, progress=progress or tell).run()
+        if self.found.finished:
+            _analyses.put(self.search_key, self.found)
         return self.found
 
     def worth(self, uses: designs.Uses) -> tuple[Result, list[worth.Worth]]:
@@ -168,6 +172,13 @@ class Analysis:
         return self.remembered(
             lambda: sweep(self.study, uses, *given, progress=self.progress), sweep.__name__, uses, given, under
         )
+
+    def redraws(self, uses: designs.Uses) -> list[Result]:
+        key = "redraws", uses, self.study.doubt
+        if self.rough and not _analyses.peek(digest(self._model, *key)):
+            self.refinable = True
+            return self.remembered(lambda: doubt.first_redraws(self.study, uses, self.progress), "first", *key)
+        return self.remembered(lambda: doubt.redraws(self.study, uses, self.progress), *key)
 
     def spatial(self, compute: Callable[..., _Value], *given: object) -> _Value:
         """A function of spatial set-ups alone, remembered."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from classifier.errors import StudyError, quoted, unknown
 from classifier.schema import Use
-from classifier.study import Study, named, suite_and_grade
+from classifier.study import Study, named, require_study, suite_and_grade
 
 Uses = dict[str, Use]
 Design = str | Mapping[str, str | Sequence[str]]
@@ -14,8 +14,7 @@ Design = str | Mapping[str, str | Sequence[str]]
 
 def resolve(study: Study, design: Design) -> Uses:
     """A design as a checked mapping from test to sensor, in the study's order of tests."""
-    if not isinstance(study, Study):
-        raise StudyError(f"{quoted(study)} is not a study. Get one from classifier.load or classifier.example.")
+    require_study(study)
     if isinstance(design, str):
         if design not in study.design_names:
             raise unknown("suite or saved design", design, study.design_names)
@@ -69,10 +68,7 @@ class ComparedDesign:
     uses: Uses
     offered: Uses  # The sensor that each test uses, or would use if it were switched on.
     changed: bool
-
-    @property
-    def name(self) -> str:
-        return "No sensors" if self.base is None else "Modified " * self.changed + self.base
+    name: str
 
 
 def compared(study: Study) -> tuple[ComparedDesign, ComparedDesign]:
@@ -87,4 +83,5 @@ def _compared(study: Study, position: int) -> ComparedDesign:
     chosen = whole | side.swaps
     uses = {test: chosen[test] for test in study.test_names if test in chosen and test not in side.without}
     spare = {test: found[0] for test in study.test_names if (found := options(study, test))}
-    return ComparedDesign("ab"[position], base, uses, spare | chosen, uses != whole)
+    name = "No sensors" if base is None else base if uses == whole else side.name or f"Modified {base}"
+    return ComparedDesign("ab"[position], base, uses, spare | chosen, uses != whole, name)

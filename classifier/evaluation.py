@@ -7,6 +7,7 @@ from numbers import Integral, Real
 
 from classifier import designs, estimate, exact, likelihoods, limits
 from classifier.errors import StudyError, quoted, unknown
+from classifier.jobs import ignore
 from classifier.result import Result, assemble
 from classifier.study import Study
 
@@ -76,7 +77,7 @@ def solve(
     problem: likelihoods.Problem,
     budget: Budget = DEFAULT_BUDGET,
     truth: Study | None = None,
-    checkpoint: Callable[[], None] = lambda: None,
+    checkpoint: Callable[[], None] = ignore,
 ) -> Result:
     """Score prepared tables. A checkpoint may raise, to abandon an estimate."""
     if exact_work(problem) <= budget.exact:

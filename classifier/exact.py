@@ -239,7 +239,7 @@ def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, wh
 @kernel
 def _chance(sums: Floats, i: int, mask: np.uint64) -> float:
     """Of a mask's readings, under one class."""
-    total = sums[i, 0, np.uint8(mask)]
+    total: float = sums[i, 0, np.uint8(mask)]
     for byte in range(1, 8):
         total += sums[i, byte, np.uint8(mask >> np.uint64(8 * byte))]
     return total

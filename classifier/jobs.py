@@ -4,10 +4,20 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 ABANDONED_AFTER = 300.0  # Seconds without anyone asking after a job.
 _MOST_KEPT = 64
+
+
+class Progress(Protocol):
+    """Told the share done, if that is known. It may raise, to abandon the work."""
+
+    def __call__(self, share: float | None = None, /) -> None: ...
+
+
+def ignore(share: float | None = None, /) -> None:
+    """The default progress."""
 
 
 class StoppedError(Exception):
@@ -22,6 +32,7 @@ class Job:
     error: BaseException | None = None
     cancelled: bool = False
     asked: float = field(default_factory=time.monotonic)
+    answered: threading.Event = field(default_factory=threading.Event)  # At least roughly.
     done: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -32,6 +43,10 @@ class Job:
         self.share = self.share if share is None else share
         if self.unwanted:
             raise StoppedError
+
+    def offer(self, so_far: Any) -> None:
+        self.value = so_far
+        self.answered.set()
 
     def result(self) -> Any:
         if self.error:
@@ -81,3 +96,4 @@ def _work(job: Job, work: Callable[[Job], Any]) -> None:
         job.error = error
     finally:
         job.done.set()
+        job.answered.set()

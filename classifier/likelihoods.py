@@ -9,7 +9,7 @@ from classifier import designs
 from classifier.arrays import Floats, Integers, normalised
 from classifier.errors import StudyError, quoted
 from classifier.readings import reading_chances
-from classifier.study import Sensor, Study, Test
+from classifier.study import Sensor, Study, Test, require_study
 
 # Classes whose log scores are this close to the best share the decision.
 TIE = 1e-9
@@ -24,6 +24,7 @@ class Table:
     position: int  # Of the test in its study: it picks the sample's dimension, whatever the design.
     chances: Floats  # How likely each reading really is.
     scores: Floats  # The log-likelihoods that the rule believes.
+    believed: bool = True  # Whether those are the chances' own.
 
     @cached_property
     def merged(self) -> Readings:
@@ -43,7 +44,10 @@ class Problem:
 
     tables: tuple[Table, ...]
     bias: Floats  # The logarithm of each class's prior times its miss cost.
-    believed: bool  # Whether the readings come from the rule's own tables.
+
+    @property
+    def believed(self) -> bool:
+        return all(table.believed for table in self.tables)
 
 
 def likelihood(study: Study, test: Test, sensor: Sensor) -> Floats:
@@ -64,7 +68,7 @@ def scores(believed: Floats) -> Floats:
 
 
 def table(position: int, believed: Floats, true: Floats | None = None) -> Table:
-    return Table(position, np.ascontiguousarray((believed if true is None else true).T), scores(believed))
+    return Table(position, np.ascontiguousarray((believed if true is None else true).T), scores(believed), true is None)
 
 
 def bias(study: Study) -> Floats:
@@ -80,12 +84,12 @@ def problem(study: Study, uses: designs.Uses, truth: Study | None = None) -> Pro
             believed = likelihood(study, test, study.sensor(test.name, use))
             true = likelihood(truth, truth.test(test.name), truth.sensor(test.name, use)) if truth else None
             tables.append(table(position, believed, true))
-    return Problem(tuple(tables), bias(study), truth is None)
+    return Problem(tuple(tables), bias(study))
 
 
 def require_same_shape(study: Study, truth: Study) -> None:
     remedy = "Make the truth from a copy of the study."
-    if truth.class_names != study.class_names:
+    if require_study(truth).class_names != study.class_names:
         raise StudyError(f"The truth must have the study's classes, in the same order. {remedy}")
     if set(truth.test_names) != set(study.test_names):
         raise StudyError(f"The truth must have the study's tests. {remedy}")

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/limits.md lists them for users."""
+"""The sizes past which input is refused. docs/study-file.md lists them for users."""
 
 from classifier.errors import StudyError
 

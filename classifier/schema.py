@@ -20,6 +20,7 @@ def _one_line(name: str) -> str:
 
 
 Name = Annotated[str, Field(max_length=limits.NAME_LENGTH), AfterValidator(_one_line)]
+Unit = Annotated[str, Field(max_length=limits.NAME_LENGTH)]
 Notes = Annotated[str, Field(max_length=limits.NOTES_LENGTH)]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 Amount = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=limits.MAGNITUDE)]

@@ -15,6 +15,7 @@ class Side(Section):
     """One of the two compared designs: a named design, less some tests, with some sensors swapped."""
 
     design: Name | None = None
+    name: Name | None = None  # What to call it, until it is next changed.
     without: tuple[Name, ...] = ()
     swaps: dict[Name, Use] = Field(default_factory=dict)
 
@@ -56,6 +57,7 @@ class Doubt(Section):
 
     observations: Annotated[float, Field(ge=1, le=1e9)] = 50
     room: Probability = 0.02
+    prior_observations: Annotated[float, Field(ge=1, le=1e9)] | None = None  # None takes the priors as certain.
     redraws: Annotated[int, Field(ge=20, le=limits.REDRAWS)] = 200
     worse: Annotated[float, Field(ge=1, le=100)] = 1.5
     seed: Seed = 0
@@ -118,4 +120,5 @@ class ReportSettings(Section):
     title: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
     remarks: Notes = ""
     omit: tuple[str, ...] = ()
+    plot_histograms: StrictBool = False
     pins: Annotated[tuple[Pin, ...], Field(max_length=limits.PINS)] = ()

@@ -23,9 +23,9 @@ def simulate(
     runs = whole_number(runs, "number of runs", 1, limits.RUNS)
     seed = whole_number(seed, "seed", 0, 2**32 - 1)
     uses = designs.resolve(study, design)
+    problem = likelihoods.problem(study, uses, truth)
     classes, world = len(study.classes), truth or study
     limits.require_at_most(runs * classes * len(uses), limits.SIMULATED_READINGS, "simulated readings")
-    problem = likelihoods.problem(study, uses, truth)
     tests = [world.test(name) for name in uses]
     histograms = [world.probabilities(test) for test in tests]
 

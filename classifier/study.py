@@ -17,6 +17,7 @@ from classifier.schema import (
     Positive,
     Probability,
     Section,
+    Unit,
     Use,
     require_distinct,
 )
@@ -38,7 +39,7 @@ class ObjectClass(Section):
 class Test(Section):
     name: Name
     notes: Notes = ""
-    unit: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
+    unit: Unit = ""
     states: Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.STATES)] | None = None
     edges: Annotated[tuple[Number, ...], Field(min_length=2, max_length=limits.STATES + 1)] | None = None
     periodic: StrictBool = False
@@ -138,6 +139,7 @@ class Study(Section):
     format: Literal[1] = 1
     name: Name = "Untitled study"
     notes: Notes = ""
+    cost_unit: Unit = ""
     classes: Annotated[tuple[ObjectClass, ...], Field(min_length=2, max_length=limits.CLASSES)]
     tests: Annotated[tuple[Test, ...], Field(max_length=limits.TESTS)] = ()
     suites: Annotated[tuple[Suite, ...], Field(max_length=limits.SUITES)] = ()
@@ -275,6 +277,12 @@ def _misfit(sensor: Sensor, test: Test) -> str | None:
         if turns > limits.PERIODIC_TURNS:
             return f"An error of {sensor.error:g} wraps over {limits.PERIODIC_TURNS} times. Use a smaller one."
     return None
+
+
+def require_study(value: object) -> Study:
+    if not isinstance(value, Study):
+        raise StudyError(f"{quoted(value)} is not a study. Get one from classifier.load or classifier.example.")
+    return value
 
 
 def suite_and_grade(use: Use) -> tuple[str, str | None]:

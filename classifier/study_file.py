@@ -9,7 +9,7 @@ from secrets import token_hex
 
 from classifier import limits
 from classifier.errors import StudyError, unknown
-from classifier.study import FORMAT, Study
+from classifier.study import FORMAT, Study, require_study
 
 FilePath = str | os.PathLike[str]
 _EXAMPLES = resources.files("classifier") / "examples"
@@ -60,6 +60,7 @@ def dumps(study: Study, original: str = "") -> str:
 
 def save(study: Study, path: FilePath) -> None:
     """Write a study, whole or not at all. Saving over a hand-written file keeps its comments."""
+    require_study(study)
     try:
         original = read_text(path)
         loads(original)

@@ -9,14 +9,17 @@ from classifier.analysis import Analysis
 from classifier.errors import StudyError, quoted, unknown
 from layouts.figures import (
     cases,
+    curves,
     design,
     doubt,
     front,
     histograms,
     honesty,
     matrices,
+    operating,
     points,
     setups,
+    slices,
     spatial,
     tolerances,
 )
@@ -28,10 +31,8 @@ def _names(analysis: Analysis) -> list[str]:
 
 
 def _merits(analysis: Analysis) -> Figure:
-    count, predictions = (
-        len(analysis.distinct_sides),
-        [analysis.predicted(side.uses) for side in analysis.distinct_sides],
-    )
+    count = len(analysis.distinct_sides)
+    predictions = [analysis.predicted(side.uses) for side in analysis.distinct_sides]
     return matrices.merits(analysis.compared[:count], predictions, _names(analysis)[:count])
 
 
@@ -66,10 +67,13 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "histograms": _histograms,
     "simulation": _simulation,
     **spatial.KINDS,
+    **slices.KINDS,
     **setups.KINDS,
     **front.KINDS,
     **design.KINDS,
     **tolerances.KINDS,
+    **curves.KINDS,
+    **operating.KINDS,
     **doubt.KINDS,
     **honesty.KINDS,
     **cases.KINDS,

@@ -26,7 +26,7 @@ from layouts.components import (
     with_sidebar,
 )
 from layouts.controls import button, labelled, request, show, upload
-from layouts.data import choosing
+from layouts.data import uploads
 from layouts.figures import cases
 
 if TYPE_CHECKING:
@@ -53,11 +53,9 @@ def readings(analysis: Analysis, view: View) -> list[Any]:
     designs = {each: analysis.design(each)[1] for each in "ab"}
 
     def field(test: Test) -> Component:
-        name, value, action = (
-            f"Reading of {test.name}",
-            given.get(test.name, ""),
-            controls.into(f"reading\n{test.name}"),
-        )
+        name = f"Reading of {test.name}"
+        value = given.get(test.name, "")
+        action = controls.into(f"reading\n{test.name}")
         control = (
             controls.select(name, value, {"": "–", **{state: state for state in test.states}}, action)
             if test.states
@@ -114,17 +112,15 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
 
 
 def whole_table(analysis: Analysis, view: View) -> list[Any]:
-    title, origin = (
-        heading("Classify a whole table", button("Choose a table of cases…", upload(into=_KEY))),
-        choosing.origin(view, _KEY),
-    )
-    if origin is None or analysis.tables is None:
+    title = heading("Classify a whole table", button("Choose a table of cases…", upload(into=_KEY)))
+    origin = uploads.origin(view, _KEY)
+    if origin is None:
         return [title, note("It needs a column named after each test. Blank cells count as no reading.")]
     try:
-        cases_table = analysis.tables.table(origin)
+        cases_table = analysis.table(origin)
         frame = classifier.classify_table(analysis.study, analysis.design(_side(view))[0], cases_table)
     except StudyError as error:
-        return [title, fault(str(error)), choosing.reading_options(view, _KEY)]
+        return [title, fault(str(error)), uploads.reading_options(view, _KEY)]
     decided = listing(f"{count:,} {name}" for name, count in frame["decision"].value_counts().items() if count)
     download = request("classified.csv", table=origin.document(), side=_side(view), name="classified.csv")
     summary = (
@@ -133,7 +129,7 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
     )
     return [
         title,
-        choosing.reading_options(view, _KEY, cases_table),
+        uploads.reading_options(view, _KEY, cases_table),
         row(html.P(summary), button("Download the results", download, style="primary"), style="spread"),
         table(cases.decisions(frame.head(_PREVIEWED)), "The first results"),
     ]

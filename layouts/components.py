@@ -1,6 +1,7 @@
 """The pieces that pages are made of."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from dash import dcc, html
@@ -34,13 +35,28 @@ def fault(message: str) -> Component:
     return html.P(message, className="fault", role="alert")
 
 
-def working(share: float, text: str = "Working", *tools: Any) -> Component:
+def working(share: float, text: str = "Working", *tools: Any, style: str = "") -> Component:
     bar = html.Progress(value=f"{share:.2f}" if share else None, max=1, **attributes(aria_label=text))
-    return html.Div([text, bar, *tools], className="working")
+    return html.Div([text, bar, *tools], className=f"working {style}")
 
 
 def tab_bar(label: str, key: str, options: Mapping[str, str], chosen: str) -> Component:
     return html.Div(choice(label, key, options, chosen, "tabs"), className="tab-bar")
+
+
+@dataclass(frozen=True)
+class Tabs:
+    """Evidence under tabs, of which one key of the view chooses one."""
+
+    key: str
+    pages: Mapping[str, tuple[str, Callable[[Analysis, View], Any]]]  # A label, and what draws the tab.
+
+    def bar(self, view: View) -> Component:
+        labels = {name: label for name, (label, _) in self.pages.items()}
+        return tab_bar("Evidence", self.key, labels, picked(view, self.key, self.pages))
+
+    def content(self, analysis: Analysis, view: View) -> Any:
+        return self.pages[picked(view, self.key, self.pages)][1](analysis, view)
 
 
 def picked(view: View, key: str, options: Iterable[str]) -> str:

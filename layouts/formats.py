@@ -39,6 +39,14 @@ def amount(value: float) -> str:
     return f"{value:,.10g}".replace("-", "−")
 
 
+def cost(study: Study, value: float) -> str:
+    return f"{amount(value)} {study.cost_unit}".rstrip()
+
+
+def cost_label(study: Study) -> str:
+    return f"Cost ({study.cost_unit})" if study.cost_unit else "Cost"
+
+
 def percent(value: float) -> str:
     return f"{100 * value:.3g}%" if value < 0.9995 or value >= 1 - 1e-12 else ">99.9%"
 
@@ -60,6 +68,12 @@ def basis(result: Result) -> str:
     return f"the model’s prediction, {result.provenance}" if result.modelled else result.provenance
 
 
+def predictions(worst_error: float) -> str:
+    return "The model’s predictions, " + (
+        f"with standard errors up to {significant(worst_error, 1)}." if worst_error else "exact."
+    )
+
+
 def telling_merit(study: Study, *results: Result) -> str:
     """The study's merit or, where that is zero and so tells nothing, accuracy."""
     name = study.requirements.merit
@@ -79,8 +93,13 @@ def sensors(uses: Uses, most: int = 100) -> str:
     return "; ".join(f"{use}: {listing(tests, most=most)}" for use, tests in by_use.items())
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the names within as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + "."
+    return capitalised(text) + "."
 
 
 def with_unit(test: Test) -> str:

@@ -8,8 +8,9 @@ from dash.development.base_component import Component
 from classifier import designs
 from classifier.analysis import Analysis
 from classifier.errors import counted
+from classifier.settings import Doubt
 from layouts import controls, formats
-from layouts.components import View, exhibit, lead, note, panel, picked, row, stack, with_sidebar
+from layouts.components import View, columns, exhibit, lead, note, panel, picked, row, stack, with_sidebar
 from layouts.controls import edit, labelled
 from layouts.explore.tests import side_picker
 from layouts.figures import doubt
@@ -25,6 +26,11 @@ _FIELDS = {
     "room": (
         "Room for what is stated as impossible",
         "The share of probability spread evenly over all of a test's states before redrawing.",
+    ),
+    "prior_observations": (
+        "The class priors are worth, in observations",
+        "How common each class is. Leave it blank to take that as certain. It moves accuracy, miss cost and false "
+        "alarms, but no class's detection.",
     ),
     "redraws": ("Redraws", None),
     "seed": ("Seed", None),
@@ -44,26 +50,22 @@ def settings(analysis: Analysis) -> list[Any]:
         note(
             " ".join(
                 f"{side.side.upper()} has {counted(len(side.uses), 'sensor')}, for "
-                f"{formats.amount(designs.cost(study, side.uses))}."
+                f"{formats.cost(study, designs.cost(study, side.uses))}."
                 for side in analysis.sides
             )
         ),
         row(merit_picker(study)),
         html.H2("How much doubt?"),
-        *(
-            row(
-                labelled(
-                    caption,
-                    controls.number(caption, getattr(study.doubt, name), edit("set_number", "doubt", name)),
-                    hint=hint,
-                    wide=True,
-                ),
-                style="inline apart",
-            )
-            for name, (caption, hint) in _FIELDS.items()
-        ),
+        *(_field(study.doubt, name) for name in _FIELDS),
         note("The decision rule stays as the study states it. Only the world that it meets is changed."),
     ]
+
+
+def _field(doubted: Doubt, name: str) -> Component:
+    (caption, hint), optional = _FIELDS[name], Doubt.model_fields[name].default is None
+    action = edit("set_limit" if optional else "set_number", "doubt", name)
+    field = controls.number(caption, getattr(doubted, name), action, placeholder="certain" if optional else None)
+    return row(labelled(caption, field, hint=hint, wide=True), style="inline apart")
 
 
 def answer(analysis: Analysis) -> list[Any]:
@@ -71,7 +73,8 @@ def answer(analysis: Analysis) -> list[Any]:
     survivals = [doubt.survival(analysis, side.side) for side in analysis.distinct_sides]
     first, *rest = filter(None, [survivals[0], doubt.verdict(analysis), *survivals[1:]])
     advice = note("To buy a design that survives more often, set a safety margin on Trade.") if survivals[0] else None
-    return [lead(first), html.P(" ".join(rest)) if rest else None, advice, exhibit(analysis, "spread")]
+    plots = [exhibit(analysis, "demand_spread")] if survivals[0] else []
+    return [lead(first), html.P(" ".join(rest)) if rest else None, advice, columns(*plots, exhibit(analysis, "spread"))]
 
 
 def causes(analysis: Analysis, view: View) -> Component:

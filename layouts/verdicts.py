@@ -18,7 +18,7 @@ def recommendation(study: Study, found: Found) -> str:
         f"{MERITS[merit].label.lower()} {formats.merit(found.confirmation or choice, merit)}"
         + " on rows that did not choose it" * bool(found.confirmation)
     )
-    what = f"{counted(len(choice.design), 'sensor')} for {formats.amount(choice.cost)}, with {score}"
+    what = f"{counted(len(choice.design), 'sensor')} for {formats.cost(study, choice.cost)}, with {score}"
     known = "" if found.exhaustive else " found"
     if found.reason == "closest":
         return (
@@ -44,9 +44,8 @@ def caveat(analysis: Analysis, found: Found) -> str:
     )
     warning = f" On the rows kept back, it misses {listing(missed)}." if missed else ""
     if found.close and found.close[0].cost < found.choice.cost:
-        warning += (
-            f" With so few rows, its lead over a design that costs {formats.amount(found.close[0].cost)} is not proven."
-        )
+        cheaper = formats.cost(analysis.study, found.close[0].cost)
+        warning += f" With so few rows, its lead over a design that costs {cheaper} is not proven."
     return (
         f"The rows that chose it gave {formats.merit(found.choice, merit)}, and the model predicts "
         f"{formats.merit(model, merit)}.{warning}"
@@ -56,11 +55,11 @@ def caveat(analysis: Analysis, found: Found) -> str:
 def comparison(analysis: Analysis) -> str:
     (first, second), (a, b) = analysis.sides, analysis.compared
     wrong = [formats.percent(abs(round(1 - result.accuracy, 12))) for result in (a, b)]
-    opening = f"is wrong {wrong[0]} of the time, at a cost of {formats.amount(a.cost)}"
+    opening = f"is wrong {wrong[0]} of the time, at a cost of {formats.cost(analysis.study, a.cost)}"
     if first.uses == second.uses:
         return f"{first.name} {opening}."
     names = (first.name, second.name) if first.name != second.name else ("A", "B")
-    return f"{names[0]} {opening}; {names[1]}, {wrong[1]} at {formats.amount(b.cost)}."
+    return f"{names[0]} {opening}; {names[1]}, {wrong[1]} at {formats.cost(analysis.study, b.cost)}."
 
 
 def standing(analysis: Analysis) -> str:

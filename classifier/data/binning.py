@@ -26,10 +26,8 @@ def edges(values: Floats, truth: Integers, bins: int | None) -> list[float]:
     if len(shares):
         gaps = np.unique([np.abs(shares - share).argmin() for share in np.arange(1, bins) / bins])
         # An edge may drift a tenth of a bin's rows to reach a rounder number.
-        lows, highs = (
-            np.searchsorted(shares, shares[gaps] - 0.1 / bins),
-            np.searchsorted(shares, shares[gaps] + 0.1 / bins, "right"),
-        )
+        lows = np.searchsorted(shares, shares[gaps] - 0.1 / bins)
+        highs = np.searchsorted(shares, shares[gaps] + 0.1 / bins, "right")
         inner = sorted({_roundest(distinct[first], distinct[last]) for first, last in zip(lows, highs, strict=True)})
     inner = [edge for edge in inner if low < edge <= high]
     # The outer edges leave room for values a little beyond those seen.

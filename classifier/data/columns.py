@@ -102,6 +102,13 @@ class Column:
         order = {key: place for place, key in enumerate(sorted(best, key=_natural))}
         return np.array([*(order.get(key, BLANK) for key in keys), BLANK])[codes], [best[key] for key in order]
 
+    @cached_property
+    def missing_words(self) -> dict[str, int]:
+        """The words that were taken to mean "missing", with their counts. As a label, "NA" may be North America."""
+        codes, spellings = self._distinct
+        counted = zip(map(str, spellings.tolist()), np.bincount(codes + 1)[1:].tolist(), strict=True)
+        return {text: count for text, count in counted if is_missing(text) and text[:1].isalpha()}
+
     def places(self, names: Sequence[str], aliases: Mapping[str, str] | None = None) -> tuple[Integers, Flags]:
         """Each cell's place among names, or BLANK, and whether it is missing. A name as spelt is never missing."""
         codes, spellings = self._distinct

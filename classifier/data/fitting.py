@@ -1,8 +1,6 @@
-"""Fitting a study to labelled rows, teaching an existing one, and scoring any study on rows."""
+"""Fitting a study to labelled rows, and teaching an existing one from them."""
 
-import warnings
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from classifier import designs, edits, limits
+from classifier import designs, edits, limits, typed
 from classifier.data import binning, recipes
-from classifier.data.folds import Fold
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations, observe
 from classifier.data.reading import DataTable, TableSource, read_table
@@ -21,7 +18,7 @@ from classifier.evaluation import evaluate
 from classifier.kernels import in_parallel
 from classifier.result import Result
 from classifier.settings import DataRecipe
-from classifier.study import Study
+from classifier.study import Sensor, Study
 
 SUITE = "As recorded"
 
@@ -63,23 +60,40 @@ def fit(
     group: str | None = None,
     bins: int | None = None,
     smoothing: float = 1,
+    names: Mapping[Any, str] | None = None,
+    costs: Mapping[Any, object] | None = None,
     **reading: Any,
 ) -> Fitted:
-    """A study from labelled rows, with one suite of error-free sensors that cost 1 each.
+    """A study from labelled rows, with one suite of error-free sensors.
 
     `tests` lists columns, or maps them to "continuous" or "discrete". `classes` renames labels, merging those
     with one name and dropping those given None. `missing` gives columns' placeholders, such as {"Mass": 0}.
-    Rows that share a value of `group` are held out together. Other keywords go to `read_table`.
+    Rows that share a value of `group` are held out together. `names` and `costs` give columns' tests a name,
+    and their sensors a cost other than 1. Other keywords go to `read_table`.
     """
     table = read_table(data, **reading)
-    return from_recipe(
-        table,
-        recipes.for_new_study(table, label, tests, classes, missing, group, bins=bins, smoothing=smoothing),
-        priors,
-    )
+    recipe = recipes.for_new_study(table, label, tests, classes, missing, group, names, bins=bins, smoothing=smoothing)
+    return from_recipe(table, recipe, priors, test_costs(table, recipe, costs or {}))
 
 
-def from_recipe(table: DataTable, recipe: DataRecipe, priors: str = "equal") -> Fitted:
+def test_costs(table: DataTable, recipe: DataRecipe, costs: Mapping[Any, object]) -> dict[str, float]:
+    """By test, from costs by column, as numbers or as typed."""
+    by_column, found = {source.column: test for test, source in recipe.tests.items()}, {}
+    for name, cost in costs.items():
+        if (test := by_column.get(table.column(name).name)) is None:
+            raise StudyError(
+                f"Column {quoted(name)} has a cost, but is not a test. Make it one, or leave its cost out."
+            )
+        try:
+            found[test] = Sensor.checked({"accuracy": 1, "cost": typed.number(cost)}).cost
+        except StudyError as error:
+            raise StudyError(f"Test {quoted(test)}: {error}") from None
+    return found
+
+
+def from_recipe(
+    table: DataTable, recipe: DataRecipe, priors: str = "equal", costs: Mapping[str, float] | None = None
+) -> Fitted:
     if priors not in ("equal", "observed"):
         raise unknown("choice of priors", priors, ("equal", "observed"))
     names = [*dict.fromkeys(recipe.classes.values())]
@@ -101,12 +115,13 @@ def from_recipe(table: DataTable, recipe: DataRecipe, priors: str = "equal") -> 
         ).document()
 
     sensors = {
-        test: {"tolerance": 0, "cost": 1} if source.continuous else {"accuracy": 1, "cost": 1}
+        test: ({"tolerance": 0} if source.continuous else {"accuracy": 1}) | {"cost": (costs or {}).get(test, 1)}
         for test, source in recipe.tests.items()
     }
     document = {
         "name": Path(recipe.file).stem[: limits.NAME_LENGTH].strip() or "Fitted study",
-        "notes": f"Fitted to {len(seen.truth):,} rows of {recipe.file}. Each sensor started at a cost of 1.",
+        "notes": f"Fitted to {len(seen.truth):,} rows of {recipe.file}."
+        + (" Each sensor started at a cost of 1." if not costs else ""),
         "classes": [
             {"name": name, "prior": count if priors == "observed" else 1}
             for name, count in zip(names, seen.counts.tolist(), strict=True)
@@ -143,41 +158,3 @@ def learn(study: Study, data: TableSource, label: object, worth: float = 20, **c
     return edits.apply(
         study, lesson(study, table, recipes.for_study(study, table, label, blend=worth, **choices))
     ).study
-
-
-def scoring_rows(study: Study, data: TableSource, label: object = None, **choices: Any) -> HeldOut:
-    """Rows to score a study on. Those that it was fitted to are held out in folds, never scored as new."""
-    before, table = study.data, table_for(study, data)
-    asked = recipes.for_study(study, table, label, **choices) if label is not None or choices or not before else None
-    if before and (asked is None or _reads_alike(asked, before)):
-        regrouped = before.model_copy(update={"group": asked.group}) if asked and asked.group else before
-        with suppress(StudyError):
-            return HeldOut.of(study.model_copy(update={"data": regrouped}), table)
-    seen = matched(study, table, asked or recipes.for_study(study, table))
-    method = "fitting rows, so flattering" if before and before.sha256 == table.origin.sha256 else "new rows"
-    return HeldOut(study, seen, [Fold(None, np.arange(len(seen.truth)))], method)
-
-
-def _reads_alike(asked: DataRecipe, before: DataRecipe) -> bool:
-    placeholders = all(
-        asked.tests[test].missing == source.missing for test, source in before.tests.items() if test in asked.tests
-    )
-    return placeholders and asked.label == before.label and before.classes.items() <= asked.classes.items()
-
-
-def table_for(study: Study, data: TableSource) -> DataTable:
-    """The file that a study names is read as it was then."""
-    if (recipe := study.data) and isinstance(data, str | Path) and Path(data).name == recipe.file:
-        return read_table(data, recipe.sheet, recipe.header, recipe.decimal)
-    return read_table(data)
-
-
-def validate(study: Study, design: designs.Design, data: TableSource, label: object = None, **choices: Any) -> Result:
-    """A design's result on a table's rows, with its sensors' errors applied to them.
-
-    Columns are matched to tests, and labels to classes, by name. `classes`, `missing` and `group` are as in `fit`.
-    """
-    rows = scoring_rows(study, data, label, **choices)
-    if rows.method != "held out" and (lost := rows.seen.lost_rows()):
-        warnings.warn(lost, stacklevel=2)
-    return rows.result(study, designs.resolve(study, design))

@@ -35,12 +35,10 @@ class HeldOut:
     """Rows, in folds. Each fold is scored by bins and histograms fitted to the others."""
 
     def __init__(self, study: Study, seen: Observations, folds: Sequence[Fold], method: str = "held out") -> None:
-        self.seen, self.folds, self.method, self._recipe = (
-            seen,
-            [each for each in folds if len(each.scored)],
-            method,
-            study.data,
-        )
+        self.seen = seen
+        self.folds = [each for each in folds if len(each.scored)]
+        self.method = method
+        self._recipe = study.data
         self._fitted, self._measured = Memo(4 * len(seen.values) + 1), Memo(max(8, int(3e7 / len(seen.truth))))
         self.rows = np.concatenate([each.scored for each in self.folds])
         self.repeats = min(20, math.ceil(_MEASUREMENTS / len(self.rows)))
@@ -183,7 +181,8 @@ class HeldOut:
             *(self.measured(study, each.test, study.sensor(each.test, each.use)) for each in options), strict=True
         )
         self.result(study, {})  # It refuses a class with no rows.
-        return Sample.of((each[order] for each in readings), scores, np.bincount(self.truth))
+        # Rows are scored by the same arithmetic again, so their band need only cover rounding.
+        return Sample.of((each[order] for each in readings), scores, np.bincount(self.truth), draws=1e9)
 
 
 def _stated(study: Study, test: Test, seen: Observations) -> Floats:
@@ -196,10 +195,8 @@ def _as_fitted(study: Study, test: Test, seen: Observations) -> bool:
     recipe = study.data
     assert recipe is not None
     if recipe.blend:
-        stated, untaught = (
-            _stated(study, test, seen),
-            binning.counts(test, seen.values[test.name], seen.truth, len(study.classes)).sum(axis=1) == 0,
-        )
+        stated = _stated(study, test, seen)
+        untaught = binning.counts(test, seen.values[test.name], seen.truth, len(study.classes)).sum(axis=1) == 0
         return bool(stated.min() > -1e-3 and (np.isclose(stated.sum(axis=1), recipe.blend, atol=1e-2) | untaught).all())
     states = seen.states.get(test.name)
     again = binning.fitted_test(

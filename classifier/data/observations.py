@@ -13,6 +13,8 @@ from classifier.data.reading import DataTable
 from classifier.errors import StudyError, counted, quoted
 from classifier.settings import DataRecipe, Source
 
+_NO_LABEL = "it has no label, or one such as NA, which counts only if it is given a class"
+
 
 @dataclass(frozen=True)
 class SetAside:
@@ -77,7 +79,7 @@ def observe(
     if not len(rows):
         raise StudyError(f"No label in column {quoted(label.name)} names one of the classes. Check the column.")
     set_aside = [
-        SetAside(label, np.flatnonzero(unlabelled), "it has no label", True),
+        SetAside(label, np.flatnonzero(unlabelled), _NO_LABEL if label.missing_words else "it has no label", True),
         SetAside(label, np.flatnonzero(~unlabelled & (truth == BLANK)), "its label is not among the classes", True),
     ]
     values, found_states = {}, {}

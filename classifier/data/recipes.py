@@ -1,5 +1,6 @@
 """Choosing a table's label, classes and tests, with defaults for whatever is not said."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from classifier import limits
 from classifier.data.columns import BLANK, Column, label_key, positions
 from classifier.data.reading import DataTable
 from classifier.errors import StudyError, quoted, unknown
+from classifier.schema import require_distinct
 from classifier.settings import DataRecipe
 from classifier.study import Study
 
@@ -34,8 +36,8 @@ def label_counts(column: Column) -> dict[str, int]:
 
 
 def _merged(column: Column, merge: Mapping[Any, Any] | None) -> dict[str, str | None]:
-    labels = [*label_counts(column)]
-    names: dict[str, str | None] = {label: label for label in labels}
+    names: dict[str, str | None] = {label: label for label in label_counts(column)}
+    labels = [*names, *column.missing_words]
     for label, name in (merge or {}).items():
         if (place := positions([label], labels)[0]) == BLANK:
             raise unknown(f"label in column {quoted(column.name)} called", label, labels)
@@ -51,6 +53,32 @@ def _source(table: DataTable, column: Column, continuous: bool, missing: Missing
     return {"column": column.name, "continuous": continuous, "missing": [str(each) for each in placeholders]}
 
 
+def _classes(labelled: Column, merge: Mapping[Any, Any] | None) -> dict[str, str]:
+    """By label. A class of one row could never be held out, so it is left out."""
+    names = _merged(labelled, merge)
+    counts = label_counts(labelled) | labelled.missing_words
+    rows = Counter[str | None]()
+    for label, name in names.items():
+        rows[name] += counts[label]
+    kept = {label: name for label, name in names.items() if name and rows[name] > 1}
+    if len(set(kept.values())) < 2:
+        raise StudyError(
+            f"Column {quoted(labelled.name)} does not give two classes with two rows or more each. "
+            "Choose another label."
+        )
+    return kept
+
+
+def _kinds(table: DataTable, tests: Sequence[str] | Mapping[str, str]) -> dict[Column, bool]:
+    """Whether each test's column is continuous."""
+    if not isinstance(tests, Mapping):
+        columns = map(table.column, [tests] if isinstance(tests, str) else tests)
+        return {each: each.numeric and each.guess[0] != "discrete" for each in columns}
+    for kind in set(tests.values()) - {"continuous", "discrete"}:
+        raise unknown("kind of test", kind, ("continuous", "discrete"))
+    return {table.column(name): kind == "continuous" for name, kind in tests.items()}
+
+
 def for_new_study(
     table: DataTable,
     label: object,
@@ -58,39 +86,21 @@ def for_new_study(
     classes: Mapping[Any, Any] | None = None,
     missing: Missing = None,
     group: str | None = None,
+    names: Mapping[Any, str] | None = None,
     **settings: Any,
 ) -> DataRecipe:
-    """`classes` renames labels, which merges those given one name and drops those given None."""
+    """The arguments are those of `fitting.fit`."""
     labelled, grouped = table.column(label), None if group is None else table.column(group)
-    names, counts = _merged(labelled, classes), label_counts(labelled)
-    # A class of one row could never be held out.
-    kept = {
-        label: name
-        for label, name in names.items()
-        if name and sum(n for other, n in counts.items() if names[other] == name) > 1
-    }
-    if len(set(kept.values())) < 2:
-        raise StudyError(
-            f"Column {quoted(labelled.name)} does not give two classes with two rows or more each. Choose another "
-            "label."
-        )
+    kept = _classes(labelled, classes)
     if tests is None:
         tests = [each.name for each in table.columns if each not in (labelled, grouped) and each.guess[0] != "ignored"]
-    sources = {}
-    for name in [tests] if isinstance(tests, str) else tests:
-        column = table.column(name)
-        kind = (
-            tests[name]
-            if isinstance(tests, Mapping)
-            else "continuous"
-            if column.numeric and column.guess[0] != "discrete"
-            else "discrete"
-        )
-        if kind not in ("continuous", "discrete"):
-            raise unknown("kind of test", kind, ("continuous", "discrete"))
+    renamed = {table.column(column).name: name for column, name in (names or {}).items()}
+    sources: dict[str, Any] = {}
+    for column, continuous in _kinds(table, tests).items():
         if column is labelled:
             raise StudyError(f"Column {quoted(column.name)} is the label, so it cannot be a test too. Leave it out.")
-        sources[column.name] = _source(table, column, kind == "continuous", missing)
+        require_distinct([*sources, name := str(renamed.get(column.name, column.name)).strip()], "tests")
+        sources[name] = _source(table, column, continuous, missing)
     if not sources:
         raise StudyError("No column is a test. Choose at least one that holds numbers or a few labels.")
     chosen = {"label": labelled.name, "group": grouped and grouped.name, "classes": kept, "tests": sources}
@@ -137,4 +147,4 @@ def for_study(
 
 def test_column(study: Study, table: DataTable, test: str) -> Column | None:
     source = study.data.tests.get(test) if study.data else None
-    return table.find(test) or (table.find(source.column) if source else None)
+    return (table.find(source.column) if source else None) or table.find(test)

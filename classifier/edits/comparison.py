@@ -38,11 +38,12 @@ def swap_sensor(work: Workpiece) -> None:
 
 
 def open_design(work: Workpiece) -> None:
-    """The value is a design's uses, shown against the named design that it is closest to."""
+    """The value is a design's uses, shown against the named design that it is closest to. A field may name it."""
     study, uses = work.study, designs.resolve(work.study, work.value)
     sources = [suite_and_grade(use)[0] for use in uses.values()]
     same = [name for name in study.design_names if designs.resolve(study, name) == uses]
     _show(work, same[0] if same else max(sources, key=sources.count, default=None), uses, uses)
+    work.target["name"] = None if same else work.fields.get("name")
 
 
 def save_design(work: Workpiece) -> str:

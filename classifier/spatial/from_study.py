@@ -20,10 +20,8 @@ def separation_and_noise(study: Study, first: str, second: str, test: str, use: 
         raise unknown("class", name, study.class_names)
     if first == second:
         raise StudyError(f"Both classes are {quoted(first)}. Choose two different ones.")
-    edges, chances = (
-        np.array(measured.edges),
-        study.probabilities(measured)[[study.class_names.index(name) for name in (first, second)]],
-    )
+    edges = np.array(measured.edges)
+    chances = study.probabilities(measured)[[study.class_names.index(name) for name in (first, second)]]
     centres = (edges[:-1] + edges[1:]) / 2
     means = chances @ centres
     variance = (chances * ((centres - means[:, None]) ** 2 + np.diff(edges) ** 2 / 12)).sum() / 2

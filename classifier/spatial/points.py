@@ -170,10 +170,8 @@ def _held_out_decisions(shape: Setup, places: Floats, feature: Floats, first: Fl
     for fold in range(folds):
         held, known = numbers == fold, numbers != fold
         values, labels = feature[known], first[known]
-        field, means = (
-            estimation.fit(shape, places[known], values, labels),
-            (values[labels].mean(), values[~labels].mean()),
-        )
+        field = estimation.fit(shape, places[known], values, labels)
+        means = (values[labels].mean(), values[~labels].mean())
         variance = max(np.var(values - np.where(labels, *means), ddof=2), 1e-300)
         alone = discriminant(feature[held], *means, float(variance), math.log(labels.sum() / (~labels).sum())) >= 0
         decisions[:, held] = field.decide(places[held], feature[held]), alone, labels[field.tree.query(places[held])[1]]

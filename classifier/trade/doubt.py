@@ -1,38 +1,67 @@
 """Whether a design survives its histograms and sensors being other than stated. The rule always stays as stated."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classifier import designs, likelihoods
+from classifier import designs, limits
 from classifier.arrays import Floats, normalised
+from classifier.jobs import Progress, ignore
 from classifier.merits import MERITS
 from classifier.readings import reading_chances
 from classifier.result import Result
 from classifier.study import Study, Test
-from classifier.trade.scoring import Progress, Variations, ignore, scaled
+from classifier.trade.variations import Swaps, Variations
+
+_FIRST_REDRAWS = 20
 
 
-def redrawn(study: Study, test: Test, count: int) -> Floats:
-    """True histograms around the stated ones: draws by classes by states. Every design meets the same draws."""
+def _stream(study: Study, test: str) -> np.random.Generator:
+    """Each test has its own, so that every design meets the same draws."""
+    return np.random.default_rng([study.doubt.seed, study.test_names.index(test)])
+
+
+def _dirichlet(random: np.random.Generator, observations: float, centre: Floats, count: int) -> Floats:
+    return normalised(random.standard_gamma(observations * centre, (count, *centre.shape)) + 1e-300 * centre)
+
+
+def redrawn(study: Study, test: Test, count: int, stream: np.random.Generator | None = None) -> Floats:
+    """True histograms around the stated ones: draws by classes by states."""
     doubt = study.doubt
     centre = (1 - doubt.room) * study.probabilities(test) + doubt.room / test.size
-    random = np.random.default_rng([doubt.seed, study.test_names.index(test.name)])
-    return normalised(random.standard_gamma(doubt.observations * centre, (count, *centre.shape)) + 1e-300 * centre)
+    return _dirichlet(stream or _stream(study, test.name), doubt.observations, centre, count)
 
 
 def redraws(study: Study, design: designs.Design, progress: Progress = ignore) -> list[Result]:
     """A design's result under each redrawn truth."""
-    count = study.doubt.redraws
-    varied = Variations(study, design, count, progress, work=1e9)
+    return _redraws(Variations(study, design, study.doubt.redraws, progress, work=1e9), study.doubt.redraws)
+
+
+def first_redraws(study: Study, design: designs.Design, progress: Progress = ignore) -> list[Result]:
+    """The first few of those, roughly, to look at in the meantime."""
+    return _redraws(Variations(study, design, _FIRST_REDRAWS, progress, work=2e6), _FIRST_REDRAWS)
+
+
+def _redraws(varied: Variations, count: int) -> list[Result]:
+    study, doubt = varied.study, varied.study.doubt
     chances = {test: reading_chances(study.test(test), varied.sensor(test)) for test in varied.uses}
-    # Single precision keeps the largest studies' draws small.
-    truths = {test: redrawn(study, study.test(test), count).astype(np.float32) for test in varied.uses}
-    return [
-        varied.score({test: varied.unknown(test, truths[test][n] @ chances[test]) for test in varied.uses}, False)
-        for n in range(count)
-    ]
+    streams, results = {test: _stream(study, test) for test in varied.uses}, []
+
+    def swaps(truths: Sequence[Floats]) -> Swaps:
+        return {test: varied.unknown(test, truth @ chances[test]) for test, truth in zip(chances, truths, strict=True)}
+
+    # A few at a time, since the largest studies' redraws would not all fit in memory.
+    for first in range(0, count, _FIRST_REDRAWS):
+        some = min(_FIRST_REDRAWS, count - first)
+        drawn = [redrawn(study, study.test(test), some, stream) for test, stream in streams.items()]
+        results += varied.scores(swaps, [[each[n] for each in drawn] for n in range(some)])
+    if doubt.prior_observations is None:
+        return results
+    shares = _dirichlet(
+        np.random.default_rng([doubt.seed, limits.TESTS]), doubt.prior_observations, study.priors, count
+    )
+    return [replace(result, priors=priors) for result, priors in zip(results, shares, strict=True)]
 
 
 def chance_of_beating(first: Sequence[Result], second: Sequence[Result], merit: str) -> float:
@@ -58,56 +87,42 @@ def swings(study: Study, design: designs.Design, merit: str, progress: Progress 
     """
     tests = [study.test(name) for name in designs.resolve(study, design)]
     varied = Variations(study, design, sum(test.size + 2 for test in tests) + 1, progress, work=3e9)
-    stated, found = varied.score(), []
+    stated, found, worse = varied.score(), list[Swing](), study.doubt.worse
     for test in tests:
-        sensor = varied.sensor(test.name)
-        # Detection is linear in a class's true histogram, so one score for each state covers every redraw.
-        by_state = [
-            varied.score({test.name: varied.unknown(test.name, np.tile(row, (len(study.classes), 1)))}, False).detection
-            for row in reading_chances(test, sensor)
-        ]
-        moves = ((redrawn(study, test, 400) - study.probabilities(test)) * np.transpose(by_state)).sum(axis=2)
-        for position, (name, ends) in enumerate(
-            zip(study.class_names, np.quantile(moves, [0.05, 0.95], axis=0).T, strict=True)
-        ):
-            detections = (stated.detection + np.outer(ends, np.arange(len(study.classes)) == position)).clip(0, 1)
-            found.append(
-                Swing(
-                    test.name,
-                    name,
-                    *sorted(MERITS[merit].of(detections, study.priors, study.miss_costs) - stated.merit(merit)),
-                )
-            )
-        missed = (
-            _missing_specification(varied, [test.name], factor) for factor in (study.doubt.worse, 1 / study.doubt.worse)
-        )
+        found += _histogram_swings(varied, test, stated, merit)
+        missed = (varied.score(_unknowingly_scaled(varied, [test.name], factor)) for factor in (worse, 1 / worse))
         found.append(Swing(test.name, None, *sorted(each.merit(merit) - stated.merit(merit) for each in missed)))
     return stated, sorted(found, key=lambda swing: swing.low - swing.high)
 
 
-def _missing_specification(varied: Variations, tests: Sequence[str], factor: float) -> Result:
-    def true(test: Test) -> Floats:
-        return likelihoods.likelihood(varied.study, test, scaled(varied.sensor(test.name), factor, test.size))
+def _histogram_swings(varied: Variations, test: Test, stated: Result, merit: str) -> Iterator[Swing]:
+    """Detection is linear in a class's true histogram, so one score for each state covers every redraw."""
+    study, classes = varied.study, len(varied.study.classes)
+    by_state = varied.scores(
+        lambda row: {test.name: varied.unknown(test.name, np.tile(row, (classes, 1)))},
+        [*reading_chances(test, varied.sensor(test.name))],
+    )
+    slopes = np.transpose([each.detection for each in by_state])
+    moves = np.quantile(
+        ((redrawn(study, test, 400) - study.probabilities(test)) * slopes).sum(axis=2), [0.05, 0.95], axis=0
+    )
+    for name, only in zip(study.class_names, np.eye(classes), strict=True):
+        merits = MERITS[merit].of((stated.detection + moves * only).clip(0, 1), study.priors, study.miss_costs)
+        yield Swing(test.name, name, *sorted(merits - stated.merit(merit)))
 
-    return varied.score({test: varied.unknown(test, true(varied.study.test(test))) for test in tests}, False)
+
+def _unknowingly_scaled(varied: Variations, tests: Iterable[str], factor: float) -> Swaps:
+    return {test: varied.unknown(test, varied.likelihood(test, varied.scaled(test, factor))) for test in tests}
 
 
 def losses(study: Study, design: designs.Design, progress: Progress = ignore) -> dict[str, Result]:
     """A design's result as specified, and under each mismatch of the rule and the sensors."""
     varied, worse = Variations(study, design, 4, progress), study.doubt.worse
-    known, ignored = (
-        {test: varied.known(test, scaled(varied.sensor(test), factor, study.test(test).size)) for test in varied.uses}
-        for factor in (worse, 0)
-    )
-    naive = {
-        test: likelihoods.Table(table.position, table.chances, ignored[test].scores)
-        for test, table in varied.tables.items()
-    }
+    perfect, larger = varied.all_scaled(0), f"Errors {worse:g} times as large"
+    naive = {test: replace(table, scores=perfect[test].scores, believed=False) for test, table in varied.tables.items()}
     return {
         "As specified": varied.score(),
-        f"Errors {worse:g} times as large, and the rule knows": varied.score(known),
-        f"Errors {worse:g} times as large, and the rule does not know": _missing_specification(
-            varied, [*varied.uses], worse
-        ),
-        "The rule ignores measurement error": varied.score(naive, False),
+        f"{larger}, and the rule knows": varied.score(varied.all_scaled(worse)),
+        f"{larger}, and the rule does not know": varied.score(_unknowingly_scaled(varied, varied.uses, worse)),
+        "The rule ignores measurement error": varied.score(naive),
     }

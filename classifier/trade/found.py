@@ -24,14 +24,14 @@ Reason = Literal["cheapest", "best", "value", "closest"]
 class Found:
     merit: str  # That ranks the designs. It is accuracy if the merit asked for is zero for all of them.
     requirements: Requirements
-    designs: int  # In the space searched.
-    exhaustive: bool
-    finished: bool
     front: list[Result]  # Cost and merit both rise.
     by_size: list[Result]  # The best design for each number of tests.
     choice: Result
     reason: Reason
     close: list[Result]
+    designs: int = 0  # In the space searched.
+    exhaustive: bool = False
+    finished: bool = False
     confirmation: Result | None = None  # The choice, scored on rows that played no part in choosing it.
 
     @property
@@ -55,16 +55,9 @@ class Found:
 
     def as_dict(self) -> dict[str, Any]:
         summary = {name: getattr(self, name) for name in ("merit", "designs", "exhaustive", "finished", "reason")}
-        single = {
-            name: each and each.as_dict()
-            for name in ("recommended", "choice", "confirmation")
-            for each in [getattr(self, name)]
-        }
-        return (
-            summary
-            | single
-            | {name: [each.as_dict() for each in getattr(self, name)] for name in ("front", "by_size", "close")}
-        )
+        single = {name: getattr(self, name) for name in ("recommended", "choice", "confirmation")}
+        listed = {name: [each.as_dict() for each in getattr(self, name)] for name in ("front", "by_size", "close")}
+        return summary | {name: each and each.as_dict() for name, each in single.items()} | listed
 
     def __repr__(self) -> str:
         return f"Found({len(self.front)} designs on the front, {'exhaustive' if self.exhaustive else 'not exhaustive'})"
@@ -81,7 +74,7 @@ def _better(value: float, than: float) -> bool:
     return value > than + 1e-12 * abs(than)
 
 
-def summarise(study: Study, wanted: Requirements, merit: str, results: Sequence[Result], **facts: Any) -> Found:
+def summarise(study: Study, wanted: Requirements, merit: str, results: Sequence[Result]) -> Found:
     value = {each: signed(each, merit) for each in results}
     ranked = sorted(
         results, key=lambda each: (round(each.cost, 9), -float(f"{value[each]:.12g}"), -each.accuracy, len(each.design))
@@ -94,28 +87,24 @@ def summarise(study: Study, wanted: Requirements, merit: str, results: Sequence[
         if _better(value[each], value[by_size.setdefault(len(each.design), each)]):
             by_size[len(each.design)] = each
     choice, reason = _choose(study, wanted, merit, ranked)
+    close = [] if reason == "closest" else _close(study, wanted, merit, ranked, choice)
+    return Found(merit, wanted, front, [by_size[size] for size in sorted(by_size)], choice, reason, close)
+
+
+def _close(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
+    own = signed(choice, merit)
+    least = own - max(CLOSE_MERIT, 2 * choice.merit_error(merit))
     close = [
         each
         for each in ranked
         if each is not choice
-        and reason != "closest"
         and each.cost <= choice.cost * CLOSE_COST
-        and (each.cost <= choice.cost or value[each] > value[choice])
+        and signed(each, merit) >= least
+        and (each.cost <= choice.cost or signed(each, merit) > own)
         and not requirements.shortfalls(study, wanted, each)
-        and value[each] >= value[choice] - max(CLOSE_MERIT, 2 * choice.merit_error(merit))
     ]
     # The cheapest always stays, since it is the one that a board will ask about.
-    close[1:] = sorted(close[1:], key=lambda each: -value[each])
-    return Found(
-        merit,
-        wanted,
-        front=front,
-        by_size=[by_size[n] for n in sorted(by_size)],
-        choice=choice,
-        reason=reason,
-        close=close[:5],
-        **facts,
-    )
+    return close[:1] + sorted(close[1:], key=lambda each: -signed(each, merit))[:4]
 
 
 def _choose(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
@@ -133,6 +122,5 @@ def _choose(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Res
     least = signed(best, merit) - (1e-12 if best.modelled else best.merit_error(merit))
     if wanted.budget is None:
         least = min(least, signed(best, merit) - (1 - NEARLY_BEST) * best.merit(merit))
-    return next(
-        each for each in affordable if signed(each, merit) >= least
-    ), "value" if wanted.budget is None else "best"
+    choice = next(each for each in affordable if signed(each, merit) >= least)
+    return choice, "value" if wanted.budget is None else "best"

@@ -1,6 +1,6 @@
-"""Designs with rough scores, and which of them could matter to the answer."""
+"""Designs with rough scores, and how far off those may be."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,98 +16,87 @@ from classifier.trade.space import OFF
 # The band around a rough score, in binomial standard errors. Sobol points that designs share make the true
 # error of a difference about half of one.
 BAND = 2.5
+_PART = 50_000  # Measures worked on at a time, so that a million designs need no large copies.
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
     study: Study
-    wanted: Requirements
     rows: Integers
     costs: Floats
     measures: Floats  # See `sample.score`.
-    draws: float  # For each class. Infinite if the scores are final.
+    draws: float  # For each class.
 
     @staticmethod
     def joined(parts: Sequence["Pool"]) -> "Pool":
-        arrays = {
-            name: np.concatenate([getattr(each, name) for each in parts]) for name in ("rows", "costs", "measures")
-        }
-        return replace(parts[0], **arrays)  # type: ignore[arg-type]
+        return replace(
+            parts[0],
+            rows=np.concatenate([each.rows for each in parts]),
+            costs=np.concatenate([each.costs for each in parts]),
+            measures=np.concatenate([each.measures for each in parts]),
+        )
 
     def subset(self, chosen: Integers | Flags) -> "Pool":
-        return Pool(self.study, self.wanted, self.rows[chosen], self.costs[chosen], self.measures[chosen], self.draws)
+        return Pool(self.study, self.rows[chosen], self.costs[chosen], self.measures[chosen], self.draws)
 
     @cached_property
     def sizes(self) -> Integers:
-        return np.asarray((self.rows != OFF).sum(axis=1))
+        return np.asarray((self.rows != OFF).sum(axis=1, dtype=np.int16))
 
-    def value(self, name: str, detection: Floats | None = None) -> Floats:
+    def signed(self, merit: str, detection: Floats) -> Floats:
         """A merit, signed so that more is better."""
-        merit, study = MERITS[name], self.study
-        return merit.sign * merit.of(
-            self._detection if detection is None else detection, study.priors, study.miss_costs
-        )
+        return MERITS[merit].sign * MERITS[merit].of(detection, self.study.priors, self.study.miss_costs)
 
-    @cached_property
-    def _detection(self) -> Floats:
-        return self.measures[:, sample.DETECTION].astype(float)
+    def value(self, merit: str) -> Floats:
+        return self._by_parts(lambda part: self.signed(merit, part[:, sample.DETECTION]))
 
-    def _error(self, rates: Floats) -> Floats:
-        return np.asarray(BAND * np.sqrt((rates * (1 - rates)).clip(0) / self.draws + 1 / self.draws**2))
-
-    def hope(self, name: str) -> Floats:
+    def hope(self, merit: str) -> Floats:
         """The most that a merit might be, given the sample."""
-        value, error = self.value(name), self._error(self._detection)
+        value = self.value(merit)
         # Every merit rises with every detection. Independent errors add in quadrature, not all at once.
-        together = self.value(name, self._detection + error) - value
-        return np.asarray(value + together / (1 if name == "weakest_class" else np.sqrt(_spread(self.study, name))))
+        together = self._by_parts(lambda part: self.signed(merit, self._moved(part[:, sample.DETECTION], 1))) - value
+        return np.asarray(value + together / (1 if merit == "weakest_class" else np.sqrt(_spread(self.study, merit))))
 
-    def margin(self, optimism: float = 0) -> Floats:
-        false_alarm = self.measures[:, -1].astype(float)  # The last measure, whenever a requirement reads it.
-        hopeful = (
-            self._detection + optimism * self._error(self._detection),
-            false_alarm - optimism * self._error(false_alarm),
-        )
-        return requirements.margin(self.study, self.wanted, *hopeful)
+    def margin(self, wanted: Requirements, bands: float = 0, measure: int = sample.DETECTION) -> Floats:
+        """With every rate moved by so many bands, toward meeting the demands."""
 
-    def promise(self, merit: str) -> Floats:
-        """Positive for designs that could be on the front, the best of their size, or the recommendation."""
-        value, hope = self.value(merit), self.hope(merit)
-        best_of_size = np.full(self.sizes.max() + 1, -np.inf)
-        np.maximum.at(best_of_size, self.sizes, value)
-        rival = np.minimum(staircase(self.costs, value), best_of_size[self.sizes])
-        promise = 1 - (rival - value) / (hope - value + 1e-12)
-        if self.wanted.demanding:
-            margin, hope = self.margin(), self.margin(1.5)
-            surely = self.costs[self.margin(-1.5) >= 0].min(initial=np.inf)
-            rival = staircase(self.costs, margin.clip(max=0))
-            promise = np.maximum(
-                promise, np.where(self.costs <= surely, 1 - (rival - margin).clip(0) / (hope - margin + 1e-12), -1)
-            )
-        return np.asarray(promise)
+        def of(part: Floats) -> Floats:
+            detection = self._moved(part[:, measure], bands)
+            false_alarm = self._moved(part[:, sample.FALSE_ALARM], -bands) if wanted.greatest_false_alarm else detection
+            return requirements.margin(self.study, wanted, detection, false_alarm)
+
+        return self._by_parts(of)
+
+    def _moved(self, rates: Floats, bands: float) -> Floats:
+        if not bands:
+            return rates
+        return np.asarray(rates + bands * BAND * np.sqrt(np.abs(rates - rates**2) / self.draws + 1 / self.draws**2))
+
+    def _by_parts(self, compute: Callable[[Floats], Floats]) -> Floats:
+        parts = np.array_split(self.measures, 1 + self.measures.size // _PART)
+        return np.concatenate([compute(part.astype(float)) for part in parts])
 
 
 def _spread(study: Study, merit: str) -> float:
     """The effective number of classes whose errors average out in a merit."""
+    classes, weights = len(study.classes), (study.priors, study.miss_costs)
     slopes = np.abs(
-        MERITS[merit].of(1 - 0.5 * np.eye(len(study.classes)), study.priors, study.miss_costs)
-        - MERITS[merit].of(np.ones(len(study.classes)), study.priors, study.miss_costs)
+        MERITS[merit].of(1 - 0.5 * np.eye(classes), *weights) - MERITS[merit].of(np.ones(classes), *weights)
     )
     return float(slopes.sum() ** 2 / (slopes**2).sum())
 
 
 def staircase(costs: Floats, values: Floats) -> Floats:
     """For each design, the best value at its cost or less."""
-    order = np.argsort(costs, kind="stable")
-    best = np.maximum.accumulate(values[order])
-    return np.asarray(best[np.searchsorted(costs[order], costs, side="right") - 1])
+    front = steps(costs, values)
+    return np.asarray(values[front][np.searchsorted(costs[front], costs, side="right") - 1])
 
 
 def steps(costs: Floats, values: Floats) -> Integers:
     """The designs that beat every cheaper one, in order of cost."""
-    order = np.lexsort((-values, costs))
-    best = np.maximum.accumulate(values[order])
-    return order[np.diff(best, prepend=-np.inf) > 0]
+    order = np.argsort(costs, kind="stable")
+    rising = order[np.diff(np.maximum.accumulate(values[order]), prepend=-np.inf) > 0]
+    return rising[np.diff(costs[rising], append=np.inf) > 0]
 
 
 def thinned(items: Integers, most: int) -> Integers:

@@ -11,14 +11,15 @@ from classifier.arrays import Floats, Integers
 from classifier.estimate import add_readings, thresholds
 from classifier.kernels import CORES, in_parallel, kernel, vector_kernel
 from classifier.sobol import fill_points
+from classifier.study import Study
 from classifier.trade.space import Option
 
 _BLOCK = 256
 _TINY, _HUGE = np.float32(1e-18), np.float32(1e18)  # Products of two stay clear of slow denormals and overflow.
 _TIE = np.float32(1 - 1e-5)
 
-# What is kept of each design, by class.
-DETECTION, SOFT, CONFIDENCE, FALSE_ALARM = range(4)
+# What is kept of each design, by class. The last two are the mean posteriors of the true class and of the winner.
+DETECTION, FALSE_ALARM, SOFT, CONFIDENCE = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,18 +27,19 @@ class Sample:
     readings: Integers  # Options by draws: rows of `likelihoods`. The draws are in order of true class.
     likelihoods: Floats  # Rows by classes.
     counts: Integers  # Of each class's draws.
+    draws: float  # For a usual class. It sets the band around a score.
 
     @classmethod
-    def of(cls, readings: Iterable[Integers], scores: Sequence[Floats], counts: Integers) -> "Sample":
+    def of(cls, readings: Iterable[Integers], scores: Sequence[Floats], counts: Integers, draws: float) -> "Sample":
         """From each option's readings and its table of log scores."""
         starts = np.cumsum([0, *map(len, scores)])
         rows = np.empty((len(scores), counts.sum()), np.uint32)
         for row, each, start in zip(rows, readings, starts, strict=False):
             row[:] = each + start
-        return cls(rows, np.exp(np.concatenate(scores)).astype(np.float32).clip(_TINY), counts)
+        return cls(rows, np.exp(np.concatenate(scores)).astype(np.float32).clip(_TINY), counts, draws)
 
 
-def drawn(options: Sequence[Option], counts: Integers, scrambling: int) -> Sample:
+def drawn(options: Sequence[Option], counts: Integers, draws: int, scrambling: int) -> Sample:
     """From the model, on Sobol points that all the sensors of a test share. Each class's count is a power of two."""
     classes = options[0].table.chances.shape[1]
     positions = np.array([each.table.position for each in options])
@@ -46,7 +48,7 @@ def drawn(options: Sequence[Option], counts: Integers, scrambling: int) -> Sampl
     def read(n: int) -> Integers:
         return _readings(steps[n], shifts[:, n].copy(), thresholds(options[n].table.chances), counts)
 
-    return Sample.of(map(read, range(len(options))), [each.table.scores for each in options], counts)
+    return Sample.of(map(read, range(len(options))), [each.table.scores for each in options], counts, draws)
 
 
 @kernel
@@ -61,20 +63,22 @@ def _readings(steps: Integers, shifts: Integers, cuts: Integers, counts: Integer
 
 
 def score(
-    sample: Sample, rows: Integers, weights: Floats, priors: Floats, measures: int, checkpoint: Callable[[], None]
+    sample: Sample, rows: Integers, study: Study, alarms: bool, smooth: bool, checkpoint: Callable[[], None]
 ) -> Floats:
     """The first few measures of each design: designs by measures by classes.
 
-    `weights` are priors times miss costs. A design is quickest when it starts with the same options as the last.
+    False alarms and the smooth scores are measured only if asked for. A design is quickest when it starts with the
+    same options as the last.
     """
-    starts, classes = np.cumsum([0, *sample.counts]), len(priors)
+    starts, classes = np.cumsum([0, *sample.counts]), len(study.classes)
+    weights, by_class = study.priors * study.miss_costs, sample.likelihoods.T.copy()
     per_batch = max(32, int(1e8 / (starts[-1] * classes)))
     batches = np.array_split(rows, min(len(rows), CORES * -(-len(rows) // (CORES * per_batch))))
-    given = (weights / weights.max()).astype(np.float32), priors, measures
+    given = (weights / weights.max()).astype(np.float32), study.priors, 4 if smooth else 1 + alarms, alarms
 
     def batch(some: Integers) -> Floats:
         checkpoint()
-        return _score(some, sample.readings, sample.likelihoods.T.copy(), starts, *given)
+        return _score(some, sample.readings, by_class, starts, *given)
 
     return np.concatenate(in_parallel(batch, batches))
 
@@ -88,6 +92,7 @@ def _score(
     weights: Floats,
     priors: Floats,
     measures: int,
+    alarms: bool,
 ) -> Floats:
     classes, width = len(weights), rows.shape[1]
     found = np.zeros((len(rows), measures, classes), np.float32)
@@ -115,7 +120,7 @@ def _score(
                             _fill_odds(odds[option], likelihoods, readings[option, first : first + count], source)
                             ready[option] = True
                         _multiply(stack, level, odds, option, count)
-                _decide(found, design, stack, int(levels[width]), count, source, share, priors, scratch)
+                _decide(found, design, stack, int(levels[width]), count, source, share, priors, alarms, scratch)
     return found
 
 
@@ -135,7 +140,16 @@ def _multiply(stack: Any, level: int, odds: Any, option: int, count: int) -> Non
 
 @vector_kernel
 def _decide(
-    found: Any, design: int, stack: Any, level: int, count: int, source: int, share: float, priors: Floats, scratch: Any
+    found: Any,
+    design: int,
+    stack: Any,
+    level: int,
+    count: int,
+    source: int,
+    share: float,
+    priors: Floats,
+    alarms: bool,
+    scratch: Any,
 ) -> None:
     """Add a block of one class's draws to a design's measures."""
     classes, zero, one = stack.shape[1], np.float32(0), np.float32(1)
@@ -149,7 +163,7 @@ def _decide(
         for draw in range(count):
             scratch[2, draw] += one if stack[level, i, draw] >= scratch[0, draw] * _TIE else zero
     for i in range(classes):
-        if i == source or found.shape[1] > FALSE_ALARM:
+        if i == source or alarms:
             wins = zero
             for draw in range(count):
                 wins += one / scratch[2, draw] if stack[level, i, draw] >= scratch[0, draw] * _TIE else zero

@@ -1,7 +1,7 @@
 """The designs that a search may choose among. A design is a row of option numbers, padded with −1."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,30 +25,32 @@ class Option:
     table: likelihoods.Table
 
 
+def _allowed(study: Study, wanted: Requirements, position: int) -> list[Option]:
+    test = study.tests[position]
+    uses = [use for use in designs.options(study, test.name) if suite_and_grade(use)[0] not in wanted.barred_suites]
+    if wanted.forced.get(test.name) == "in" and not uses:
+        raise StudyError(f"Test {quoted(test.name)} is forced in, but no allowed suite makes it. Allow one that does.")
+    return [
+        Option(
+            test.name,
+            use,
+            likelihoods.table(position, likelihoods.likelihood(study, test, study.sensor(test.name, use))),
+        )
+        for use in uses
+        if wanted.forced.get(test.name) != "out"
+    ]
+
+
 class Space:
     def __init__(self, study: Study, wanted: Requirements) -> None:
-        self.study = study
+        self.study, self.key = study, (frozenset(wanted.forced.items()), frozenset(wanted.barred_suites))
         self.options: list[Option] = []
         self.choices: list[list[int]] = []  # For each test that has any: its options, and OFF if it may be left out.
         self.size = 1  # Of the whole space, with the sensors that tell nothing, and the empty design.
         for position, test in enumerate(study.tests):
-            forced = wanted.forced.get(test.name)
-            uses = [
-                use for use in designs.options(study, test.name) if suite_and_grade(use)[0] not in wanted.barred_suites
-            ]
-            if forced == "in" and not uses:
-                raise StudyError(
-                    f"Test {quoted(test.name)} is forced in, but no allowed suite makes it. Allow one that does."
-                )
-            if uses and forced != "out":
-                tables = [
-                    likelihoods.table(position, likelihoods.likelihood(study, test, study.sensor(test.name, use)))
-                    for use in uses
-                ]
-                found = [Option(test.name, use, table) for use, table in zip(uses, tables, strict=True)]
-                self.choices.append(
-                    [OFF] * (forced != "in") + list(range(len(self.options), len(self.options) + len(found)))
-                )
+            if found := _allowed(study, wanted, position):
+                numbers = range(len(self.options), len(self.options) + len(found))
+                self.choices.append([*numbers] if test.name in wanted.forced else [OFF, *numbers])
                 self.options += found
                 self.size *= len(self.choices[-1])
         if not self.options:
@@ -68,17 +70,17 @@ class Space:
             [*(n if len(self.options[n].table.merged[0]) > 1 else OFF for n in first_twins), OFF], np.int16
         )
 
-    def every_design(self) -> Integers:
-        """In an order where neighbours share their first options."""
-        grids = np.meshgrid(
-            *(np.array(each, np.int16) for each in self.choices if len(each) > 1), indexing="ij", copy=False
-        )
-        count = math.prod(map(len, self.choices))
-        varying = iter(grids)
-        columns = [
-            next(varying).ravel() if len(each) > 1 else np.full(count, each[0], np.int16) for each in self.choices
-        ]
-        return self.without_empty(np.column_stack(columns))
+    def distinct_designs(self) -> Integers:
+        """The cheapest of each set of designs that read alike. Neighbours share their first options."""
+        rows = np.empty((math.prod(map(len, self.choices)), len(self.choices)), np.int16)
+        readings, before = np.zeros(1, np.int32), 1
+        for place, choices in enumerate(self.choices):
+            rows.reshape(before, len(choices), -1, len(self.choices))[..., place] = np.array(choices)[:, None]
+            alike = np.unique(self.effects[choices], return_inverse=True)[1].astype(np.int32)
+            readings, before = (readings[:, None] * len(choices) + alike).ravel(), before * len(choices)
+        order = np.lexsort((self.costs(rows), readings))
+        order = order[order >= len(rows) - self.size]  # The first row may be the empty design.
+        return np.asarray(rows[order[np.diff(readings[order], prepend=-1) != 0]])
 
     @staticmethod
     def without_empty(rows: Integers) -> Integers:
@@ -97,11 +99,15 @@ class Space:
     def uses(self, row: Sequence[int] | Integers) -> designs.Uses:
         return {self.options[n].test: self.options[n].use for n in row if n != OFF}
 
-    def starts(self) -> Iterator[tuple[int, ...]]:
-        """Where a heuristic begins: the least design, and the whole of each suite."""
-        yield tuple(OFF if OFF in each else min(each, key=self._costs.__getitem__) for each in self.choices)
-        for suite in self.study.suites:
-            yield tuple(
-                next((n for n in each if n != OFF and self.options[n].use == suite.name), each[0])
-                for each in self.choices
-            )
+    def nearest(self, uses: Mapping[str, Use]) -> Integers:
+        """A design's sensors where they are allowed, and elsewhere the least that is."""
+        row = []
+        for choices in self.choices:
+            own = (n for n in choices if n != OFF and self.options[n].use == uses.get(self.options[n].test))
+            row.append(next(own, OFF if OFF in choices else min(choices, key=self._costs.__getitem__)))
+        return np.array(row, np.int16)
+
+    def starts(self) -> Integers:
+        """Where a heuristic begins: the least design, and the whole of each suite. One of them may be empty."""
+        whole = (dict.fromkeys(suite.sensors, suite.name) for suite in self.study.suites)
+        return np.unique([self.nearest(uses) for uses in ({}, *whole)], axis=0)

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from classifier import designs
 from classifier.arrays import Floats
 from classifier.errors import StudyError, quoted, unknown
+from classifier.jobs import Progress, ignore
+from classifier.kernels import in_parallel
 from classifier.likelihoods import logarithm
 from classifier.merits import MERITS
 from classifier.readings import error_matrix
@@ -15,7 +18,7 @@ from classifier.result import Result
 from classifier.settings import Requirements
 from classifier.study import Study
 from classifier.trade import requirements
-from classifier.trade.scoring import Progress, Variations, at_level, ignore, scaled
+from classifier.trade.variations import Swaps, Variations, at_level
 
 POINTS = 20
 DEFAULT_LOSS = 0.01  # Of merit, allowed where the study demands nothing.
@@ -42,22 +45,22 @@ def _levels(varied: Variations, test: str, count: int) -> Floats:
     return np.linspace(kind.perfect, far, count)
 
 
-def _score(varied: Variations, levels: dict[str, float]) -> Result:
-    changed = {
-        test: at_level(varied.sensor(test), level, varied.study.test(test).size) for test, level in levels.items()
+def _at(varied: Variations, levels: dict[str, float]) -> Swaps:
+    return {
+        test: varied.known(test, at_level(varied.sensor(test), level, varied.study.test(test).size))
+        for test, level in levels.items()
     }
-    return varied.score({test: varied.known(test, sensor) for test, sensor in changed.items()})
 
 
 def curves(study: Study, design: designs.Design, progress: Progress = ignore) -> list[Curve]:
     varied = Variations(study, design, POINTS * len(designs.resolve(study, design)), progress)
-    found = []
-    for test in varied.uses:
+
+    def curve(test: str) -> Curve:
         sensor, levels = varied.sensor(test), _levels(varied, test, POINTS)
-        found.append(
-            Curve(test, sensor.kind.level(sensor.error), levels, [_score(varied, {test: level}) for level in levels])
-        )
-    return found
+        results = varied.scores(lambda level: _at(varied, {test: level}), levels.tolist())
+        return Curve(test, sensor.kind.level(sensor.error), levels, results)
+
+    return [*map(curve, varied.uses)]
 
 
 def pair(
@@ -68,7 +71,7 @@ def pair(
         raise StudyError(f"Both sensors measure {quoted(first)}. Choose two different tests.")
     varied = Variations(study, design, 11**2, progress)
     xs, ys = _levels(varied, first, 11), _levels(varied, second, 11)
-    return xs, ys, [[_score(varied, {first: x, second: y}) for x in xs] for y in ys]
+    return xs, ys, [varied.scores(partial(_at, varied), [{first: x, second: y} for x in xs]) for y in ys]
 
 
 @dataclass(frozen=True)
@@ -91,43 +94,38 @@ class Limits:
 def loosest(study: Study, design: designs.Design, progress: Progress = ignore) -> Limits:
     """With no demands in the study, the merit may fall a little from what the design gives now."""
     varied = Variations(study, design, POINTS * (len(designs.resolve(study, design)) + 1), progress, work=7e9)
-    wanted, now = study.requirements, varied.score()
-    merit = MERITS[wanted.merit]
-    if not wanted.demanding:
-        merit = MERITS["accuracy"] if merit.sign > 0 and now.merit(merit.name) < 2 * DEFAULT_LOSS else merit
-        wanted = Requirements(
-            merit=merit.name, required_merit=max(0, round(now.merit(merit.name) - merit.sign * DEFAULT_LOSS, 3))
-        )
+    now = varied.score()
+    wanted = study.requirements if study.requirements.demanding else _nearly_as_good(now, study.requirements.merit)
 
-    def meets(result: Result) -> bool:
-        return requirements.result_margin(study, wanted, result) >= -requirements.ROUNDING
+    def meets(swapped: Swaps) -> bool:
+        return requirements.meets(study, wanted, varied.score(swapped))
 
     def limit_of(test: str) -> Limit:
-        sensor, measured = varied.sensor(test), study.test(test)
+        sensor, continuous = varied.sensor(test), study.test(test).continuous
         levels = sorted(
-            {*_levels(varied, test, POINTS).tolist(), sensor.kind.level(sensor.error)}, reverse=not measured.continuous
+            {*_levels(varied, test, POINTS).tolist(), sensor.kind.level(sensor.error)}, reverse=not continuous
         )
-        found = _last_passing(levels, lambda level: meets(_score(varied, {test: level})))
-        in_own_bin = error_matrix(measured, sensor).diagonal(int(measured.has_outer_readings)).mean()
-        coarse = (
-            measured.continuous
-            and in_own_bin > 0.9
-            and abs(_score(varied, {test: 0}).merit(merit.name) - now.merit(merit.name)) < 0.005
-        )
-        return Limit(found, found == levels[-1], bool(coarse))
+        found = _last_passing(levels, lambda level: meets(_at(varied, {test: level})))
+        return Limit(found, found == levels[-1], continuous and _bins_hide_precision(varied, test, now, wanted.merit))
 
-    def all_scaled(factor: float) -> Result:
-        return varied.score(
-            {
-                test: varied.known(test, scaled(varied.sensor(test), factor, study.test(test).size))
-                for test in varied.uses
-            }
-        )
-
-    each = {test: limit_of(test) for test in varied.uses}
+    each = dict(zip(varied.uses, in_parallel(limit_of, varied.uses), strict=True))
     factors = [*np.arange(0, 3, 0.25).tolist(), *range(3, _MOST_FACTOR + 1)]
-    factor = _last_passing(factors, lambda factor: meets(all_scaled(factor)))
-    return Limits(wanted, each, Limit(factor, factor == _MOST_FACTOR), now.merit_error(merit.name))
+    factor = _last_passing(factors, lambda factor: meets(varied.all_scaled(factor)))
+    return Limits(wanted, each, Limit(factor, factor == _MOST_FACTOR), now.merit_error(wanted.merit))
+
+
+def _nearly_as_good(now: Result, asked: str) -> Requirements:
+    """A merit too small to lose that much gives way to accuracy."""
+    merit = MERITS["accuracy" if MERITS[asked].sign > 0 and now.merit(asked) < 2 * DEFAULT_LOSS else asked]
+    least = round(now.merit(merit.name) - merit.sign * DEFAULT_LOSS, 3)
+    return Requirements(merit=merit.name, required_merit=max(0, least))
+
+
+def _bins_hide_precision(varied: Variations, test: str, now: Result, merit: str) -> bool:
+    measured = varied.study.test(test)
+    if error_matrix(measured, varied.sensor(test)).diagonal(int(measured.has_outer_readings)).mean() <= 0.9:
+        return False
+    return abs(varied.score(_at(varied, {test: 0})).merit(merit) - now.merit(merit)) < 0.005
 
 
 def _last_passing(levels: Sequence[float], passes: Callable[[float], bool]) -> float | None:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from classifier import designs, evaluation, likelihoods
+from classifier.jobs import Progress, ignore
 from classifier.result import Result
 from classifier.schema import Use
 from classifier.study import Study
-from classifier.trade.scoring import Progress, ignore
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from layouts.components import View, panel
 TESTS, RESULTS, TABS, BENCH, SENSORS = "tests", "results", "tabs", "bench", "sensors"
 
 TEST_TABS = {"histograms": "Histograms", "numbers": "Numbers", "errors": "Error matrices", "test": "Test set-up"}
-STUDY_TABS = {"classes": "Classes", "suites": "Suites and designs", "study": "Notes"}
+STUDY_TABS = {"classes": "Classes", "suites": "Suites and designs", "costs": "Costs", "study": "Notes"}
 RESULT_TABS = {"each": "Each class", "simulation": "Simulation", "history": "Since the pin"}
 
 

@@ -36,7 +36,7 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
 
 def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
     label, meaning = (
-        ("Cost", "The sensors, and each suite's shared cost once.")
+        (formats.cost_label(analysis.study), "The sensors, and each suite's shared cost once.")
         if name == "cost"
         else (MERITS[name].label, MERITS[name].meaning)
     )

@@ -21,7 +21,7 @@ from layouts.tables import Table
 _MOST_CELLS = 10_000  # Of an error matrix that is drawn; a larger one can still be copied.
 
 
-def _path(test: Test, use: Use) -> tuple[str, ...]:
+def sensor_path(test: Test, use: Use) -> tuple[str, ...]:
     suite, grade = suite_and_grade(use)
     return ("suites", suite, "sensors", test.name, *(() if grade is None else ("grades", grade)))
 
@@ -45,8 +45,8 @@ def _absent(test: Test, suite: Suite) -> Component:
 
 
 def _sensor(study: Study, test: Test, suite: Suite, use: Use) -> list[Any]:
-    sensor, path, who = study.sensor(test.name, use), _path(test, use), use_label(use)
-    kind, grade, base = sensor.kind, suite_and_grade(use)[1], _path(test, suite.name)
+    sensor, path, who = study.sensor(test.name, use), sensor_path(test, use), use_label(use)
+    kind, grade, base = sensor.kind, suite_and_grade(use)[1], sensor_path(test, suite.name)
     kinds = {name: each.label for name, each in KINDS.items() if each.continuous == test.continuous}
     grades = {"": "Standard", **{name: name for name in suite.sensors[test.name].grades}}
     added = unused("New grade", [*grades])
@@ -111,7 +111,9 @@ def error_matrices(study: Study, test: Test, shown: Sequence[Use]) -> list[Any]:
 
 
 def _error_matrix(study: Study, test: Test, use: Use) -> list[Component]:
-    sensor, path, title = study.sensor(test.name, use), _path(test, use), f"{test.name}, as read by {use_label(use)}"
+    sensor = study.sensor(test.name, use)
+    path = sensor_path(test, use)
+    title = f"{test.name}, as read by {use_label(use)}"
     exact = error_matrix(test, sensor)
     values = sensor.matrix or exact.round(4).tolist()
     copied = Table.of_grid("True state", test.state_labels, test.reading_labels, sensor.matrix or exact).delimited("\t")

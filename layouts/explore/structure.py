@@ -1,15 +1,17 @@
-"""The study's classes, suites, saved designs and notes."""
+"""The study's classes, suites, saved designs, costs and notes."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from dash.development.base_component import Component
 
-from classifier.designs import ComparedDesign
-from classifier.study import Study
+from classifier.designs import ComparedDesign, use_label
+from classifier.schema import Use
+from classifier.study import Study, Suite, Test
 from layouts import controls, formats, theme
 from layouts.components import chip, grid, heading, note, row, scrolling, stack
 from layouts.controls import edit, form, labelled, member_buttons, named
+from layouts.explore.sensors import sensor_path
 
 
 def _name(kind: str, collection: str, position: int, name: str) -> Component:
@@ -94,13 +96,39 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
     ]
 
 
+def costs(study: Study, tests: Sequence[Test]) -> list[Any]:
+    """Every sensor's cost in one place, for typing in a price list."""
+
+    def field(test: Test, use: Use) -> Component:
+        label = f"Cost of {test.name} from {use_label(use)}"
+        action = edit("set_number", *sensor_path(test, use), "cost")
+        return controls.number(label, study.sensor(test.name, use).cost, action)
+
+    def cell(test: Test, suite: Suite) -> Component | None:
+        if test.name not in suite.sensors:
+            return None
+        grades = [labelled(name, field(test, (suite.name, name))) for name in suite.sensors[test.name].grades]
+        return row(field(test, suite.name), *grades, style="inline")
+
+    lines = [[test.name, *(cell(test, suite) for suite in study.suites)] for test in tests]
+    unit = controls.text("Unit of cost", study.cost_unit, edit("set_value", "cost_unit"), size=8, placeholder="k$")
+    return [
+        row(
+            labelled("Unit of cost", unit),
+            note("A suite’s shared cost is under Suites and designs."),
+            style="inline centred",
+        ),
+        scrolling(grid(["Test", *(suite.name for suite in study.suites)], lines, "prices"), "Costs", "tall"),
+    ]
+
+
 def notes(study: Study) -> Component:
     return stack(
         labelled(
             "Name of the study", controls.text("Name of the study", study.name, edit("set_value", "name"), size=50)
         ),
         labelled(
-            "Notes: sources, assumptions, the unit of cost",
+            "Notes: sources and assumptions",
             controls.field("textarea", "Study notes", study.notes, edit("set_value", "notes"), rows=9),
             wide=True,
         ),

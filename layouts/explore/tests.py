@@ -14,26 +14,34 @@ from layouts.components import View, note, row, side_chip
 from layouts.controls import button, command, edit, show
 from layouts.explore.page import TEST_TABS, chosen_tab, chosen_test
 
-_PAGE = 60
+_PAGE, _WITHOUT_SEARCH = 60, 15
+
+
+def _matching(study: Study, view: View) -> list[Test]:
+    search = str(view.get("find") or "").casefold() if len(study.tests) > _WITHOUT_SEARCH else ""
+    return [test for test in study.tests if search in test.name.casefold()]
+
+
+def listed(study: Study, view: View) -> list[Test]:
+    """The first tests that match the search, and the chosen one."""
+    matching, chosen = _matching(study, view), chosen_test(study, view)
+    return matching[:_PAGE] + [test for test in matching[_PAGE:] if test is chosen]
 
 
 def tests(study: Study, sides: Sequence[ComparedDesign], view: View) -> list[Any]:
-    chosen, search = chosen_test(study, view), str(view.get("find") or "").casefold()
-    matching = [test for test in study.tests if search in test.name.casefold() or len(study.tests) <= 15]
+    chosen, shown = chosen_test(study, view), listed(study, view)
+    hidden = len(_matching(study, view)) - len(shown)
     tab = {} if chosen_tab(view) in TEST_TABS else {"tab": "histograms"}
-    listed = matching if len(matching) <= _PAGE else [*matching[:_PAGE], *(t for t in matching[_PAGE:] if t is chosen)]
     header = html.Tr([html.Th("Test", scope="col"), *(html.Th(side_chip(study, side), scope="col") for side in sides)])
-    lines = [_line(study, test, sides, test is chosen, tab) for test in listed]
+    lines = [_line(study, test, sides, test is chosen, tab) for test in shown]
     return [
         html.H2("Compare two designs"),
         *(side_picker(study, side) for side in sides),
         controls.text("Find a test", view.get("find", ""), controls.into("find"), placeholder="Find a test")
-        if len(study.tests) > 15
+        if len(study.tests) > _WITHOUT_SEARCH
         else None,
         html.Div(html.Table([html.Thead(header), html.Tbody(lines)], className="test-list"), className="test-scroll"),
-        note(f"{len(matching) - len(listed)} more: type part of a name to find one.")
-        if len(matching) > len(listed)
-        else None,
+        note(f"{hidden} more: type part of a name to find one.") if hidden else None,
         row(
             button("+ Test", command("openDialog", dialog="add-test"), "Add a test"),
             button("+ Suite", show(tab="suites"), "Add a suite"),

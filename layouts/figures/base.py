@@ -160,11 +160,17 @@ def scatter(x: Any, y: Any, name: str = "", mode: str = "lines", **settings: Any
     }
 
 
+def ringed_point(x: Sequence[float], y: Sequence[float], name: str) -> Json:
+    """A mark that shows on any colour of a heatmap."""
+    marker = {"size": 10, "color": "#fff", "line": {"color": theme.INK, "width": 2}}
+    return scatter(x, y, name, "markers", marker=marker, hoverinfo="skip")
+
+
 def bars(values: Any, name: str = "", colour: Any = theme.ACCENT, **settings: Any) -> Json:
     """Horizontal, at positions 0, 1, …"""
     lengths = np.asarray(values).tolist()
     marks = {
-        "marker": {"color": colour} | settings.pop("marker", {}),
+        "marker": {"color": colour},
         "name": formats.plain(name),
         "showlegend": bool(name),
     }

@@ -32,8 +32,8 @@ def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     ]
     return Figure(
         f"What to buy for {name}",
-        f"In all, {formats.amount(designs.cost(study, uses))}.",
-        Table(["Test", "Sensor", "Specification", "Cost"], rows),
+        f"In all, {formats.cost(study, designs.cost(study, uses))}.",
+        Table(["Test", "Sensor", "Specification", formats.cost_label(study)], rows),
     )
 
 

@@ -77,7 +77,16 @@ def listing(analysis: Analysis, results: Sequence[Result]) -> Table:
         ]
         for each in results
     ]
-    return Table(["Cost", "Tests", *(MERITS[name].label for name in merits), *["Meets"] * judged, "Sensors"], rows)
+    return Table(
+        [
+            formats.cost_label(analysis.study),
+            "Tests",
+            *(MERITS[name].label for name in merits),
+            *["Meets"] * judged,
+            "Sensors",
+        ],
+        rows,
+    )
 
 
 def front(analysis: Analysis, selected: str = "") -> Figure:
@@ -132,7 +141,7 @@ def front(analysis: Analysis, selected: str = "") -> Figure:
     limits = [rule(wanted.budget, vertical=True)] if wanted.budget is not None else []
     limits += [rule(wanted.required_merit)] if wanted.required_merit is not None and merit == wanted.merit else []
     layout = {
-        "xaxis": axis("Cost", rangemode="tozero"),
+        "xaxis": axis(formats.cost_label(study), rangemode="tozero"),
         "yaxis": axis(MERITS[merit].label),
         "shapes": limits,
         "showlegend": True,
@@ -179,7 +188,7 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
             )
         )
     every, at = math.ceil(len(shown) / 14), shown.index(chosen)
-    across = labelled_axis("Cost of each design on the front", [formats.amount(each.cost) for each in shown])
+    across = labelled_axis(f"{formats.cost_label(study)} of each design", [formats.amount(each.cost) for each in shown])
     across |= {key: across[key][::every] for key in ("tickvals", "ticktext")}
     band = {
         "type": "rect",
@@ -206,7 +215,7 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
     return Figure(
         "Which sensors each design uses",
         note,
-        Table(["Cost", *tests], rows),
+        Table([formats.cost_label(study), *tests], rows),
         traces,
         layout,
         max(350, 120 + 14 * len(tests)),

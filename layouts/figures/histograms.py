@@ -71,7 +71,9 @@ def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
     ]
     for use, table in zip(uses, read, strict=True):
         rows += [[name, f"read by {use_label(use)}", *row] for name, row in zip(classes, table.tolist(), strict=True)]
-    note = "Bars are each state's probability for a class; lines are the chance of each reading, exactly."
+    note = "Bars are each state's probability for a class" + (
+        "; lines are the chance of each reading, exactly." if uses else "."
+    )
     numbers = Table(["Class", "Distribution", *test.reading_labels, "no reading"], rows)
     height = 70 + len(classes) * max(50, min(120, 305 // len(classes)))
     return Figure(

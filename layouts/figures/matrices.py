@@ -1,6 +1,7 @@
 """Confusion matrices, their difference, and the tables that go with them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -114,7 +115,7 @@ def _provenances(results: Sequence[Result], names: Sequence[str]) -> str:
 def simulation(simulated: Result, reference: Result, name: str, seed: int, confidence: float) -> Figure:
     low, high = simulated.interval(confidence)
     classes, counts = simulated.classes, simulated.counts
-    rows = [
+    rows: list[list[Value]] = [
         [truth, decision, *(float(array[i, j]) for array in (counts, simulated.matrix, low, high, reference.matrix))]
         for i, truth in enumerate(classes)
         for j, decision in enumerate(classes)
@@ -137,4 +138,4 @@ def simulation(simulated: Result, reference: Result, name: str, seed: int, confi
         figure.traces[0]["text"] = [
             [formats.amount(round(count, 1)) if count else "" for count in row] for row in counts.tolist()
         ]
-    return Figure(figure.title, note, Table(header, rows), figure.traces, figure.layout, figure.height)  # type: ignore[arg-type]
+    return replace(figure, table=Table(header, rows))

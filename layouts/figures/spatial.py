@@ -1,4 +1,4 @@
-"""Spatial error rates: heatmaps, their slices, and the paper's table."""
+"""Spatial error rates: heatmaps, and the paper's table."""
 
 import math
 from collections.abc import Callable
@@ -13,8 +13,10 @@ from classifier.errors import StudyError, unknown
 from classifier.spatial import Rates, Setup, paper
 from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
-from layouts import formats, theme
-from layouts.figures.base import Figure, Json, axis, heatmap, rule, scatter
+from classifier.spatial.settings import Rate
+from layouts import theme
+from layouts.figures.base import Figure, Json, axis, heatmap, ringed_point, scatter
+from layouts.figures.contours import contour, even_levels, logarithmic_levels
 from layouts.tables import Table
 
 PARAMETERS = {
@@ -47,40 +49,21 @@ def _surfaces(analysis: Analysis) -> dict[str, tuple[Rates, Floats]]:
 
 
 def error_map(analysis: Analysis, setup: str = "a") -> Figure:
-    """Compared set-ups share one scale, which is logarithmic where the rates span over a factor of 20."""
+    """Compared set-ups share one scale."""
     settings, chosen, surfaces = analysis.study.spatial, setup_named(analysis, setup), _surfaces(analysis)
     rates, values = surfaces[setup]
     low, high = (float(extreme([each for _, each in surfaces.values()])) for extreme in (np.min, np.max))
-    name, x, y = RATES[settings.rate], rates.x_values.tolist(), rates.y_values.tolist()
-    if settings.rate == "gain":
-        reach = max(abs(low), abs(high), 1e-6)
-        cells, levels = heatmap(values, x, y, theme.DIFFERENCE_SCALE, (-reach, reach), name), _even_levels(low, high)
-    elif high > 20 * max(low, _SMALLEST):
-        low = max(low, _SMALLEST, high * 1e-8)
-        cells = heatmap(
-            np.log10(values.clip(low)).round(5),
-            x,
-            y,
-            theme.ERROR_SCALE,
-            (math.log10(low), math.log10(high)),
-            f"{name}, log scale",
-        )
-        levels = _logarithmic_levels(low, high)
-        cells["colorbar"] |= {"tickvals": np.log10(levels).tolist(), "ticktext": [f"{level:g}" for level in levels]}
-    else:
-        cells, levels = (
-            heatmap(values, x, y, theme.ERROR_SCALE, (low, max(high, low + 1e-9)), name),
-            _even_levels(low, high),
-        )
+    name = RATES[settings.rate]
+    cells, levels = _coloured(rates, values, settings.rate, low, high)
     target = settings.target if settings.rate in ("expected", "bayes", "approximate") else None
     lines = [
-        _contour(rates, values, level, _line_colour(settings.rate, cells, level), 0.8)
+        contour(rates, values, level, _line_colour(settings.rate, cells, level), 0.8)
         for level in levels
         if level != target
     ]
     if target and values.min() < target < values.max():
         lines.append(
-            _contour(rates, values, target, _TARGET_COLOUR, 3) | {"name": f"Target, {target:g}", "showlegend": True}
+            contour(rates, values, target, _TARGET_COLOUR, 3) | {"name": f"Target, {target:g}", "showlegend": True}
         )
     if settings.b is None and analysis.study.points:
         with suppress(StudyError):
@@ -96,6 +79,21 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
     return _map(
         title, f"With {described(chosen, (rates.x, rates.y))}: {method}.", rates, values, chosen, [cells, *lines], name
     )
+
+
+def _coloured(rates: Rates, values: Floats, rate: Rate, low: float, high: float) -> tuple[Json, list[float]]:
+    """The cells and the contours' levels. The scale is logarithmic where the rates span over a factor of 20."""
+    name, x, y = RATES[rate], rates.x_values.tolist(), rates.y_values.tolist()
+    if rate == "gain":
+        reach = max(abs(low), abs(high), 1e-6)
+        return heatmap(values, x, y, theme.DIFFERENCE_SCALE, (-reach, reach), name), even_levels(low, high)
+    if high <= 20 * max(low, _SMALLEST):
+        return heatmap(values, x, y, theme.ERROR_SCALE, (low, max(high, low + 1e-9)), name), even_levels(low, high)
+    low = max(low, _SMALLEST, high * 1e-8)
+    ends, levels = (math.log10(low), math.log10(high)), logarithmic_levels(low, high)
+    cells = heatmap(np.log10(values.clip(low)).round(5), x, y, theme.ERROR_SCALE, ends, f"{name}, log scale")
+    cells["colorbar"] |= {"tickvals": np.log10(levels).tolist(), "ticktext": [f"{level:g}" for level in levels]}
+    return cells, levels
 
 
 def _line_colour(rate: str, cells: Json, level: float) -> str:
@@ -120,7 +118,7 @@ def difference_map(analysis: Analysis) -> Figure:
     cells = heatmap(
         values, rates.x_values.tolist(), rates.y_values.tolist(), theme.DIFFERENCE_SCALE, (-reach, reach), "A − B"
     )
-    lines = [_contour(rates, values, level, theme.INK, 0.8) for level in _even_levels(values.min(), values.max())]
+    lines = [contour(rates, values, level, theme.INK, 0.8) for level in even_levels(values.min(), values.max())]
     note = f"Set-up A less set-up B: {f'standard error up to {error:.2g}' if error else rates.provenance}."
     return _map(
         f"Difference in {RATES[settings.rate].lower()}", note, rates, values, settings.a, [cells, *lines], "A − B"
@@ -132,10 +130,7 @@ def _map(title: str, note: str, rates: Rates, values: Floats, at: Setup, traces:
         "customdata": values.tolist(),
         "hovertemplate": f"{rates.x} %{{x:.3g}}, {rates.y} %{{y:.3g}}<br>%{{customdata:.4g}}<extra></extra>",
     }
-    marker = {"symbol": "circle", "size": 10, "color": "#fff", "line": {"color": theme.INK, "width": 2}}
-    cell = scatter(
-        [getattr(at, rates.x)], [getattr(at, rates.y)], "Chosen cell", "markers", marker=marker, hoverinfo="skip"
-    )
+    cell = ringed_point([getattr(at, rates.x)], [getattr(at, rates.y)], "Chosen cell")
     layout = {
         name: axis(PARAMETERS[parameter], range=[steps[0], steps[-1]], showgrid=False)
         for name, parameter, steps in (
@@ -152,92 +147,6 @@ def _map(title: str, note: str, rates: Rates, values: Floats, at: Setup, traces:
         [*traces, cell],
         layout | {"showlegend": True, "barmode": "overlay", "uirevision": str(layout)},
         400,
-    )
-
-
-def _contour(rates: Rates, values: Floats, level: float, colour: str, width: float) -> Json:
-    lines = {
-        "coloring": "none",
-        "start": level,
-        "end": level,
-        "size": 1,
-        "showlabels": True,
-        "labelformat": ".3~g",
-        "labelfont": {"color": colour},
-    }
-    points = {"x": rates.x_values.tolist(), "y": rates.y_values.tolist(), "z": values.astype(np.float32).tolist()}
-    return {
-        "type": "contour",
-        **points,
-        "autocontour": False,
-        "contours": lines,
-        "line": {"color": colour, "width": width},
-        "showscale": False,
-        "showlegend": False,
-        "hoverinfo": "skip",
-    }
-
-
-def _even_levels(low: float, high: float) -> list[float]:
-    if high - low < 1e-6:
-        return []
-    unit = 10 ** math.floor(math.log10((high - low) / 5))
-    step = next(unit * times for times in (1, 2, 5, 10) if (high - low) / (unit * times) <= 5)
-    return [float(f"{step * n:.6g}") for n in range(math.floor(low / step) + 1, math.ceil(high / step))]
-
-
-def _logarithmic_levels(low: float, high: float) -> list[float]:
-    multiples = (1,) if high / low > 1000 else (1, 3) if high / low > 60 else (1, 2, 5)
-    levels = [float(f"{times}e{power}") for power in range(-12, 1) for times in multiples]
-    return [level for level in levels if low < level < high]
-
-
-def error_slice(analysis: Analysis, along: str = "x") -> Figure:
-    """The rates along one axis, through the chosen cell."""
-    settings = analysis.study.spatial
-    moving, held = (settings.y, settings.x) if along == "y" else (settings.x, settings.y)
-    steps, at = moving.values(40), getattr(settings.a, held.parameter)
-    traces, columns = [], {}
-    for letter, setup in settings.setups.items():
-        rates = analysis.spatial(spatial.surface, setup, moving.parameter, steps.tolist(), held.parameter, [at])
-        for (name, values), dash in zip(
-            {"Expected": rates.expected, "Bayes": rates.bayes, "Feature alone": rates.alone}.items(),
-            theme.DASHES,
-            strict=False,
-        ):
-            label = f"{name}, {letter.upper()}" if settings.b else name
-            columns[label] = values[0]
-            traces.append(
-                scatter(steps, values[0], label, line={"color": SETUP_COLOURS[letter], "dash": dash, "width": 1.8})
-            )
-    numbers = np.array(list(columns.values())).T
-    wide = numbers.max() > 20 * numbers.min() > 0
-    layout = {
-        "xaxis": axis(PARAMETERS[moving.parameter]),
-        "yaxis": axis(
-            "Error rate",
-            **(
-                {
-                    "type": "log",
-                    "dtick": "D2" if numbers.max() < 300 * numbers.min() else None,
-                    "tickformat": ".1~g",
-                    "minorloglabels": "complete",
-                }
-                if wide
-                else {"rangemode": "tozero"}
-            ),
-        ),
-        "shapes": [rule(getattr(settings.a, moving.parameter), vertical=True)],
-        "showlegend": True,
-    }
-    table = Table.of_grid(moving.parameter, steps.tolist(), list(columns), numbers)
-    return Figure(
-        f"Error by {moving.parameter}, at {held.parameter} {at:g}",
-        formats.sentence(rates.provenance),
-        table,
-        traces,
-        layout,
-        290,
     )
 
 
@@ -258,6 +167,5 @@ def paper_table(analysis: Analysis, separation: float = 3) -> Figure:
 KINDS: dict[str, Callable[..., Figure]] = {
     "error_map": error_map,
     "difference_map": difference_map,
-    "error_slice": error_slice,
     "paper_table": paper_table,
 }

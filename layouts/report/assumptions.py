@@ -6,6 +6,7 @@ from importlib.metadata import version
 from classifier import designs
 from classifier.study import Study
 from layouts import formats
+from layouts.figures import histograms
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value
 
@@ -15,40 +16,40 @@ _MOST_ACROSS = 8  # Classes that fit as columns.
 def assumptions(study: Study) -> Iterator[str | Figure]:
     yield from filter(None, study.notes.split("\n"))
     yield "Tests are taken to be independent within a class, and a true value to be uniform within its bin."
-    noted = any(each.notes for each in study.classes)
     classes: list[list[Value]] = [
-        [each.name, share, each.miss_cost, *[each.notes] * noted]
+        [each.name, share, each.miss_cost, each.notes]
         for each, share in zip(study.classes, study.priors.tolist(), strict=True)
     ]
-    yield Figure("Classes", "", Table(["Class", "Prior", "Miss cost", *["Notes"] * noted], classes))
+    yield Figure("Classes", "", _noted(["Class", "Prior", "Miss cost"], classes))
     if study.tests:
         yield _histograms(study)
+    if study.report.plot_histograms:
+        yield from (histograms.priors(study, test, ()) for test in study.tests)
     yield from (f"{test.name}: {test.notes}" for test in study.tests if test.notes)
     if study.suites:
-        yield Figure(
-            "Suites",
-            "A suite’s shared cost is paid once by any design that uses it.",
-            Table(["Suite", "Shared cost", "Notes"], [[each.name, each.cost, each.notes] for each in study.suites]),
-        )
+        suites = _noted(["Suite", "Shared cost"], [[each.name, each.cost, each.notes] for each in study.suites])
+        yield Figure("Suites", "A suite’s shared cost is paid once by any design that uses it.", suites)
         yield from _sensors(study)
     if study.designs:
-        yield Figure(
-            "Saved designs",
-            "",
-            Table(
-                ["Design", "Sensors", "Notes"],
-                [[each.name, formats.sensors(each.uses), each.notes] for each in study.designs],
-            ),
+        saved = _noted(
+            ["Design", "Sensors"], [[each.name, formats.sensors(each.uses), each.notes] for each in study.designs]
         )
+        yield Figure("Saved designs", "", saved)
     for source in filter(None, (study.data, study.points)):
         yield (
             f"Data: {source.file}, SHA-256 {source.sha256[:32]} {source.sha256[32:]}. {getattr(source, 'credit', '')}"
         ).strip()
     yield (
-        f"Made by Tradespace {version('tradespace')}. Seeds: {study.doubt.seed} for redraws, {study.simulation.seed} "
-        "for "
-        "simulations, 0 for estimates and folds, and 1 for the search’s samples. The same study always gives the "
-        "same report."
+        f"Made by Tradespace {version('tradespace')}. Seeds: {study.doubt.seed} for redraws, "
+        f"{study.simulation.seed} for simulations, 0 for estimates and folds, and 1 for the search’s samples. "
+        "The same study always gives the same report."
+    )
+
+
+def _noted(header: list[str], rows: list[list[Value]]) -> Table:
+    """Each row ends in its notes, which get a column only if there are any."""
+    return (
+        Table([*header, "Notes"], rows) if any(row[-1] for row in rows) else Table(header, [row[:-1] for row in rows])
     )
 
 
@@ -91,7 +92,9 @@ def _sensors(study: Study) -> Iterator[Figure]:
     note = (
         "±% is uniform within a share of the value, ± within a fixed amount, and σ is normal. ≈ marks an error matrix."
     )
-    yield Figure("Sensors", note, Table(["Test", "Sensor", "Specification", "Availability", "Cost"], rows))
+    yield Figure(
+        "Sensors", note, Table(["Test", "Sensor", "Specification", "Availability", formats.cost_label(study)], rows)
+    )
     for test, name, sensor in offered:
         if sensor.matrix:
             table = Table.of_grid("True state", test.state_labels, test.state_labels, sensor.matrix)

@@ -61,17 +61,17 @@ def _draw(analysis: Analysis, *kinds: str, **options: Any) -> Iterator[Figure]:
 
 def _recommendation(analysis: Analysis) -> Blocks:
     study, found = analysis.study, analysis.search()
-    wanted, choice = study.requirements, found.choice
+    wanted = study.requirements
     yield Paragraph(verdicts.recommendation(study, found), lead=True)
     demands = [
-        *([f"a cost of at most {formats.amount(wanted.budget)}"] if wanted.budget is not None else []),
-        *requirements.margins(study, wanted, choice.detection, choice.false_alarm),
+        *([f"a cost of at most {formats.cost(study, wanted.budget)}"] if wanted.budget is not None else []),
+        *map(str, requirements.demands(study, wanted)),
         *(f"{test} {'forced in' if how == 'in' else 'left out'}" for test, how in wanted.forced.items()),
         *(f"nothing from {suite}" for suite in wanted.barred_suites),
     ]
     asked = f"The requirements are {listing(demands, most=1000)}." if demands else "The study sets no requirements."
     close = listing(
-        f"{formats.merit_value(each.merit(found.merit))} at a cost of {formats.amount(each.cost)}"
+        f"{formats.merit_value(each.merit(found.merit))} at a cost of {formats.cost(study, each.cost)}"
         for each in found.close
     )
     others = f"Too close to call: {counted(len(found.close), 'other design')}, with {close}." if close else ""
@@ -103,18 +103,19 @@ def _tolerances(analysis: Analysis) -> Blocks:
 
 
 def _robustness(analysis: Analysis) -> Blocks:
-    yield Paragraph(doubt.verdict(analysis), lead=True)
-    if analysis.study.requirements.demanding:
-        yield Paragraph(
-            " ".join(
-                doubt.survival(analysis, design)
-                for design in (RECOMMENDED, *(side.side for side in analysis.distinct_sides))
-            )
-        )
-    yield from _draw(analysis, "spread")
+    """First the recommended design, and then the two compared ones."""
+    if survival := doubt.survival(analysis, RECOMMENDED):
+        yield Paragraph(survival, lead=True)
+        yield from _draw(analysis, "demand_spread", design=RECOMMENDED)
+    else:
+        yield Paragraph(doubt.likely_range(analysis, RECOMMENDED), lead=True)
     yield from _draw(analysis, "tornado", design=RECOMMENDED)
-    if doubt.has_errors(analysis):
-        yield from _draw(analysis, "losses")
+    if doubt.has_errors(analysis, [RECOMMENDED]):
+        yield from _draw(analysis, "losses", design=RECOMMENDED)
+    yield Paragraph(doubt.verdict(analysis), lead=True)
+    if survival:
+        yield Paragraph(" ".join(doubt.survival(analysis, side.side) for side in analysis.distinct_sides))
+    yield from _draw(analysis, "spread")
 
 
 def _held_out(analysis: Analysis) -> Blocks:

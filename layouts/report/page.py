@@ -60,6 +60,11 @@ def settings(study: Study, view: View) -> list[Any]:
                 for name, (title, _) in SECTIONS.items()
             ]
         ),
+        controls.check(
+            "Plot every histogram, in Assumptions",
+            chosen.plot_histograms,
+            edit("set_value", "report", "plot_histograms"),
+        ),
         note("A section with nothing to say is left out."),
         html.H2("Pinned figures"),
         *(pins or [note("Pin any figure from its Export menu.")]),

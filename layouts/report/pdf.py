@@ -86,10 +86,8 @@ def _pieces(table: Table) -> Iterator[dict[str, Any]]:
         groups[-1].append(column)
     for group in groups:
         # Columns give up room in proportion to how far they are above their longest word.
-        excess, slack = (
-            sum(wanted[each] for each in group) - _PAGE_LETTERS,
-            sum(wanted[each] - least[each] for each in group) or 1,
-        )
+        excess = sum(wanted[each] for each in group) - _PAGE_LETTERS
+        slack = sum(wanted[each] - least[each] for each in group) or 1
         widths = [wanted[each] - max(excess, 0) * (wanted[each] - least[each]) / slack for each in group]
         picked = [[row[each] for each in group] for row in rows]
         yield {"header": picked[0], "rows": picked[1:], "numeric": [numeric[each] for each in group], "widths": widths}

@@ -43,11 +43,13 @@
       })
     } else {
       caption(part)
-      // A short table stays whole, and with its note.
-      for (n, piece) in part.pieces.enumerate() {
-        block(breakable: piece.rows.len() > 16, sticky: n == part.pieces.len() - 1 and part.note != "" and piece.rows.len() <= 16, numbers(piece))
+      // A short table stays whole, with its note below. A long one may break, so its note comes first.
+      let long = part.pieces.len() > 1 or part.pieces.first().rows.len() > 16
+      if long and part.note != "" { block(sticky: true, below: 0.7em, text(8pt, muted, part.note)) }
+      for piece in part.pieces {
+        block(breakable: piece.rows.len() > 16, sticky: not long and part.note != "", numbers(piece))
       }
-      note(part)
+      if not long { note(part) }
     }
   }
 }

@@ -12,10 +12,8 @@ from layouts.report.content import Exhibit, Paragraph, Report
 def report_xlsx(report: Report) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        bold, wrapped = (
-            book.add_format({"bold": True, "text_wrap": True, "valign": "top"}),
-            book.add_format({"text_wrap": True}),
-        )
+        bold = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
+        wrapped = book.add_format({"text_wrap": True})
         contents = book.add_worksheet("Report")
         contents.set_column(0, 0, 110)
         lines: list[tuple[Any, Any]] = [(report.title, bold), (report.subtitle, wrapped), (report.remarks, wrapped)]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from dash import html
-from dash.development.base_component import Component
 
 from classifier import spatial, typed
 from classifier.analysis import Analysis
@@ -11,16 +10,15 @@ from classifier.spatial import paper
 from classifier.spatial.settings import NEIGHBOURHOODS
 from layouts import catalogue, controls, formats
 from layouts.components import (
+    Tabs,
     View,
     columns,
     exhibit,
     export_button,
     heading,
     note,
-    picked,
     row,
     stack,
-    tab_bar,
     table,
     tile,
     tiles,
@@ -34,11 +32,12 @@ from layouts.spatial.page import chosen_setup
 _CHECK_DRAWS = 200_000
 
 
-def _slices(analysis: Analysis, letter: str, view: View) -> Any:
+def _slices(analysis: Analysis, view: View) -> Any:
     return columns(*(exhibit(analysis, "error_slice", along=along) for along in "xy"))
 
 
-def _layout(analysis: Analysis, letter: str, view: View) -> Any:
+def _layout(analysis: Analysis, view: View) -> Any:
+    letter = chosen_setup(analysis.study, view)
     setup, path = analysis.study.spatial.setups[letter], ("spatial", letter)
     sites = setups.sites(setup, SETUP_COLOURS[letter], lambda place: edit("toggle_site", *path, value=place))
     presets = [
@@ -68,7 +67,8 @@ def _layout(analysis: Analysis, letter: str, view: View) -> Any:
     )
 
 
-def _check(analysis: Analysis, letter: str, view: View) -> Any:
+def _check(analysis: Analysis, view: View) -> Any:
+    letter = chosen_setup(analysis.study, view)
     setup, seed = analysis.study.spatial.setups[letter], analysis.study.simulation.seed
     check, rates = analysis.spatial(spatial.simulate, setup, _CHECK_DRAWS, seed), analysis.spatial(spatial.at, setup)
     low, high = map(formats.significant, check.interval())
@@ -85,8 +85,8 @@ def _check(analysis: Analysis, letter: str, view: View) -> Any:
     )
 
 
-def _labelling(analysis: Analysis, letter: str, view: View) -> Any:
-    setup = analysis.study.spatial.setups[letter]
+def _labelling(analysis: Analysis, view: View) -> Any:
+    setup = analysis.study.spatial.setups[chosen_setup(analysis.study, view)]
     n, labels = len(setup.sites), view.get("labels") or []
     labels = labels if len(labels) == n else [1 + (site >= n // 2) for site in range(n)]
     switches = [
@@ -110,7 +110,8 @@ def _labelling(analysis: Analysis, letter: str, view: View) -> Any:
     return stack(note("Click a site to change its class."), html.Div(switches, className="segments"), answer)
 
 
-def _table(analysis: Analysis, letter: str, view: View) -> Any:
+def _table(analysis: Analysis, view: View) -> Any:
+    letter = chosen_setup(analysis.study, view)
     figure = catalogue.draw(analysis, "error_map", setup=letter)
     return stack(
         heading(figure.title, export_button("the table", "error_map", False, setup=letter)),
@@ -118,7 +119,7 @@ def _table(analysis: Analysis, letter: str, view: View) -> Any:
     )
 
 
-def _paper(analysis: Analysis, letter: str, view: View) -> Any:
+def _paper(analysis: Analysis, view: View) -> Any:
     blocks: list[Any] = [html.P(paper.WHY_IT_DIFFERS)]
     for separation in paper.TABLE_1:
         figure = catalogue.draw(analysis, "paper_table", separation=separation)
@@ -135,22 +136,15 @@ def _paper(analysis: Analysis, letter: str, view: View) -> Any:
     return stack(*blocks)
 
 
-TABS = {
-    "slices": ("Slices", _slices),
-    "layout": ("Layout and labels", _layout),
-    "check": ("Check the cell", _check),
-    "labelling": ("One labelling", _labelling),
-    "table": ("Table", _table),
-    "points": ("Your own points", points.own_points),
-    "paper": ("The paper’s Table 1", _paper),
-}
-
-
-def tabs(view: View) -> Component:
-    return tab_bar(
-        "Evidence", "evidence", {name: label for name, (label, _) in TABS.items()}, picked(view, "evidence", TABS)
-    )
-
-
-def evidence(analysis: Analysis, view: View) -> Any:
-    return TABS[picked(view, "evidence", TABS)][1](analysis, chosen_setup(analysis.study, view), view)
+TABS = Tabs(
+    "evidence",
+    {
+        "slices": ("Slices", _slices),
+        "layout": ("Layout and labels", _layout),
+        "check": ("Check the cell", _check),
+        "labelling": ("One labelling", _labelling),
+        "table": ("Table", _table),
+        "points": ("Your own points", points.own_points),
+        "paper": ("The paper’s Table 1", _paper),
+    },
+)

@@ -10,7 +10,7 @@ from classifier.settings import PointsRecipe, TableFile
 from layouts import controls
 from layouts.components import View, columns, exhibit, fault, note, picked, row, stack
 from layouts.controls import button, edit, labelled, named, upload
-from layouts.data import choosing
+from layouts.data import uploads
 
 if TYPE_CHECKING:
     from classifier.data.reading import DataTable
@@ -18,27 +18,27 @@ if TYPE_CHECKING:
 KEY = "points"
 
 
-def own_points(analysis: Analysis, letter: str, view: View) -> Any:
+def own_points(analysis: Analysis, view: View) -> Any:
     recipe = analysis.study.points
-    origin = choosing.origin(view, KEY) or recipe
+    origin = uploads.origin(view, KEY) or recipe
     choose = row(
         button("Choose a table of points…", upload(into=KEY)),
         note(origin.file if origin else "It needs two coordinates, a feature and a label for each point."),
         style="centred",
     )
-    if origin is None or analysis.tables is None:
+    if origin is None:
         return choose
     parts: list[Component | None] = [choose]
     try:
-        table = analysis.tables.table(origin)
+        table = analysis.table(origin)
         parts += [
-            choosing.reading_options(view, KEY, table) if view.get(KEY) else None,
+            uploads.reading_options(view, KEY, table) if view.get(KEY) else None,
             _columns(table, origin, recipe, view),
         ]
         if recipe and recipe.sha256 == origin.sha256:
             parts += _results(analysis)
     except StudyError as error:
-        parts += [fault(str(error)), choosing.reading_options(view, KEY) if len(parts) == 1 and view.get(KEY) else None]
+        parts += [fault(str(error)), uploads.reading_options(view, KEY) if len(parts) == 1 and view.get(KEY) else None]
     return stack(*parts)
 
 
@@ -57,7 +57,7 @@ def _columns(table: "DataTable", origin: TableFile, recipe: PointsRecipe | None,
     label = picked(view, "point label", [chosen.get("label") or recipes.likely_label(table), *discrete])
     labels = [*recipes.label_counts(table.column(label))]
     systems = {"": "As their names say", "plane": "On a plane", "degrees": "Longitude and latitude"}
-    system = {True: "degrees", False: "plane"}.get(chosen.get("geographic"), "")  # type: ignore[arg-type]
+    system = "" if chosen.get("geographic") is None else "degrees" if chosen["geographic"] else "plane"
     return controls.form(
         edit("choose_points", value=table.origin.document() | {"label": label}),
         "Estimate",

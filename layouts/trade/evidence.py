@@ -9,6 +9,7 @@ from classifier.analysis import RECOMMENDED, Analysis
 from classifier.result import Result
 from layouts import controls
 from layouts.components import (
+    Tabs,
     View,
     columns,
     exhibit,
@@ -19,7 +20,6 @@ from layouts.components import (
     picked,
     row,
     stack,
-    tab_bar,
     table,
 )
 from layouts.figures import front, tolerances
@@ -89,19 +89,14 @@ def _operating(analysis: Analysis, view: View) -> Any:
     return exhibit(analysis, "operating", picker, height=420, of_class=name)
 
 
-TABS = {
-    "front": ("Cost and merit", _front),
-    "size": ("By number of tests", _by_size),
-    "worth": ("Each test’s worth", _worth),
-    "accuracy": ("How accurate?", _accuracy),
-    "pair": ("Two sensors", _pair),
-    "operating": ("Detection and false alarm", _operating),
-}
-
-
-def tabs(view: View) -> Component:
-    return tab_bar("Evidence", "trade", {name: label for name, (label, _) in TABS.items()}, picked(view, "trade", TABS))
-
-
-def evidence(analysis: Analysis, view: View) -> Any:
-    return TABS[picked(view, "trade", TABS)][1](analysis, view)
+TABS = Tabs(
+    "trade",
+    {
+        "front": ("Cost and merit", _front),
+        "size": ("By number of tests", _by_size),
+        "worth": ("Each test’s worth", _worth),
+        "accuracy": ("How accurate?", _accuracy),
+        "pair": ("Two sensors", _pair),
+        "operating": ("Detection and false alarm", _operating),
+    },
+)

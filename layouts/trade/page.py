@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 
 from classifier.analysis import Analysis
 from classifier.result import Result
+from classifier.study import Study
 from classifier.trade.found import CLOSE_COST, Found
 from layouts import controls, formats, verdicts
 from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
@@ -28,7 +29,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
     chosen = front.selection(found, view.get("selected"))
     close = [
         button(
-            f"{formats.merit_value(each.merit(found.merit))} at cost {formats.amount(each.cost)}",
+            f"{formats.merit_value(each.merit(found.merit))} for {formats.cost(analysis.study, each.cost)}",
             front.selecting(each),
             aria_pressed=each is chosen,
         )
@@ -45,7 +46,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         )
         if share is None and not found.finished
         else None,
-        lead(verdicts.recommendation(analysis.study, found)),
+        lead("So far: " * (share is not None) + verdicts.recommendation(analysis.study, found)),
         note(verdicts.caveat(analysis, found)) if found.confirmation else honesty.standing(analysis),
         row(
             html.Span(
@@ -58,18 +59,20 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         )
         if close
         else None,
-        _selected(found, chosen),
+        _selected(analysis.study, found, chosen),
     ]
 
 
 def searching(share: float) -> Component:
-    return working(share, "Searching", button("Cancel", request("search/cancel"), "Cancel the search"))
+    return working(share, "Searching", button("Cancel", request("search/cancel"), "Cancel the search"), style="aside")
 
 
-def _selected(found: Found, chosen: Result) -> Component:
+def _selected(study: Study, found: Found, chosen: Result) -> Component:
     own = chosen is found.choice
-    title = "" if own else f"The selected design costs {formats.amount(chosen.cost)}. "
-    opening = edit("open_design", "comparison", "a", value=chosen.design)
+    title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
+    opening = edit(
+        "open_design", "comparison", "a", value=chosen.design, name="Trade’s choice" if own else "Trade’s selection"
+    )
     return stack(
         html.P([html.B(title), formats.sensors(chosen.design, 14), "."]),
         row(

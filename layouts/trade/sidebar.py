@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from classifier.merits import MERITS
 from classifier.study import Study
-from layouts import controls
+from layouts import controls, formats
 from layouts.components import grid, row, scrolling
 from layouts.controls import edit, labelled
 
@@ -66,7 +66,7 @@ def sidebar(study: Study) -> list[Any]:
                 ),
             ),
             labelled(
-                "Budget",
+                formats.cost_label(study).replace("Cost", "Budget", 1),
                 controls.number("Budget", wanted.budget, edit("set_limit", _PATH, "budget"), placeholder="any"),
             ),
             style="narrow unbroken",

@@ -101,10 +101,8 @@ def test_groups_are_held_out_whole():
         {f"x{n}": random.normal(size=30)[makers] + 0.01 * random.normal(size=1200) for n in range(6)}
         | {"maker": makers, "label": makers % 2}
     )
-    by_row, by_maker = (
-        classifier.fit(frame, "label", [f"x{n}" for n in range(6)], bins=40).held_out,
-        classifier.fit(frame, "label", group="maker", bins=40).held_out,
-    )
+    by_row = classifier.fit(frame, "label", [f"x{n}" for n in range(6)], bins=40).held_out
+    by_maker = classifier.fit(frame, "label", group="maker", bins=40).held_out
     assert by_row.accuracy > 0.9
     assert abs(by_maker.accuracy - 0.5) < 3 * by_maker.accuracy_error
     assert by_maker.accuracy_error > 3 * by_row.accuracy_error

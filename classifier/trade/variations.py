@@ -1,19 +1,19 @@
 """Scoring many variations of one design within a fixed amount of work."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count as counter
+from typing import Any, TypeVar
 
 from classifier import designs, evaluation, likelihoods
 from classifier.arrays import Floats
+from classifier.jobs import Progress
+from classifier.kernels import in_parallel
 from classifier.likelihoods import Table
 from classifier.result import Result
 from classifier.study import Sensor, Study
 
-Progress = Callable[[float], None]  # Told the share done. It may raise, to abandon the work.
-
-
-def ignore(share: float) -> None:
-    """The default progress."""
+Swaps = Mapping[str, Table]  # By test.
+_Case = TypeVar("_Case")
 
 
 class Variations:
@@ -25,30 +25,37 @@ class Variations:
         self.study, self.uses = study, designs.resolve(study, design)
         self.tables = dict(zip(self.uses, likelihoods.problem(study, self.uses).tables, strict=True))
         self._budget = evaluation.Budget(exact=work / max(count, 1), estimate=3 * work / max(count, 1), precision=2e-3)
-        self._bias, self._progress, self._done, self._count = likelihoods.bias(study), progress, 0, count
+        self._bias, self._progress, self._done, self._count = likelihoods.bias(study), progress, counter(), count
 
     def sensor(self, test: str) -> Sensor:
         return self.study.sensor(test, self.uses[test])
 
     def known(self, test: str, sensor: Sensor) -> Table:
         """Another sensor, which the rule knows about."""
-        return likelihoods.table(
-            self.tables[test].position, likelihoods.likelihood(self.study, self.study.test(test), sensor)
-        )
+        return likelihoods.table(self.tables[test].position, self.likelihood(test, sensor))
+
+    def likelihood(self, test: str, sensor: Sensor) -> Floats:
+        return likelihoods.likelihood(self.study, self.study.test(test), sensor)
+
+    def scaled(self, test: str, factor: float) -> Sensor:
+        return scaled(self.sensor(test), factor, self.study.test(test).size)
+
+    def all_scaled(self, factor: float) -> Swaps:
+        return {test: self.known(test, self.scaled(test, factor)) for test in self.uses}
 
     def unknown(self, test: str, true: Floats) -> Table:
         """Other likelihoods, classes by readings, which the rule does not know about: `truth=` for one test."""
-        return Table(self.tables[test].position, true.T.copy(), self.tables[test].scores)
+        return Table(self.tables[test].position, true.T.copy(), self.tables[test].scores, believed=False)
 
-    def score(
-        self, swapped: Mapping[str, Table] | None = None, believed: bool = True, bias: Floats | None = None
-    ) -> Result:
-        self._progress(min(self._done / max(self._count, 1), 1))
-        self._done += 1
-        problem = likelihoods.Problem(
-            tuple((self.tables | dict(swapped or {})).values()), self._bias if bias is None else bias, believed
-        )
+    def score(self, swapped: Swaps | None = None, bias: Floats | None = None) -> Result:
+        self._progress(min(next(self._done) / max(self._count, 1), 1))
+        tables = tuple({**self.tables, **(swapped or {})}.values())
+        problem = likelihoods.Problem(tables, self._bias if bias is None else bias)
         return evaluation.solve(self.study, self.uses, problem, self._budget)
+
+    def scores(self, swaps: Callable[[_Case], Swaps], cases: Iterable[_Case]) -> list[Result]:
+        """Many small scores keep the cores busier side by side than one after another."""
+        return in_parallel(lambda case: self.score(swaps(case)), cases)
 
 
 def at_level(sensor: Sensor, level: float, states: int) -> Sensor:

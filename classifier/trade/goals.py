@@ -1,0 +1,129 @@
+"""What one pass of a search looks for: the front, or the cheapest design that meets the demands."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.arrays import Floats, Integers
+from classifier.result import Result
+from classifier.settings import Requirements
+from classifier.study import Study
+from classifier.trade import requirements, sample
+from classifier.trade.found import CLOSE_COST, CLOSE_MERIT, signed
+from classifier.trade.pool import Pool, staircase, steps, thinned
+
+_MOST_LEADERS = 60  # For each purpose.
+_DEMAND_BANDS = 1.5  # A demand is on a score itself, whose error is larger than a difference's.
+
+# Gives the final score of a pool's design. Near misses get None once there is no work to spare.
+Rescorer = Callable[[int], Result | None]
+
+
+@dataclass(frozen=True)
+class Front:
+    """The designs that beat every cheaper one, and the best of each size."""
+
+    merit: str
+    modelled: bool  # Whether samples come from the model, rather than from real rows.
+    needs_false_alarms = False
+
+    @property
+    def weighs_classes(self) -> bool:
+        return self.merit in ("accuracy", "miss_cost")
+
+    def guides(self, pool: Pool) -> list[Floats]:
+        """Smooth scores for a beam to follow, since a merit such as the diagonal product is mostly flat at zero."""
+        soft, weights = pool.measures[:, sample.SOFT].astype(float), pool.study.priors * pool.study.miss_costs
+        if not self.weighs_classes:
+            nudged = pool.measures[:, sample.DETECTION] + 0.05 * soft
+            return [np.log(soft + 1e-30).mean(axis=1), pool.signed(self.merit, nudged)]
+        if self.modelled:
+            # Under the model, the winner's mean posterior is the accuracy itself, with far less noise than a count.
+            return [pool.measures[:, sample.CONFIDENCE] @ weights]
+        return [pool.value(self.merit), soft @ weights]
+
+    def promise(self, pool: Pool) -> Floats:
+        """Positive for the designs that could matter, and 1 for those that now seem to."""
+        value = pool.value(self.merit)
+        rival = np.minimum(staircase(pool.costs, value), _best_by_size(pool, value)[pool.sizes])
+        return np.asarray(1 - (rival - value) / (pool.hope(self.merit) - value + 1e-12))
+
+    def leaders(self, pool: Pool) -> Integers:
+        """The designs that get a final score whatever it costs."""
+        value = pool.value(self.merit)
+        order = np.lexsort((pool.costs, -value))
+        of_each_size = order[np.unique(pool.sizes[order], return_index=True)[1]]
+        return np.union1d(thinned(steps(pool.costs, value), _MOST_LEADERS), thinned(of_each_size, _MOST_LEADERS))
+
+    def settle(self, pool: Pool, rescore: Rescorer) -> None:
+        """In order of cost, skipping each design whose hope is below what a cheaper one has really scored."""
+        value, hope, leaders = pool.value(self.merit), pool.hope(self.merit), set(self.leaders(pool))
+        best, best_by_size = -np.inf, _best_by_size(pool, value)
+        for n in np.lexsort((-value, pool.costs)).tolist():
+            size = pool.sizes[n]
+            hopeful = hope[n] > min(best, best_by_size[size]) + 1e-9 * abs(hope[n])
+            if (hopeful or n in leaders) and (result := rescore(n)):
+                best = max(best, signed(result, self.merit))
+                best_by_size[size] = max(best_by_size[size], signed(result, self.merit))
+
+
+def _best_by_size(pool: Pool, value: Floats) -> Floats:
+    best = np.full(pool.sizes.max() + 1, -np.inf)
+    np.maximum.at(best, pool.sizes, value)
+    return best
+
+
+@dataclass(frozen=True)
+class Demands:
+    """The cheapest design that meets the demands, and those close to it; or else the one that misses least."""
+
+    study: Study
+    wanted: Requirements
+    merit: str
+    known: Sequence[Result]  # From the search for the front.
+    weighs_classes = False
+
+    @property
+    def needs_false_alarms(self) -> bool:
+        return bool(self.wanted.greatest_false_alarm)
+
+    def guides(self, pool: Pool) -> list[Floats]:
+        """The shortfall, until the demands are surely met. Mean posteriors steer where a class is never decided."""
+        sure, soft = pool.margin(self.wanted, -_DEMAND_BANDS), pool.margin(self.wanted, measure=sample.SOFT)
+        return [np.where(sure < 0, sure + 0.05 * soft.clip(max=0), 0)]
+
+    def within_reach(self, pool: Pool) -> Pool:
+        """Without the designs that cost more than the budget, or clearly more than one known to do."""
+        cheapest = min((each.cost for each in self.known if self._meets(each)), default=np.inf)
+        budget = np.inf if self.wanted.budget is None else self.wanted.budget
+        return pool.subset(pool.costs <= min(budget, CLOSE_COST * cheapest) + requirements.ROUNDING)
+
+    def promise(self, pool: Pool) -> Floats:
+        sure, margin, hope = (pool.margin(self.wanted, bands) for bands in (-_DEMAND_BANDS, 0, _DEMAND_BANDS))
+        rival = np.maximum(staircase(pool.costs, margin.clip(max=0)), min(sure.max(), 0))
+        promise = 1 - (rival - margin).clip(0) / (hope - margin + 1e-12)
+        return np.where(pool.costs <= CLOSE_COST * pool.costs[sure >= 0].min(initial=np.inf), promise, -1)
+
+    def leaders(self, pool: Pool) -> Integers:
+        margins = (pool.margin(self.wanted, bands).clip(max=0) for bands in (0, -_DEMAND_BANDS))
+        return np.union1d(*(steps(pool.costs, each)[-3:] for each in margins))
+
+    def settle(self, pool: Pool, rescore: Rescorer) -> None:
+        """In order of cost. Once a design does, a later one matters only if it could be too close to call."""
+        hope, hoped_merit = pool.margin(self.wanted, _DEMAND_BANDS), pool.hope(self.merit)
+        best, met = -np.inf, None
+        for n in np.lexsort((-hoped_merit, pool.costs)).tolist():
+            if met and (
+                pool.costs[n] > CLOSE_COST * met.cost or hoped_merit[n] < signed(met, self.merit) - CLOSE_MERIT
+            ):
+                continue
+            if hope[n] >= min(best, 0) and (result := rescore(n)):
+                best = max(best, requirements.result_margin(self.study, self.wanted, result))
+                met = met or (result if self._meets(result) else None)
+
+    def _meets(self, result: Result) -> bool:
+        return requirements.meets(self.study, self.wanted, result)
+
+
+Goal = Front | Demands

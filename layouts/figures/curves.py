@@ -1,0 +1,108 @@
+"""A design's merit against each of its sensors' errors, as small multiples."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from classifier.analysis import Analysis
+from classifier.arrays import Floats
+from classifier.merits import MERITS
+from classifier.study import suite_and_grade
+from classifier.trade import tolerances
+from layouts import formats, theme
+from layouts.figures.base import Figure, Json, axis, label, rule, scatter
+from layouts.figures.tolerances import error_label, subject
+from layouts.tables import Table, Value
+
+_MOST_PANELS, _MOST_ACROSS = 16, 4
+_FILLED = 0.48  # The share of a row that its plots take. The rest is for their titles and axes.
+
+
+@dataclass(frozen=True)
+class _Panel:
+    """One plot's place among the others."""
+
+    number: int
+    count: int
+
+    @property
+    def across(self) -> int:
+        return min(_MOST_ACROSS, self.count)
+
+    @property
+    def down(self) -> int:
+        return math.ceil(self.count / self.across)
+
+    @property
+    def tag(self) -> str:
+        """What Plotly appends to the names of its axes."""
+        return str(self.number + 1) if self.number else ""
+
+    def axes(self, x_title: str, y_title: str, x_range: list[float]) -> Json:
+        row, column = divmod(self.number, self.across)
+        pitch = 1 / (self.down - 1 + _FILLED)
+        x = axis(x_title, domain=[column / self.across + 0.015, (column + 1) / self.across - 0.025], range=x_range)
+        x["title"] |= {"standoff": 2, "font": {"color": theme.MUTED}}
+        y = axis(
+            y_title if (row, column) == (self.down // 2, 0) else "",
+            domain=[max(1 - (row + _FILLED) * pitch, 0), 1 - row * pitch],
+            matches="y" if self.number else None,
+            showticklabels=not column,
+        )
+        both = {"nticks": 4, "fixedrange": True}
+        return {
+            f"xaxis{self.tag}": x | both | {"anchor": f"y{self.tag}"},
+            f"yaxis{self.tag}": y | both | {"anchor": f"x{self.tag}"},
+        }
+
+    def title(self, text: str) -> Json:
+        place = {"xref": f"x{self.tag} domain", "yref": f"y{self.tag} domain", "yanchor": "bottom"}
+        return label(formats.wrapped(text, 16, 2), 0.5, 1, font={"weight": 600}, **place)
+
+    def traces(self, curve: tolerances.Curve, values: Floats, colour: str) -> list[Json]:
+        order, axes = np.argsort(curve.levels), {"xaxis": f"x{self.tag}", "yaxis": f"y{self.tag}"}
+        now = np.interp(curve.current, curve.levels[order], values[order])
+        line: Json = {"line": {"color": colour}, "hovertemplate": "%{x:.3g}: %{y:.3f}<extra></extra>", **axes}
+        dot: Json = {"marker": {"color": theme.INK, "size": 7}, "hoverinfo": "skip", "cliponaxis": False, **axes}
+        return [
+            scatter(curve.levels, values, **line),
+            scatter([curve.current], [now], "" if self.number else "As specified", "markers", **dot),
+        ]
+
+
+def curves(analysis: Analysis, design: Any = "a") -> Figure:
+    study, (uses, name, merit) = analysis.study, subject(analysis, design)
+    found, measure = analysis.swept(tolerances.curves, uses), MERITS[merit].label
+    values = {curve.test: np.array([each.merit(merit) for each in curve.results]) for curve in found}
+    shown = sorted(found, key=lambda curve: -np.ptp(values[curve.test]))[:_MOST_PANELS]
+    required = study.requirements.required_merit if merit == study.requirements.merit else None
+    traces: list[Json] = []
+    layout: Json = {"annotations": [], "shapes": [], "showlegend": True, "margin": {"t": 34}}
+    for number, curve in enumerate(shown):
+        panel, suite = _Panel(number, len(shown)), suite_and_grade(uses[curve.test])[0]
+        traces += panel.traces(curve, values[curve.test], theme.design_colour(study, suite))
+        layout |= panel.axes(error_label(study, uses, curve.test), measure, curve.levels[[0, -1]].tolist())
+        layout["annotations"].append(panel.title(curve.test))
+        if required is not None:
+            layout["shapes"].append(rule(required, xref=f"x{panel.tag} domain", yref=f"y{panel.tag}"))
+    rows: list[list[Value]] = [
+        [curve.test, error_label(study, uses, curve.test), level, value]
+        for curve in found
+        for level, value in zip(curve.levels.tolist(), values[curve.test].tolist(), strict=True)
+    ]
+    fewer = f" The {len(shown)} that matter most are drawn." if len(shown) < len(found) else ""
+    worst = max(each.merit_error(merit) for curve in found for each in curve.results)
+    return Figure(
+        f"{measure} against each sensor’s error, for {name}",
+        f"Each sensor runs from perfect to loose, with the others as specified.{fewer} {formats.predictions(worst)}",
+        Table(["Test", "Measure", "Error", measure], rows),
+        traces,
+        layout,
+        40 + 145 * panel.down + 40 * (panel.down == 1),
+    )
+
+
+KINDS: dict[str, Callable[..., Figure]] = {"curves": curves}
