@@ -28,7 +28,7 @@
   const keepQueue = () => remember(`queue ${draft} ${tab}`, wire(queue));
   const editsUrl = () => `/api/drafts/${draft}/edits`;
 
-  // The panel with the answer is drawn first; the others follow once it has painted, or after a moment.
+  // The panel with the answer is drawn first; the others follow once it has painted, or sooner if it is slow.
   let later = null;
   const publishTo = (store) => dash_clientside.set_props(store, { data: { id: draft, version, repaints } });
   const publishLater = () => {
@@ -37,9 +37,10 @@
   };
   const publish = (first) => {
     publishTo("draft");
-    later ??= setTimeout(publishLater, first ? 0 : 90);
+    later ??= setTimeout(publishLater, first ? 0 : 200);
   };
-  addEventListener("tradespace:painted", () => later && requestAnimationFrame(() => setTimeout(publishLater)));
+  const answered = () => void (later && requestAnimationFrame(() => setTimeout(publishLater)));
+  window.dash_clientside = Object.assign(window.dash_clientside ?? {}, { tradespace: { answered } });
   const show = (changes, pushed) => {
     view = { ...view, ...changes, window: tab };
     history[pushed ? "pushState" : "replaceState"](view, "", `/${view.page}?draft=${draft}`);

@@ -1,6 +1,6 @@
 // Draws a panel's components straight through React, without Dash's bookkeeping for each one.
 (() => {
-  const { createElement: h, memo, useEffect, useMemo } = React;
+  const { createElement: h, memo, useMemo } = React;
 
   // A plot is redrawn only if its own figure changed.
   const Graph = memo(({ json }) => h(dash_core_components.Graph, { ...JSON.parse(json), setProps() {} }));
@@ -13,8 +13,5 @@
     return h(namespace === "tradespace" ? tradespace[type] : type.toLowerCase(), { key, ...props }, build(children));
   }
 
-  tradespace.Markup = ({ tree }) => {
-    useEffect(() => void dispatchEvent(new Event("tradespace:painted")), [tree]);
-    return useMemo(() => build(JSON.parse(tree)), [tree]);
-  };
+  tradespace.Markup = ({ tree }) => useMemo(() => build(JSON.parse(tree)), [tree]);
 })();

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, no_update
 from dash.exceptions import PreventUpdate
 
 from callbacks.workspace import Workspace
@@ -95,6 +95,9 @@ _Shown = tuple[str | None, str | None]  # Digests of the content and of the mess
 
 def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit], Any], leading: bool) -> None:
     """A leading panel holds its page's answer, and is drawn before the others."""
+    if leading:
+        answered = ClientsideFunction("tradespace", "answered")  # In assets/draft.js.
+        app.clientside_callback(answered, Input(f"{name}-shown", "data"), prevent_initial_call=True)  # type: ignore[no-untyped-call]
 
     @app.callback(
         Output(name, "children"),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classifier import designs, likelihoods, typed
+from classifier import designs, likelihoods
 from classifier.arrays import Flags, Floats, Integers
 from classifier.data import recipes
 from classifier.data.columns import BLANK, Column
@@ -16,6 +16,7 @@ from classifier.data.reading import TableSource, read_table
 from classifier.errors import StudyError, listing, quoted, unknown
 from classifier.kernels import in_parallel
 from classifier.readings import bin_values
+from classifier.schema import Use
 from classifier.sensors import ContinuousKind
 from classifier.settings import Source
 from classifier.study import Study
@@ -34,26 +35,23 @@ class Case:
     tied: list[str]  # The classes that share the decision, if several do.
 
 
-def _interpreted(study: Study, name: str, use: Any, column: Column) -> tuple[Integers, Floats, Flags]:
+def _interpreted(study: Study, name: str, use: Use, column: Column) -> tuple[Integers, Floats, Flags]:
     """Each cell's row in a table of scores, that table, and which cells no class can give."""
     test, sensor = study.test(name), study.sensor(name, use)
     chances = likelihoods.likelihood(study, test, sensor.model_copy(update={"availability": 1}))
-    nothing = chances.shape[1] - 1
     source = (study.data.tests if study.data else {}).get(name) or Source(column=name, continuous=test.continuous)
-    placeholders = source.missing
     if test.edges and isinstance(sensor.kind, ContinuousKind):
         values = column.quantities(test.unit == "%")
-        blank = np.isnan(values) | np.isin(
-            values, [typed.number(each) for each in placeholders if typed.bare_number(each)]
-        )
+        blank = np.isnan(values) | source.marks(values)
         low, high = (-1e300, 1e300) if test.periodic else sensor.kind.span(sensor.error, test.edges[0], test.edges[-1])
-        possible = (values >= low - 1e-12 * abs(low)) & (values <= high + 1e-12 * abs(high)) & ~blank
-        readings = np.where(possible, bin_values(test, np.where(possible, values, test.edges[0])), nothing)
+        unusable = blank | (values < low - 1e-12 * abs(low)) | (values > high + 1e-12 * abs(high))
+        readings = bin_values(test, np.where(unusable, test.edges[0], values) if test.periodic else values)
     else:
-        places, blank = column.places(test.state_labels, source.renamed)
-        blank |= (column.places(placeholders)[0] != BLANK) & (places == BLANK)
-        readings = np.where(places == BLANK, nothing, places)
-    return readings, likelihoods.scores(chances), ~blank & (chances.max(axis=0) == 0)[readings]
+        readings, blank = column.places(test.state_labels, source.renamed)
+        unusable = readings == BLANK
+        blank |= (column.places(source.missing)[0] != BLANK) & unusable
+    readings[unusable] = chances.shape[1] - 1
+    return readings, likelihoods.scores(chances), ~blank & (chances.max(axis=0) == 0).take(readings)
 
 
 def classify(study: Study, design: designs.Design, readings: Mapping[str, object]) -> Case:
@@ -105,30 +103,31 @@ def classify_table(study: Study, design: designs.Design, cases: TableSource) -> 
     # On a small table, threads would spend their time waiting for each other.
     each: Any = in_parallel if count > _CHUNK else map
     read = [*each(lambda test: _interpreted(study, test, uses[test], columns[test]), columns)]
-    posterior, decision = np.empty((count, len(study.classes))), np.empty(count, np.intp)
+    posterior, decision = np.empty((count, len(study.classes)), order="F"), np.empty(count, np.intp)
 
     def decide(first: int) -> None:
         part = slice(first, first + _CHUNK)
         total = np.tile(np.log(study.priors), (len(decision[part]), 1))
         for readings, scores, _ in read:
             total += scores.take(readings[part], axis=0)
+        total = np.asfortranarray(total)  # Reducing over a few classes is several times quicker this way round.
         posterior[part], shares = likelihoods.posteriors(total), likelihoods.decision_shares(total + costs)
         decision[part] = np.where(shares.max(axis=1) == 1, shares.argmax(axis=1), BLANK)
 
     in_parallel(decide, range(0, count, _CHUNK))
     absent = [test for test in uses if test not in columns]
-    remarks = np.full(count, f"No column for {listing(absent)}. " if absent else "", dtype=object)
-    for test, (_, _, unexplained) in zip(columns, read, strict=True):
-        remarks[unexplained] += f"{test} is unexplained, and set aside. "
     ruled_out = np.isnan(posterior[:, 0])
-    remarks[ruled_out] += f"{RULED_OUT}. "
-    remarks[(decision == BLANK) & ~ruled_out] += "A tie. "
-    frame = pd.DataFrame(
-        posterior, pd.Index(table.lines, name="row"), [f"P({name})" for name in study.class_names], copy=False
+    remarked = {f"{test} is unexplained, and set aside. ": each[2] for test, each in zip(columns, read, strict=True)}
+    remarked |= {f"{RULED_OUT}. ": ruled_out, "A tie. ": (decision == BLANK) & ~ruled_out}
+    remarks = np.full(count, f"No column for {listing(absent)}. " if absent else "", dtype=object)
+    for remark, rows in remarked.items():
+        remarks[np.flatnonzero(rows)] += remark
+    index = pd.Index(table.lines, name="row")
+    decisions = pd.Categorical.from_codes(decision, pd.Index(study.class_names))
+    chances = {f"P({name})": each for name, each in zip(study.class_names, posterior.T, strict=True)}
+    return pd.DataFrame(
+        {"decision": decisions, "remark": pd.Series(remarks, index, dtype=object), **chances}, index, copy=False
     )
-    frame.insert(0, "decision", pd.Categorical.from_codes(decision, pd.Index(study.class_names)))  # type: ignore[arg-type]
-    frame.insert(1, "remark", pd.Series(remarks, frame.index, dtype=object))
-    return frame
 
 
 @dataclass(frozen=True)
@@ -148,21 +147,16 @@ def next_tests(study: Study, design: designs.Design, case: Case) -> list[NextTes
     """The design's tests not yet made, the best value first."""
     uses, belief = designs.resolve(study, design), np.array([*case.posterior.values()])
     made = {test: uses[test] for test in (*case.evidence, *case.unexplained)}
-    found = []
-    for test, use in uses.items() if case.posterior else ():
-        if test not in made:
-            joint = belief[:, None] * likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
-            bits = (
-                joint[joint > 0]
-                * np.log2(joint[joint > 0] / np.outer(belief, joint.sum(axis=0)).clip(1e-300)[joint > 0])
-            ).sum()
-            cost = designs.cost(study, made | {test: use}) - designs.cost(study, made)
-            found.append(
-                NextTest(
-                    test,
-                    abs(round(float(bits), 12)),
-                    abs(round(float(joint.max(axis=0).sum() - belief.max()), 12)),
-                    cost,
-                )
-            )
+    paid = designs.cost(study, made)
+
+    def next_test(test: str, use: Use) -> NextTest:
+        joint = belief[:, None] * likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
+        apart, possible = np.outer(belief, joint.sum(axis=0)).clip(1e-300), joint > 0
+        bits = joint[possible] @ np.log2(joint[possible] / apart[possible])
+        gain = joint.max(axis=0).sum() - belief.max()
+        # Rounding must not make a test that tells nothing look worth a little, or less than nothing.
+        bits, gain = (abs(round(float(each), 12)) for each in (bits, gain))
+        return NextTest(test, bits, gain, designs.cost(study, made | {test: use}) - paid)
+
+    found = [next_test(test, use) for test, use in uses.items() if case.posterior and test not in made]
     return sorted(found, key=lambda each: (-each.value, -each.bits))

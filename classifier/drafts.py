@@ -8,13 +8,15 @@ import time
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import from_json, to_json
 
 from classifier import edits, study_file
 from classifier.database import Database
 from classifier.errors import StudyError
+from classifier.memo import Memo
 from classifier.study import FORMAT, Study
 
 KEPT_REVISIONS = 500
@@ -22,6 +24,8 @@ KEPT_BYTES = 50_000_000
 UNTOUCHED_LIFE = 30 * 86_400  # Seconds for which a draft that was only looked at is kept.
 
 Answer = dict[str, Any]
+
+_studies = Memo(8)  # Every panel reads the study that an edit has just validated.
 
 
 class MissingDraftError(StudyError):
@@ -55,13 +59,14 @@ class DraftSummary:
 
 
 def _packed(study: Study) -> tuple[str, bytes]:
-    text = json.dumps({"format": FORMAT, **study.document()}).encode()
-    return hashlib.sha256(text).hexdigest(), zlib.compress(text, 1)
+    text = to_json({"format": FORMAT, **study.document()})
+    packed = zlib.compress(text, 1)
+    _studies.put(packed, study)
+    return hashlib.sha256(text).hexdigest(), packed
 
 
-@lru_cache(maxsize=8)
 def _unpacked(packed: bytes) -> Study:
-    return Study.checked(json.loads(zlib.decompress(packed)))
+    return _studies.get(packed, lambda: Study.checked(from_json(zlib.decompress(packed))))
 
 
 def _row(database: sqlite3.Connection, draft: str) -> sqlite3.Row:
@@ -163,13 +168,8 @@ class Drafts:
                 columns, answer = {}, {"error": str(error)}
             if columns:
                 run = {"run_tab": tab, "run_start": row["run_start" if own_run else "version"]}
-                _update(
-                    database,
-                    draft,
-                    version=row["version"] + 1,
-                    touched=time.time(),
-                    **({"gesture": None} | run | columns),
-                )
+                columns = {"gesture": None, "version": row["version"] + 1, "touched": time.time()} | run | columns
+                _update(database, draft, **columns)
             answer["changed"] = bool(columns)
             database.execute(
                 "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)", [draft, tab, number, json.dumps(answer)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from classifier.arrays import Floats, Integers, normalised
+from classifier.kernels import kernel
 from classifier.sensors import ContinuousKind, DiscreteKind, Edges, Kind, draw_rows, overlap
 from classifier.study import Sensor, Test
 
@@ -54,7 +55,7 @@ def _binned(kind: ContinuousKind, error: float, edges: Edges, periodic: bool) ->
 
 def bin_values(test: Test, values: Floats) -> Integers:
     """The reading that each value counts as. A bin holds its lower edge; the last holds both."""
-    edges = np.array(test.edges)
+    edges, values = np.array(test.edges), np.require(values, float, ["C", "W"])
     if test.periodic:
         outside = (values < edges[0]) | (values > edges[-1])
         values = np.where(outside, edges[0] + (values - edges[0]) % (edges[-1] - edges[0]), values)
@@ -63,14 +64,16 @@ def bin_values(test: Test, values: Floats) -> Integers:
     return _edges_passed(edges, values)
 
 
+@kernel
 def _edges_passed(edges: Floats, values: Floats) -> Integers:
-    """Counting is several times quicker than a binary search, until there are many edges."""
-    if len(edges) > 64:
-        return np.searchsorted(edges, values, side="right")
-    passed, values = np.zeros(len(values), np.uint8), np.ascontiguousarray(values)
-    for edge in edges:
-        passed += (values >= edge).view(np.uint8)
-    return passed.astype(np.intp)
+    """Counting compiles to vector instructions, and so beats a binary search."""
+    passed = np.zeros(len(values), np.intp)
+    for first in range(0, len(values), 1024):
+        counts, some = passed[first : first + 1024], values[first : first + 1024]
+        for edge in edges:
+            for n in range(len(some)):
+                counts[n] += some[n] >= edge
+    return passed
 
 
 def measure(test: Test, sensor: Sensor, truth: Floats | Integers, random: np.random.Generator) -> Integers:

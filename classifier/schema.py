@@ -14,7 +14,7 @@ from classifier.errors import StudyError, quoted
 def _one_line(name: str) -> str:
     if not name.strip():
         raise StudyError("A name cannot be blank. Type one.")
-    if any(character < " " for character in name):
+    if min(name) < " ":
         raise StudyError(f"{quoted(name)} holds a tab or a line break. Keep a name to one line.")
     return name
 

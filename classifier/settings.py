@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import AfterValidator, Field, StrictBool
 
-from classifier import limits
+from classifier import limits, typed
+from classifier.arrays import Flags, Floats
 from classifier.merits import merit_named
 from classifier.schema import Amount, Name, Notes, Positive, Probability, Section, Use
 
@@ -71,6 +73,13 @@ class Source(Section):
     missing: tuple[str, ...] = ()  # Placeholders, such as "0", that stand for no value.
     renamed: dict[str, Name] = Field(default_factory=dict)  # States that no longer go by their label in the column.
     in_percent: StrictBool = False  # Whether "75%" is 75 to this test.
+
+    def marks(self, values: Floats) -> Flags:
+        """Which values are placeholders."""
+        marked = np.zeros(len(values), bool)
+        for text in filter(typed.bare_number, self.missing):
+            marked |= values == typed.number(text)
+        return marked
 
 
 class TableFile(Section):

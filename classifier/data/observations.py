@@ -104,8 +104,7 @@ def observe(
 
 def _numbers(column: Column, source: Source, rows: Integers) -> tuple[Floats, list[SetAside]]:
     values = column.quantities(source.in_percent)[rows]
-    placeholders = [typed.number(text) for text in source.missing if typed.bare_number(text)]
-    marked, unreadable = np.isin(values, placeholders), np.abs(values) > 1e100
+    marked, unreadable = source.marks(values), np.abs(values) > 1e100
     values[marked | unreadable] = np.nan
     return values, [
         SetAside(column, rows[unreadable], "not a number"),

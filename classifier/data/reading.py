@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
@@ -25,13 +26,23 @@ _TEXT = np.dtypes.StringDType()
 
 @dataclass(frozen=True, eq=False)
 class DataTable:
-    origin: TableFile
+    file: TableFile | None  # None for a DataFrame.
     columns: list[Column]
     lines: Integers  # Each row's number in the file, as a spreadsheet shows it.
     has_header: bool = True
     skipped: Sequence[tuple[int, str]] = ()  # Rows outside the table, and their text.
     sheets: Sequence[str] = ()
     sheet: str | None = None
+
+    @cached_property
+    def origin(self) -> TableFile:
+        """A DataFrame is hashed only when a study has to name it."""
+        if self.file:
+            return self.file
+        hashed = hashlib.sha256()
+        for values in (column.cells for column in self.columns):
+            hashed.update(values.tobytes() if values.dtype.kind == "f" else repr(values.tolist()).encode())
+        return TableFile(file="DataFrame", sha256=hashed.hexdigest())
 
     @property
     def names(self) -> list[str]:
@@ -93,10 +104,7 @@ def _from_frame(frame: pd.DataFrame) -> DataTable:
         Column(name, cells(series))
         for name, (_, series) in zip(_distinct_names([*map(str, frame.columns)]), frame.items(), strict=True)
     ]
-    hashed = hashlib.sha256()
-    for values in (column.cells for column in columns):
-        hashed.update(values.tobytes() if values.dtype.kind == "f" else repr(values.tolist()).encode())
-    return DataTable(TableFile(file="DataFrame", sha256=hashed.hexdigest()), columns, np.arange(1, len(frame) + 1))
+    return DataTable(None, columns, np.arange(1, len(frame) + 1))
 
 
 def parse(content: bytes, origin: TableFile) -> DataTable:

@@ -110,7 +110,7 @@ def heatmap(
         "type": "heatmap",
         "x": list(x),
         "y": list(y),
-        "z": np.where(np.isnan(z), np.array(None), z).tolist(),
+        "z": brief(z),
         "colorscale": scale,
         "zmin": limits[0],
         "zmax": limits[1],
@@ -123,6 +123,12 @@ def heatmap(
             "ypad": 0,
         },
     }
+
+
+def brief(values: Floats) -> list[Any]:
+    """To six figures, which is more than a plot shows and half the text to send. A gap is None."""
+    scale = 10.0 ** (5 - np.floor(np.log10(np.abs(values).clip(1e-300))))
+    return list(np.where(np.isnan(values), np.array(None), (values * scale).round() / scale).tolist())
 
 
 def axis(title: str, **settings: Any) -> Json:

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 from classifier.arrays import Floats
 from classifier.spatial import Rates
-from layouts.figures.base import Json
+from layouts.figures.base import Json, brief
 
 
 def contour(rates: Rates, values: Floats, level: float, colour: str, width: float) -> Json:
@@ -19,7 +17,7 @@ def contour(rates: Rates, values: Floats, level: float, colour: str, width: floa
         "labelformat": ".3~g",
         "labelfont": {"color": colour},
     }
-    points = {"x": rates.x_values.tolist(), "y": rates.y_values.tolist(), "z": values.astype(np.float32).tolist()}
+    points = {"x": rates.x_values.tolist(), "y": rates.y_values.tolist(), "z": brief(values)}
     return {
         "type": "contour",
         **points,

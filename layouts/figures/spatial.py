@@ -15,7 +15,7 @@ from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
 from classifier.spatial.settings import Rate
 from layouts import theme
-from layouts.figures.base import Figure, Json, axis, heatmap, ringed_point, scatter
+from layouts.figures.base import Figure, Json, axis, brief, heatmap, ringed_point, scatter
 from layouts.figures.contours import contour, even_levels, logarithmic_levels
 from layouts.tables import Table
 
@@ -127,7 +127,7 @@ def difference_map(analysis: Analysis) -> Figure:
 
 def _map(title: str, note: str, rates: Rates, values: Floats, at: Setup, traces: list[Json], measure: str) -> Figure:
     traces[0] |= {
-        "customdata": values.tolist(),
+        "customdata": brief(values),
         "hovertemplate": f"{rates.x} %{{x:.3g}}, {rates.y} %{{y:.3g}}<br>%{{customdata:.4g}}<extra></extra>",
     }
     cell = ringed_point([getattr(at, rates.x)], [getattr(at, rates.y)], "Chosen cell")

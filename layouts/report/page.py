@@ -9,7 +9,7 @@ from classifier.study import Study
 from layouts import controls
 from layouts.components import View, graph, heading, note, panel, row, stack, table, with_sidebar
 from layouts.controls import button, command, edit, labelled, request, show
-from layouts.report.content import SECTIONS, Exhibit, Paragraph, Report
+from layouts.report.content import SECTIONS, Exhibit, Paragraph, Report, Section
 
 PREVIEW, SETTINGS = "report-preview", "report-settings"
 
@@ -93,12 +93,14 @@ def preview(report: Report, view: View) -> list[Any]:
         html.H2(report.title, className="title"),
         note(report.subtitle),
         html.P(report.remarks),
-        *(
-            part
-            for n, section in enumerate(report.sections, 1)
-            for part in (html.H2(f"{n} {section.title}", className="section"), *map(_block, section.blocks))
-        ),
+        *(_section(number, section) for number, section in enumerate(report.sections, 1)),
     ]
+
+
+def _section(number: int, section: Section) -> Component:
+    """The key lets its plots stay drawn when a section above it comes or goes."""
+    title = html.H2(f"{number} {section.title}", className="section")
+    return html.Div([title, *map(_block, section.blocks)], className="stack", key=section.title)
 
 
 def _block(block: Paragraph | Exhibit) -> Component:
