@@ -1,6 +1,8 @@
 """Builds and serves the dashboard. `python app.py` runs it on the satellite example."""
 
+import ctypes
 import logging
+import platform
 import sys
 import threading
 import webbrowser
@@ -24,12 +26,14 @@ from layouts import shell
 
 # A browser keeps its list of recent drafts by port, so the dashboard returns to the same one when it can.
 USUAL_PORTS = range(8050, 8070)
+_M_ARENA_MAX = -8  # From glibc's malloc.h.
 
 
 def create_app(launch: Path | str = "satellite", folder: Path | None = None) -> Dash:
     """The dashboard, opening on a study file or an example, with its drafts in a folder."""
     folder = folder or data_folder()
     workspace = Workspace(Drafts(folder), TableStore(folder), launch)
+    workspace.tables.tidy()
     app = Dash(
         __name__,
         title="Tradespace",
@@ -55,7 +59,13 @@ def listen(app: Dash, port: int | None) -> Any:
     for each in USUAL_PORTS if port is None else [port]:
         with suppress(OSError):
             return create_server(
-                app.server, host="127.0.0.1", port=each, threads=16, asyncore_use_poll=True, ident="Tradespace"
+                app.server,
+                host="127.0.0.1",
+                port=each,
+                threads=16,
+                asyncore_use_poll=True,
+                ident="Tradespace",
+                max_request_body_size=limits.TABLE_BYTES + 1,
             )
     raise classifier.StudyError(f"Port {each} is in use, or not allowed. Choose another with --port.")
 
@@ -66,8 +76,15 @@ def _warm_up() -> None:
     classifier.evaluate(study, "Mechanical")
 
 
+def _share_one_heap() -> None:
+    """By default, glibc keeps what each thread has freed for that thread alone, which here wastes about 200 MB."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 def serve(launch: Path | str = "satellite", port: int | None = None, browser: bool = True) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page's first requests always queue.
+    _share_one_heap()
     threading.Thread(target=_warm_up, daemon=True).start()
     server = listen(create_app(launch), port)
     address = f"http://127.0.0.1:{server.effective_port}/"

@@ -31,6 +31,8 @@
     await tradespace.enter(id, page);
   };
 
+  const UNDELIVERED = "The file did not arrive: the server is not answering, or the disk is full. Nothing was changed.";
+
   // Unlike fetch, XMLHttpRequest reports an upload's progress.
   const send = (file) => new Promise((stored, failed) => {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
@@ -38,7 +40,7 @@
     request.onloadend = () => {
       tradespace.notify(null);
       const { sha256, error } = request.response ?? {};
-      sha256 ? stored(sha256) : failed(error ? new Error(error) : new TypeError());
+      sha256 ? stored(sha256) : failed(new Error(error ?? UNDELIVERED));
     };
     request.open("POST", "/api/tables");
     request.send(file);
@@ -87,10 +89,10 @@
       if (then) await tradespace.commands.request({ route: then, body: table });
     },
     // The server may answer with a draft to open, an edit to queue, or a file to download.
-    async request({ route, body, page }, control) {
+    async request({ route, body, page, withView }, control) {
       await tradespace.flush();
       tradespace.notify("Working…", true);
-      const reply = await tradespace.ask(tradespace.url(route), body);
+      const reply = await tradespace.ask(tradespace.url(route), { ...body, ...(withView && { view: tradespace.view() }) });
       tradespace.notify(null);
       if (reply.id) return tradespace.enter(reply.id, page);
       if (reply.file) return tradespace.download(reply.file, body.name);

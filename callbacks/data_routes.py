@@ -11,15 +11,13 @@ from classifier.data import fitting
 from classifier.data.held_out import HeldOut
 from classifier.errors import StudyError
 from classifier.settings import DataRecipe, TableFile
-from layouts.data import page
+from classifier.study import Study
+from layouts.data import page, uploads
+from layouts.data.choices import Choices
 from layouts.figures import cases
 from layouts.tables import Table
 
 Reply = dict[str, Any]
-
-
-def _recipe() -> DataRecipe:
-    return DataRecipe.checked(request.get_json()["recipe"])
 
 
 def blueprint(workspace: Workspace) -> Blueprint:
@@ -30,21 +28,25 @@ def blueprint(workspace: Workspace) -> Blueprint:
         request.max_content_length = limits.TABLE_BYTES
         return {"sha256": tables.add(request.stream)}
 
+    def chosen(draft: str) -> tuple[Study, Choices, DataRecipe]:
+        study, view = workspace.drafts.get(draft).study, request.get_json()["view"]
+        if (origin := uploads.origin(view, page.KEY)) is None:
+            raise StudyError("No table is open. Choose one first.")
+        choices = Choices(view, tables.table(origin))
+        return study, choices, choices.recipe(study)
+
     @routes.post("/drafts/<draft>/fit")
     def fit(draft: str) -> Reply:
-        recipe, asked = _recipe(), request.get_json()
-        study = fitting.from_recipe(tables.table(recipe), recipe, asked["priors"], asked["costs"]).study
+        _, choices, recipe = chosen(draft)
+        study = choices.fitted(recipe).study
         tables.keep(recipe)
         return {"id": workspace.drafts.create(study, f"{study.name}.toml")}
 
     @routes.post("/drafts/<draft>/learn")
     def learn(draft: str) -> Reply:
-        recipe = _recipe()
+        study, choices, recipe = chosen(draft)
         tables.keep(recipe)
-        return {
-            "edit": fitting.lesson(workspace.drafts.get(draft).study, tables.table(recipe), recipe),
-            "view": {page.KEY: None},
-        }
+        return {"edit": fitting.lesson(study, choices.table, recipe), "view": {page.KEY: None}}
 
     @routes.post("/drafts/<draft>/attach")
     def attach(draft: str) -> Reply:
@@ -59,12 +61,11 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/audit.csv")
     def audit(draft: str) -> Response:
-        recipe = _recipe()
-        table = tables.table(recipe)
+        asked = request.get_json()
+        recipe = DataRecipe.checked(asked["recipe"])
+        study, table = workspace.drafts.get(draft).study, tables.table(recipe)
         seen = (
-            fitting.matched(workspace.drafts.get(draft).study, table, recipe)
-            if request.get_json()["own"]
-            else fitting.from_recipe(table, recipe).observations
+            fitting.matched(study, table, recipe) if asked["own"] else fitting.from_recipe(table, recipe).observations
         )
         return Response(Table(seen.AUDIT_HEADER, [*seen.audit()]).csv_file(), mimetype="text/csv")
 

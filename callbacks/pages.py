@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from dash import Dash, Input, Output, State, remount
+from dash import ClientsideFunction, Dash, Input, Output, State, remount
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -71,6 +71,8 @@ def register(app: Dash, workspace: Workspace) -> None:
             raise PreventUpdate
         return remount(PAGES[wanted[0]].frame()), wanted
 
+    answered = ClientsideFunction("tradespace", "answered")  # In assets/draft.js.
+    app.clientside_callback(answered, Input(shell.ANSWERED, "data"))  # type: ignore[no-untyped-call]
     leading = [next(iter(page.panels)) for page in PAGES.values()]
     every = {name: draw for page in PAGES.values() for name, draw in page.panels.items()}
     for name, draw in (every | {shell.HEADER: _header, shell.RECENT: _recent}).items():

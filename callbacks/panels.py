@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, ctx, no_update
+from dash import Dash, Input, Output, State, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
 
 from callbacks.workspace import Workspace
@@ -90,14 +90,11 @@ class Visit:
 
 
 Panels = dict[str, Callable[[Visit], Any]]
-_Shown = tuple[str | None, str | None]  # Digests of the content and of the message that a browser has.
+_Shown = list[str | None]  # Digests of the content and of the message that a browser has.
 
 
 def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit], Any], leading: bool) -> None:
     """A leading panel holds its page's answer, and is drawn before the others."""
-    if leading:
-        answered = ClientsideFunction("tradespace", "answered")  # In assets/draft.js.
-        app.clientside_callback(answered, Input(f"{name}-shown", "data"), prevent_initial_call=True)  # type: ignore[no-untyped-call]
 
     @app.callback(
         Output(name, "children"),
@@ -116,14 +113,20 @@ def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit],
             raise PreventUpdate
         visit = Visit(workspace, draft["id"], view or {}, rough=ctx.triggered_id != f"{name}-again")
         content, problem = _drawn(app, name, draw, visit)
-        parts, before = (content, problem and serialised(problem)), shown or (None, None)
+        if leading:
+            set_props(shell.ANSWERED, {"data": time.time()})
         again = (ticks or 0) + 1 if visit.waiting or any(each.refinable for each in visit.analyses) else no_update
-        now = digest(content.encode()) if content else before[0], parts[1] and digest(parts[1])
-        changed = [
-            no_update if new == old else tree and markup(tree)
-            for tree, new, old in zip(parts, now, before, strict=True)
-        ]
-        return *changed, now, again
+        return *_changes(content, problem and serialised(problem), shown or [None, None]), again
+
+
+def _changes(content: str | None, message: str | None, shown: _Shown) -> tuple[Any, Any, Any]:
+    """What the browser lacks. Writing even the same digests again would mislead a page that has since been reset."""
+    now = [digest(content.encode()) if content else shown[0], message and digest(message)]
+    return (
+        markup(content) if content and now[0] != shown[0] else no_update,
+        message and markup(message) if now[1] != shown[1] else no_update,
+        now if now != shown else no_update,
+    )
 
 
 def _drawn(app: Dash, name: str, draw: Callable[[Visit], Any], visit: Visit) -> tuple[str | None, Any]:

@@ -169,16 +169,22 @@ class Analysis:
 
     def swept(self, sweep: Callable[..., _Value], uses: designs.Uses, *given: object, under: object = None) -> _Value:
         """A function of `trade.tolerances` or `trade.doubt`, remembered. `under` is the settings that it reads."""
-        return self.remembered(
-            lambda: sweep(self.study, uses, *given, progress=self.progress), sweep.__name__, uses, given, under
-        )
+        key = self._sweep_key(sweep, uses, given, under)
+        return _analyses.get(key, lambda: sweep(self.study, uses, *given, progress=self.progress))
+
+    def _sweep_key(self, sweep: Callable[..., object], *inputs: object) -> str:
+        return digest(self._model, sweep.__name__, *inputs)
 
     def redraws(self, uses: designs.Uses) -> list[Result]:
-        key = "redraws", uses, self.study.doubt
-        if self.rough and not _analyses.peek(digest(self._model, *key)):
-            self.refinable = True
-            return self.remembered(lambda: doubt.first_redraws(self.study, uses, self.progress), "first", *key)
-        return self.remembered(lambda: doubt.redraws(self.study, uses, self.progress), *key)
+        draw = doubt.redraws if self._redrawing_all else doubt.first_redraws
+        self.refinable |= not self._redrawing_all
+        return self.swept(draw, uses, under=self.study.doubt)
+
+    @cached_property
+    def _redrawing_all(self) -> bool:
+        """Settled once, since the two sides' redraws are compared in pairs."""
+        keys = (self._sweep_key(doubt.redraws, side.uses, (), self.study.doubt) for side in self.sides)
+        return not self.rough or all(map(_analyses.peek, keys))
 
     def spatial(self, compute: Callable[..., _Value], *given: object) -> _Value:
         """A function of spatial set-ups alone, remembered."""

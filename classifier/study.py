@@ -227,7 +227,7 @@ class Study(Section):
                     raise StudyError(f"Test {quoted(test.name)} has no histogram of {quoted(name)}. Add one.")
 
     def _check_sensors(self) -> None:
-        tests = {test.name: test for test in self.tests}
+        tests, cells = {test.name: test for test in self.tests}, 0
         for suite in self.suites:
             for name, sensor in suite.sensors.items():
                 if name not in tests:
@@ -235,6 +235,8 @@ class Study(Section):
                 for grade in (sensor, *sensor.grades.values()):
                     if fault := _misfit(grade, tests[name]):
                         raise StudyError(f"Suite {quoted(suite.name)}, sensor for {quoted(name)}: {fault}")
+                    cells += len(grade.matrix or ()) ** 2
+        limits.require_at_most(cells, limits.MATRIX_VALUES, "values in error matrices")
 
     def _check_references(self) -> None:
         place = "Comparison"

@@ -28,6 +28,8 @@ def decoded(content: bytes) -> str:
 
 def loads(text: str, file_name: str = "The study") -> Study:
     try:
+        # The parser would take many seconds to reach the same refusal.
+        limits.require_at_most(text.count(",") + text.count("\n"), limits.STUDY_ITEMS, "values and lines")
         return Study.checked(tomllib.loads(text))
     except StudyError as error:
         fault = str(error)
@@ -55,7 +57,13 @@ def dumps(study: Study, original: str = "") -> str:
     """A study as TOML, keeping the comments and layout of the text that it came from, if any."""
     from classifier import toml_writer
 
-    return toml_writer.write({"format": FORMAT, **study.document()}, original)
+    text = toml_writer.write({"format": FORMAT, **study.document()}, original)
+    if len(text.encode()) > limits.STUDY_BYTES:
+        raise StudyError(
+            f"The file would be past the limit of {limits.STUDY_BYTES // 10**6} MB, and could not be opened again. "
+            "Shorten the notes, or use fewer tests."
+        )
+    return text
 
 
 def save(study: Study, path: FilePath) -> None:

@@ -71,6 +71,11 @@ def request(route: str, page: str | None = None, /, **body: Any) -> Json:
     return command("request", route=route, body=body, page=page)
 
 
+def request_with_view(route: str, page: str | None = None) -> Json:
+    """It posts the view as it is at the click, which may hold a field that was left too late to redraw the button."""
+    return request(route, page) | {"withView": True}
+
+
 def attributes(**values: Any) -> dict[str, Any]:
     """Keywords such as `aria_label` as HTML attributes. Structured values become JSON."""
     return {

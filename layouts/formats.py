@@ -61,7 +61,11 @@ def merit(result: Result, name: str) -> str:
 
 
 def merit_error(result: Result, name: str) -> str:
-    return "" if result.exact else f" ±{significant(result.merit_error(name), 1)}"
+    """Rounded up to the decimals that the merit is shown with."""
+    if result.exact:
+        return ""
+    error = result.merit_error(name)
+    return f" ±{significant(error, 1)}" if 0 < result.merit(name) < 0.1 else f" ±{math.ceil(1000 * error) / 1000:.3f}"
 
 
 def basis(result: Result) -> str:

@@ -15,6 +15,7 @@ from layouts.controls import attributes, button, command, edit, form, labelled, 
 from layouts.figures.base import SIZES
 
 DRAFT, DRAFT_LATER, VIEW = "draft", "draft-later", "view"  # Stores that assets/draft.js sets.
+ANSWERED = "answered"  # A store that tells it when the page's answer has arrived.
 PAGE, SHOWN_PAGE, HEADER, RECENT = "page", "shown-page", "header", "recent"
 
 
@@ -24,6 +25,7 @@ def shell() -> Component:
             dcc.Store(id=DRAFT),
             dcc.Store(id=DRAFT_LATER),
             dcc.Store(id=VIEW),
+            dcc.Store(id=ANSWERED),
             dcc.Store(id=SHOWN_PAGE),
             html.Header([html.H1("Tradespace"), panel(HEADER)]),
             html.Main(id=PAGE),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -39,3 +40,12 @@ def field_points(count, seed=0):
     return pd.DataFrame(
         {"east": places[:, 0], "north": places[:, 1], "value": feature, "kind": np.where(first, "wet", "dry")}
     )
+
+
+def workbook_with(sheet_data):
+    source, changed = io.BytesIO(), io.BytesIO()
+    pd.DataFrame({"a": [1]}).to_excel(source, index=False, engine="xlsxwriter")
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</sheetData>", sheet_data + b"</sheetData>"))
+    return changed.getvalue()

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from support import ROOT
 
 
@@ -16,6 +17,15 @@ class Server:
         command = [sys.executable, ROOT / "app.py", self.study, "--no-browser", "--port", str(self.port)]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         self.address, self.port = re.search(r"(http://127.0.0.1:(\d+))/", self.process.stderr.readline()).groups()
+
+    def limit_files(self, size):
+        """Writing past this many bytes of any file then fails, as on a full disk."""
+        resource = pytest.importorskip("resource")
+        if not hasattr(resource, "prlimit"):
+            pytest.skip("Only Linux can limit a running process.")
+        resource.prlimit(
+            self.process.pid, resource.RLIMIT_FSIZE, (size or resource.RLIM_INFINITY, resource.RLIM_INFINITY)
+        )
 
     def kill(self):
         self.process.kill()

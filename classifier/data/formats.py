@@ -2,18 +2,18 @@
 
 import csv
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 from classifier import limits
+from classifier.data.workbook_size import require_modest
 from classifier.errors import StudyError, unknown
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^/>]*><[^/]')
 _SNIFFED_CHARACTERS = 20_000
 
 
@@ -45,11 +45,22 @@ def _text(content: bytes) -> Cells:
         text[:_SNIFFED_CHARACTERS], delimiters=[",", ";", "\t", "|", " "], method="consistency"
     )
     separator = (dialect.delimiter if dialect else None) or "\t"
-    return Cells(_records(text, separator), separator)
+    # Reading row by row would take many seconds to reach the same refusals.
+    limits.require_at_most(text.count("\n") - 1, limits.ROWS, "rows")
+    limits.require_at_most(0 if separator == " " else text.count(separator), limits.CELLS, "or more cells")
+    return Cells(_records(text.encode(), separator), separator)
 
 
-def _records(text: str, separator: str) -> Iterator[Sequence[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+def _lines(utf8: bytes) -> Iterator[str]:
+    """From bytes, since a StringIO holds four for each character."""
+    stream = io.TextIOWrapper(io.BytesIO(utf8), "utf-8", newline="")
+    while line := stream.readline(limits.ROW_LENGTH + 1):
+        limits.require_at_most(len(line), limits.ROW_LENGTH, "or more characters in one row")
+        yield line
+
+
+def _records(utf8: bytes, separator: str) -> Iterator[Sequence[str]]:
+    reader = csv.reader(_lines(utf8), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         yield from reader
     except csv.Error as error:
@@ -63,7 +74,7 @@ def _workbook(content: bytes, sheet: str | None) -> Cells:
 
     try:
         if content.startswith(b"PK"):
-            _require_modest(zipfile.ZipFile(io.BytesIO(content)))
+            require_modest(zipfile.ZipFile(io.BytesIO(content)))
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
@@ -77,6 +88,7 @@ def _workbook(content: bytes, sheet: str | None) -> Cells:
         ValueError,
         zipfile.BadZipFile,
         zlib.error,
+        ExpatError,
         RuntimeError,
         EOFError,
         OSError,
@@ -86,25 +98,6 @@ def _workbook(content: bytes, sheet: str | None) -> Cells:
     chosen = max(sheets, key=lambda each: each.height * each.width)
     rows = ([_cell_text(cell) for cell in row] for row in chosen.iter_rows()) if chosen.height else iter(())
     return Cells(rows, None, book.sheet_names, chosen.name)
-
-
-def _require_modest(archive: zipfile.ZipFile) -> None:
-    """The reader fills the whole rectangle around a sheet's cells, so one stray cell could exhaust the memory."""
-    limits.require_at_most(
-        sum(member.file_size for member in archive.infolist()), limits.UNPACKED_BYTES, "bytes in the unpacked workbook"
-    )
-    for name in (name for name in archive.namelist() if name.endswith(".xml")):
-        column, row = b"", 0
-        with archive.open(name) as sheet:
-            while chunk := sheet.read(1 << 24):
-                places = _FILLED_CELL.findall(chunk)
-                column = max({column, *(letters for letters, _ in places)}, key=lambda letters: (len(letters), letters))
-                row = max([row, *(int(digits) for _, digits in places[-1:])])
-        if row * sum((letter - 64) * 26**place for place, letter in enumerate(column[::-1])) > limits.WORKBOOK_CELLS:
-            raise StudyError(
-                f"A sheet reaches to {column.decode()}{row}, past the limit of {limits.WORKBOOK_CELLS:,} cells. "
-                "Delete any stray cells, or save it as CSV."
-            )
 
 
 def _cell_text(cell: Any) -> str:

@@ -21,6 +21,7 @@ from classifier.trade import stages
 from classifier.trade.found import Found, summarise
 from classifier.trade.goals import Demands, Front, Goal
 from classifier.trade.pool import Pool, steps, thinned
+from classifier.trade.requirements import affordable
 from classifier.trade.scorer import Findings, Scorer
 from classifier.trade.space import Space
 
@@ -218,7 +219,9 @@ class Search:
         """The best so far, scored quickly."""
         if pool := self._pool:
             self._rank_by(pool)
-            rows = pool.rows[thinned(steps(pool.costs, pool.value(self._front.merit)), _MOST_QUICK)]
+            front = steps(pool.costs, pool.value(self._front.merit))
+            within_budget = [n for n in front if affordable(self.wanted, pool.costs[n])]
+            rows = pool.rows[[*thinned(front, _MOST_QUICK), *within_budget[-1:]]]
         elif self._so_far and not self._results:
             return self._so_far
         else:

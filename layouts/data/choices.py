@@ -3,7 +3,7 @@
 from typing import Any
 
 from classifier import typed
-from classifier.data import recipes
+from classifier.data import fitting, recipes
 from classifier.data.reading import DataTable
 from classifier.settings import DataRecipe
 from classifier.study import Study
@@ -58,3 +58,7 @@ class Choices:
             return recipes.for_study(study, self.table, self.label, blend=self.number("worth", 20), **given)
         given |= {"bins": self.number("bins", None), "smoothing": self.number("smoothing", 1)}
         return recipes.for_new_study(self.table, self.label, self.tests, names=self.by_test("name"), **given)
+
+    def fitted(self, recipe: DataRecipe) -> fitting.Fitted:
+        costs = fitting.test_costs(self.table, recipe, self.by_test("cost"))
+        return fitting.from_recipe(self.table, recipe, self.priors, costs)

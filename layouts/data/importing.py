@@ -27,7 +27,7 @@ from layouts.components import (
     table,
     with_sidebar,
 )
-from layouts.controls import button, request, show, upload
+from layouts.controls import button, request_with_view, show, upload
 from layouts.data import forms, page, uploads
 from layouts.data.choices import Choices
 from layouts.figures import honesty
@@ -78,11 +78,10 @@ def _accuracy(result: Result) -> str:
 
 
 def _fit(analysis: Analysis, choices: Choices, recipe: DataRecipe) -> Answer:
-    priors, costs = choices.priors, fitting.test_costs(choices.table, recipe, choices.by_test("cost"))
-    fitted = analysis.remembered(lambda: fitting.from_recipe(choices.table, recipe, priors), "fit", recipe, priors)
+    fitted = analysis.remembered(lambda: choices.fitted(recipe), "fit", recipe, choices.priors, choices.by_test("cost"))
     model = Analysis(fitted.study, rough=True).predicted(fitted.held_out.design)
     verdict = f"Held out, the accuracy is {_accuracy(fitted.held_out)}; the model would claim {_accuracy(model)}."
-    create = request("fit", "explore", recipe=recipe.document(), priors=priors, costs=costs)
+    create = request_with_view("fit", "explore")
     return [
         row(lead(verdict), button("Create the study", create, style="primary"), style="spread")
     ], fitted.observations
@@ -90,7 +89,7 @@ def _fit(analysis: Analysis, choices: Choices, recipe: DataRecipe) -> Answer:
 
 def _learn(analysis: Analysis, choices: Choices, recipe: DataRecipe) -> Answer:
     offer = f"Add these rows to the histograms of {analysis.study.name}. A class with no rows keeps its own."
-    learn = button("Learn from these rows", request("learn", recipe=recipe.document()), style="primary")
+    learn = button("Learn from these rows", request_with_view("learn"), style="primary")
     return [row(lead(offer), learn, style="spread")], fitting.matched(analysis.study, choices.table, recipe)
 
 

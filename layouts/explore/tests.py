@@ -52,7 +52,8 @@ def tests(study: Study, sides: Sequence[ComparedDesign], view: View) -> list[Any
 
 def side_picker(study: Study, side: ComparedDesign) -> Component:
     letter, path = side.side.upper(), ("comparison", side.side)
-    picker = controls.select(f"Design {letter}", side.base, study.design_names, edit("choose_design", *path))
+    names = {name: side.name if name == side.base else name for name in study.design_names}
+    picker = controls.select(f"Design {letter}", side.base, names, edit("choose_design", *path))
     reset = button(
         "Reset", edit("choose_design", *path, value=side.base), f"Reset design {letter}", "quiet", not side.changed
     )

@@ -15,49 +15,68 @@ import app
 expect.set_options(timeout=30_000)
 
 
+def chromium_path(chromium):
+    found = [*map(shutil.which, ("chromium", "chromium-browser", "google-chrome")), chromium.executable_path]
+    return next((each for each in found if each and Path(each).exists()), None)
+
+
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        found = [
-            *map(shutil.which, ("chromium", "chromium-browser", "google-chrome")),
-            playwright.chromium.executable_path,
-        ]
-        path = next((each for each in found if each and Path(each).exists()), None)
-        if path is None:
+        if (path := chromium_path(playwright.chromium)) is None:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(
                 "Browser tests need Chromium, which is not installed."
             )
         yield playwright.chromium.launch(executable_path=path)
 
 
-@pytest.fixture
-def tabs(browser):
-    """Opens tabs of one browser. The test fails on any console error or outside request."""
-    context = browser.new_context(
-        viewport={"width": 1440, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
-    )
-    faults = []
+class Tabs:
+    """Opens tabs, and records every console error and outside request."""
 
-    def refuse(route):
-        faults.append(f"Outside request: {route.request.url}")
-        route.abort()
+    def __init__(self, browser):
+        self.faults, self.expects_outage, self.others = [], False, []
+        self.context = self._watched(browser)
 
-    def listen(message):
-        if message.type == "error" and not open_tab.expects_outage:
-            faults.append(message.text)
-
-    def open_tab(address):
-        page = context.new_page()
+    def __call__(self, address, context=None):
+        page = (context or self.context).new_page()
         page.goto(address)
         return Dashboard(page)
 
-    open_tab.expects_outage = False
-    context.route(lambda url: urlsplit(url).scheme.startswith("http") and urlsplit(url).hostname != "127.0.0.1", refuse)
-    context.on("console", listen)
-    context.on("weberror", lambda error: faults.append(str(error.error)))
-    yield open_tab
-    context.close()
-    assert not faults
+    def in_another_browser(self, address):
+        self.others.append(
+            self.context.browser.browser_type.launch(executable_path=chromium_path(self.context.browser.browser_type))
+        )
+        return self(address, self._watched(self.others[-1]))
+
+    def close(self):
+        for each in (self.context, *self.others):
+            each.close()
+
+    def _watched(self, browser):
+        context = browser.new_context(
+            viewport={"width": 1440, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
+        )
+        context.route(
+            lambda url: urlsplit(url).scheme.startswith("http") and urlsplit(url).hostname != "127.0.0.1", self._refuse
+        )
+        context.on("console", self._listen)
+        context.on("weberror", lambda error: self.faults.append(str(error.error)))
+        return context
+
+    def _refuse(self, route):
+        self.faults.append(f"Outside request: {route.request.url}")
+        route.abort()
+
+    def _listen(self, message):
+        if message.type == "error" and not self.expects_outage:
+            self.faults.append(message.text)
+
+
+@pytest.fixture
+def tabs(browser):
+    yield (opened := Tabs(browser))
+    opened.close()
+    assert not opened.faults
 
 
 @pytest.fixture
@@ -73,7 +92,7 @@ def launch(tabs, tmp_path, caplog):
         return dashboard
 
     yield start
-    tabs.expects_outage = True
+    tabs.close()
     for server in servers:
         server.trigger.pull_trigger(partial(wasyncore.close_all, server._map))
         server.task_dispatcher.shutdown(timeout=1)

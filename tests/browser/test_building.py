@@ -157,3 +157,13 @@ def test_a_new_grade_is_the_one_being_edited_and_stays_so_when_renamed(launch):
     board.enter("Error of Mechanical (Fine)", 0.01)
     sensor = board.saved().sensor("Weight", "Mechanical")
     assert (sensor.tolerance, sensor.grades["Fine"].tolerance) == (0.25, 0.01)
+
+
+def test_a_price_list_is_typed_in_one_place_with_its_unit(launch):
+    board = launch("vending")
+    board.click("Costs")
+    board.enter("Cost of Weight from Mechanical", 7)
+    board.enter("Unit of cost", "<b>€")
+    expect(board.lead).to_contain_text("at a cost of 10.5 <b>€;")
+    board.go("Trade")
+    expect(board.page.locator("#trade-evidence .xtitle").first).to_have_text("Cost (<b>€)")

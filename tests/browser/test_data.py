@@ -22,12 +22,17 @@ def test_from_upload_to_a_recommended_design(launch, tmp_path):
     expect(board.field("Kind of Column 1")).to_have_value("ignored")
     board.field("Kind of sex").select_option("ignored")
     board.enter("Class for Gentoo", "Large")
-    fitted = classifier.fit(path, "species", [*penguins().columns[1:5]], classes={"Gentoo": "Large"})
+    board.enter("Name for body_mass_g", "Mass")
+    given = {"classes": {"Gentoo": "Large"}, "names": {"body_mass_g": "Mass"}, "costs": {"body_mass_g": 2.5}}
+    fitted = classifier.fit(path, "species", [*penguins().columns[1:5]], **given)
     expect(board.lead).to_contain_text(formats.merit(fitted.held_out, "accuracy"))
     board.click("Audit")
     assert b"Palmer penguins" in board.download("Download all that was set aside")
+    board.click("Tests and classes")
+    board.field("Cost of body_mass_g").fill("2,5")  # No Enter: the button must take it all the same.
     board.click("Create the study")
     board.expect_matrix("a", fitted.held_out)
+    assert board.saved() == fitted.study
     expect(board.page.locator(".merit").nth(1)).to_contain_text(f"model {fitted.predicted.accuracy:.3f}")
     board.go("Trade")
     expect(board.lead).to_contain_text(

@@ -84,36 +84,3 @@ def test_full_browser_storage_is_announced_and_loses_nothing(launch):
     board.enter("Cost of Mechanical", 7)
     board.page.reload()
     expect(board.field("Cost of Mechanical")).to_have_value("7")
-
-
-@pytest.mark.parametrize("page", ["trade", "report"])
-def test_long_work_starts_again_after_the_server_is_killed(tabs, page):
-    tabs.expects_outage = True
-    with Server("satellite") as server:
-        board = tabs(f"{server.address}/{page}")
-        expect(board.page.locator("header nav")).to_be_visible()
-        server.kill()
-        expect(board.page.locator("#banner")).to_contain_text("not answering")
-        server.start()
-        expect(board.lead).to_contain_text("Buy 9 sensors", timeout=120_000)
-
-
-def test_an_upload_to_a_server_that_is_gone_says_so(tabs, tmp_path):
-    tabs.expects_outage = True
-    (path := tmp_path / "rows.csv").write_text("x,label\n1,a\n")
-    with Server("vending") as server:
-        board = tabs(f"{server.address}/data")
-        expect(board.lead).to_be_visible()
-        server.kill()
-        board.upload("Choose a table…", path)
-        expect(board.refusal).to_contain_text("not answering")
-
-
-def test_eight_tabs_edit_their_own_drafts_while_one_searches(launch, tabs):
-    searching = launch(page="trade")
-    boards = [tabs(searching.page.url.split("/trade")[0]) for _ in range(8)]
-    for cost, board in enumerate(boards, 10):
-        board.enter("Cost of Co-orbital", cost)
-    for cost, board in enumerate(boards, 10):
-        expect(board.page.locator("#cost-a")).to_have_text(f"{69.5 + cost}")
-    expect(searching.lead).to_contain_text("for 75.5")

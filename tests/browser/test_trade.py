@@ -13,21 +13,22 @@ def test_a_requirement_gives_a_recommendation_that_opens_in_explore(launch):
     expect(board.lead).to_contain_text("the cheapest design that meets the requirements")
     recommended = classifier.search(board.saved()).recommended
     assert recommended.detection[0] >= 0.95
-    expect(board.lead).to_contain_text(f"for {recommended.cost:g},")
+    expect(board.lead).to_contain_text(f"for {recommended.cost:g} M$,")
     board.click("How accurate?")
     expect(board.page.locator("#trade-evidence")).to_contain_text("The loosest error of each sensor")
     board.click("Open in Explore")
     board.expect_matrix("a", recommended)
     board.go("Robustness")
     expect(board.page.locator("#doubt-answer")).to_contain_text(
-        re.compile(r"meets the performance requirements in.*beats Ground")
+        re.compile(r"Trade’s choice meets the performance requirements in [\d.]+% of 200.*beats Ground")
     )
+    expect(board.page.locator("#doubt-answer .annotation-text")).to_have_text("Required: at least 0.95")
     fragile = board.lead.text_content()
     board.go("Trade")
     board.enter("Safety margin", 0.02)
-    expect(board.lead).to_contain_text("for 74,")
+    expect(board.lead).to_contain_text(re.compile(r"^Buy \d+ sensors for 74 M\$,"))
     board.click("Check its robustness")
-    expect(board.lead).to_contain_text("meets the performance requirements")
+    expect(board.lead).to_contain_text("of 200 redraws")
     shares = [float(re.search(r"in ([\d.]+)%", text)[1]) for text in (fragile, board.lead.text_content())]
     assert shares[0] < 50 < shares[1]
 

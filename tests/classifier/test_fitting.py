@@ -216,3 +216,31 @@ def test_columns_named_by_numbers_and_unusual_ones():
     frame = pd.DataFrame({0: np.arange(40) % 5, 1: ["+", "-"] * 20, 2: ["a", "b"] * 20, 3: [[n] for n in range(40)]})
     study = classifier.fit(frame, 2, [1], group=0).study
     assert (study.data.group, study.tests[0].states) == ("0", ("+", "-"))
+
+
+def test_columns_are_named_and_priced_and_stay_held_out():
+    frame, names = penguins(), {"BODY_MASS_G": "Mass", 2: "Bill"}
+    plain, fitted = (
+        classifier.fit(frame, "species"),
+        classifier.fit(frame, "species", names=names, costs={"body_mass_g": "$7.5"}),
+    )
+    assert [fitted.study.sensor(test, "As recorded").cost for test in ("Mass", "Bill")] == [7.5, 1]
+    again = classifier.validate(fitted.study, "As recorded", frame)
+    assert again.method == "held out"
+    np.testing.assert_array_equal(again.matrix, plain.held_out.matrix)
+    for given, message in (
+        ({"names": {"sex": "body_mass_g"}}, "Two tests"),
+        ({"costs": {"sex": -1}}, 'Test "sex".*0 or more'),
+        ({"costs": {"species": 1}}, "not a test"),
+    ):
+        with pytest.raises(StudyError, match=message):
+            classifier.fit(frame, "species", **given)
+
+
+def test_a_label_that_usually_means_missing_can_be_made_a_class():
+    frame = penguins().replace({"species": {"Gentoo": "NA"}})
+    assert "such as NA" in classifier.fit(frame, "species").observations.lost_rows()
+    fitted = classifier.fit(frame, "species", classes={"NA": "NA"})
+    assert fitted.study.class_names == ("Adelie", "Chinstrap", "NA")
+    np.testing.assert_array_equal(fitted.held_out.matrix, classifier.fit(penguins(), "species").held_out.matrix)
+    assert classifier.validate(fitted.study, "As recorded", frame).method == "held out"

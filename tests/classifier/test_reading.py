@@ -1,7 +1,5 @@
 """Files as people save them give the same study as a clean one."""
 
-import io
-import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +8,7 @@ import pytest
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import delimited
+from samples import delimited, workbook_with
 from support import REFERENCE
 
 import classifier
@@ -170,26 +168,6 @@ def test_the_audit_lists_what_was_set_aside_and_a_bad_cell_keeps_its_row(tmp_pat
 def test_bad_tables_name_the_cause(tmp_path, content, message):
     with pytest.raises(StudyError, match=message):
         fitted(tmp_path, content)
-
-
-def workbook_with(sheet_data):
-    source, changed = io.BytesIO(), io.BytesIO()
-    pd.DataFrame({"a": [1]}).to_excel(source, index=False, engine="xlsxwriter")
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED) as new:
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</sheetData>", sheet_data + b"</sheetData>"))
-    return changed.getvalue()
-
-
-def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "UNPACKED_BYTES", 10**6)
-    with pytest.raises(StudyError, match="unpacked workbook"):
-        fitted(tmp_path, workbook_with(b" " * 10**7))
-
-
-def test_a_workbook_with_one_cell_in_its_far_corner_is_refused(tmp_path):
-    with pytest.raises(StudyError, match="XFD1048576"):
-        fitted(tmp_path, workbook_with(b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'))
 
 
 def mutations(original):

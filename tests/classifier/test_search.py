@@ -9,6 +9,8 @@ import classifier
 from classifier import Study, StudyError, designs, limits, sobol
 from classifier.merits import MERITS
 from classifier.trade import requirements
+from classifier.trade.scorer import Findings
+from classifier.trade.search import Search
 
 
 def priced_study(seed):
@@ -75,14 +77,15 @@ def test_the_best_for_each_number_of_tests(solved):
     np.testing.assert_allclose([each.diagonal_product for each in classifier.search(study).by_size], best, atol=1e-3)
 
 
+@pytest.mark.parametrize("most_listed", [10**6, 0])
 @pytest.mark.parametrize("rank", [0.6, 0.9, 0.99])
-def test_the_recommendation_is_the_cheapest_that_meets_the_requirements(solved, rank):
+def test_the_recommendation_is_the_cheapest_that_meets_the_requirements(solved, rank, most_listed):
     study, results = solved
     least = {"C0": float(np.quantile([each.detection[0] for each in results], rank))}
     most = {"C1": float(np.median([each.false_alarm[1] for each in results]))}
     study = demanding(study, least_detection=least, greatest_false_alarm=most)
     costs = [each.cost for each in results if each.detection[0] >= least["C0"] and each.false_alarm[1] <= most["C1"]]
-    found = classifier.search(study)
+    found = classifier.search(study, most_listed=most_listed)
     assert (found.recommended and found.recommended.cost) == min(costs, default=None)
     assert not any(requirements.shortfalls(study, study.requirements, each) for each in found.close)
 
@@ -143,3 +146,33 @@ def test_the_stored_direction_numbers_are_scipys():
     pairs = [engine.reset().fast_forward(2**k - 1).random(2) if k else engine.random(2) for k in range(sobol.DEPTH)]
     before, after = (np.array(pairs) * 2.0**32).astype(np.uint32).transpose(1, 0, 2)
     np.testing.assert_array_equal(sobol.directions(), before ^ after)
+
+
+def test_what_earlier_searches_learnt_changes_no_answer():
+    study = priced_study(1)
+    edits = [
+        {},
+        {"budget": 12},
+        {"least_detection": {"C0": 0.7}},
+        {"merit": "accuracy", "greatest_false_alarm": {"C1": 0.05}, "budget": 20},
+        {"forced": {"T0": "out", "T1": "in"}, "required_merit": 0.1},
+        {"barred_suites": ["Fine"]},
+        {"least_detection": {"C0": 0.7}},
+    ]
+    for most_listed in (10**6, 0):
+        findings = Findings(study)
+        for wanted in edits:
+            asked = demanding(study, **wanted)
+            remembering = Search(asked, findings, most_listed=most_listed).run()
+            assert remembering.as_dict() == classifier.search(asked, most_listed=most_listed).as_dict()
+
+
+def test_a_first_guess_keeps_to_the_new_requirements():
+    findings = Findings(study := priced_study(2))
+    Search(study, findings).run()
+    asked = demanding(study, forced={"T0": "out", "T1": "in"}, barred_suites=["Fine"])
+    guess = Search(asked, findings, progress=lambda share, so_far: so_far is not None).run()
+    assert not guess.finished
+    assert len(guess.front) > 1
+    for each in guess.front:
+        assert ("T0" in each.design, "T1" in each.design, {*each.design.values()}) == (False, True, {"Coarse"})

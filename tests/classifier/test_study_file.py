@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import AWKWARD_NAMES, REFERENCE, awkward_study, edited
 
 import classifier
-from classifier import StudyError, limits, study_file
+from classifier import StudyError, study_file
 
 VENDING = (REFERENCE / "vending.toml").read_text()
 
@@ -100,8 +100,12 @@ def test_a_failed_save_leaves_the_file_whole(tmp_path, vending, satellite, monke
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_sizes_past_the_limits_are_refused():
-    with pytest.raises(StudyError, match="limit of 200"):
-        classifier.Study.checked({"classes": [{"name": f"C{i}"} for i in range(limits.CLASSES + 1)]})
+def test_a_study_too_large_to_open_again_is_not_saved(tmp_path, vending):
+    tests = [
+        {"name": f"T{n}", "notes": "é" * 20_000, "states": ["s"], "histograms": {"A": [1], "B": [1]}}
+        for n in range(501)
+    ]
+    classifier.save(vending, path := tmp_path / "mine.toml")
     with pytest.raises(StudyError, match="limit of 20 MB"):
-        study_file.decoded(b" " * (limits.STUDY_BYTES + 1))
+        classifier.save(classifier.Study.checked({"classes": [{"name": "A"}, {"name": "B"}], "tests": tests}), path)
+    assert classifier.load(path) == vending

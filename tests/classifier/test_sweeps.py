@@ -122,3 +122,15 @@ def test_worth_alone_dropped_and_added():
     assert whole.diagonal_product == pytest.approx(0.7)
     assert (tests[0].alone.diagonal_product, tests[0].dropped.diagonal_product) == pytest.approx((0.7, 0.6))
     assert (tests[2].dropped, tests[2].changes[0].diagonal_product) == (None, pytest.approx(0.84))
+
+
+def test_the_first_redraws_are_the_first_of_all_and_class_priors_can_be_doubted(vending):
+    every, first = doubt.redraws(vending, "Mechanical"), doubt.first_redraws(vending, "Mechanical")
+    for rough, fine in zip(first, every, strict=False):
+        assert (np.abs(rough.matrix - fine.matrix) <= 5 * (rough.standard_error + fine.standard_error) + 1e-12).all()
+    doubted = doubt.redraws(edited(vending, "set_limit", "doubt", "prior_observations", value=9), "Mechanical")
+    np.testing.assert_array_equal([each.matrix for each in doubted], [each.matrix for each in every])
+    shares, stated = np.array([each.priors[0] for each in doubted]), vending.priors[0]
+    deviation = np.sqrt(stated * (1 - stated) / 10)  # Of a Dirichlet distribution.
+    assert shares.mean() == pytest.approx(stated, abs=4 * deviation / np.sqrt(len(shares)))
+    assert shares.std() == pytest.approx(deviation, rel=0.25)

@@ -91,6 +91,12 @@ def test_the_workbook_has_the_engines_numbers_with_rows_as_truth_and_names_as_te
     assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
 
 
+def test_a_report_can_plot_every_histogram(vending):
+    study = edited(vending, "set_value", "report", "plot_histograms", value=True)
+    plotted = [figure.title for figure in content.build(Analysis(study)).plotted]
+    assert plotted[-len(study.tests) :] == [f"{test}: histograms by class" for test in study.test_names]
+
+
 def test_names_stay_text_in_latex_and_csv():
     table = Table(
         ["Name", "P"],
