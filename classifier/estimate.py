@@ -17,7 +17,7 @@ from classifier.likelihoods import TIE, Problem, logarithm
 from classifier.sobol import fill_points
 
 SCRAMBLINGS = 16
-_BLOCK = 64  # The fewest points of one scrambling.
+_BLOCK = 16  # The fewest points of one scrambling.
 _BUNDLE = 512  # The most joint readings of a bundle: its scores stay in the processor's cache.
 _THREAD_WORK, _BATCH_WORK = 5e5, 2e7  # The least that is worth sharing out, and the most between checkpoints.
 _NEGLIGIBLE = -36.0  # A log weight that vanishes beside 1.

@@ -9,13 +9,12 @@ from classifier.result import Result
 from classifier.settings import Requirements
 from classifier.study import Study
 from classifier.trade import requirements
-from classifier.trade.requirements import ROUNDING
 
 if TYPE_CHECKING:
     import pandas as pd
 
 NEARLY_BEST = 0.95  # With no requirement, the share of the best merit that the recommendation must reach.
-CLOSE_MERIT, CLOSE_COST = 0.005, 1.05  # Designs within both of these are too close to call.
+_CLOSE_MERIT, CLOSE_COST = 0.005, 1.05  # Designs within both of these are too close to call.
 
 Reason = Literal["cheapest", "best", "value", "closest"]
 
@@ -70,6 +69,12 @@ def signed(result: Result, merit: str) -> float:
     return MERITS[merit].sign * result.merit(merit)
 
 
+def close_score(result: Result, merit: str) -> float:
+    """The least signed merit that is too close to a result's to call."""
+    gap = min(_CLOSE_MERIT, (1 - NEARLY_BEST) * result.merit(merit))
+    return signed(result, merit) - max(gap, 2 * result.merit_error(merit))
+
+
 def _better(value: float, than: float) -> bool:
     return value > than + 1e-12 * abs(than)
 
@@ -93,7 +98,7 @@ def summarise(study: Study, wanted: Requirements, merit: str, results: Sequence[
 
 def _close(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
     own = signed(choice, merit)
-    least = own - max(CLOSE_MERIT, 2 * choice.merit_error(merit))
+    least = close_score(choice, merit)
     close = [
         each
         for each in ranked
@@ -113,13 +118,14 @@ def _choose(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Res
     if not affordable:
         return ranked[0], "closest"
     if wanted.demanding:
-        choice = max(affordable, key=lambda each: min(requirements.result_margin(study, wanted, each), -ROUNDING))
+        choice = max(affordable, key=lambda each: min(requirements.result_margin(study, wanted, each), 0))
         return choice, "closest" if requirements.shortfalls(study, wanted, choice) else "cheapest"
     best = max(affordable, key=lambda each: signed(each, merit))
     if best.merit(merit) == 0 and MERITS[merit].sign > 0:
         return max(affordable, key=lambda each: each.accuracy), "best"
+    rounding = 1e-12 * (best.merit(merit) if MERITS[merit].sign > 0 else 1)  # A diagonal product may be tiny.
     # On real rows, a gain within the noise is no reason to pay more.
-    least = signed(best, merit) - (1e-12 if best.modelled else best.merit_error(merit))
+    least = signed(best, merit) - (rounding if best.modelled else best.merit_error(merit))
     if wanted.budget is None:
         least = min(least, signed(best, merit) - (1 - NEARLY_BEST) * best.merit(merit))
     choice = next(each for each in affordable if signed(each, merit) >= least)

@@ -10,10 +10,11 @@ from classifier.result import Result
 from classifier.settings import Requirements
 from classifier.study import Study
 from classifier.trade import requirements, sample
-from classifier.trade.found import CLOSE_COST, CLOSE_MERIT, signed
+from classifier.trade.found import CLOSE_COST, close_score, signed
 from classifier.trade.pool import Pool, staircase, steps, thinned
 
 _MOST_LEADERS = 60  # For each purpose.
+_TINY = 1e-300
 _DEMAND_BANDS = 1.5  # A demand is on a score itself, whose error is larger than a difference's.
 
 # Gives the final score of a pool's design. Near misses get None once there is no work to spare.
@@ -47,7 +48,7 @@ class Front:
         """Positive for the designs that could matter, and 1 for those that now seem to."""
         value = pool.value(self.merit)
         rival = np.minimum(staircase(pool.costs, value), _best_by_size(pool, value)[pool.sizes])
-        return np.asarray(1 - (rival - value) / (pool.hope(self.merit) - value + 1e-12))
+        return np.asarray(1 - (rival - value) / (pool.hope(self.merit) - value + _TINY))
 
     def leaders(self, pool: Pool) -> Integers:
         """The designs that get a final score whatever it costs."""
@@ -102,7 +103,7 @@ class Demands:
     def promise(self, pool: Pool) -> Floats:
         sure, margin, hope = (pool.margin(self.wanted, bands) for bands in (-_DEMAND_BANDS, 0, _DEMAND_BANDS))
         rival = np.maximum(staircase(pool.costs, margin.clip(max=0)), min(sure.max(), 0))
-        promise = 1 - (rival - margin).clip(0) / (hope - margin + 1e-12)
+        promise = 1 - (rival - margin).clip(0) / (hope - margin + _TINY)
         return np.where(pool.costs <= CLOSE_COST * pool.costs[sure >= 0].min(initial=np.inf), promise, -1)
 
     def leaders(self, pool: Pool) -> Integers:
@@ -114,9 +115,7 @@ class Demands:
         hope, hoped_merit = pool.margin(self.wanted, _DEMAND_BANDS), pool.hope(self.merit)
         best, met = -np.inf, None
         for n in np.lexsort((-hoped_merit, pool.costs)).tolist():
-            if met and (
-                pool.costs[n] > CLOSE_COST * met.cost or hoped_merit[n] < signed(met, self.merit) - CLOSE_MERIT
-            ):
+            if met and (pool.costs[n] > CLOSE_COST * met.cost or hoped_merit[n] < close_score(met, self.merit)):
                 continue
             if hope[n] >= min(best, 0) and (result := rescore(n)):
                 best = max(best, requirements.result_margin(self.study, self.wanted, result))

@@ -26,8 +26,9 @@ class Demand:
     spare: float
 
     def gap(self, detection: Floats, false_alarm: Floats) -> Floats:
-        """By how much it is exceeded."""
-        return self.sign * (self.of(detection, false_alarm) - self.bound) - self.spare
+        """By how much it is exceeded. Rounding is forgiven in proportion, since a diagonal product may be tiny."""
+        rounding = ROUNDING * self.bound + (1e-15 if self.sign < 0 else 0)
+        return self.sign * (self.of(detection, false_alarm) - self.bound) - self.spare + rounding
 
     def __str__(self) -> str:
         spare = f" with {self.spare:g} to spare" if self.spare else ""
@@ -69,7 +70,7 @@ def result_margin(study: Study, wanted: Requirements, result: Result) -> float:
 
 def meets(study: Study, wanted: Requirements, result: Result) -> bool:
     """Every demand on performance, whatever the cost."""
-    return result_margin(study, wanted, result) >= -ROUNDING
+    return result_margin(study, wanted, result) >= 0
 
 
 def affordable(wanted: Requirements, cost: float) -> bool:
@@ -79,7 +80,7 @@ def affordable(wanted: Requirements, cost: float) -> bool:
 def shortfalls(study: Study, wanted: Requirements, result: Result) -> list[str]:
     """Each requirement that a result misses, and by how much."""
     gaps = {str(demand): float(demand.gap(result.detection, result.false_alarm)) for demand in demands(study, wanted)}
-    missed = [f"{words} by {-gap:.2g}" for words, gap in gaps.items() if gap < -ROUNDING]
+    missed = [f"{words} by {-gap:.2g}" for words, gap in gaps.items() if gap < 0]
     if wanted.budget is not None and not affordable(wanted, result.cost):
         missed.append(f"the budget of {wanted.budget:g} by {result.cost - wanted.budget:g}")
     return missed

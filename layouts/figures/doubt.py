@@ -49,7 +49,7 @@ def survival(analysis: Analysis, design: Any) -> str:
     if not analysis.study.requirements.demanding:
         return ""
     margins = _gaps(analysis, design).min(axis=0)
-    often = _how_often(float((margins >= -requirements.ROUNDING).mean()), len(margins))
+    often = _how_often(float((margins >= 0).mean()), len(margins))
     unlucky = np.quantile(margins, 0.05)
     short = f"; one time in twenty it is short by {-unlucky:.2g} or more" if unlucky < 0 else ""
     return formats.sentence(f"{analysis.design(design)[1]} meets the performance requirements {often}{short}")

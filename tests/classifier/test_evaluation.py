@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import REFERENCE, brute_force, discrete_study, edited, random_study, reference
 
 import classifier
-from classifier import Study, StudyError, designs
+from classifier import Study, StudyError, designs, evaluation, likelihoods
 
 CASES = [
     (file[:-5], case)
@@ -198,3 +198,13 @@ def test_satellite_lands_near_the_paper_and_accuracy_matters(satellite):
         tight, loose = (classifier.evaluate(each, "Co-orbital").diagonal_product for each in ends)
         assert tight - loose >= 0.02
     assert designs.cost(satellite, {"Length": "Ground", "Heat shield": "Ground"}) == 6 + 2 + 1
+
+
+def test_the_roughest_estimate_holds_its_error_too():
+    study = random_study(3, classes=12, tests=5, states=4)
+    uses = designs.resolve(study, "S")
+    exact, problem = classifier.evaluate(study, "S"), likelihoods.problem(study, uses)
+    rough = [evaluation.solve(study, uses, problem, evaluation.Budget(0, 1, seed=seed)) for seed in range(100)]
+    assert rough[0].draws[0] == 256
+    assert np.mean([np.abs(each.matrix - exact.matrix) <= 2 * each.standard_error for each in rough]) > 0.93
+    assert np.mean([abs(each.accuracy - exact.accuracy) <= 2 * each.accuracy_error for each in rough]) > 0.88

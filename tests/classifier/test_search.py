@@ -176,3 +176,13 @@ def test_a_first_guess_keeps_to_the_new_requirements():
     assert len(guess.front) > 1
     for each in guess.front:
         assert ("T0" in each.design, "T1" in each.design, {*each.design.values()}) == (False, True, {"Coarse"})
+
+
+def test_a_tiny_diagonal_product_is_still_ranked_by_its_size():
+    results = every_result(study := random_study(0, classes=24, tests=4, states=6, accuracy=0.7))
+    best = max(each.diagonal_product for each in results)
+    assert 0 < best < 1e-12
+    for wanted, least in (({}, 0.95 * best), ({"budget": 4}, best), ({"required_merit": best / 2}, best / 2)):
+        cheapest = min(each.cost for each in results if each.diagonal_product >= least)
+        found = classifier.search(demanding(study, **wanted))
+        assert (found.recommended.cost, found.close) == (cheapest, [])
