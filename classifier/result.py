@@ -90,10 +90,6 @@ class Result:
         return np.asarray((self._rivals * self.matrix).sum(axis=0))
 
     @property
-    def false_alarm_error(self) -> Floats:
-        return np.asarray(np.linalg.norm(self._rivals * self.standard_error, axis=0))
-
-    @property
     def _rivals(self) -> Floats:
         """The chance of each true class (rows), given that it is not the column's."""
         others = self.priors[:, None] * (1 - np.eye(len(self.classes)))

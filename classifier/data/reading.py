@@ -49,7 +49,9 @@ class DataTable:
         return [column.name for column in self.columns]
 
     def find(self, name: object) -> Column | None:
-        place = self.names.index(str(name)) if str(name) in self.names else positions([name], self.names)[0]
+        """An underscore may stand for a space."""
+        names, spaced = self.names, [each.replace("_", " ") for each in self.names]
+        place = names.index(str(name)) if str(name) in names else positions([str(name).replace("_", " ")], spaced)[0]
         return None if place == BLANK else self.columns[place]
 
     def column(self, name: object) -> Column:

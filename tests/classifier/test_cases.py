@@ -135,3 +135,11 @@ def test_a_case_and_a_table_read_a_value_alike(edges, unit, reading):
     )
     assert classifier.classify(study, "S", {"T": reading}).decision == "High"
     assert classifier.classify_table(study, "S", pd.DataFrame({"T": [reading]}))["decision"].item() == "High"
+
+
+def test_a_header_may_spell_a_test_with_underscores_and_in_any_case(vending):
+    spelt, typed = (
+        classifier.classify_table(vending, "Mechanical", pd.DataFrame({name: [0.1, -0.2]}))
+        for name in ("Diameter error", "DIAMETER_ERROR")
+    )
+    pd.testing.assert_frame_equal(spelt, typed)
