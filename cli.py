@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or an example's name.")]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="By default, the first free from 8050.")]
+Browser = Annotated[bool, typer.Option(help="Open the dashboard in a browser.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 OwnRows = Annotated[Path | None, typer.Option("--data", help="The table that the study was fitted to.")]
 Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet. By default, the largest.")]
@@ -74,17 +76,19 @@ def _print_json(content: Any) -> None:
 
 
 @commands.callback(invoke_without_command=True)
-def tradespace(context: typer.Context) -> None:
+def tradespace(context: typer.Context, port: Port = None, browser: Browser = True) -> None:
     """Design trade studies of classification systems. With no command, opens the dashboard."""
     if context.invoked_subcommand is None:
-        serve()
+        serve(port=port, browser=browser)
+    elif port is not None or not browser:
+        raise typer.BadParameter("Put it after the command, as in: tradespace serve --port 8050")
 
 
 @commands.command()
 def serve(
     study: StudyName = "satellite",
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="By default, the first free from 8050.")] = None,
-    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    port: Port = None,
+    browser: Browser = True,
 ) -> None:
     """Open the dashboard."""
     import app

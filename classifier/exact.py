@@ -72,7 +72,7 @@ def _tabulated(tables: list[Readings], bias: Floats) -> tuple[Floats, Floats]:
 def _clustered(scores: Floats) -> Integers:
     """An order in which each word's readings favour the same classes, which leaves most masks empty or full."""
     finite = np.maximum(scores, -_CERTAIN)
-    support = (1 / (3 + finite.max(axis=0) - finite)).astype(np.float32)
+    support = (1 / (3 + (finite.max(axis=0) - finite))).astype(np.float32)
     order, starts = np.arange(scores.shape[1]), np.zeros(1, np.intp)
     while (sizes := np.diff(starts, append=len(order))).max() > _WORD:
         # Each group is sorted by the class whose support varies most in it, and halved.

@@ -20,6 +20,10 @@ class Merit:
     of: Callable[[Floats, Floats, Floats], Floats]
     sign: int = 1  # −1 where less is better.
 
+    def rounding(self, value: float) -> float:
+        """How far apart two values can be by rounding alone. A product may be tiny, but a cost is a difference."""
+        return 1e-12 * (abs(value) + (self.sign < 0))
+
 
 MERITS = {
     merit.name: merit

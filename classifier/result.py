@@ -87,10 +87,10 @@ class Result:
     @property
     def false_alarm(self) -> Floats:
         """For each class, the chance of deciding it when the truth is another."""
-        return np.asarray((self._rivals * self.matrix).sum(axis=0))
+        return np.asarray((self.rivals * self.matrix).sum(axis=0))
 
     @property
-    def _rivals(self) -> Floats:
+    def rivals(self) -> Floats:
         """The chance of each true class (rows), given that it is not the column's."""
         others = self.priors[:, None] * (1 - np.eye(len(self.classes)))
         return np.asarray(others / others.sum(axis=0))

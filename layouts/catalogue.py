@@ -21,7 +21,9 @@ from layouts.figures import (
     setups,
     slices,
     spatial,
+    swings,
     tolerances,
+    usage,
 )
 from layouts.figures.base import Figure
 
@@ -75,6 +77,8 @@ KINDS: dict[str, Callable[..., Figure]] = {
     **curves.KINDS,
     **operating.KINDS,
     **doubt.KINDS,
+    **swings.KINDS,
+    **usage.KINDS,
     **honesty.KINDS,
     **cases.KINDS,
     **points.KINDS,

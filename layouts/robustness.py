@@ -34,7 +34,10 @@ _FIELDS = {
     ),
     "redraws": ("Redraws", None),
     "seed": ("Seed", None),
-    "worse": ("Sensors’ errors may be larger, by a factor of", None),
+    "worse": (
+        "Sensors’ errors may be larger, by a factor of",
+        "For the lower chart and the table. The redraws leave the sensors as stated.",
+    ),
 }
 
 
@@ -72,7 +75,12 @@ def answer(analysis: Analysis) -> list[Any]:
     """Whether A still meets the requirements matters more than whether it beats B."""
     survivals = [doubt.survival(analysis, side.side) for side in analysis.distinct_sides]
     first, *rest = filter(None, [survivals[0], doubt.verdict(analysis), *survivals[1:]])
-    advice = note("To buy a design that survives more often, set a safety margin on Trade.") if survivals[0] else None
+    step = "raise the" if analysis.study.requirements.margin else "set a"
+    remedy = (
+        f"For a design that survives more often, {step} safety margin on Trade. If none then qualifies, it takes "
+        "better sensors, or surer histograms."
+    )
+    advice = note(remedy) if survivals[0] else None
     plots = [exhibit(analysis, "demand_spread")] if survivals[0] else []
     return [lead(first), html.P(" ".join(rest)) if rest else None, advice, columns(*plots, exhibit(analysis, "spread"))]
 

@@ -73,7 +73,13 @@ def search(analysis: "Analysis") -> None:
 
     found = analysis.search()
     say(verdicts.recommendation(analysis.study, found), "bold")
-    say(f"{formats.sensors(found.choice.design)}.\n{verdicts.caveat(analysis, found) or verdicts.standing(analysis)}")
+    say(f"{formats.sensors(found.choice.design)}.")
+    remarks = (
+        verdicts.achieved(found),
+        verdicts.crying_wolf(found),
+        verdicts.caveat(analysis, found) or verdicts.standing(analysis),
+    )
+    say(" ".join(filter(None, remarks)))
     show(front.listing(analysis, found.front))
     say(front.method(found))
 

@@ -25,7 +25,7 @@ Scale = Sequence[tuple[float, str]]
 PROBABILITY_SCALE: Scale = ((0, "#ffffff"), (0.02, "#edf4fa"), (0.15, "#bcd7ec"), (0.5, "#6aa5d1"), (1, "#0d3f73"))
 VALUE_SCALE: Scale = ((0, "#f7fbff"), (0.5, "#6aa5d1"), (1, "#0d3f73"))
 ERROR_SCALE: Scale = ((0, "#fffbe6"), (0.25, "#fddc8f"), (0.5, "#f29e4c"), (0.75, "#c2502f"), (1, "#5e1635"))
-DIFFERENCE_SCALE: Scale = ((0, "#8a5aa8"), (0.25, "#cdb6dc"), (0.5, "#ffffff"), (0.75, "#b5dcc0"), (1, "#56ab79"))
+DIFFERENCE_SCALE: Scale = ((0, "#a883c2"), (0.25, "#d6c3e3"), (0.5, "#ffffff"), (0.75, "#b5dcc0"), (1, "#56ab79"))
 
 
 def class_colour(position: int) -> str:

@@ -2,12 +2,16 @@
 
 from classifier import spatial
 from classifier.analysis import Analysis
+from classifier.designs import Uses, use_label
 from classifier.errors import counted, listing
 from classifier.merits import MERITS
 from classifier.study import Study
 from classifier.trade import requirements
 from classifier.trade.found import NEARLY_BEST, Found
+from classifier.trade.measures import Measure
 from layouts import formats
+
+_MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
 
 
 def recommendation(study: Study, found: Found) -> str:
@@ -18,30 +22,65 @@ def recommendation(study: Study, found: Found) -> str:
         f"{MERITS[merit].label.lower()} {formats.merit(found.confirmation or choice, merit)}"
         + " on rows that did not choose it" * bool(found.confirmation)
     )
-    what = f"{counted(len(choice.design), 'sensor')} for {formats.cost(study, choice.cost)}, with {score}"
+    what = f"{_bought(choice.design)} for {formats.cost(study, choice.cost)}, with {score}"
     known = "" if found.exhaustive else " found"
     if found.reason == "closest":
         return (
             f"No design{known} meets the requirements. The closest is {what}: it misses "
-            f"{listing(requirements.shortfalls(study, wanted, choice))}."
+            f"{listing(requirements.shortfalls(wanted, choice))}."
         )
+    # On real rows, the cheapest design that cannot be told from the best is taken.
+    best = (
+        f"the cheapest design{known} within the rows’ noise of the best"
+        if found.confirmation
+        else f"the best design{known}"
+    )
     why = {
         "cheapest": f"the cheapest design{known} that meets the requirements",
-        "best": f"the best design{known} within the budget"
-        + ", as far as the rows can tell" * bool(found.confirmation),
+        "best": f"{best} within the budget",
         "value": f"the cheapest design{known} within {1 - NEARLY_BEST:.0%} of the best"
-        + ", or within the rows’ noise" * bool(found.confirmation),
+        + (", or within the rows’ noise" if found.confirmation else ""),
     }
     return f"Buy {what}: {why[found.reason]}."
+
+
+def _bought(uses: Uses) -> str:
+    if len(uses) > 1:
+        return counted(len(uses), "sensor")
+    [(test, use)] = uses.items()
+    return f"the {use_label(use)} sensor of {test}"
+
+
+def achieved(found: Found) -> str:
+    """Both rates of each class that a requirement names, since either can be bought with the other."""
+    wanted, result = found.requirements, found.confirmation or found.choice
+    rates = [
+        f"detects {name} {formats.percent(Measure('detection', name).of(result))} of the time, with "
+        f"{formats.percent(Measure('false_alarm', name).of(result))} false alarms"
+        for name in wanted.least_detection | wanted.greatest_false_alarm
+    ]
+    return f"It {'; and '.join(rates)}." if 0 < len(rates) <= _MOST_ACHIEVED else ""
+
+
+def crying_wolf(found: Found) -> str:
+    """A demand on detection alone can be met by deciding that class whatever the readings."""
+    unbounded = [
+        name for name in found.requirements.least_detection if name not in found.requirements.greatest_false_alarm
+    ]
+    for name in unbounded if found.recommended else ():
+        if (share := Measure("false_alarm", name).of(found.choice)) > _MANY_FALSE_ALARMS:
+            return (
+                f"It meets the demand only by calling {formats.percent(share)} of all other objects {name} too. "
+                "Set a limit on that false alarm."
+            )
+    return ""
 
 
 def caveat(analysis: Analysis, found: Found) -> str:
     if not found.confirmation:
         return ""
     merit, model = found.merit, analysis.predicted(found.choice.design)
-    missed = (
-        requirements.shortfalls(analysis.study, found.requirements, found.confirmation) if found.recommended else []
-    )
+    missed = requirements.shortfalls(found.requirements, found.confirmation) if found.recommended else []
     warning = f" On the rows kept back, it misses {listing(missed)}." if missed else ""
     if found.close and found.close[0].cost < found.choice.cost:
         cheaper = formats.cost(analysis.study, found.close[0].cost)

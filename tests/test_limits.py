@@ -7,6 +7,7 @@ import sys
 import zipfile
 
 import pytest
+import xlsxwriter
 from samples import workbook_with
 from support import ROOT
 
@@ -79,6 +80,14 @@ def inflating_workbook():
     return content.getvalue()
 
 
+def many_sheets():
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+        for sheet in [book.add_worksheet() for _ in range(4)]:
+            sheet.write("A1", 1)
+            sheet.write("XFD1500", 1)
+    return content.getvalue()
+
+
 def repeating_workbook():
     """OpenDocument can fill a whole sheet from one cell."""
     spaces = " ".join(
@@ -104,6 +113,8 @@ TABLES = {
     "one row": (lambda: b"1," * 50_000_000, "characters in one row"),
     "inflating workbook": (inflating_workbook, "unpacked workbook"),
     "far corner": (lambda: workbook_with(b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'), "XFD1048576"),
+    "indented": (lambda: workbook_with(b'<row r="2000">\n <c r="XFD2000">\n <v>1</v>\n </c>\n</row>'), "XFD2000"),
+    "many sheets": (many_sheets, "limit of 25,000,000"),
     "repeating workbook": (repeating_workbook, "limit of 25,000,000"),
 }
 

@@ -73,16 +73,16 @@ def fit(
     """
     table = read_table(data, **reading)
     recipe = recipes.for_new_study(table, label, tests, classes, missing, group, names, bins=bins, smoothing=smoothing)
-    return from_recipe(table, recipe, priors, test_costs(table, recipe, costs or {}))
+    return from_recipe(table, recipe, priors, test_costs(table, recipe, costs))
 
 
-def test_costs(table: DataTable, recipe: DataRecipe, costs: Mapping[Any, object]) -> dict[str, float]:
+def test_costs(table: DataTable, recipe: DataRecipe, costs: Mapping[Any, object] | None) -> dict[str, float]:
     """By test, from costs by column, as numbers or as typed."""
-    by_column, found = {source.column: test for test, source in recipe.tests.items()}, {}
-    for name, cost in costs.items():
-        if (test := by_column.get(table.column(name).name)) is None:
+    tests, found = {source.column: test for test, source in recipe.tests.items()}, {}
+    for column, cost in recipes.by_column(table, costs, "costs").items():
+        if (test := tests.get(column.name)) is None:
             raise StudyError(
-                f"Column {quoted(name)} has a cost, but is not a test. Make it one, or leave its cost out."
+                f"Column {quoted(column.name)} has a cost, but is not a test. Make it one, or leave its cost out."
             )
         try:
             found[test] = Sensor.checked({"accuracy": 1, "cost": typed.number(cost)}).cost
@@ -100,12 +100,13 @@ def from_recipe(
     limits.require_at_most(len(names), limits.CLASSES, "classes")
     seen = observe(table, recipe, names)
     for test, values in seen.values.items():
+        column = quoted(recipe.tests[test].column)
         if np.isnan(values).all():
             raise StudyError(
-                f"Column {quoted(test)} has no usable values in the labelled rows. Leave it out, or change its kind."
+                f"Column {column} has no usable values in the labelled rows. Leave it out, or change its kind."
             )
         limits.require_at_most(
-            len(seen.states.get(test, ())), limits.STATES, f"different values in the discrete column {quoted(test)}"
+            len(seen.states.get(test, ())), limits.STATES, f"different values in the discrete column {column}"
         )
 
     def fitted(test: str) -> dict[str, Any]:

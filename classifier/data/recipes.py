@@ -45,10 +45,17 @@ def _merged(column: Column, merge: Mapping[Any, Any] | None) -> dict[str, str | 
     return names
 
 
+def by_column(table: DataTable, given: object, what: str) -> dict[Column, Any]:
+    """From a mapping, or a Series, keyed by columns' names or numbers. None stands for nothing given."""
+    if given is None:
+        return {}
+    if not hasattr(given, "items"):
+        raise StudyError(f"The {what} cannot be {quoted(given)}. Give them by column, as in {{'Mass': …}}.")
+    return {table.column(name): value for name, value in given.items() if value is not None}
+
+
 def _source(table: DataTable, column: Column, continuous: bool, missing: Missing) -> dict[str, Any]:
-    if not isinstance(missing, Mapping | None):
-        raise StudyError(f"The placeholders cannot be {quoted(missing)}. Give them by column, as in {{'Mass': 0}}.")
-    given = next((value for name, value in (missing or {}).items() if table.column(name) is column), ())
+    given = by_column(table, missing, "placeholders").get(column, ())
     placeholders = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return {"column": column.name, "continuous": continuous, "missing": [str(each) for each in placeholders]}
 
@@ -94,12 +101,12 @@ def for_new_study(
     kept = _classes(labelled, classes)
     if tests is None:
         tests = [each.name for each in table.columns if each not in (labelled, grouped) and each.guess[0] != "ignored"]
-    renamed = {table.column(column).name: name for column, name in (names or {}).items()}
+    renamed = by_column(table, names, "names")
     sources: dict[str, Any] = {}
     for column, continuous in _kinds(table, tests).items():
         if column is labelled:
             raise StudyError(f"Column {quoted(column.name)} is the label, so it cannot be a test too. Leave it out.")
-        require_distinct([*sources, name := str(renamed.get(column.name, column.name)).strip()], "tests")
+        require_distinct([*sources, name := str(renamed.get(column, column.name)).strip()], "tests")
         sources[name] = _source(table, column, continuous, missing)
     if not sources:
         raise StudyError("No column is a test. Choose at least one that holds numbers or a few labels.")

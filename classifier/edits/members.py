@@ -86,7 +86,7 @@ def add(work: Workpiece) -> None:
             _arrange_states(work, [*range(len(work.target)), None])
             work.target.append(name)
         case "suites":
-            work.target.append(_new_suite(name, document["tests"]))
+            work.target.append(_new_suite(name, [] if work.fields.get("sensors") == "none" else document["tests"]))
         case "grades":
             work.target[name] = work.parent | {"grades": {}}
         case _:

@@ -12,6 +12,7 @@ from classifier.merits import MERITS
 from classifier.readings import reading_chances
 from classifier.result import Result
 from classifier.study import Study, Test
+from classifier.trade.measures import Measure
 from classifier.trade.variations import Swaps, Variations
 
 _FIRST_REDRAWS = 20
@@ -66,13 +67,14 @@ def _redraws(varied: Variations, count: int) -> list[Result]:
 
 def chance_of_beating(first: Sequence[Result], second: Sequence[Result], merit: str) -> float:
     """On paired draws. A tie counts half."""
-    gaps = MERITS[merit].sign * np.array([a.merit(merit) - b.merit(merit) for a, b in zip(first, second, strict=True)])
-    return float((np.sign(gaps.round(12)).mean() + 1) / 2)
+    pairs = [(a.merit(merit), b.merit(merit)) for a, b in zip(first, second, strict=True)]
+    outcomes = [0 if abs(a - b) <= MERITS[merit].rounding(max(a, b)) else np.sign(a - b) for a, b in pairs]
+    return float((MERITS[merit].sign * np.mean(outcomes) + 1) / 2)
 
 
 @dataclass(frozen=True)
 class Swing:
-    """How far one doubt moves a merit, down and up."""
+    """How far one doubt moves a measure, down and up."""
 
     test: str
     of_class: str | None  # None for the test's sensor.
@@ -80,35 +82,40 @@ class Swing:
     high: float
 
 
-def swings(study: Study, design: designs.Design, merit: str, progress: Progress = ignore) -> tuple[Result, list[Swing]]:
+def swings(
+    study: Study, design: designs.Design, merit: str | Measure, progress: Progress = ignore
+) -> tuple[Result, list[Swing]]:
     """The stated result, and the swings, widest first.
 
     A histogram swings between its 5th and 95th percentiles, and a sensor between a smaller and a larger error.
     """
-    tests = [study.test(name) for name in designs.resolve(study, design)]
+    tests, measure = (
+        [study.test(name) for name in designs.resolve(study, design)],
+        Measure(merit) if isinstance(merit, str) else merit,
+    )
     varied = Variations(study, design, sum(test.size + 2 for test in tests) + 1, progress, work=3e9)
     stated, found, worse = varied.score(), list[Swing](), study.doubt.worse
     for test in tests:
-        found += _histogram_swings(varied, test, stated, merit)
+        found += _histogram_swings(varied, test, stated, measure)
         missed = (varied.score(_unknowingly_scaled(varied, [test.name], factor)) for factor in (worse, 1 / worse))
-        found.append(Swing(test.name, None, *sorted(each.merit(merit) - stated.merit(merit) for each in missed)))
+        found.append(Swing(test.name, None, *sorted(measure.of(each) - measure.of(stated) for each in missed)))
     return stated, sorted(found, key=lambda swing: swing.low - swing.high)
 
 
-def _histogram_swings(varied: Variations, test: Test, stated: Result, merit: str) -> Iterator[Swing]:
-    """Detection is linear in a class's true histogram, so one score for each state covers every redraw."""
+def _histogram_swings(varied: Variations, test: Test, stated: Result, measure: Measure) -> Iterator[Swing]:
+    """A class's row of the matrix is linear in its true histogram, so one score for each state covers every redraw."""
     study, classes = varied.study, len(varied.study.classes)
     by_state = varied.scores(
         lambda row: {test.name: varied.unknown(test.name, np.tile(row, (classes, 1)))},
         [*reading_chances(test, varied.sensor(test.name))],
     )
-    slopes = np.transpose([each.detection for each in by_state])
-    moves = np.quantile(
-        ((redrawn(study, test, 400) - study.probabilities(test)) * slopes).sum(axis=2), [0.05, 0.95], axis=0
-    )
-    for name, only in zip(study.class_names, np.eye(classes), strict=True):
-        merits = MERITS[merit].of((stated.detection + moves * only).clip(0, 1), study.priors, study.miss_costs)
-        yield Swing(test.name, name, *sorted(merits - stated.merit(merit)))
+    slopes, shifts = np.array([each.matrix for each in by_state]), redrawn(study, test, 400) - study.probabilities(test)
+    rivals, false_alarm = stated.rivals, stated.false_alarm
+    for i, name in enumerate(study.class_names):
+        moves = shifts[:, i] @ slopes[:, i]  # Redraws by decisions.
+        detection = (stated.detection + moves * (np.arange(classes) == i)).clip(0, 1)
+        values = measure.of_rates(study, detection, false_alarm + moves * rivals[i])
+        yield Swing(test.name, name, *(np.quantile(values, [0.05, 0.95]) - measure.of(stated)))
 
 
 def _unknowingly_scaled(varied: Variations, tests: Iterable[str], factor: float) -> Swaps:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from classifier import typed
 from classifier.merits import MERITS
 from classifier.result import Result
 from classifier.settings import Requirements
-from classifier.study import Study
 from classifier.trade import requirements
 
 if TYPE_CHECKING:
@@ -75,29 +75,33 @@ def close_score(result: Result, merit: str) -> float:
     return signed(result, merit) - max(gap, 2 * result.merit_error(merit))
 
 
-def _better(value: float, than: float) -> bool:
-    return value > than + 1e-12 * abs(than)
+def _better(result: Result, than: Result, merit: str) -> bool:
+    return signed(result, merit) > signed(than, merit) + MERITS[merit].rounding(than.merit(merit))
 
 
-def summarise(study: Study, wanted: Requirements, merit: str, results: Sequence[Result]) -> Found:
-    value = {each: signed(each, merit) for each in results}
+def summarise(wanted: Requirements, merit: str, results: Sequence[Result]) -> Found:
     ranked = sorted(
-        results, key=lambda each: (round(each.cost, 9), -float(f"{value[each]:.12g}"), -each.accuracy, len(each.design))
+        results,
+        key=lambda each: (
+            round(each.cost, 9),
+            -typed.rounded(signed(each, merit), 12),
+            -each.accuracy,
+            len(each.design),
+        ),
     )
     front: list[Result] = []
     by_size: dict[int, Result] = {}
     for each in ranked:
-        if not front or _better(value[each], value[front[-1]]):
+        if not front or _better(each, front[-1], merit):
             front.append(each)
-        if _better(value[each], value[by_size.setdefault(len(each.design), each)]):
+        if _better(each, by_size.setdefault(len(each.design), each), merit):
             by_size[len(each.design)] = each
-    choice, reason = _choose(study, wanted, merit, ranked)
-    close = [] if reason == "closest" else _close(study, wanted, merit, ranked, choice)
+    choice, reason = _choose(wanted, merit, ranked)
+    close = [] if reason == "closest" else _close(wanted, merit, ranked, choice)
     return Found(merit, wanted, front, [by_size[size] for size in sorted(by_size)], choice, reason, close)
 
 
-def _close(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
-    own = signed(choice, merit)
+def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
     least = close_score(choice, merit)
     close = [
         each
@@ -105,27 +109,33 @@ def _close(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Resu
         if each is not choice
         and each.cost <= choice.cost * CLOSE_COST
         and signed(each, merit) >= least
-        and (each.cost <= choice.cost or signed(each, merit) > own)
-        and not requirements.shortfalls(study, wanted, each)
+        and (each.cost <= choice.cost or _better(each, choice, merit))
+        and not requirements.shortfalls(wanted, each)
     ]
+    # Designs that would be shown alike are listed once, and not at all if they are like the choice.
+    alike = {(each.cost, typed.rounded(each.merit(merit), 3)): each for each in reversed([choice, *close])}
+    close = [each for each in close if each in alike.values()]
     # The cheapest always stays, since it is the one that a board will ask about.
     return close[:1] + sorted(close[1:], key=lambda each: -signed(each, merit))[:4]
 
 
-def _choose(study: Study, wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
+def _choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
     """`ranked` is in order of cost, the better first."""
     affordable = [each for each in ranked if requirements.affordable(wanted, each.cost)]
     if not affordable:
         return ranked[0], "closest"
     if wanted.demanding:
-        choice = max(affordable, key=lambda each: min(requirements.result_margin(study, wanted, each), 0))
-        return choice, "closest" if requirements.shortfalls(study, wanted, choice) else "cheapest"
+        margins = [min(requirements.result_margin(wanted, each), 0) for each in affordable]
+        least = max(margins) * (1 + 1e-12)  # Rounding is no reason to pay more.
+        choice = next(each for each, margin in zip(affordable, margins, strict=True) if margin >= least)
+        return choice, "closest" if requirements.shortfalls(wanted, choice) else "cheapest"
     best = max(affordable, key=lambda each: signed(each, merit))
     if best.merit(merit) == 0 and MERITS[merit].sign > 0:
         return max(affordable, key=lambda each: each.accuracy), "best"
-    rounding = 1e-12 * (best.merit(merit) if MERITS[merit].sign > 0 else 1)  # A diagonal product may be tiny.
     # On real rows, a gain within the noise is no reason to pay more.
-    least = signed(best, merit) - (rounding if best.modelled else best.merit_error(merit))
+    least = signed(best, merit) - (
+        MERITS[merit].rounding(best.merit(merit)) if best.modelled else best.merit_error(merit)
+    )
     if wanted.budget is None:
         least = min(least, signed(best, merit) - (1 - NEARLY_BEST) * best.merit(merit))
     choice = next(each for each in affordable if signed(each, merit) >= least)

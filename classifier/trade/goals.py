@@ -8,7 +8,6 @@ import numpy as np
 from classifier.arrays import Floats, Integers
 from classifier.result import Result
 from classifier.settings import Requirements
-from classifier.study import Study
 from classifier.trade import requirements, sample
 from classifier.trade.found import CLOSE_COST, close_score, signed
 from classifier.trade.pool import Pool, staircase, steps, thinned
@@ -79,7 +78,6 @@ def _best_by_size(pool: Pool, value: Floats) -> Floats:
 class Demands:
     """The cheapest design that meets the demands, and those close to it; or else the one that misses least."""
 
-    study: Study
     wanted: Requirements
     merit: str
     known: Sequence[Result]  # From the search for the front.
@@ -97,8 +95,7 @@ class Demands:
     def within_reach(self, pool: Pool) -> Pool:
         """Without the designs that cost more than the budget, or clearly more than one known to do."""
         cheapest = min((each.cost for each in self.known if self._meets(each)), default=np.inf)
-        budget = np.inf if self.wanted.budget is None else self.wanted.budget
-        return pool.subset(pool.costs <= min(budget, CLOSE_COST * cheapest) + requirements.ROUNDING)
+        return pool.subset(pool.costs <= min(requirements.greatest_cost(self.wanted), CLOSE_COST * cheapest + 1e-9))
 
     def promise(self, pool: Pool) -> Floats:
         sure, margin, hope = (pool.margin(self.wanted, bands) for bands in (-_DEMAND_BANDS, 0, _DEMAND_BANDS))
@@ -118,11 +115,11 @@ class Demands:
             if met and (pool.costs[n] > CLOSE_COST * met.cost or hoped_merit[n] < close_score(met, self.merit)):
                 continue
             if hope[n] >= min(best, 0) and (result := rescore(n)):
-                best = max(best, requirements.result_margin(self.study, self.wanted, result))
+                best = max(best, requirements.result_margin(self.wanted, result))
                 met = met or (result if self._meets(result) else None)
 
     def _meets(self, result: Result) -> bool:
-        return requirements.meets(self.study, self.wanted, result)
+        return requirements.meets(self.wanted, result)
 
 
 Goal = Front | Demands

@@ -34,6 +34,7 @@ TIME_LIMIT = 120.0
 _RESCORING_WORK = 2e10
 _NOTICEABLE_WORK = 4e9  # Past this, a rough front is offered in the meantime.
 _MOST_QUICK = 20  # Designs scored for an answer in the meantime.
+_MOST_SEEDS = 20  # Designs from the front that start the beam for the demands.
 
 # Told the share done and the best so far; returns True to stop the search.
 Progress = Callable[[float, Found | None], bool]
@@ -97,7 +98,7 @@ class Search:
         most_listed: int = MOST_LISTED,
     ) -> None:
         self.study, self.wanted, self.findings = study, study.requirements, findings
-        self.space = Space(study, self.wanted)
+        self.space = Space(study, self.wanted, modelled=not findings.choosing)
         self.exhaustive = self.space.size <= most_listed and self.space.size * len(study.classes) <= 4e7
         self._scorer = Scorer(study, self.space, findings, self._checkpoint)
         self._front = Front(self.wanted.merit, modelled=not findings.choosing)
@@ -155,6 +156,12 @@ class Search:
                 pool = self._rank_by(self._stage(("beam", beam, self.wanted.merit), explore))
                 seeds, self._so_far = self._with_starts(pool.rows), self._rough_answer()
         self._settle(self._front, pool)
+        if (
+            ranking := self._ranking(np.array([each.merit(self.wanted.merit) for each in self._results]))
+        ) != self._front.merit:
+            # A merit that is merely small may be zero on a sample, and the other way round.
+            self._front = replace(self._front, merit=ranking)
+            self._settle(self._front, pool)
         return self._front, None if self.exhaustive else pool, tuple(self._results)
 
     def _ranking(self, values: Floats) -> str:
@@ -169,13 +176,13 @@ class Search:
         return np.unique(np.concatenate([self.space.starts(), rows]), axis=0)
 
     def _meet_demands(self, beam: Pool | None) -> None:
-        goal = Demands(self.study, self.wanted, self._front.merit, tuple(self._results))
+        goal = Demands(self.wanted, self._front.merit, tuple(self._results))
         self._pool, self._so_far = None, self._found(self._results, self._front.merit)
         self._checkpoint()
         if beam is None:
             pool = self._listed(goal)
         elif self.wanted.least_detection or self.wanted.greatest_false_alarm:
-            seeds = self._with_starts(beam.rows[thinned(np.argsort(beam.costs), _MOST_QUICK)])
+            seeds = self._with_starts(beam.rows[thinned(np.argsort(beam.costs), _MOST_SEEDS)])
             pool = stages.explored(self._scorer, goal, seeds, len(stages.BEAMS) - 1, self._watcher(0, 0.5, goal))
         else:
             pool = beam
@@ -210,7 +217,7 @@ class Search:
         latest, space = self.findings.latest, self.space
         merit = self._ranking(np.array([each.merit(self.wanted.merit) for each in latest]))
         allowed = [each for each in latest if space.uses(space.nearest(each.design)) == each.design]
-        front = summarise(self.study, self.wanted, merit, latest).front
+        front = summarise(self.wanted, merit, latest).front
         moved = [space.nearest(each.design) for each in front if each not in allowed]
         rows = thinned(space.without_empty(np.array([*moved, *space.starts()])), _MOST_QUICK // 2)
         return self._found([*allowed, *map(self._scorer.quick, rows)], merit)
@@ -232,7 +239,7 @@ class Search:
         # A design's first score is its most careful.
         distinct = [*{tuple(each.design.items()): each for each in reversed(results)}.values()][::-1]
         self.findings.latest = distinct
-        found = summarise(self.study, self.wanted, merit, distinct)
+        found = summarise(self.wanted, merit, distinct)
         confirming = self.findings.confirming
         return replace(
             found,

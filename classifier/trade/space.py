@@ -41,8 +41,17 @@ def _allowed(study: Study, wanted: Requirements, position: int) -> list[Option]:
     ]
 
 
+def _effects(options: Sequence[Option]) -> list[int]:
+    """Options that read alike share a number, and those that tell nothing count as OFF."""
+    twins: dict[tuple[str, bytes], int] = {}
+    return [
+        twins.setdefault((each.test, each.table.chances.tobytes()), n) if len(each.table.merged[0]) > 1 else OFF
+        for n, each in enumerate(options)
+    ]
+
+
 class Space:
-    def __init__(self, study: Study, wanted: Requirements) -> None:
+    def __init__(self, study: Study, wanted: Requirements, modelled: bool) -> None:
         self.study, self.key = study, (frozenset(wanted.forced.items()), frozenset(wanted.barred_suites))
         self.options: list[Option] = []
         self.choices: list[list[int]] = []  # For each test that has any: its options, and OFF if it may be left out.
@@ -61,14 +70,8 @@ class Space:
         self._suites = np.array(
             [*(study.design_names.index(suite_and_grade(each.use)[0]) for each in self.options), -1]
         )
-        twins: dict[tuple[str, bytes], int] = {}
-        first_twins = [
-            twins.setdefault((each.test, each.table.chances.tobytes()), n) for n, each in enumerate(self.options)
-        ]
-        # Options that read alike share a number, and those that tell nothing count as OFF.
-        self.effects = np.array(
-            [*(n if len(self.options[n].table.merged[0]) > 1 else OFF for n in first_twins), OFF], np.int16
-        )
+        # Each fold of real rows has its own tables, so there no two options are sure to read alike.
+        self.effects = np.array([*(_effects(self.options) if modelled else range(len(self.options))), OFF], np.int16)
 
     def distinct_designs(self) -> Integers:
         """The cheapest of each set of designs that read alike. Neighbours share their first options."""

@@ -98,7 +98,7 @@ def loosest(study: Study, design: designs.Design, progress: Progress = ignore) -
     wanted = study.requirements if study.requirements.demanding else _nearly_as_good(now, study.requirements.merit)
 
     def meets(swapped: Swaps) -> bool:
-        return requirements.meets(study, wanted, varied.score(swapped))
+        return requirements.meets(wanted, varied.score(swapped))
 
     def limit_of(test: str) -> Limit:
         sensor, continuous = varied.sensor(test), study.test(test).continuous

@@ -10,8 +10,10 @@ from classifier.schema import Use
 from classifier.study import Study, Suite, Test
 from layouts import controls, formats, theme
 from layouts.components import chip, grid, heading, note, row, scrolling, stack
-from layouts.controls import edit, form, labelled, member_buttons, named
+from layouts.controls import button, edit, form, labelled, member_buttons, named
 from layouts.explore.sensors import sensor_path
+
+_STARTS = {"every": "with a sensor for every test", "none": "with no sensors yet"}
 
 
 def _name(kind: str, collection: str, position: int, name: str) -> Component:
@@ -22,11 +24,12 @@ def _notes(collection: str, name: str, notes: str) -> Component:
     return controls.text(f"Notes on {name}", notes, edit("set_value", collection, name, "notes"), size=34)
 
 
-def _adding(kind: str, collection: str) -> Component:
+def _adding(kind: str, collection: str, *more: Component) -> Component:
     return form(
         edit("add", collection),
         f"Add {kind}",
         controls.text(f"New {kind}", "", named("name"), placeholder=f"New {kind}"),
+        *more,
     )
 
 
@@ -86,9 +89,10 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
     ]
     return [
         scrolling(grid(["Suite", "Shared cost", "Sensors", "Notes", ""], suite_lines), "Suites"),
-        _adding("suite", "suites"),
+        _adding("suite", "suites", controls.select("Its sensors", "every", _STARTS, named("sensors"))),
         note(
-            "A new suite starts with a free, error-free sensor for every test. Set them beside each test's histograms."
+            "New sensors are free and error-free. Add, remove and price them under Costs, and set their errors "
+            "beside each test's histograms."
         ),
         heading("Saved designs"),
         scrolling(grid(["Design", "Tests", "Notes", ""], design_lines), "Saved designs") if design_lines else None,
@@ -104,11 +108,13 @@ def costs(study: Study, tests: Sequence[Test]) -> list[Any]:
         action = edit("set_number", *sensor_path(test, use), "cost")
         return controls.number(label, study.sensor(test.name, use).cost, action)
 
-    def cell(test: Test, suite: Suite) -> Component | None:
+    def cell(test: Test, suite: Suite) -> Component:
+        whose = f"{suite.name} sensor for {test.name}"
         if test.name not in suite.sensors:
-            return None
+            return button("Add", edit("add_sensor", "suites", suite.name, value=test.name), f"Add a {whose}", "quiet")
+        remove = button("✕", edit("delete", *sensor_path(test, suite.name)), f"Remove the {whose}", "icon danger")
         grades = [labelled(name, field(test, (suite.name, name))) for name in suite.sensors[test.name].grades]
-        return row(field(test, suite.name), *grades, style="inline")
+        return row(field(test, suite.name), remove, *grades, style="inline")
 
     lines = [[test.name, *(cell(test, suite) for suite in study.suites)] for test in tests]
     unit = controls.text("Unit of cost", study.cost_unit, edit("set_value", "cost_unit"), size=8, placeholder="k$")

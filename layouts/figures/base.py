@@ -94,6 +94,7 @@ def _as_bars(heatmap: Json) -> Json:
         "width": width,
         "marker": colours | {"line": outline, "showscale": heatmap["showscale"], "colorbar": heatmap["colorbar"]},
         "text": np.array(heatmap["text"])[drawn].tolist() if "texttemplate" in heatmap else None,
+        "textfont": heatmap.get("textfont", {}),
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,

@@ -1,4 +1,4 @@
-"""A design's merit against each of its sensors' errors, as small multiples."""
+"""A design's performance against each of its sensors' errors, as small multiples."""
 
 import math
 from collections.abc import Callable
@@ -9,12 +9,12 @@ import numpy as np
 
 from classifier.analysis import Analysis
 from classifier.arrays import Floats
-from classifier.merits import MERITS
 from classifier.study import suite_and_grade
 from classifier.trade import tolerances
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, label, rule, scatter
-from layouts.figures.tolerances import error_label, subject
+from layouts.figures.subject import with_sensors
+from layouts.figures.tolerances import error_label
 from layouts.tables import Table, Value
 
 _MOST_PANELS, _MOST_ACROSS = 16, 4
@@ -74,30 +74,31 @@ class _Panel:
 
 
 def curves(analysis: Analysis, design: Any = "a") -> Figure:
-    study, (uses, name, merit) = analysis.study, subject(analysis, design)
-    found, measure = analysis.swept(tolerances.curves, uses), MERITS[merit].label
-    values = {curve.test: np.array([each.merit(merit) for each in curve.results]) for curve in found}
+    study, about = analysis.study, with_sensors(analysis, design)
+    uses, measure, found = about.uses, about.label, analysis.swept(tolerances.curves, about.uses)
+    values = {curve.test: np.array([about.measure.of(each) for each in curve.results]) for curve in found}
     shown = sorted(found, key=lambda curve: -np.ptp(values[curve.test]))[:_MOST_PANELS]
-    required = study.requirements.required_merit if merit == study.requirements.merit else None
+    short = about.measure.name.replace("_", " ").capitalize()  # The title names the class.
     traces: list[Json] = []
     layout: Json = {"annotations": [], "shapes": [], "showlegend": True, "margin": {"t": 34}}
     for number, curve in enumerate(shown):
         panel, suite = _Panel(number, len(shown)), suite_and_grade(uses[curve.test])[0]
         traces += panel.traces(curve, values[curve.test], theme.design_colour(study, suite))
-        layout |= panel.axes(error_label(study, uses, curve.test), measure, curve.levels[[0, -1]].tolist())
+        layout |= panel.axes(error_label(study, uses, curve.test), short, curve.levels[[0, -1]].tolist())
         layout["annotations"].append(panel.title(curve.test))
-        if required is not None:
-            layout["shapes"].append(rule(required, xref=f"x{panel.tag} domain", yref=f"y{panel.tag}"))
+        if about.required is not None:
+            layout["shapes"].append(rule(about.required, xref=f"x{panel.tag} domain", yref=f"y{panel.tag}"))
     rows: list[list[Value]] = [
         [curve.test, error_label(study, uses, curve.test), level, value]
         for curve in found
         for level, value in zip(curve.levels.tolist(), values[curve.test].tolist(), strict=True)
     ]
     fewer = f" The {len(shown)} that matter most are drawn." if len(shown) < len(found) else ""
-    worst = max(each.merit_error(merit) for curve in found for each in curve.results)
+    required = " Dotted lines are the requirement." if about.required is not None else ""
+    provenance = about.provenance(each for curve in found for each in curve.results)
     return Figure(
-        f"{measure} against each sensor’s error, for {name}",
-        f"Each sensor runs from perfect to loose, with the others as specified.{fewer} {formats.predictions(worst)}",
+        f"{measure} against each sensor’s error, for {about.name}",
+        f"Each sensor runs from perfect to loose, with the others as specified.{fewer}{required} {provenance}",
         Table(["Test", "Measure", "Error", measure], rows),
         traces,
         layout,

@@ -4,30 +4,33 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from classifier import designs
 from classifier.analysis import Analysis
 from classifier.memo import digest
 from classifier.merits import MERITS
 from classifier.result import Result
-from classifier.study import suite_and_grade
 from classifier.trade import requirements
 from classifier.trade.found import Found, signed
+from classifier.trade.measures import Measure
 from layouts import formats, theme
-from layouts.figures.base import Figure, Json, axis, labelled_axis, rule, scatter
+from layouts.figures.base import Figure, Json, axis, rule, scatter
 from layouts.tables import Table, Value
 
 _MOST_MARKED = 6  # Named designs on the plot.
+_MOST_DEMANDED = 3  # Classes' rates in a table of designs.
 
 
-def selecting(result: Result) -> Json:
-    """Every point of a plot carries this, so it is a short digest rather than the design."""
-    return {"view": {"selected": digest(result.design)[:10]}}
+def selecting(found: Found, result: Result) -> Json:
+    """Every point of a plot carries this, so it is a short digest rather than the design.
+
+    It covers the recommendation too, so that a selection lapses when that changes.
+    """
+    return {"view": {"selected": digest(result.design, found.choice.design)[:10]}}
 
 
 def selection(found: Found, selected: object) -> Result:
     """The listed design that a view or a pin selects, or else the search's own choice."""
     every = (*found.front, *found.by_size, *found.close)
-    return next((each for each in every if selecting(each)["view"]["selected"] == selected), found.choice)
+    return next((each for each in every if selecting(found, each)["view"]["selected"] == selected), found.choice)
 
 
 def listed(found: Found, chosen: Result) -> list[Result]:
@@ -57,7 +60,7 @@ def method(found: Found) -> str:
         )
     asked = MERITS[found.requirements.merit].label.lower()
     return f"{how} {scores}" + (
-        f" The {asked} is zero for every design, so accuracy ranks them."
+        f" The {asked} is zero for every design scored, so accuracy ranks them."
         if found.merit != found.requirements.merit
         else ""
     )
@@ -65,28 +68,21 @@ def method(found: Found) -> str:
 
 def listing(analysis: Analysis, results: Sequence[Result]) -> Table:
     found = analysis.search()
-    merits = [found.merit, *(name for name in MERITS if name != found.merit)]
+    demanded = [each.measure for each in requirements.demands(found.requirements) if each.measure.of_class]
+    measured = [*demanded[:_MOST_DEMANDED], *map(Measure, dict.fromkeys([found.merit, *MERITS]))]
     judged = found.requirements.demanding or found.requirements.budget is not None
     rows: list[list[Value]] = [
         [
             each.cost,
             len(each.design),
-            *(each.merit(name) for name in merits),
-            *["no" if requirements.shortfalls(analysis.study, found.requirements, each) else "yes"] * judged,
+            *(measure.of(each) for measure in measured),
+            *["no" if requirements.shortfalls(found.requirements, each) else "yes"] * judged,
             formats.sensors(each.design),
         ]
         for each in results
     ]
-    return Table(
-        [
-            formats.cost_label(analysis.study),
-            "Tests",
-            *(MERITS[name].label for name in merits),
-            *["Meets"] * judged,
-            "Sensors",
-        ],
-        rows,
-    )
+    measures = [formats.capitalised(str(each)) for each in measured]
+    return Table([formats.cost_label(analysis.study), "Tests", *measures, *["Meets"] * judged, "Sensors"], rows)
 
 
 def front(analysis: Analysis, selected: str = "") -> Figure:
@@ -95,8 +91,9 @@ def front(analysis: Analysis, selected: str = "") -> Figure:
 
     def points(results: Sequence[Result], name: str, mode: str = "markers", **settings: Any) -> Json:
         hover = {
-            "customdata": [selecting(each) for each in results],
-            "hovertemplate": "Cost %{x}<br>%{y:.4g}<extra></extra>",
+            "customdata": [selecting(found, each) for each in results],
+            "text": [formats.wrapped(formats.sensors(each.design, 6), 50, 4) for each in results],
+            "hovertemplate": "Cost %{x}, %{y:.4g}<br>%{text}<extra></extra>",
         }
         return scatter(
             [each.cost for each in results], [each.merit(merit) for each in results], name, mode, **hover, **settings
@@ -141,85 +138,14 @@ def front(analysis: Analysis, selected: str = "") -> Figure:
     limits = [rule(wanted.budget, vertical=True)] if wanted.budget is not None else []
     limits += [rule(wanted.required_merit)] if wanted.required_merit is not None and merit == wanted.merit else []
     layout = {
-        "xaxis": axis(formats.cost_label(study), rangemode="tozero"),
+        "xaxis": axis(formats.cost_label(study), rangemode="tozero", tickformat=",~f"),
         "yaxis": axis(MERITS[merit].label),
         "shapes": limits,
         "showlegend": True,
     }
     note = method(found) + " Dotted lines are requirements." * bool(limits)
+    note += " Named designs are scored on all the rows." if found.confirmation else ""
     return Figure(f"{MERITS[merit].label} against cost", note, listing(analysis, found.front), traces, layout, 350)
-
-
-def usage(analysis: Analysis, selected: str = "") -> Figure:
-    study, found = analysis.study, analysis.search()
-    chosen = selection(found, selected)
-    shown = listed(found, chosen)
-    # Tests go in the order in which they first earn their place.
-    tests = [*dict.fromkeys(test for each in shown for test in each.design)]
-    cells: dict[Any, list[tuple[int, int]]] = {}
-    for column, each in enumerate(shown):
-        for test, use in each.design.items():
-            suite, grade = suite_and_grade(use)
-            cells.setdefault((study.design_names.index(suite), grade is not None), []).append(
-                (column, tests.index(test))
-            )
-    traces = []
-    for (position, graded), places in sorted(cells.items()):
-        suite = study.design_names[position]
-        symbol = theme.SYMBOLS[position % len(theme.SYMBOLS)] + "-open" * graded
-        marker = {
-            "color": theme.design_colour(study, suite),
-            "symbol": symbol,
-            "size": min(11, max(4, 260 // len(shown))),
-            "line": {"width": 1.8 * graded},
-        }
-        texts = [formats.plain(designs.use_label(shown[column].design[tests[row]])) for column, row in places]
-        clicks: Json = {"customdata": [selecting(shown[column]) for column, _ in places]}
-        traces.append(
-            scatter(
-                [column for column, _ in places],
-                [row for _, row in places],
-                formats.shortened(suite, 30) + ", another grade" * graded,
-                "markers",
-                marker=marker,
-                text=texts,
-                hovertemplate="%{y}: %{text}<extra></extra>",
-                **clicks,
-            )
-        )
-    every, at = math.ceil(len(shown) / 14), shown.index(chosen)
-    across = labelled_axis(f"{formats.cost_label(study)} of each design", [formats.amount(each.cost) for each in shown])
-    across |= {key: across[key][::every] for key in ("tickvals", "ticktext")}
-    band = {
-        "type": "rect",
-        "x0": at - 0.5,
-        "x1": at + 0.5,
-        "yref": "y domain",
-        "y0": 0,
-        "y1": 1,
-        "fillcolor": "#fbe9ad",
-        "line": {"width": 0},
-        "layer": "below",
-    }
-    layout = {
-        "xaxis": across,
-        "yaxis": labelled_axis("", tests, downward=True) | {"showgrid": True},
-        "shapes": [band],
-        "showlegend": True,
-    }
-    rows: list[list[Value]] = [
-        [each.cost, *(designs.use_label(each.design[test]) if test in each.design else "" for test in tests)]
-        for each in shown
-    ]
-    note = f"The shaded column is the {'search’s choice' if chosen is found.choice else 'selected design'}."
-    return Figure(
-        "Which sensors each design uses",
-        note,
-        Table([formats.cost_label(study), *tests], rows),
-        traces,
-        layout,
-        max(350, 120 + 14 * len(tests)),
-    )
 
 
 def by_size(analysis: Analysis) -> Figure:
@@ -227,4 +153,4 @@ def by_size(analysis: Analysis) -> Figure:
     return Figure("The best design for each number of tests", method(found), listing(analysis, found.by_size))
 
 
-KINDS: dict[str, Callable[..., Figure]] = {"front": front, "usage": usage, "by_size": by_size}
+KINDS: dict[str, Callable[..., Figure]] = {"front": front, "by_size": by_size}

@@ -75,6 +75,7 @@ def _matrix(
         ]
     if count <= _MOST_NUMBERED:
         cells |= {"text": texts, "texttemplate": "%{text}"}
+        cells |= {"textfont": {"color": theme.INK}} if scale is theme.DIFFERENCE_SCALE else {}
     small: Json = {"tickfont": {"size": 9}} if count > 12 else {}
     layout = {
         "xaxis": labelled_axis("Decision", classes, width=18 if count > 12 else 15, ticks="", showline=False, **small),

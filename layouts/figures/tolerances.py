@@ -8,13 +8,13 @@ import numpy as np
 from classifier.analysis import Analysis
 from classifier.arrays import Floats
 from classifier.designs import Uses
-from classifier.errors import StudyError, listing
-from classifier.merits import MERITS
+from classifier.errors import listing
 from classifier.study import Study
 from classifier.trade import requirements, tolerances
 from classifier.trade.variations import at_level
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, heatmap, ringed_point
+from layouts.figures.subject import with_sensors
 from layouts.tables import Table
 
 
@@ -22,20 +22,13 @@ def error_label(study: Study, uses: Uses, test: str) -> str:
     return study.sensor(test, uses[test]).kind.field_label(study.test(test).unit)
 
 
-def subject(analysis: Analysis, design: Any) -> tuple[Uses, str, str]:
-    """A design's uses and name, and the merit to judge it by."""
-    uses, name = analysis.design(design)
-    if not uses:
-        raise StudyError("This design has no sensors. Switch a test on.")
-    return uses, name, formats.telling_merit(analysis.study, analysis.predicted(uses))
-
-
 def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> Figure:
-    study, (uses, name, merit) = analysis.study, subject(analysis, design)
+    study, about = analysis.study, with_sensors(analysis, design)
+    uses = about.uses
     xs, ys, results = analysis.swept(tolerances.pair, uses, test, other_test)
-    values = np.array([[each.merit(merit) for each in row] for row in results])
+    values = np.array([[about.measure.of(each) for each in row] for row in results])
     ends = float(values.min()), float(values.max()) + 1e-9
-    cells = heatmap(values, xs.tolist(), ys.tolist(), theme.VALUE_SCALE, ends, MERITS[merit].label)
+    cells = heatmap(values, xs.tolist(), ys.tolist(), theme.VALUE_SCALE, ends, about.label)
     x, y = (
         [sensor.kind.level(sensor.error)] for sensor in (study.sensor(each, uses[each]) for each in (test, other_test))
     )
@@ -47,8 +40,8 @@ def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> F
         return axis(title, showgrid=False, range=[1.5 * steps[0] - 0.5 * steps[1], 1.5 * steps[-1] - 0.5 * steps[-2]])
 
     return Figure(
-        f"Two sensors’ errors together, for {name}",
-        formats.predictions(max(each.merit_error(merit) for row in results for each in row)),
+        f"Two sensors’ errors together, for {about.name}",
+        about.provenance(each for row in results for each in row),
         Table.of_grid(f"{up}, by {across}", [f"{each:.4g}" for each in ys], [f"{each:.4g}" for each in xs], values),
         [cells | {"hovertemplate": "%{x:.3g}, %{y:.3g}: %{z:.3f}<extra></extra>"}, ringed_point(x, y, "As specified")],
         {"xaxis": cells_axis(across, xs), "yaxis": cells_axis(up, ys), "showlegend": True, "barmode": "overlay"},
@@ -60,9 +53,10 @@ def _limits(analysis: Analysis, uses: Uses) -> tolerances.Limits:
 
 
 def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
-    uses, name, _ = subject(analysis, design)
+    about = with_sensors(analysis, design)
+    uses, name = about.uses, about.name
     limits = _limits(analysis, uses)
-    demands = listing(map(str, requirements.demands(analysis.study, limits.demands)))
+    demands = listing(map(str, requirements.demands(limits.demands)))
     factor = limits.together.loosest
     if factor is None:
         return f"Even with perfect sensors, {name} cannot give {demands}."
@@ -77,7 +71,8 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
 
 
 def loosest(analysis: Analysis, design: Any = "a") -> Figure:
-    study, (uses, name, _) = analysis.study, subject(analysis, design)
+    study, about = analysis.study, with_sensors(analysis, design)
+    uses, name = about.uses, about.name
     limits, rows = _limits(analysis, uses), []
     for test, limit in limits.each.items():
         measured, sensor = study.test(test), study.sensor(test, uses[test])

@@ -12,7 +12,7 @@ from classifier.merits import MERITS
 from classifier.spatial.settings import SpatialSettings
 from classifier.trade import requirements
 from layouts import catalogue, formats, verdicts
-from layouts.figures import doubt, tolerances
+from layouts.figures import doubt, swings, tolerances
 from layouts.figures.base import Figure
 from layouts.report import assumptions
 from layouts.tables import Table, Value
@@ -65,7 +65,7 @@ def _recommendation(analysis: Analysis) -> Blocks:
     yield Paragraph(verdicts.recommendation(study, found), lead=True)
     demands = [
         *([f"a cost of at most {formats.cost(study, wanted.budget)}"] if wanted.budget is not None else []),
-        *map(str, requirements.demands(study, wanted)),
+        *map(str, requirements.demands(wanted)),
         *(f"{test} {'forced in' if how == 'in' else 'left out'}" for test, how in wanted.forced.items()),
         *(f"nothing from {suite}" for suite in wanted.barred_suites),
     ]
@@ -75,8 +75,13 @@ def _recommendation(analysis: Analysis) -> Blocks:
         for each in found.close
     )
     others = f"Too close to call: {counted(len(found.close), 'other design')}, with {close}." if close else ""
+    survival = doubt.survival(analysis, RECOMMENDED, standing_alone=True)
     standing = verdicts.caveat(analysis, found) or verdicts.standing(analysis)
-    yield Paragraph(" ".join(filter(None, [asked, doubt.survival(analysis, RECOMMENDED), standing, others])))
+    yield Paragraph(
+        " ".join(
+            filter(None, [verdicts.achieved(found), verdicts.crying_wolf(found), asked, survival, standing, others])
+        )
+    )
     yield from _draw(analysis, "chosen_sensors", "recommended_matrix")
 
 
@@ -104,13 +109,13 @@ def _tolerances(analysis: Analysis) -> Blocks:
 
 def _robustness(analysis: Analysis) -> Blocks:
     """First the recommended design, and then the two compared ones."""
-    if survival := doubt.survival(analysis, RECOMMENDED):
+    if survival := doubt.survival(analysis, RECOMMENDED, standing_alone=True):
         yield Paragraph(survival, lead=True)
         yield from _draw(analysis, "demand_spread", design=RECOMMENDED)
     else:
         yield Paragraph(doubt.likely_range(analysis, RECOMMENDED), lead=True)
     yield from _draw(analysis, "tornado", design=RECOMMENDED)
-    if doubt.has_errors(analysis, [RECOMMENDED]):
+    if swings.has_errors(analysis, [RECOMMENDED]):
         yield from _draw(analysis, "losses", design=RECOMMENDED)
     yield Paragraph(doubt.verdict(analysis), lead=True)
     if survival:

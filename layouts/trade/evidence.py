@@ -39,7 +39,9 @@ def _subject(analysis: Analysis, view: View) -> tuple[Any, Component]:
 def _selectable(analysis: Analysis, view: View, title: str, kind: str, results: Sequence[Result]) -> Component:
     chosen = front.selection(analysis.search(), view.get("selected"))
     place = results.index(chosen) if chosen in results else None
-    listed = table(front.listing(analysis, results), title, [front.selecting(each) for each in results], place)
+    listed = table(
+        front.listing(analysis, results), title, [front.selecting(analysis.search(), each) for each in results], place
+    )
     return stack(heading(title, export_button(title, kind, False)), listed)
 
 

@@ -30,11 +30,12 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
     close = [
         button(
             f"{formats.merit_value(each.merit(found.merit))} for {formats.cost(analysis.study, each.cost)}",
-            front.selecting(each),
+            front.selecting(found, each),
             aria_pressed=each is chosen,
         )
         for each in found.close
     ]
+    warning = verdicts.crying_wolf(found)
     chooser = " on the rows that chose it" * bool(found.confirmation)
     hint = f"They meet the requirements, cost at most {CLOSE_COST - 1:.0%} more, and score about as well or better."
     return [
@@ -47,6 +48,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         if share is None and not found.finished
         else None,
         lead("So far: " * (share is not None) + verdicts.recommendation(analysis.study, found)),
+        html.P(warning, className="caution") if warning else None,
         note(verdicts.caveat(analysis, found)) if found.confirmation else honesty.standing(analysis),
         row(
             html.Span(
@@ -70,11 +72,9 @@ def searching(share: float) -> Component:
 def _selected(study: Study, found: Found, chosen: Result) -> Component:
     own = chosen is found.choice
     title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
-    opening = edit(
-        "open_design", "comparison", "a", value=chosen.design, name="Trade’s choice" if own else "Trade’s selection"
-    )
+    opening = edit("open_design", "comparison", "a", value=chosen.design, name=f"{len(chosen.design)}-sensor design")
     return stack(
-        html.P([html.B(title), formats.sensors(chosen.design, 14), "."]),
+        html.P([html.B(title), formats.sensors(chosen.design, 14), ". ", verdicts.achieved(found) if own else ""]),
         row(
             button("Open in Explore", opening | show(page="explore"), style="primary"),
             button("Check its robustness", opening | show(page="robustness")),

@@ -167,3 +167,15 @@ def test_a_price_list_is_typed_in_one_place_with_its_unit(launch):
     expect(board.lead).to_contain_text("at a cost of 10.5 <b>€;")
     board.go("Trade")
     expect(board.page.locator("#trade-evidence .xtitle").first).to_have_text("Cost (<b>€)")
+
+
+def test_a_suite_for_a_shared_cost_starts_empty_and_takes_one_test(launch):
+    board = launch("vending")
+    board.click("Suites and designs")
+    board.field("Its sensors").select_option("none")
+    board.enter("New suite", "Scale")
+    board.click("Costs")
+    board.click("Add a Scale sensor for Weight")
+    board.click("Remove the Mechanical sensor for Weight")
+    expect(board.button("Add a Mechanical sensor for Weight")).to_be_visible()
+    assert [*board.saved().suite("Scale").sensors] == ["Weight"]

@@ -20,7 +20,7 @@ def test_a_requirement_gives_a_recommendation_that_opens_in_explore(launch):
     board.expect_matrix("a", recommended)
     board.go("Robustness")
     expect(board.page.locator("#doubt-answer")).to_contain_text(
-        re.compile(r"Trade’s choice meets the performance requirements in [\d.]+% of 200.*beats Ground")
+        re.compile(r"7-sensor design meets the performance requirements in [\d.]+% of 200.*beats Ground")
     )
     expect(board.page.locator("#doubt-answer .annotation-text")).to_have_text("Required: at least 0.95")
     fragile = board.lead.text_content()

@@ -232,6 +232,7 @@ def test_columns_are_named_and_priced_and_stay_held_out():
         ({"names": {"sex": "body_mass_g"}}, "Two tests"),
         ({"costs": {"sex": -1}}, 'Test "sex".*0 or more'),
         ({"costs": {"species": 1}}, "not a test"),
+        ({"costs": [1, 2]}, "by column"),
     ):
         with pytest.raises(StudyError, match=message):
             classifier.fit(frame, "species", **given)

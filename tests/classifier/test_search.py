@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 from scipy.stats import qmc
-from support import edited, random_study, reference
+from support import discrete_study, edited, random_study, reference
 
 import classifier
 from classifier import Study, StudyError, designs, limits, sobol
@@ -87,7 +87,7 @@ def test_the_recommendation_is_the_cheapest_that_meets_the_requirements(solved, 
     costs = [each.cost for each in results if each.detection[0] >= least["C0"] and each.false_alarm[1] <= most["C1"]]
     found = classifier.search(study, most_listed=most_listed)
     assert (found.recommended and found.recommended.cost) == min(costs, default=None)
-    assert not any(requirements.shortfalls(study, study.requirements, each) for each in found.close)
+    assert not any(requirements.shortfalls(study.requirements, each) for each in found.close)
 
 
 def test_a_budget_buys_the_best_and_impossible_demands_show_the_closest(solved):
@@ -186,3 +186,19 @@ def test_a_tiny_diagonal_product_is_still_ranked_by_its_size():
         cheapest = min(each.cost for each in results if each.diagonal_product >= least)
         found = classifier.search(demanding(study, **wanted))
         assert (found.recommended.cost, found.close) == (cheapest, [])
+
+
+def test_a_product_too_small_for_the_sample_still_ranks():
+    study = discrete_study(
+        [[[1, 0], [9999, 1]], [[6, 4], [5, 5]]], classes=[{"name": "C0", "prior": 10}, {"name": "C1"}]
+    )
+    found = classifier.search(edited(study, "set_number", "suites", "S", "sensors", "T0", "cost", value=2))
+    assert (found.merit, found.recommended.diagonal_product) == ("diagonal_product", pytest.approx(1e-4))
+
+
+def test_rounding_does_not_buy_a_dearer_closest_design():
+    for seed in range(20):
+        # Only the first test can change a decision, so every design that has it scores alike.
+        random = np.random.default_rng(seed)
+        study = discrete_study([[[9, 1], [1, 9]], *(10 + random.random((3, 2, 3)))])
+        assert [*classifier.search(demanding(study, least_detection={"C0": 1})).choice.design] == ["T0"]

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from support import edited, reference
+from support import edited, random_study, reference
 
 import classifier
 from classifier import Study
 from classifier.trade import doubt, tolerances, worth
+from classifier.trade.measures import Measure
 
 
 def with_error(study, suite, test, value):
@@ -134,3 +135,25 @@ def test_the_first_redraws_are_the_first_of_all_and_class_priors_can_be_doubted(
     deviation = np.sqrt(stated * (1 - stated) / 10)  # Of a Dirichlet distribution.
     assert shares.mean() == pytest.approx(stated, abs=4 * deviation / np.sqrt(len(shares)))
     assert shares.std() == pytest.approx(deviation, rel=0.25)
+
+
+def test_tiny_products_are_compared_by_size_and_redraws_may_rule_out_every_class():
+    study = random_study(0, classes=40, tests=4, states=6, accuracy=1, zeros=0.2)
+    whole, less = (
+        doubt.redraws(study, dict.fromkeys(tests, "S")) for tests in (study.test_names, study.test_names[:3])
+    )
+    assert max(each.diagonal_product for each in (*whole, *less)) < 1e-12
+    wins = np.mean([a.diagonal_product > b.diagonal_product for a, b in zip(whole, less, strict=True)])
+    assert doubt.chance_of_beating(whole, less, "diagonal_product") == wins > 0.9
+
+
+def test_a_tornado_of_one_false_alarm_matches_redrawing_a_histogram_alone(vending):
+    measure, test = Measure("false_alarm", "Coin"), vending.test("Weight")
+    stated, swings = doubt.swings(vending, "Mechanical", measure)
+    [swing] = [each for each in swings if (each.test, each.of_class) == ("Weight", "Slug")]
+    truths = (
+        edited(vending, "set_value", "tests", "Weight", "histograms", "Slug", value=drawn[1].tolist())
+        for drawn in doubt.redrawn(vending, test, 400)
+    )
+    alarms = [classifier.evaluate(vending, "Mechanical", truth=truth).false_alarm[0] for truth in truths]
+    np.testing.assert_allclose([swing.low, swing.high], np.quantile(alarms, [0.05, 0.95]) - stated.false_alarm[0])

@@ -14,7 +14,7 @@ import classifier
 from classifier import Study
 from classifier.analysis import Analysis
 from classifier.data.store import TableStore
-from layouts import catalogue
+from layouts import catalogue, verdicts
 from layouts.figures.base import SIZES, printable
 from layouts.report import content, workbook
 from layouts.tables import Table
@@ -39,7 +39,7 @@ def complete(tmp_path_factory):
         "points": points,
         "spatial": {"b": {"noise": 1}},
         "comparison": {"b": {"without": ["sex"]}},
-        "requirements": {"required_merit": 0.8},
+        "requirements": {"required_merit": 0.8, "greatest_false_alarm": {"Gentoo": 0.1}},
     }
     return Analysis(Study.checked(classifier.fit(folder / "birds.csv", "species").study.document() | sections), store)
 
@@ -122,3 +122,13 @@ def test_a_pin_follows_a_rename_and_goes_with_a_deletion(vending):
     [exhibit] = content.build(Analysis(edited(study, "rename", "tests", "Weight", value="Mass"))).exhibits
     assert (exhibit.figure.title, exhibit.figure.note[:5]) == ("Mass: histograms by class", "Mine.")
     assert not edited(study, "delete", "tests", "Weight").report.pins
+
+
+def test_a_demand_met_by_calling_everything_a_weapon_is_called_out(satellite):
+    study = edited(
+        satellite, "set_entry", "requirements", "least_detection", value="95%", **{"class": "Orbital weapon"}
+    )
+    assert not verdicts.crying_wolf(found := classifier.search(study))
+    assert f"{100 * found.choice.detection[0]:.3g}% of the time" in verdicts.achieved(found)
+    study = edited(study, "set_number", "classes", "Orbital weapon", "miss_cost", value=2)
+    assert "calling 100% of all other objects Orbital weapon" in verdicts.crying_wolf(classifier.search(study))

@@ -1,0 +1,44 @@
+"""The design that a sweep's figure is about, and the number that it follows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from classifier.analysis import Analysis
+from classifier.designs import Uses
+from classifier.errors import StudyError
+from classifier.result import Result
+from classifier.trade import requirements
+from classifier.trade.measures import Measure
+from layouts import formats
+
+
+@dataclass(frozen=True)
+class Subject:
+    uses: Uses
+    name: str
+    measure: Measure
+    required: float | None
+
+    @property
+    def label(self) -> str:
+        return formats.capitalised(str(self.measure))
+
+    def provenance(self, results: Iterable[Result]) -> str:
+        return formats.predictions(max(map(self.measure.error, results)))
+
+
+def subject(analysis: Analysis, design: Any) -> Subject:
+    """The number is that of the demand which the design comes closest to missing, or else the merit."""
+    study, (uses, name) = analysis.study, analysis.design(design)
+    stated = analysis.predicted(uses)
+    if demands := requirements.demands(study.requirements):
+        tightest = min(demands, key=lambda demand: demand.gap(demand.measure.of(stated)))
+        return Subject(uses, name, tightest.measure, tightest.bound)
+    return Subject(uses, name, Measure(formats.telling_merit(study, stated)), None)
+
+
+def with_sensors(analysis: Analysis, design: Any) -> Subject:
+    if not (found := subject(analysis, design)).uses:
+        raise StudyError("This design has no sensors. Switch a test on.")
+    return found
