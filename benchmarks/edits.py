@@ -49,7 +49,7 @@ SHAPES = {
 def row(work, measured, target):
     first, last, size = measured
     final = f"; final {seconds(last)}" if last > first + 0.02 else ""
-    return work, f"{seconds(first)}{final}", f"{size:,} bytes", target
+    return work, f"{seconds(first)}{final}; requests up to {size:,} bytes", "", target
 
 
 def tour(page, study, edits, target, **names):
