@@ -126,8 +126,7 @@ def graph(figure: Figure, height: int | None = None, **data: Any) -> Component:
     plot = figure.plot()
     titles = [plot["layout"].get(each, {}).get("title") for each in ("xaxis", "yaxis")]
     plot["layout"].setdefault("uirevision", str(titles))
-    fixed = plot["layout"].get("xaxis", {}).get("fixedrange")
-    config: Any = theme.PLOT_CONFIG | ({"displayModeBar": False} if fixed else {})
+    config: Any = figure.config
     drawn = dcc.Graph(figure=plot, config=config, style={"height": height or figure.height})
     return html.Div(drawn, className="graph", role="figure", **attributes(aria_label=figure.title, **data))
 

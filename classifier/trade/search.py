@@ -11,8 +11,9 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from classifier.arrays import Floats, Integers
+from classifier.arrays import Integers
 from classifier.memo import Memo
 from classifier.merits import MERITS
 from classifier.result import Result
@@ -156,17 +157,16 @@ class Search:
                 pool = self._rank_by(self._stage(("beam", beam, self.wanted.merit), explore))
                 seeds, self._so_far = self._with_starts(pool.rows), self._rough_answer()
         self._settle(self._front, pool)
-        if (
-            ranking := self._ranking(np.array([each.merit(self.wanted.merit) for each in self._results]))
-        ) != self._front.merit:
+        ranking = self._ranking([each.merit(self.wanted.merit) for each in self._results])
+        if ranking != self._front.merit:
             # A merit that is merely small may be zero on a sample, and the other way round.
             self._front = replace(self._front, merit=ranking)
             self._settle(self._front, pool)
         return self._front, None if self.exhaustive else pool, tuple(self._results)
 
-    def _ranking(self, values: Floats) -> str:
+    def _ranking(self, values: ArrayLike) -> str:
         """Accuracy ranks the designs if these values of the merit asked for are all zero."""
-        return self.wanted.merit if MERITS[self.wanted.merit].sign < 0 or values.any() else "accuracy"
+        return self.wanted.merit if MERITS[self.wanted.merit].sign < 0 or np.any(values) else "accuracy"
 
     def _rank_by(self, pool: Pool) -> Pool:
         self._front, self._pool = replace(self._front, merit=self._ranking(pool.value(self.wanted.merit))), pool
@@ -215,7 +215,7 @@ class Search:
     def _first_guess(self) -> Found:
         """From the last answer's designs, each brought within this search's space."""
         latest, space = self.findings.latest, self.space
-        merit = self._ranking(np.array([each.merit(self.wanted.merit) for each in latest]))
+        merit = self._ranking([each.merit(self.wanted.merit) for each in latest])
         allowed = [each for each in latest if space.uses(space.nearest(each.design)) == each.design]
         front = summarise(self.wanted, merit, latest).front
         moved = [space.nearest(each.design) for each in front if each not in allowed]
@@ -224,16 +224,17 @@ class Search:
 
     def _rough_answer(self) -> Found:
         """The best so far, scored quickly."""
+        merit = self._front.merit
         if pool := self._pool:
-            self._rank_by(pool)
-            front = steps(pool.costs, pool.value(self._front.merit))
+            merit = self._ranking(pool.value(self.wanted.merit))
+            front = steps(pool.costs, pool.value(merit))
             within_budget = [n for n in front if affordable(self.wanted, pool.costs[n])]
             rows = pool.rows[[*thinned(front, _MOST_QUICK), *within_budget[-1:]]]
         elif self._so_far and not self._results:
             return self._so_far
         else:
             rows = self.space.without_empty(self.space.starts())
-        return self._found([*self._results, *map(self._scorer.quick, rows)], self._front.merit)
+        return self._found([*self._results, *map(self._scorer.quick, rows)], merit)
 
     def _found(self, results: Sequence[Result], merit: str, finished: bool = False) -> Found:
         # A design's first score is its most careful.

@@ -27,6 +27,11 @@ class Figure:
     def plot(self) -> Json:
         return {"data": list(self.traces), "layout": {"template": theme.TEMPLATE, "showlegend": False, **self.layout}}
 
+    @property
+    def config(self) -> Json:
+        """A plot that cannot be zoomed needs no toolbar."""
+        return theme.PLOT_CONFIG | ({"displayModeBar": False} if self.layout.get("xaxis", {}).get("fixedrange") else {})
+
 
 @dataclass(frozen=True)
 class Size:

@@ -16,7 +16,5 @@ def report_html(report: Report) -> bytes:
     fonts = {
         weight: base64.b64encode((theme.FONTS / face).read_bytes()).decode() for face, weight in theme.FACES.items()
     }
-    plots = [figure.plot() for figure in report.plotted]
-    return template.render(
-        report=report, fonts=fonts, plots=plots, config=theme.PLOT_CONFIG, plotly=get_plotlyjs()
-    ).encode()
+    plots = [figure.plot() | {"config": figure.config} for figure in report.plotted]
+    return template.render(report=report, fonts=fonts, plots=plots, plotly=get_plotlyjs()).encode()
