@@ -43,6 +43,7 @@ SHAPES = {
     "60 states": (5, 10, 60),
     "20 suites": (5, 10, 6, 20),
     "100 classes by 100 tests by 25 states": (100, 100, 25),
+    "The limits, 200 classes by 250 tests by 10 states": (200, 250, 10),
 }
 
 
