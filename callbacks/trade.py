@@ -8,7 +8,7 @@ from classifier.jobs import Job
 from classifier.trade.found import Found
 from layouts.trade import evidence, page, sidebar
 
-_GRACE = 0.02  # Seconds to wait for a final answer once there is a rough one, which most edits need no longer for.
+_GRACE = 0.02  # Seconds more to wait once there is a rough answer, so that a quick final one replaces it unseen.
 
 
 def _search(visit: Visit, hurried: bool) -> Job:

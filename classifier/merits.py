@@ -19,6 +19,7 @@ class Merit:
     meaning: str
     of: Callable[[Floats, Floats, Floats], Floats]
     sign: int = 1  # −1 where less is better.
+    weighs_classes: bool = False  # Whether it depends on their priors.
 
     def rounding(self, value: float) -> float:
         """How far apart two values can be by rounding alone. A product may be tiny, but a cost is a difference."""
@@ -39,6 +40,7 @@ MERITS = {
             "Accuracy",
             "The share of all objects classified correctly, with classes as common as their priors.",
             lambda detection, priors, miss_costs: detection @ priors,
+            weighs_classes=True,
         ),
         Merit(
             "weakest_class",
@@ -52,6 +54,7 @@ MERITS = {
             "The average cost of wrong decisions, per object.",
             lambda detection, priors, miss_costs: (1 - detection) @ (priors * miss_costs),
             sign=-1,
+            weighs_classes=True,
         ),
     )
 }

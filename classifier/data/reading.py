@@ -50,8 +50,9 @@ class DataTable:
 
     def find(self, name: object) -> Column | None:
         """An underscore may stand for a space."""
-        names, spaced = self.names, [each.replace("_", " ") for each in self.names]
-        place = names.index(str(name)) if str(name) in names else positions([str(name).replace("_", " ")], spaced)[0]
+        if str(name) in (names := self.names):
+            return self.columns[names.index(str(name))]
+        [place] = positions([str(name).replace("_", " ")], [each.replace("_", " ") for each in names])
         return None if place == BLANK else self.columns[place]
 
     def column(self, name: object) -> Column:

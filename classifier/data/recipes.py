@@ -54,8 +54,8 @@ def by_column(table: DataTable, given: object, what: str) -> dict[Column, Any]:
     return {table.column(name): value for name, value in given.items() if value is not None}
 
 
-def _source(table: DataTable, column: Column, continuous: bool, missing: Missing) -> dict[str, Any]:
-    given = by_column(table, missing, "placeholders").get(column, ())
+def _source(column: Column, continuous: bool, missing: Mapping[Column, object]) -> dict[str, Any]:
+    given = missing.get(column, ())
     placeholders = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return {"column": column.name, "continuous": continuous, "missing": [str(each) for each in placeholders]}
 
@@ -101,13 +101,13 @@ def for_new_study(
     kept = _classes(labelled, classes)
     if tests is None:
         tests = [each.name for each in table.columns if each not in (labelled, grouped) and each.guess[0] != "ignored"]
-    renamed = by_column(table, names, "names")
+    renamed, marked = by_column(table, names, "names"), by_column(table, missing, "placeholders")
     sources: dict[str, Any] = {}
     for column, continuous in _kinds(table, tests).items():
         if column is labelled:
             raise StudyError(f"Column {quoted(column.name)} is the label, so it cannot be a test too. Leave it out.")
         require_distinct([*sources, name := str(renamed.get(column, column.name)).strip()], "tests")
-        sources[name] = _source(table, column, continuous, missing)
+        sources[name] = _source(column, continuous, marked)
     if not sources:
         raise StudyError("No column is a test. Choose at least one that holds numbers or a few labels.")
     chosen = {"label": labelled.name, "group": grouped and grouped.name, "classes": kept, "tests": sources}
@@ -135,13 +135,13 @@ def for_study(
     # A class such as "NA" is no label of the column's own, but is one of the study's.
     spelt = [[*known][place] for place in np.unique(labelled.places([*known])[0]) if place != BLANK]
     matched |= {name: known[name] for name in spelt if name not in label_counts(labelled)}
-    sources = {}
+    marked, sources = by_column(table, missing, "placeholders"), {}
     for test in study.tests:
         if column := test_column(study, table, test.name):
             earlier = before.tests[test.name].document() if before and test.name in before.tests else {}
             earlier["in_percent"] = test.unit == "%"
             sources[test.name] = earlier | {
-                key: value for key, value in _source(table, column, test.continuous, missing).items() if value != []
+                key: value for key, value in _source(column, test.continuous, marked).items() if value != []
             }
     chosen = {
         "label": labelled.name,

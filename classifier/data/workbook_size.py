@@ -36,7 +36,7 @@ def _allowed(cells: int, corner: str) -> int:
 
 
 def _excel_cells(sheet: IO[bytes], before: int) -> int:
-    """With those of the sheets before. A pattern is used, since parsing would double the time to read a workbook."""
+    """With those of the sheets before. A pattern is used, since a parser would call Python for every cell."""
     rows = columns = 0
     cells = before
     while chunk := sheet.read(1 << 24):

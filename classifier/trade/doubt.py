@@ -89,10 +89,8 @@ def swings(
 
     A histogram swings between its 5th and 95th percentiles, and a sensor between a smaller and a larger error.
     """
-    tests, measure = (
-        [study.test(name) for name in designs.resolve(study, design)],
-        Measure(merit) if isinstance(merit, str) else merit,
-    )
+    tests = [study.test(name) for name in designs.resolve(study, design)]
+    measure = Measure(merit) if isinstance(merit, str) else merit
     varied = Variations(study, design, sum(test.size + 2 for test in tests) + 1, progress, work=3e9)
     stated, found, worse = varied.score(), list[Swing](), study.doubt.worse
     for test in tests:

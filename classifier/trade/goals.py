@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.arrays import Floats, Integers
+from classifier.merits import MERITS
 from classifier.result import Result
 from classifier.settings import Requirements
 from classifier.trade import requirements, sample
@@ -30,7 +31,7 @@ class Front:
 
     @property
     def weighs_classes(self) -> bool:
-        return self.merit in ("accuracy", "miss_cost")
+        return MERITS[self.merit].weighs_classes
 
     def guides(self, pool: Pool) -> list[Floats]:
         """Smooth scores for a beam to follow, since a merit such as the diagonal product is mostly flat at zero."""

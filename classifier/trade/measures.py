@@ -28,6 +28,10 @@ class Measure:
             return merit_named(self.name).sign
         return 1 if self.name == "detection" else -1
 
+    @property
+    def depends_on_priors(self) -> bool:
+        return merit_named(self.name).weighs_classes if self.of_class is None else self.name == "false_alarm"
+
     def of_rates(self, study: Study, detection: Floats, false_alarm: Floats) -> Floats:
         """Classes are on the last axis."""
         if self.of_class is None:

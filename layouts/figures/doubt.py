@@ -126,7 +126,7 @@ def _spread(analysis: Analysis, designs: Sequence[Any], measure: Measure, marks:
 def _about_priors(observations: float | None, measure: Measure) -> str:
     if observations is None:
         return ""
-    if measure.name in ("accuracy", "miss_cost", "false_alarm"):
+    if measure.depends_on_priors:
         return f"So are the class priors, as if from {observations:g}."
     return "While the rule stays as stated, this does not depend on how common each class really is."
 
