@@ -1,0 +1,32 @@
+"""Numbers that stand for "no value", such as −9999."""
+
+import re
+
+import numpy as np
+
+from classifier import typed
+from classifier.arrays import Flags, Floats
+
+_NINES = (-99, -99.9, -99.99, -999, -999.25, -999.9, -999.99, -9999, -9999.9, -99999, -999999, 9999, 99999, 999999)
+_USUAL = np.array([*_NINES, -32768, -32767])
+_FAR = 3  # Times the spread of the other values, by which a placeholder lies outside them.
+
+
+def are_usual(values: Floats) -> Flags:
+    """Which values are among those that instruments and map programs write for "no data"."""
+    return np.asarray(np.isin(values, _USUAL) | ((values < -1e30) & np.isfinite(values)))
+
+
+def suspected(values: Floats) -> list[str]:
+    """The usual placeholders in a column, where they lie far outside its other values."""
+    usual = are_usual(values)
+    if not usual.any() or len(others := np.unique(values[~usual & np.isfinite(values)])) < 3:
+        return []
+    reach = _FAR * (others[-1] - others[0])
+    return [typed.shown(each) for each in np.unique(values[usual]) if not others[0] - reach < each < others[-1] + reach]
+
+
+def from_text(text: str) -> list[str]:
+    """Placeholders as typed in one field. "-9,9" is one number, and "-9, 9" two."""
+    parts = [part.strip() for part in re.split(r"[;\t\n]|,\s", text)]
+    return [each for part in parts for each in ([part] if typed.bare_number(part) else typed.names(part))]
