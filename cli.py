@@ -1,5 +1,7 @@
 """The `tradespace` command. Commands import the engine when they run, so that --help is instant."""
 
+import codecs
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -15,13 +17,18 @@ if TYPE_CHECKING:
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
+_PLAINER = dict(zip("−–’“”…±≈σ→×\u00a0", [*'--\'""', "...", "+/-", "~", "sigma", "->", "x", " "], strict=True))
+
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or an example's name.")]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="By default, the first free from 8050.")]
 Browser = Annotated[bool, typer.Option(help="Open the dashboard in a browser.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 OwnRows = Annotated[Path | None, typer.Option("--data", help="The table that the study was fitted to.")]
-Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet. By default, the largest.")]
+Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet. By default, the largest that is not hidden.")]
 Header = Annotated[bool | None, typer.Option(help="Whether the table has a header row, if that is unclear.")]
+HeaderRow = Annotated[int | None, typer.Option(min=1, help="The number of the header's row, if that is unclear.")]
+Encoding = Annotated[str | None, typer.Option(help="The text's encoding, such as cp1250 or mac_roman.")]
+Columns = Annotated[list[str] | None, typer.Option("--column", metavar="TEST=COLUMN", help="A test's column.")]
 Decimal = Annotated[Literal[".", ","] | None, typer.Option(help="The table's decimal mark, if that is unclear.")]
 
 
@@ -51,9 +58,9 @@ def _analysis(study: str, data: Path | None = None) -> "Analysis":
     loaded = _load(study)
     if data is None:
         return Analysis(loaded, _store())
-    from classifier.data import held_out, store, validation
+    from classifier.data import held_out, recipes, store
 
-    table = validation.table_for(loaded, data)
+    table = recipes.table_for(loaded, data)
     held_out.HeldOut.of(loaded, table)  # It explains why, if these are not the study's rows.
     return Analysis(loaded, store.OneTable(table))
 
@@ -100,11 +107,13 @@ def serve(
 @commands.command()
 def evaluate(
     study: StudyName,
-    design: Annotated[list[str] | None, typer.Option(help="A suite or a saved design. By default, all.")] = None,
+    design: Annotated[list[str] | None, typer.Option(help="A suite, a saved design, A or B. By default, all.")] = None,
     data: Annotated[
         Path | None, typer.Option(help="Score on this table's rows: held out, if the study was fitted to them.")
     ] = None,
     label: Annotated[str | None, typer.Option(help="The table's column of classes.")] = None,
+    column: Columns = None,
+    merge: Annotated[list[str] | None, typer.Option(metavar="LABEL=CLASS", help="A label's class.")] = None,
     method: Annotated[str, typer.Option(help="auto, exact or estimate.")] = "auto",
     precision: Annotated[float | None, typer.Option(help="The largest standard error of a cell.")] = None,
     seed: int = 0,
@@ -112,23 +121,22 @@ def evaluate(
 ) -> None:
     """Confusion matrices and merits."""
     import classifier
-    from layouts import terminal, verdicts
+    from classifier import designs
+    from layouts import terminal
 
-    analysis = _analysis(study)
-    loaded, rows = analysis.study, None if data else analysis.rows
+    analysis, given = _analysis(study), None
+    loaded = analysis.study
     if data:
         from classifier.data.validation import scoring_rows
 
-        rows = scoring_rows(loaded, data, label)
-        if lost := rows.seen.lost_rows():
+        matches = {"columns": _pairs(column, "--column"), "classes": _pairs(merge, "--merge")}
+        given = scoring_rows(analysis.knowing_its_rows, data, label, **matches)
+        if lost := given.seen.lost_rows():
             print(lost, file=sys.stderr)
-    predictions = {
-        name: classifier.evaluate(loaded, name, method, precision, seed) for name in design or loaded.design_names
-    }
-    results = {
-        name: rows.result(loaded, each.design) if rows and (data or rows.covers(each.design)) else each
-        for name, each in predictions.items()
-    }
+    chosen = {name: designs.resolve(loaded, name) for name in design} if design else designs.every(loaded)
+    predictions = {name: classifier.evaluate(loaded, uses, method, precision, seed) for name, uses in chosen.items()}
+    scoring = {name: given or analysis.evidence.scoring(uses) for name, uses in chosen.items()}
+    results = {name: rows.result(loaded, chosen[name]) if rows else predictions[name] for name, rows in scoring.items()}
     if as_json:
         listed = [
             {"name": name, **each.as_dict(), **({} if each.modelled else {"prediction": predictions[name].as_dict()})}
@@ -136,9 +144,7 @@ def evaluate(
         ]
         _print_json({"study": loaded.name, "results": listed})
         return
-    if loaded.data and not rows:
-        terminal.say(verdicts.standing(analysis) + " Give the table with --data.\n")
-    terminal.results(results, predictions)
+    terminal.results(analysis, results, predictions)
 
 
 @commands.command()
@@ -168,29 +174,31 @@ def search(
 def classify(
     study: StudyName,
     cases: Annotated[Path, typer.Argument(help="A table with a column for each test.")],
-    design: Annotated[
-        str | None, typer.Option(help="A suite or a saved design. By default, the study's design A.")
-    ] = None,
+    design: Annotated[str | None, typer.Option(help="A suite, a saved design, A or B. By default, A.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write the results here, as CSV.")] = None,
+    column: Columns = None,
     sheet: Sheet = None,
     header: Header = None,
+    header_row: HeaderRow = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
-    """A decision and posteriors for each row of a table."""
+    """A table, with a decision and posteriors beside each row."""
     import classifier
+    from classifier import case_tables
     from classifier.study_file import write_atomically
-    from layouts import terminal
-    from layouts.figures.cases import decisions, decisions_csv
+    from layouts import case_files, terminal
 
-    analysis, table = _analysis(study), classifier.read_table(cases, sheet, header, decimal)
-    frame = classifier.classify_table(analysis.study, design or analysis.sides[0].uses, table)
+    analysis = _analysis(study)
+    table = classifier.read_table(cases, sheet, header, decimal, header_row=header_row, encoding=encoding)
+    results = case_tables.decisions(analysis.study, design or analysis.sides[0].uses, table, _pairs(column, "--column"))
     if output:
-        write_atomically(_not_an_input(output, study, cases), "".join(decisions_csv(frame)).encode())
+        write_atomically(_not_an_input(output, study, cases), "".join(case_files.csv_parts(table, results)).encode())
     elif as_json:
-        print(frame.reset_index().to_json(orient="records", double_precision=15))
+        print(case_tables.with_cells(table, results).reset_index().to_json(orient="records", double_precision=15))
     else:
-        terminal.show(decisions(frame))
+        terminal.show(case_files.preview(table, results))
 
 
 @commands.command()
@@ -213,7 +221,12 @@ def fit(
     priors: Annotated[Literal["equal", "observed"], typer.Option()] = "equal",
     sheet: Sheet = None,
     header: Header = None,
+    header_row: HeaderRow = None,
     decimal: Decimal = None,
+    encoding: Encoding = None,
+    as_spelt: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Keep apart its labels that differ only in case.")
+    ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Write over another study at that path.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -221,7 +234,9 @@ def fit(
     import classifier
     from layouts import terminal
 
-    table = classifier.read_table(data, sheet, header, decimal)
+    table = classifier.read_table(
+        data, sheet, header, decimal, header_row=header_row, encoding=encoding, as_spelt=as_spelt or ()
+    )
     fitted = classifier.fit(
         table,
         label,
@@ -306,7 +321,18 @@ def spatial(
         terminal.spatial(answers)
 
 
+def _nearest_signs(error: UnicodeError) -> tuple[str, int]:
+    """Windows pipes text in a code page, which lacks signs such as "−". Other letters are written as escapes."""
+    assert isinstance(error, UnicodeEncodeError)
+    letter = error.object[error.start]
+    return _PLAINER.get(letter) or letter.encode("ascii", "backslashreplace").decode(), error.start + 1
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
+    codecs.register_error("nearest", _nearest_signs)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="nearest")
     try:
         commands(arguments, prog_name="tradespace")
     except (ValueError, OSError) as error:

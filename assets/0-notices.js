@@ -1,4 +1,4 @@
-// Messages: a refusal beside its control, a notice in the corner, and a banner while the server is away.
+// Messages: a refusal beside its control, a notice in the corner, a banner while the server is away, and an offer.
 window.tradespace = {};
 
 (() => {
@@ -34,6 +34,17 @@ window.tradespace = {};
     say(notice, text);
     clearTimeout(fading);
     if (text && !lasting) fading = setTimeout(() => say(notice, null), 4000 + 50 * text.length);
+  };
+
+  // A suggestion, with a button for its action. It stays until it is taken or dismissed.
+  const suggestion = place("offer", "status");
+  tradespace.offer = (text, caption, action) => {
+    say(suggestion, text);
+    const button = (textContent) => Object.assign(document.createElement("button"), { type: "button", textContent });
+    const [take, dismiss] = [button(caption), button("Dismiss")];
+    take.dataset.do = JSON.stringify(action ?? {});
+    dismiss.onclick = () => say(suggestion, null);
+    if (text) suggestion.append(take, dismiss);
   };
 
   tradespace.warn = (text) => {

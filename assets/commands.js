@@ -1,4 +1,4 @@
-// Performs the actions that layouts/controls.py puts on buttons, forms and plotted points.
+// What an action can ask for besides an edit: opening, saving, uploading and downloading.
 (() => {
   // A request that fails is explained beside the control that asked for it.
   tradespace.ask = async (url, body) => {
@@ -57,6 +57,7 @@
     },
     async reopen({ draft }) {
       await tradespace.flush();
+      tradespace.offer(null);
       closeDialog();
       await tradespace.enter(draft);
     },
@@ -96,7 +97,7 @@
       tradespace.notify(null);
       if (reply.id) return tradespace.enter(reply.id, page);
       if (reply.file) return tradespace.download(reply.file, body.name);
-      if (reply.edit && (await tradespace.perform({ edit: reply.edit }, control)).error) return;
+      if (reply.edit && (await tradespace.perform({ edit: reply.edit }, control)).error) throw new Error("");
       tradespace.show({ requested: Date.now(), ...reply.view });
     },
     async copy({ text }) {
@@ -104,85 +105,6 @@
       tradespace.notify("Copied.");
     },
   };
-
-  async function edit(asked, control) {
-    const answer = await tradespace.push(asked);
-    if (answer.error) {
-      tradespace.refuse(answer.error, control);
-      document.body.classList.add("refused");
-    } else if (answer.notice) {
-      tradespace.notify(answer.notice + (asked.op === "delete" ? " Undo (Ctrl+Z) brings it back." : ""));
-    }
-    return answer;
-  }
-
-  // Resolves to {error} if the action was refused, and to {changed} if it edited the study.
-  tradespace.perform = async (action, control) => {
-    let answer = {};
-    tradespace.forgive();
-    try {
-      if (action.edit) answer = await edit(action.edit, control);
-      if (answer.error) return answer;
-      if (action.view) tradespace.show(action.view, "page" in action.view);
-      if (action.command) await tradespace.commands[action.command](action, control);
-    } catch (error) {
-      tradespace.notify(null);
-      answer = { error: error instanceof TypeError ? "The server is not answering. Try again when it returns." : error.message };
-      tradespace.refuse(answer.error, control);
-    }
-    return answer;
-  };
-
-  // Rows are redrawn in place, so the focus is sent after a member that moves.
-  function followMove(button) {
-    const action = button.dataset.do;
-    const watching = new MutationObserver(() => {
-      watching.disconnect();
-      [...document.querySelectorAll("[data-do]")].find((each) => each.dataset.do === action)?.focus();
-    });
-    watching.observe(button, { attributeFilter: ["data-do"] });
-  }
-
-  addEventListener("click", (event) => {
-    const control = event.target.closest?.("[data-do]");
-    if (!control || (control.href && (event.ctrlKey || event.metaKey))) return;
-    event.preventDefault();
-    const action = JSON.parse(control.dataset.do);
-    if (action.edit?.op === "move") followMove(control);
-    tradespace.perform(action, control);
-  });
-
-  addEventListener("submit", async (event) => {
-    event.preventDefault();
-    const form = event.target, action = JSON.parse(form.dataset.submit), holder = action.edit ?? action;
-    holder.fields = { ...holder.fields, ...Object.fromEntries(new FormData(form)) };
-    const answer = await tradespace.perform(action, event.submitter ?? form);
-    if (answer.error) return;
-    form.dispatchEvent(new CustomEvent("tradespace:submitted", { detail: holder.fields }));
-    form.closest("dialog")?.close();
-  });
-
-  addEventListener("keydown", (event) => {
-    if (!(event.ctrlKey || event.metaKey)) return;
-    const key = event.key.toLowerCase();
-    // While there is text not yet entered, undo belongs to its field.
-    const undoing = (key === "z" || key === "y") && !event.target.matches("[data-typing], form *");
-    if (!undoing && key !== "s") return;
-    event.preventDefault();
-    tradespace.perform(undoing ? { edit: { op: key === "y" || event.shiftKey ? "redo" : "undo" } } : { command: "save" });
-  });
-
-  const listening = new WeakSet();
-  addEventListener("pointerover", (event) => {
-    const plot = event.target.closest?.(".js-plotly-plot");
-    if (!plot?.on || listening.has(plot)) return;
-    listening.add(plot);
-    plot.on("plotly_click", ({ points: [point] }) => {
-      const cell = plot.closest("[data-cell]")?.dataset.cell;
-      const action = cell ? { edit: { ...JSON.parse(cell).edit, value: [point.x, point.y] } } : point.customdata;
-      if (action?.edit || action?.view) tradespace.perform(action, plot);
-    });
-  });
 
   // The list of recent drafts travels with each request, so it is dropped once its dialog closes.
   addEventListener("close", (event) => event.target.id === "studies" && tradespace.show({ recent: null }), true);

@@ -5,6 +5,7 @@
   const otherTabs = new BroadcastChannel("tradespace");
   const AWAY = "The server is not answering. Your edits are kept here, and are applied when it returns.";
   let draft = null, version = -1, view = {}, queue = [], count = 0, sending = null, away = false, repaints = 0;
+  let serial = 0, refusals = 0;
 
   const post = async (url, body, keepalive = false) => {
     const json = !(body instanceof Blob);
@@ -42,7 +43,7 @@
   const answered = () => void (later && requestAnimationFrame(() => setTimeout(publishLater)));
   window.dash_clientside = Object.assign(window.dash_clientside ?? {}, { tradespace: { answered } });
   const show = (changes, pushed) => {
-    view = { ...view, ...changes, window: tab };
+    view = { ...view, ...changes, window: tab, serial: ++serial };
     history[pushed ? "pushState" : "replaceState"](view, "", `/${view.page}?draft=${draft}`);
     dash_clientside.set_props("view", { data: view });
   };
@@ -54,6 +55,7 @@
     const own = answers.filter((answer) => answer.changed).length;
     const rewound = batch.some(({ edit }) => ["undo", "redo"].includes(edit.op));
     if (rewound || reply.version > version + own) dispatchEvent(new Event("tradespace:replaced"));
+    refusals += answers.filter((answer) => answer.error).length;
     batch.forEach((item, index) => item.answered(answers[index]));
     const added = answers.findLast((answer) => answer.new_test);
     if (added) show({ test: added.new_test });
@@ -93,12 +95,14 @@
     sync();
   });
 
-  // Everything typed, even without Enter, has reached the server.
+  // Everything typed, even without Enter, has reached the server. If any of it is refused, that message stands.
   async function flush() {
+    const before = refusals;
     dispatchEvent(new Event("tradespace:commit"));
     if (sending) await sending;
     if (queue.length) await sync();
     if (queue.length) throw new Error(AWAY);
+    if (refusals > before) throw new Error("");
   }
 
   // Edits left by a tab that closed while the server was away.
@@ -107,8 +111,8 @@
       const reply = await post(editsUrl(), { tab: key.split(" ")[2], edits: JSON.parse(localStorage.getItem(key)) ?? [] });
       if (reply.retry) continue;
       localStorage.removeItem(key);
-      const refused = reply.answers?.find((answer) => answer.error);
-      if (refused) tradespace.refuse(`An edit from before was not made. ${refused.error}`);
+      const refused = (reply.answers ?? []).filter((answer) => answer.error).map((answer) => answer.error);
+      if (refused.length) tradespace.refuse(`Not every edit from before was made. ${[...new Set(refused)].join(" ")}`);
     }
   }
 
@@ -131,12 +135,14 @@
     const opened = id ? { id } : await post("/api/drafts/launch");
     await enter(encodeURIComponent(opened.id ?? "none"), shown);
     if (opened.error) tradespace.refuse(opened.error);
+    if (opened.offer) tradespace.offer(opened.offer.text, "Open that draft", { command: "reopen", draft: opened.offer.draft });
   }
 
   Object.assign(tradespace, {
     post, push, flush, show, recent,
     url: (action) => `/api/drafts/${draft}/${action}`,
     view: () => view,
+    state: () => `${version} ${serial}`,
     draft: () => draft,
     enter: (id, page = view.page) => enter(id, { page }, true),
   });
@@ -151,7 +157,7 @@
     });
   });
   waiting.observe(document.body, { childList: true, subtree: true });
-  addEventListener("popstate", () => flush().then(arrive));
+  addEventListener("popstate", () => flush().finally(arrive).catch(() => {}));
   addEventListener("pagehide", () => {
     dispatchEvent(new Event("tradespace:commit"));
     if (queue.length) post(editsUrl(), { tab, edits: wire(queue) }, true).catch(() => {});

@@ -14,11 +14,14 @@
 
   // What the user entered shows until the server's own value replaces it.
   // Its stages are typing, sent, then accepted or refused.
-  function useEntry({ value, action }, element) {
+  function useEntry({ value, action, options }, element) {
     const entry = useRef(null), [, redraw] = useState();
     const set = (next) => redraw((entry.current = next));
     const drop = (...stages) => stages.includes(entry.current?.stage) && set(null);
     useEffect(() => void drop("accepted", "refused"), [JSON.stringify(value), JSON.stringify(action)]);
+    // A form's menu keeps its choice only while that is on offer, and what the form stands for has not changed.
+    useEffect(() => void (action.name && options && drop("typing")), [JSON.stringify(value)]);
+    if (options && entry.current && !options.some(([each]) => same(each, entry.current.value))) entry.current = null;
     useListener(() => window, "tradespace:replaced", () => {
       drop("accepted");
       if (entry.current?.stage === "sent") entry.current.overtaken = true;
@@ -27,14 +30,17 @@
       if (element.current.tagName !== "SELECT" && detail[action.name] === entry.current?.value) set(null);
     });
 
+    // Text goes to what the field was editing when it was begun, whatever the field has been redrawn as since.
+    const begun = () => (entry.current?.stage === "typing" && entry.current.action) || action;
+
     async function send(entered, gesture) {
       if (action.name) return set({ value: entered, stage: "typing" });
       const sent = { value: entered, stage: "sent" };
+      const { edit, into } = begun();
       set(sent);
-      const wrapped = action.cell ? [entered, ...action.cell] : entered;
       const asked = {
-        edit: action.edit && { ...action.edit, value: wrapped, gesture },
-        view: action.into && { [action.into]: action.edit ? entered.trim() : entered },
+        edit: edit && { ...edit, value: entered, gesture },
+        view: into && { [into]: edit ? entered.trim() : entered },
       };
       const answer = await tradespace.perform(asked, element.current);
       if (entry.current !== sent) return;
@@ -48,7 +54,7 @@
     return {
       shown: entry.current ? entry.current.value : value,
       stage: entry.current?.stage,
-      type: (text) => set({ value: text, stage: "typing" }),
+      type: (text) => set({ value: text, stage: "typing", action: begun() }),
       abandon: () => action.name || set(null),
       send, commit,
     };
@@ -103,9 +109,10 @@
   // A grid of fields. Enter and the arrows move between cells, and a pasted block goes to the server whole.
   function Sheet({ label, rows, columns, cells, rowActions, cellAction, paste }) {
     const at = (input) => [input.closest("tr").sectionRowIndex, input.closest("td").cellIndex - 1];
+    const [rowKeys, columnKeys] = [tradespace.useKeys(rows), tradespace.useKeys(columns)];
     const action = (i, j) => cellAction
-      ? { ...cellAction, cell: [i, j] }
-      : { edit: { ...rowActions[i].edit, path: [...rowActions[i].edit.path, j], fields: { state: columns[j] } } };
+      ? { edit: { ...cellAction.edit, fields: { row: rows[i], column: columns[j] } } }
+      : { edit: { ...rowActions[i].edit, fields: { state: columns[j] } } };
 
     function onKeyDown({ key, target, currentTarget, nativeEvent }) {
       const [start, end] = [target.selectionStart === 0, target.selectionEnd === target.value.length];
@@ -118,17 +125,17 @@
 
     function onPaste(event) {
       const text = event.clipboardData.getData("text/plain");
-      if (!/[\t\n;]|\d,? +\d/.test(text.trim())) return;
+      if (!/[\t\n;]|\d,? +\d/.test(text.replace(/\r?\n$/, ""))) return;
       event.preventDefault();
       dispatchEvent(new Event("tradespace:commit"));
-      tradespace.perform({ edit: { ...paste.edit, value: [text, ...at(event.target)] } }, event.target);
+      tradespace.perform({ edit: { ...paste.edit, value: [text, ...at(event.target), rows, columns] } }, event.target);
     }
 
     const cell = (value, i, j) => paste ? h(Field, { kind: "number", label: `${rows[i]}, ${columns[j]}`, value, action: action(i, j) }) : value;
     return h("table", { className: "sheet", "aria-label": label, onKeyDown, onPaste },
       h("thead", null, h("tr", null, h("td"), columns.map((name, j) => h("th", { key: j, scope: "col" }, name)))),
-      h("tbody", null, cells.map((line, i) => h("tr", { key: i },
-        h("th", { scope: "row" }, rows[i]), line.map((value, j) => h("td", { key: j }, cell(value, i, j)))))));
+      h("tbody", null, cells.map((line, i) => h("tr", { key: rowKeys[i] },
+        h("th", { scope: "row" }, rows[i]), line.map((value, j) => h("td", { key: columnKeys[j] }, cell(value, i, j)))))));
   }
 
   // A table to read, sorted by a click on a heading. With actions, a row can be chosen.

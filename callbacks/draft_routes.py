@@ -8,9 +8,10 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from callbacks.workspace import Workspace
 from classifier import edits, limits, study_file
 from classifier.database import StorageError
-from classifier.drafts import MissingDraftError
+from classifier.draft_rows import MissingDraftError
 from classifier.errors import StudyError
 from classifier.schema import Section
+from layouts import shell
 
 Reply = dict[str, Any]
 
@@ -31,7 +32,9 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/launch")
     def launch() -> Reply:
-        return {"id": workspace.open(workspace.launch)}
+        left = workspace.writable and drafts.left_unsaved(workspace.writable)
+        offer = left and {"draft": left.id, "text": shell.left_unsaved(left)}
+        return {"id": workspace.open(workspace.launch), "offer": offer}
 
     @routes.post("/example")
     def example() -> Reply:

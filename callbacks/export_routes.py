@@ -8,7 +8,7 @@ from callbacks.workspace import Workspace
 from classifier.analysis import Analysis
 from classifier.errors import StudyError
 from classifier.memo import digest
-from layouts import catalogue
+from layouts import catalogue, pins
 from layouts.figures.base import SIZES, printable
 from layouts.report import content, pdf
 
@@ -31,6 +31,12 @@ def blueprint(workspace: Workspace) -> Blueprint:
             "title": drawn.title,
             "content": spellings.get(asked["format"], lambda: printable(drawn, SIZES[asked["size"]]))(),
         }
+
+    @routes.post("/pin")
+    def pin(draft: str) -> dict[str, Any]:
+        asked = request.get_json()
+        value = pins.pinning(workspace.analysis(draft), asked["kind"], asked["options"])
+        return {"edit": {"op": "pin_figure", "value": value, "fields": {"caption": asked["caption"]}}}
 
     @routes.post("/figure.pdf")
     def figure_pdf(draft: str) -> Response:

@@ -11,7 +11,7 @@ from dash.exceptions import PreventUpdate
 from callbacks import classify, data, explore, panels, report, robustness, spatial, trade
 from callbacks.panels import Panels, Visit
 from callbacks.workspace import Workspace
-from classifier.drafts import MissingDraftError
+from classifier.draft_rows import MissingDraftError
 from layouts import classify as classify_page
 from layouts import robustness as robustness_page
 from layouts import shell
@@ -50,12 +50,13 @@ def _header(visit: Visit) -> Any:
         draft = visit.draft
     except MissingDraftError:
         draft = None
-    return shell.header(draft, {name: page.label for name, page in PAGES.items()}, _page_name(visit.view))
+    return shell.header(draft, {name: page.label for name, page in PAGES.items()}, _page_name(visit.selections))
 
 
 def _recent(visit: Visit) -> Any:
     """Only the browser knows which drafts are its own, and it says so only while the list is open."""
-    return shell.recent(visit.workspace.drafts.summaries(visit.view["recent"])) if visit.view.get("recent") else None
+    drafts = visit.selections.get("recent")
+    return shell.recent(visit.workspace.drafts.summaries(drafts)) if drafts else None
 
 
 def register(app: Dash, workspace: Workspace) -> None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, no_update, set_props
@@ -15,12 +14,13 @@ from classifier.database import StorageError
 from classifier.drafts import Draft
 from classifier.errors import StudyError
 from classifier.jobs import Job
-from classifier.memo import digest
+from classifier.memo import cached_property, digest
 from classifier.study import Study
 from classifier.trade.found import Found
 from layouts import shell
 from layouts.components import View, fault, working
 from layouts.controls import markup, serialised
+from layouts.views import followed
 
 PATIENCE = 0.3  # Seconds that a request waits for a job before it reports progress.
 _PAINTING = 0.1  # Seconds for which a job leaves the cores to the browser, to paint a rough answer.
@@ -38,7 +38,7 @@ class Visit:
 
     workspace: Workspace
     draft_id: str
-    view: View
+    selections: View  # As the tab has them.
     rough: bool
     waiting: bool = False  # Set by a panel that wants to be drawn again shortly.
     refining: float | None = None  # The share done of the answer that will replace this one.
@@ -51,6 +51,10 @@ class Visit:
     @property
     def study(self) -> Study:
         return self.draft.study
+
+    @cached_property
+    def view(self) -> View:
+        return followed(self.selections, self.study, self.draft.renames)
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -79,7 +83,7 @@ class Visit:
             time.sleep(_PAINTING)
             return draw(Analysis(study, tables, False, job.progress, found))
 
-        at_hand = [tables.has(each) for each in (study.data, study.points) if each]
+        at_hand = [tables.has(each) for each in (*study.tables, study.points) if each]
         key = digest(self.draft.digest, self.view, at_hand, id(found))
         job = self.workspace.jobs.run((self.draft_id, self.view.get("window"), name), key, work)
         if not (job.answered if self.rough else job.done).wait(PATIENCE) and not job.answered.is_set():
@@ -101,6 +105,7 @@ def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit],
         Output(f"{name}-problem", "children"),
         Output(f"{name}-shown", "data"),
         Output(f"{name}-again", "max_intervals"),
+        Output(f"{name}-problem", "data-drawn"),
         Input(shell.DRAFT if leading else shell.DRAFT_LATER, "data"),
         Input(shell.VIEW, "data"),
         Input(f"{name}-again", "n_intervals"),
@@ -116,7 +121,9 @@ def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit],
         if leading:
             set_props(shell.ANSWERED, {"data": time.time()})
         again = (ticks or 0) + 1 if visit.waiting or any(each.refinable for each in visit.analyses) else no_update
-        return *_changes(content, problem and serialised(problem), shown or [None, None]), again
+        # An action that carries a result waits until this is the tab's own state; see assets/actions.js.
+        drawn = f"{draft['version']} {visit.selections.get('serial')}" if again is no_update else no_update
+        return *_changes(content, problem and serialised(problem), shown or [None, None]), again, drawn
 
 
 def _changes(content: str | None, message: str | None, shown: _Shown) -> tuple[Any, Any, Any]:

@@ -12,9 +12,11 @@ from classifier.study_file import example, load, save
 from classifier.trade.search import search
 
 if TYPE_CHECKING:
-    from classifier.cases import classify, classify_table, next_tests
-    from classifier.data.fitting import fit, learn
+    from classifier.case_tables import classify_table
+    from classifier.cases import classify, next_tests
+    from classifier.data.fitting import fit
     from classifier.data.reading import read_table
+    from classifier.data.teaching import learn
     from classifier.data.validation import validate
 
 __all__ = [
@@ -42,8 +44,10 @@ __all__ = [
 __getattr__ = lazy.exports(
     __name__,
     {
-        "cases": ("classify", "classify_table", "next_tests"),
-        "data.fitting": ("fit", "learn"),
+        "cases": ("classify", "next_tests"),
+        "case_tables": ("classify_table",),
+        "data.fitting": ("fit",),
+        "data.teaching": ("learn",),
         "data.validation": ("validate",),
         "data.reading": ("read_table",),
     },

@@ -1,15 +1,14 @@
 """Everything that the dashboard and the report compute from a study, remembered by content."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from classifier import designs, evaluation, likelihoods
 from classifier.errors import StudyError
+from classifier.evidence import Evidence, Tables
 from classifier.jobs import Progress, ignore
-from classifier.memo import Memo, digest
+from classifier.memo import Memo, cached_property, digest
 from classifier.result import Result
 from classifier.settings import TableFile
 from classifier.simulation import simulate
@@ -31,16 +30,6 @@ _ROUGH = evaluation.Budget(exact=1e8, estimate=4e7)  # For a first look.
 _results, _analyses, _rows, _findings = Memo(128), Memo(48), Memo(3), Memo(2)
 
 RECOMMENDED = "recommended"
-
-
-class Tables(Protocol):
-    """Where a study's rows may be at hand."""
-
-    def has(self, origin: TableFile) -> bool: ...
-
-    def keep(self, origin: TableFile) -> None: ...
-
-    def table(self, origin: TableFile) -> "DataTable": ...
 
 
 @dataclass
@@ -78,13 +67,13 @@ class Analysis:
             found = self.search()
             return found.choice.design, "the recommended design" if found.recommended else "the closest design"
         uses = designs.resolve(self.study, which)
-        return uses, f"the design that costs {designs.cost(self.study, uses):,.10g}"
+        return uses, f"the design that costs {designs.cost(self.study, uses):,.10g} {self.study.cost_unit}".rstrip()
 
     @cached_property
     def _model(self) -> str:
         """A digest of the parts of the study that scores depend on."""
         model = self.study.model_dump_json(include={"classes", "tests", "suites", "data"})
-        return digest(model, self.rows_at_hand)
+        return digest(model, self.absent_tables)
 
     def remembered(self, compute: Callable[[], _Value], *key: object) -> _Value:
         return _analyses.get(digest(self._model, *key), compute)
@@ -105,29 +94,33 @@ class Analysis:
         return self.tables.table(origin)
 
     @cached_property
-    def rows_at_hand(self) -> bool:
-        return bool(self.study.data and self.tables and self.tables.has(self.study.data))
+    def absent_tables(self) -> list[str]:
+        """The names of the study's tables that are not at hand."""
+        return [each.file for each in self.study.tables if not (self.tables and self.tables.has(each))]
 
     @cached_property
+    def evidence(self) -> Evidence:
+        study = self.study
+        if study.data is None:
+            return Evidence()
+        key = digest(study.model_dump_json(include={"tests", "data"}), study.class_names, self.absent_tables)
+        return _rows.get(key, lambda: Evidence.of(study, self.tables))
+
+    @property
     def rows(self) -> "HeldOut | None":
-        """The study's own rows, while they are at hand and its histograms are as fitted."""
-        study, tables = self.study, self.tables
-        if not (study.data and tables and self.rows_at_hand):
-            return None
-        from classifier.data.held_out import HeldOut
+        """The study's own rows, if they can score a design whose tests they have."""
+        return self.evidence.scoring(())
 
-        def held_out() -> HeldOut | None:
-            assert study.data is not None
-            with suppress(StudyError):
-                rows = HeldOut.of(study, tables.table(study.data))
-                return rows if rows.seen.counts.all() else None
-            return None
+    @property
+    def knowing_its_rows(self) -> Study:
+        """The study, with a fingerprint of its rows if it had none and they are at hand."""
+        from classifier.data.own_rows import with_record
 
-        return _rows.get(digest(study.model_dump_json(include={"tests", "data"}), study.class_names), held_out)
+        return with_record(self.study, self.evidence.rows.seen) if self.evidence.rows else self.study
 
     def headline(self, uses: designs.Uses) -> Result:
         """The held-out result where there is one, and otherwise the model's prediction."""
-        if (rows := self.rows) and rows.covers(uses):
+        if rows := self.evidence.scoring(uses):
             return _results.get(digest(self._model, uses), lambda: rows.result(self.study, uses))
         return self.predicted(uses)
 
@@ -140,10 +133,11 @@ class Analysis:
         return digest(self._model, "search", self.study.requirements)
 
     @property
-    def _choosing_rows(self) -> "HeldOut | None":
-        """The rows, if they cover every test that a search may use."""
-        tests = [test for test in self.study.test_names if self.study.requirements.forced.get(test) != "out"]
-        return self.rows if self.rows and all(test in self.rows.seen.values for test in tests) else None
+    def why_search_is_modelled(self) -> str:
+        """What keeps the rows from choosing among the designs, if anything does."""
+        study, forced = self.study, self.study.requirements.forced
+        tests = [test for test in study.test_names if forced.get(test) != "out" and designs.options(study, test)]
+        return self.evidence.why_not(tests) or self.evidence.why_no_split
 
     def search(self, progress: search.Progress | None = None) -> Found:
         """A search that was stopped is not remembered."""
@@ -155,7 +149,7 @@ class Analysis:
         if found := self.found or _analyses.peek(self.search_key):
             self.found = found
             return found
-        rows = self._choosing_rows
+        rows = None if self.why_search_is_modelled else self.rows
         findings = _findings.get((self._model, rows is None), lambda: Findings(self.study, rows))
         self.found = search.Search(self.study, findings, progress=progress or tell).run()
         if self.found.finished:
@@ -163,7 +157,7 @@ class Analysis:
         return self.found
 
     def worth(self, uses: designs.Uses) -> tuple[Result, list[worth.Worth]]:
-        rows = self.rows if self.rows and self.rows.covers(dict.fromkeys(self.study.test_names, "")) else None
+        rows = self.evidence.scoring(test for test in self.study.test_names if designs.options(self.study, test))
         score = (lambda changed: rows.result(self.study, changed)) if rows else None
         return self.remembered(lambda: worth.worth(self.study, uses, self.progress, score), "worth", uses)
 

@@ -1,46 +1,142 @@
-"""What differs between two studies, in words."""
+"""What differs between two studies, in words, with one entry for each thing that a user would have done."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from classifier import typed
-from classifier.schema import place_name
-from classifier.study import Study
+from classifier import designs, typed
+from classifier.differences import Difference, Path, differences
+from classifier.errors import counted, listing, quoted
+from classifier.merits import MERITS
+from classifier.places import place_name
+from classifier.sensors import KINDS
+from classifier.study import Study, named
+
+_VALUES = {"in": "forced in", "out": "left out", **{name: merit.label.lower() for name, merit in MERITS.items()}}
 
 
 @dataclass(frozen=True)
 class Change:
+    path: Path
     place: str
     before: str
     after: str
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.before} → {self.after}"
+        return f"{self.place}: {self.before} → {self.after}" if self.before else f"{self.place}: {self.after}"
 
 
 def changes(before: Study, after: Study) -> list[Change]:
-    """Members are matched by name, so a rename shows as one removal and one addition."""
-    return list(_changes(before.model_dump(mode="json"), after.model_dump(mode="json"), ()))
+    found, by_topic = differences(before, after), dict[Path, list[Difference]]()
+    rebinned = {each.path[1] for each in found if each.path[0] == "tests" and each.path[2:] == ("edges",)}
+    new_rows = _tables(before) != _tables(after)
+    taught = {test for study in (before, after) for table in study.tables for test in table.tests} if new_rows else ()
+    for each in found:
+        by_topic.setdefault(_topic(each, rebinned, taught), []).append(each)
+    return [_described(topic, alike, before, after) for topic, alike in by_topic.items() if topic]
 
 
-def _changes(old: Any, new: Any, path: tuple[str, ...]) -> Iterator[Change]:
-    if old == new:
-        return
-    if _are_members(old) and _are_members(new):
-        old, new = ({each["name"]: each for each in members} for members in (old, new))
-        kept = [[name for name in members if name in old and name in new] for members in (old, new)]
-        if kept[0] != kept[1]:
-            yield Change(f"Order of the {path[-1]}", _text(kept[0]), _text(kept[1]))
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old | new:
-            yield from _changes(old.get(key), new.get(key), (*path, key))
-    else:
-        yield Change(place_name(path), _text(old), _text(new))
+def summary(found: Sequence[Change], most: int = 160) -> str:
+    if not found:
+        return "no change"
+    first = str(found[0])
+    more = f", and {counted(len(found) - 1, 'more change')}" if len(found) > 1 else ""
+    return (first if len(first) <= most else found[0].place) + more
 
 
-def _are_members(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(each, dict) and "name" in each for each in value)
+def _tables(study: Study) -> list[str]:
+    return [each.sha256 for each in study.tables]
+
+
+def _topic(difference: Difference, rebinned: set[Any], taught: Any) -> Path:
+    """Differences that one edit makes together share a topic. One that only follows from others has none."""
+    if difference.kind != "changed":
+        return difference.path
+    match difference.path:
+        case ("tests", test, "histograms" | "edges", *_) if test in taught:
+            return ("data",)
+        case ("tests", test, "histograms" | "edges", *_):
+            return ("tests", test, "edges" if test in rebinned else "histograms")
+        case ("classes", _, "prior"):
+            return ("priors",)
+        case ("suites", _, "sensors", _, "grades", _, kind, *_) if kind in KINDS:
+            return (*difference.path[:6], "error")
+        case ("suites", _, "sensors", _, kind, *_) if kind in KINDS:
+            return (*difference.path[:4], "error")
+        case ("comparison", side, *_):
+            return ("comparison", side)
+        case ("data", "group" | "credit"):
+            return difference.path
+        case ("data", *_):
+            return ("data",) if taught else ()
+        case ("points", *_):
+            return ("points",)
+        case ("spatial", "x" | "y" as axis, *_):
+            return ("spatial", axis)
+    return difference.path
+
+
+def _described(topic: Path, alike: Sequence[Difference], before: Study, after: Study) -> Change:
+    first = alike[0]
+    match first.kind, topic:
+        case "renamed", _:
+            return Change(topic, place_name((*topic[:-2], first.before)), "", f"renamed {quoted(first.after)}")
+        case "added" | "deleted", _:
+            return Change(topic, place_name(topic), "", first.kind)
+        case "reordered", (*owner, collection, _):
+            place = f"{place_name(owner)}, order" if owner else "Order"
+            return Change(topic, f"{place} of the {collection}", _text(first.before), _text(first.after))
+        case _, ("data",):
+            return Change(topic, "Rows learnt", *(each.data.files if each.data else "none" for each in (before, after)))
+        case _, ("points",):
+            return Change(topic, "Your own points", *map(_points, (before, after)))
+        case _, ("comparison", side):
+            return Change(topic, place_name(topic), *(_side(each, side == "b") for each in (before, after)))
+        case _, ("priors",) if len(alike) > 1:
+            priors = ([each.before for each in alike], [each.after for each in alike])
+            return Change(
+                topic, f"Priors of {listing((quoted(each.path[1]) for each in alike), most=5)}", *map(_text, priors)
+            )
+        case _, ("tests", str(test), "histograms") if len(alike) > 1 or len(first.path) > 4:
+            return _histograms(named(after.tests, test, "test").state_labels, topic, alike)
+        case _, ("tests", _, "edges"):
+            first = next(each for each in alike if each.path == topic)
+        case _, (*_, "error") | ("spatial", "x" | "y") if len(alike) > 1:
+            was, now = ([(each.path, getattr(each, when)) for each in alike] for when in ("before", "after"))
+            return Change(topic, place_name(topic), _fields(was, topic), _fields(now, topic))
+    return Change(topic, place_name(first.path), _text(first.before), _text(first.after))
+
+
+def _histograms(states: Sequence[str], topic: Path, alike: Sequence[Difference]) -> Change:
+    classes = [*dict.fromkeys(each.path[3] for each in alike)]
+    if len(classes) > 1:
+        return Change(topic, place_name(topic), "", f"changed for {listing(map(quoted, classes), most=5)}")
+    where = listing(
+        quoted(states[place]) for each in alike if isinstance(place := each.path[4], int) and place < len(states)
+    )
+    weights = ([each.before for each in alike], [each.after for each in alike])
+    return Change(topic, f"{place_name((*topic, classes[0]))}, at {where}", *map(_text, weights))
+
+
+def _fields(values: Sequence[tuple[Path, Any]], topic: Path) -> str:
+    depth = len(topic) - (topic[-1] == "error")
+    return ", ".join(
+        f"{place_name(path[depth:]).lower()} {_text(value)}" for path, value in values if value is not None
+    )
+
+
+def _side(study: Study, second: bool) -> str:
+    side = designs.compared(study)[second]
+    whole = designs.resolve(study, side.base or {})
+    without = listing((test for test in whole if test not in side.uses), most=4)
+    swaps = (f"{test} from {designs.use_label(use)}" for test, use in side.uses.items() if use != whole.get(test))
+    swapped = listing(swaps, most=4)
+    return (side.base or side.name) + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
+
+
+def _points(study: Study) -> str:
+    points = study.points
+    return f"{points.feature} and {points.label} of {points.file}, at {points.x} and {points.y}" if points else "none"
 
 
 def _text(value: Any) -> str:
@@ -51,8 +147,10 @@ def _text(value: Any) -> str:
             return "yes" if value else "no"
         case dict():
             return "present"
+        case [dict(), *_]:
+            return str(len(value))
         case list():
             return ("; " if isinstance(value[0], list) else ", ").join(map(_text, value))
         case float():
             return typed.shown(value)
-    return str(value)
+    return _VALUES.get(value, str(value))

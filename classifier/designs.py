@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from classifier.errors import StudyError, quoted, unknown
 from classifier.schema import Use
+from classifier.settings import Pin
 from classifier.study import Study, named, require_study, suite_and_grade
 
 Uses = dict[str, Use]
@@ -13,9 +14,14 @@ Design = str | Mapping[str, str | Sequence[str]]
 
 
 def resolve(study: Study, design: Design) -> Uses:
-    """A design as a checked mapping from test to sensor, in the study's order of tests."""
+    """A design as a checked mapping from test to sensor, in the study's order of tests.
+
+    "A" and "B" are the compared designs, unless a suite or a saved design has that name.
+    """
     require_study(study)
     if isinstance(design, str):
+        if design in ("A", "B") and design not in study.design_names:
+            return compared(study)[design == "B"].uses
         if design not in study.design_names:
             raise unknown("suite or saved design", design, study.design_names)
         if any(suite.name == design for suite in study.suites):
@@ -76,6 +82,12 @@ def compared(study: Study) -> tuple[ComparedDesign, ComparedDesign]:
     return _compared(study, 0), _compared(study, 1)
 
 
+def every(study: Study) -> dict[str, Uses]:
+    """The designs that have a name, and then A and B where they differ from those."""
+    named_ones = {name: resolve(study, name) for name in study.design_names}
+    return named_ones | {f"{side.side.upper()}: {side.name}": side.uses for side in compared(study) if side.changed}
+
+
 def _compared(study: Study, position: int) -> ComparedDesign:
     side, names = study.comparison.sides[position], study.design_names
     base = side.design or (names[min(position, len(names) - 1)] if names else None)
@@ -85,3 +97,14 @@ def _compared(study: Study, position: int) -> ComparedDesign:
     spare = {test: found[0] for test in study.test_names if (found := options(study, test))}
     name = "No sensors" if base is None else base if uses == whole else side.name or f"Modified {base}"
     return ComparedDesign("ab"[position], base, uses, spare | chosen, uses != whole, name)
+
+
+def as_pinned(study: Study, pin: Pin) -> Study:
+    """The study with the compared designs that a figure was pinned for."""
+    sides = {
+        letter: side.model_copy(update={"without": tuple(test for test in study.test_names if test not in side.swaps)})
+        for letter, side in pin.sides.items()
+    }
+    for side in sides.values():
+        resolve(study, side.swaps)
+    return study.model_copy(update={"comparison": study.comparison.model_copy(update=sides)})  # type: ignore[arg-type]

@@ -1,36 +1,27 @@
 """Drafts: every edit of a study, kept as revisions, with undo, a pinned baseline and saving."""
 
-import hashlib
 import json
+import logging
 import secrets
 import sqlite3
 import time
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import from_json, to_json
-
-from classifier import edits, study_file
+from classifier import study_file
 from classifier.database import Database
+from classifier.draft_rows import attach, attachment, draft_row, has_revision, pack, unpack, update
+from classifier.edits.base import Renames
 from classifier.errors import StudyError
-from classifier.memo import Memo
-from classifier.study import FORMAT, Study
+from classifier.revisions import Answer, perform
+from classifier.study import Study
 
-KEPT_REVISIONS = 500
-KEPT_BYTES = 50_000_000
 UNTOUCHED_LIFE = 30 * 86_400  # Seconds for which a draft that was only looked at is kept.
 
-Answer = dict[str, Any]
 
-_studies = Memo(8)  # Every panel reads the study that an edit has just validated.
-
-
-class MissingDraftError(StudyError):
-    def __init__(self) -> None:
-        super().__init__("This draft does not exist, or was deleted. Open a study or an example.")
+_FAULT = "That edit was not made, through a fault in Tradespace. Your study is safe; the terminal has the details."
 
 
 @dataclass(frozen=True)
@@ -44,6 +35,7 @@ class Draft:
     can_redo: bool
     file_name: str
     saved_digest: str | None  # Of the study in its file. None until it has one.
+    renames: Renames  # The latest ones.
 
     @property
     def unsaved(self) -> bool:
@@ -58,41 +50,6 @@ class DraftSummary:
     unsaved: bool
 
 
-def _packed(study: Study) -> tuple[str, bytes]:
-    text = to_json({"format": FORMAT, **study.document()})
-    packed = zlib.compress(text, 1)
-    _studies.put(packed, study)
-    return hashlib.sha256(text).hexdigest(), packed
-
-
-def _unpacked(packed: bytes) -> Study:
-    return _studies.get(packed, lambda: Study.checked(from_json(zlib.decompress(packed))))
-
-
-def _row(database: sqlite3.Connection, draft: str) -> sqlite3.Row:
-    query = "SELECT * FROM drafts JOIN revisions ON draft = id AND number = cursor WHERE id = ?"
-    if (row := database.execute(query, [draft]).fetchone()) is None:
-        raise MissingDraftError
-    return row  # type: ignore[no-any-return]
-
-
-def _update(database: sqlite3.Connection, draft: str, **columns: object) -> None:
-    assignments = ", ".join(f"{column} = ?" for column in columns)
-    database.execute(f"UPDATE drafts SET {assignments} WHERE id = ?", [*columns.values(), draft])
-
-
-def _attach(database: sqlite3.Connection, draft: str, name: str, content: str | bytes) -> None:
-    database.execute("INSERT OR REPLACE INTO attachments VALUES (?, ?, ?)", [draft, name, content])
-
-
-def _attachment(database: sqlite3.Connection, draft: str, name: str) -> Any:
-    return database.execute("SELECT content FROM attachments WHERE draft = ? AND name = ?", [draft, name]).fetchone()[0]
-
-
-def _has_revision(database: sqlite3.Connection, draft: str, number: int) -> bool:
-    return bool(database.execute("SELECT 1 FROM revisions WHERE draft = ? AND number = ?", [draft, number]).fetchone())
-
-
 class Drafts:
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder / "drafts.sqlite")
@@ -102,38 +59,46 @@ class Drafts:
 
     def create(self, study: Study, file_name: str, text: str = "", path: Path | None = None) -> str:
         """A new draft's id. `text` is that of the study's file, and `path` where Save may write."""
-        draft, (digest, packed) = secrets.token_urlsafe(16), _packed(study)
+        draft, (digest, packed) = secrets.token_urlsafe(16), pack(study)
         with self.database.writing() as database:
             database.execute(
                 "INSERT INTO drafts (id, touched, file_name, path, saved_digest) VALUES (?, ?, ?, ?, ?)",
                 [draft, time.time(), file_name, path and str(path), digest if text else None],
             )
             database.execute("INSERT INTO revisions VALUES (?, 0, ?, ?, ?)", [draft, digest, study.name, packed])
-            _attach(database, draft, "text", text)
+            attach(database, draft, "text", text)
         return draft
 
     def get(self, draft: str) -> Draft:
         with self.database.reading() as database:
-            row = _row(database, draft)
-            pinned = _attachment(database, draft, "pinned") if row["pinned_digest"] else None
-            before, after = (_has_revision(database, draft, row["cursor"] + step) for step in (-1, 1))
-        study, baseline = _unpacked(row["study"]), pinned and _unpacked(pinned)
+            row = draft_row(database, draft)
+            pinned = attachment(database, draft, "pinned") if row["pinned_digest"] else None
+            before, after = (has_revision(database, draft, row["cursor"] + step) for step in (-1, 1))
+        study, baseline = unpack(row["study"]), pinned and unpack(pinned)
+        file = row["file_name"], row["saved_digest"]
         return Draft(
-            draft, row["version"], study, row["digest"], baseline, before, after, row["file_name"], row["saved_digest"]
+            draft, row["version"], study, row["digest"], baseline, before, after, *file, json.loads(row["renames"])
         )
+
+    def left_unsaved(self, path: Path) -> DraftSummary | None:
+        """A file's latest draft with any edits, if those never reached the file."""
+        with self.database.reading() as database:
+            query = "SELECT id FROM drafts WHERE path = ? AND version > 0 ORDER BY touched DESC LIMIT 1"
+            latest = [row["id"] for row in database.execute(query, [str(path)])]
+        return next((each for each in self.summaries(latest) if each.unsaved), None)
 
     def version(self, draft: str) -> int:
         with self.database.reading() as database:
-            return int(_row(database, draft)["version"])
+            return int(draft_row(database, draft)["version"])
 
     def since_pin(self, draft: str, most: int) -> list[Study]:
         """The latest revisions from the pinned one to the current one, oldest first."""
         with self.database.reading() as database:
-            row = _row(database, draft)
+            row = draft_row(database, draft)
             first = max(row["pinned_at"] or 0, row["cursor"] - most)
             query = "SELECT study FROM revisions WHERE draft = ? AND number BETWEEN ? AND ? ORDER BY number"
             found = database.execute(query, [draft, first, row["cursor"]]).fetchall()
-        return [_unpacked(each["study"]) for each in found]
+        return [unpack(each["study"]) for each in found]
 
     def summaries(self, drafts: Sequence[str]) -> list[DraftSummary]:
         """Those of the given drafts that exist, the latest first."""
@@ -152,24 +117,26 @@ class Drafts:
     def submit(self, draft: str, tab: str, number: int, base: int, edit: Mapping[str, Any]) -> Answer:
         """Apply a tab's numbered edit once, however often it is sent. `base` is the version that it saw."""
         with self.database.writing() as database:
-            row = _row(database, draft)
+            row = draft_row(database, draft)
             receipt = database.execute("SELECT * FROM receipts WHERE draft = ? AND tab = ?", [draft, tab]).fetchone()
             if receipt and number <= receipt["number"]:
                 return json.loads(receipt["answer"]) if number == receipt["number"] else {}
             own_run = row["run_tab"] == tab
+            up_to_date = base == row["version"] or (own_run and base >= row["run_start"])
             try:
-                if base != row["version"] and not (own_run and base >= row["run_start"]):
-                    raise StudyError(
-                        "Another tab had changed this draft, so this edit was not made. The page is up to date now: "
-                        "make it again."
-                    )
-                columns, answer = _perform(database, row, dict(edit))
+                columns, answer = perform(database, row, dict(edit), tab, None if up_to_date else base)
             except StudyError as error:
                 columns, answer = {}, {"error": str(error)}
+            except sqlite3.Error:
+                raise
+            except Exception:
+                # The edits queued behind this one must still be made.
+                logging.getLogger(__name__).exception("The edit %s failed", edit.get("op"))
+                columns, answer = {}, {"error": _FAULT}
             if columns:
                 run = {"run_tab": tab, "run_start": row["run_start" if own_run else "version"]}
                 columns = {"gesture": None, "version": row["version"] + 1, "touched": time.time()} | run | columns
-                _update(database, draft, **columns)
+                update(database, draft, **columns)
             answer["changed"] = bool(columns)
             database.execute(
                 "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)", [draft, tab, number, json.dumps(answer)]
@@ -179,8 +146,8 @@ class Drafts:
     def save(self, draft: str, writable: Path | None) -> Answer:
         """Write a draft to its file, if that is `writable` and unchanged. Otherwise give text to download."""
         with self.database.writing() as database:
-            row, original = _row(database, draft), _attachment(database, draft, "text")
-            text = study_file.dumps(_unpacked(row["study"]), original)
+            row, original = draft_row(database, draft), attachment(database, draft, "text")
+            text = study_file.dumps(unpack(row["study"]), original)
             answer = {"file_name": row["file_name"], "text": text}
             if writable and row["path"] == str(writable):
                 try:
@@ -191,40 +158,6 @@ class Drafts:
                 except StudyError as error:
                     return answer | {"notice": f"{error} Your study is downloaded instead."}
                 answer = {"notice": f"Saved to {writable.name}."}
-                _attach(database, draft, "text", text)
-            _update(database, draft, saved_digest=row["digest"], touched=time.time())
+                attach(database, draft, "text", text)
+            update(database, draft, saved_digest=row["digest"], touched=time.time())
         return answer
-
-
-def _perform(database: sqlite3.Connection, row: sqlite3.Row, edit: dict[str, Any]) -> tuple[dict[str, object], Answer]:
-    """The columns of the draft that an edit changes, and the answer to it."""
-    draft, cursor = row["id"], row["cursor"]
-    match edit.get("op"):
-        case "undo" | "redo" as direction:
-            wanted = cursor + (1 if direction == "redo" else -1)
-            return {"cursor": wanted} if _has_revision(database, draft, wanted) else {}, {}
-        case "pin":
-            _attach(database, draft, "pinned", row["study"])
-            return {"pinned_digest": row["digest"], "pinned_at": cursor}, {}
-        case "unpin":
-            return {"pinned_digest": None, "pinned_at": None}, {}
-    gesture, before = edit.pop("gesture", None), _unpacked(row["study"])
-    edited = edits.apply(before, edit, json.loads(row["renames"]))
-    digest, packed = _packed(edited.study)
-    if digest == row["digest"]:
-        return {}, {"notice": edited.notice}
-    number = cursor if gesture and gesture == row["gesture"] else cursor + 1
-    oldest = number - max(20, min(KEPT_REVISIONS, KEPT_BYTES // len(packed)))
-    database.execute("DELETE FROM revisions WHERE draft = ? AND (number >= ? OR number < ?)", [draft, number, oldest])
-    database.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?)", [draft, number, digest, edited.study.name, packed])
-    pinned_at = row["pinned_at"] and min(row["pinned_at"], cursor)
-    new_tests = [name for name in edited.study.test_names if name not in before.test_names]
-    return (
-        {
-            "cursor": number,
-            "gesture": gesture and str(gesture),
-            "renames": json.dumps(edited.renames),
-            "pinned_at": pinned_at,
-        },
-        {"notice": edited.notice, "new_test": new_tests[0] if new_tests else None},
-    )

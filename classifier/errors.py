@@ -10,7 +10,7 @@ class StudyError(ValueError):
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = f'"{value}"' if isinstance(value, str) else f"{value:g}" if type(value) is float else str(value)
+    text = f'"{value}"' if isinstance(value, str) else f"{value:.12g}" if type(value) is float else str(value)
     return text if len(text) <= 70 else text[:67] + "…"
 
 

@@ -80,6 +80,7 @@ def solve(
     checkpoint: Callable[[], None] = ignore,
 ) -> Result:
     """Score prepared tables. A checkpoint may raise, to abandon an estimate."""
+    problem = problem.with_last_resorts()
     if exact_work(problem) <= budget.exact:
         matrix = exact.cross([table.merged for table in problem.tables], problem.bias)
         return assemble(study, uses, "exact", matrix, truth=truth)

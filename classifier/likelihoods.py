@@ -1,18 +1,20 @@
 """Likelihood tables, from which every analysis starts, and the decision rule."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from classifier import designs
 from classifier.arrays import Floats, Integers, normalised
 from classifier.errors import StudyError, quoted
+from classifier.memo import cached_property
 from classifier.readings import reading_chances
 from classifier.study import Sensor, Study, Test, require_study
 
 # Classes whose log scores are this close to the best share the decision.
 TIE = 1e-9
+# The score of a class that costs nothing to miss: below that of any other, unless the other is ruled out.
+_LAST_RESORT = -1e6
 
 Readings = tuple[Floats, Floats]  # Chances and scores, readings by classes.
 
@@ -48,6 +50,17 @@ class Problem:
     @property
     def believed(self) -> bool:
         return all(table.believed for table in self.tables)
+
+    def with_last_resorts(self) -> "Problem":
+        """For the kernels, which add up scores and know nothing of classes that cost nothing to miss."""
+        free = self.bias == -np.inf
+        if not free.any():
+            return self
+        tables = (
+            Table(each.position, each.chances, np.where(free & (each.scores > -np.inf), 0, each.scores), believed=False)
+            for each in self.tables
+        )
+        return Problem(tuple(tables), np.where(free, _LAST_RESORT, self.bias))
 
 
 def likelihood(study: Study, test: Test, sensor: Sensor) -> Floats:
@@ -99,9 +112,12 @@ def require_same_shape(study: Study, truth: Study) -> None:
             raise StudyError(f"Test {quoted(test.name)} has other states or edges in the truth. {remedy}")
 
 
-def decision_shares(totals: Floats) -> Floats:
-    """Each case's decision, from its summed scores: shared among ties, and by all if all are ruled out."""
-    return normalised(totals >= totals.max(axis=-1, keepdims=True) - TIE)
+def decision_shares(totals: Floats, bias: Floats) -> Floats:
+    """Each case's decision, from its summed scores: shared among ties, and by all only if all are ruled out."""
+    weighed = totals + bias
+    if (free := bias == -np.inf).any():
+        weighed = np.where(free & (totals > -np.inf), _LAST_RESORT, weighed)
+    return normalised(weighed >= weighed.max(axis=-1, keepdims=True) - TIE)
 
 
 def posteriors(totals: Floats) -> Floats:

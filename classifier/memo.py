@@ -1,12 +1,27 @@
-"""A small cache keyed by content, shared between threads."""
+"""Small caches that threads can share."""
 
 import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 _Value = TypeVar("_Value")
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property:  # noqa: N801
+        """Python 3.11's own holds one lock for all instances, so one slow study would hold up every other."""
+
+        def __init__(self, compute):
+            self.compute, self.__doc__ = compute, compute.__doc__
+
+        def __get__(self, instance, owner):
+            if instance is None:
+                return self
+            return instance.__dict__.setdefault(self.compute.__name__, self.compute(instance))
 
 
 class Memo:

@@ -21,6 +21,11 @@ class Cell:
 
 def block(text: str) -> Block:
     """The pasted cells as a rectangle, without empty rows and columns or a title above them."""
+    return _without_empty(_in_place(text))
+
+
+def _in_place(text: str) -> Block:
+    """With every blank cell where it was. Between rows of several cells, an empty line holds none."""
     separator = next((mark for mark in "\t;" if mark in text), None)
     if separator is None:
         lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -28,20 +33,45 @@ def block(text: str) -> Block:
         separator = "\t" if one_column else " " if "," not in text else _beside_commas(lines)
     try:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        rows = [[cell.strip() for cell in row] for row in reader if any(cell.strip() for cell in row)]
+        rows = [[cell.strip() for cell in row] for row in reader]
     except csv.Error as error:
         raise StudyError(f"The pasted text is not a table ({error}). Copy cells from a spreadsheet.") from None
-    if not rows:
+    if not any(map(any, rows)):
         raise StudyError("There is nothing to paste. Copy some cells first.")
     width = max(map(len, rows))
     limits.require_at_most(len(rows) * width, limits.HISTOGRAM_VALUES, "pasted cells")
+    return [row + [""] * (width - len(row)) for row in rows if row or width == 1]
+
+
+def _without_empty(pasted: Block) -> Block:
+    rows = [row for row in pasted if any(row)]
     while (
         sum(map(bool, rows[0])) == 1 and not _is_numeric(rows[0]) and any(sum(map(bool, row)) > 2 for row in rows[1:3])
     ):
         del rows[0]
-    rows = [row + [""] * (width - len(row)) for row in rows]
-    used = [column for column in range(width) if any(row[column] for row in rows)]
+    used = [column for column in range(len(rows[0])) if any(row[column] for row in rows)]
     return [[row[column] for column in used] for row in rows]
+
+
+def _for_grid(text: str, height: int, width: int) -> Block:
+    """Blanks are zeros, in place. Empty rows and columns go only if they lie outside the labels, or cannot fit."""
+    pasted = _in_place(text)
+    compact = _without_empty(pasted)
+    if all(map(_is_numeric, pasted)):
+        tall, wide = len(pasted) > height, len(pasted[0]) > width
+        if (tall and len(compact) < height) or (wide and len(compact[0]) < width):
+            return pasted  # Which of its blanks are zeros cannot be told, so it is refused for its size.
+        rows = [row for row in pasted if any(row) or not tall]
+        used = [column for column in range(len(rows[0])) if any(row[column] for row in rows) or not wide]
+        return [[row[column] for column in used] for row in rows]
+    # A header names each of its columns, and labels each of their rows. Only an unnamed direction keeps its blanks.
+    top, left = (
+        not _is_numeric(compact[0][1:] or compact[0]),
+        not _is_numeric([row[0] for row in compact[1:] or compact]),
+    )
+    if top == left or len(pasted) > height + top or len(pasted[0]) > width + left:
+        return compact
+    return pasted if any(pasted[0]) and any(row[0] for row in pasted) else compact
 
 
 def _beside_commas(lines: list[str]) -> str:
@@ -62,7 +92,7 @@ def _is_numeric(cells: Sequence[str]) -> bool:
 
 def cells(text: str, rows: Sequence[str], columns: Sequence[str], anchor: tuple[int, int]) -> list[Cell]:
     """Where each pasted number goes: by its headers if they name the grid's, and else from the anchor."""
-    pasted = block(text)
+    pasted = _for_grid(text, len(rows), len(columns))
     top, left = pasted[0][1:], [row[0] for row in pasted[1:]]
     if not _named(top, columns) and not _named(left, rows) and _named(top, rows) and not _is_numeric(pasted[0]):
         pasted = [list(column) for column in zip(*pasted, strict=True)]

@@ -1,6 +1,6 @@
 """A design's confusion matrix, with its merits, its method and its error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
@@ -8,17 +8,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from classifier import designs, merits
-from classifier.arrays import Floats
+from classifier.arrays import Flags, Floats, normalised
 from classifier.errors import StudyError
+from classifier.memo import cached_property
 from classifier.study import Study
 
 if TYPE_CHECKING:
     import pandas as pd
 
+# The methods of a result that comes from rows.
+HELD_OUT, KEPT_BACK, NEW_ROWS = "held out", "kept back from the search", "new rows"
+FLATTERING = "fitting rows, so flattering"
+
+_ARRAYS = ("matrix", "standard_error", "detection", "false_alarm", "precision")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Rows are the truth and columns the decision, with classes in the study's order."""
+    """Rows are the truth and columns the decision, with classes in the study's order. A class with no rows is NaN."""
 
     classes: tuple[str, ...]
     design: designs.Uses
@@ -30,6 +37,7 @@ class Result:
     standard_error: Floats
     diagonal_covariance: Floats
     draws: Floats  # For each class: the draws, runs or rows behind its row. Zero when exact.
+    caveats: tuple[str, ...] = ()  # What the rows lacked, in sentences.
 
     def __post_init__(self) -> None:
         self.matrix.flags.writeable = self.standard_error.flags.writeable = False
@@ -43,13 +51,24 @@ class Result:
         """Whether this is the model's prediction, rather than a score on real rows."""
         return self.method in ("exact", "estimate", "simulation")
 
+    @cached_property
+    def _scored(self) -> Flags:
+        return np.asarray(~np.isnan(self.detection))
+
+    @cached_property
+    def _weights(self) -> tuple[Floats, Floats]:
+        """The priors and the miss costs of the classes scored, over which the merits are taken."""
+        if self._scored.all():
+            return self.priors, self.miss_costs
+        return normalised(self.priors[self._scored]), self.miss_costs[self._scored]
+
     def merit(self, name: str) -> float:
-        return float(merits.merit_named(name).of(self.detection, self.priors, self.miss_costs))
+        return float(merits.merit_named(name).of(self.detection[self._scored], *self._weights))
 
     def merit_error(self, name: str) -> float:
         """A merit's standard error."""
-        weights = self.priors, self.miss_costs
-        return merits.standard_error(merits.merit_named(name), self.detection, self.diagonal_covariance, *weights)
+        covariance = self.diagonal_covariance[self._scored][:, self._scored]
+        return merits.standard_error(merits.merit_named(name), self.detection[self._scored], covariance, *self._weights)
 
     @property
     def diagonal_product(self) -> float:
@@ -62,7 +81,7 @@ class Result:
     @property
     def diagonal_root(self) -> float:
         """The diagonal product's N-th root, which stays readable with many classes."""
-        return float((self.detection ** (1 / len(self.classes))).prod())
+        return float((self.detection[self._scored] ** (1 / self._scored.sum())).prod())
 
     @property
     def accuracy(self) -> float:
@@ -87,24 +106,25 @@ class Result:
     @property
     def false_alarm(self) -> Floats:
         """For each class, the chance of deciding it when the truth is another."""
-        return np.asarray((self.rivals * self.matrix).sum(axis=0))
+        return np.asarray((self.rivals * self.matrix)[self._scored].sum(axis=0))
 
     @property
     def rivals(self) -> Floats:
         """The chance of each true class (rows), given that it is not the column's."""
-        others = self.priors[:, None] * (1 - np.eye(len(self.classes)))
-        return np.asarray(others / others.sum(axis=0))
+        others = (self.priors * self._scored)[:, None] * (1 - np.eye(len(self.classes)))
+        with np.errstate(invalid="ignore"):
+            return np.asarray(others / others.sum(axis=0))
 
     @property
     def precision(self) -> Floats:
         """For each class, the chance that a decision for it is right. NaN if it is never decided."""
-        decided = self.priors @ self.matrix
+        decided = self.priors[self._scored] @ self.matrix[self._scored]
         return np.divide(self.priors * self.detection, decided, out=np.full_like(decided, np.nan), where=decided > 0)
 
     @property
     def counts(self) -> Floats:
         """Of a simulation's runs, or of a table's rows. A tie counts in fractions."""
-        return np.asarray((self.matrix * self.draws[:, None]).round(9))
+        return np.asarray(np.nan_to_num(self.matrix * self.draws[:, None]).round(9))
 
     def interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
         """Each cell's lower and upper limit: Wilson's for counts, and normal for an estimate."""
@@ -120,7 +140,11 @@ class Result:
             return "exact"
         basis = {"estimate": "estimated", "simulation": f"simulated, {self.draws[0]:,.0f} runs a class"}
         how = basis.get(self.method, f"{self.method}, {self.draws.sum():,.0f} rows")
-        return f"{how}; standard error up to {self.standard_error.max():.2g}"
+        return f"{how}; standard error up to {np.nanmax(self.standard_error):.2g}"
+
+    def over(self, other: "Result") -> "Result":
+        """With only the classes that another result scored, so that their merits compare."""
+        return replace(self, matrix=np.where(np.isnan(other.matrix), np.nan, self.matrix))
 
     def frame(self) -> "pd.DataFrame":
         """The confusion matrix, labelled."""
@@ -144,11 +168,8 @@ class Result:
             **{name: self.merit(name) for name in merits.MERITS},
             **{f"{name}_error": self.merit_error(name) for name in merits.MERITS},
             "classes": self.classes,
-            "matrix": self.matrix.tolist(),
-            "standard_error": self.standard_error.tolist(),
-            "detection": self.detection.tolist(),
-            "false_alarm": self.false_alarm.tolist(),
-            "precision": [None if np.isnan(value) else value for value in self.precision.tolist()],
+            **{name: _without_nan(getattr(self, name)) for name in _ARRAYS},
+            "caveats": self.caveats,
         }
 
     def __repr__(self) -> str:
@@ -159,6 +180,10 @@ class Result:
 
     def _repr_html_(self) -> str:
         return f"<p>{escape(repr(self))}</p>{self.frame().to_html(float_format='{:.4f}'.format)}"
+
+
+def _without_nan(values: Floats) -> Any:
+    return np.where(np.isnan(values), np.array(None), values).tolist()
 
 
 def normal_quantile(confidence: float) -> float:
@@ -205,6 +230,7 @@ def assemble(
 def from_counts(study: Study, uses: designs.Uses, method: str, counts: Floats, truth: Study | None = None) -> Result:
     """A result from decisions that were counted, with binomial errors that a count of zero does not escape."""
     totals = counts.sum(axis=1, keepdims=True).round()
-    matrix = (counts / totals).clip(0, 1)
-    error = np.sqrt(matrix * (1 - matrix) / totals + 1 / totals**2)
+    divisor = np.where(totals > 0, totals, np.nan)
+    matrix = (counts / divisor).clip(0, 1)
+    error = np.sqrt(matrix * (1 - matrix) / divisor + 1 / divisor**2)
     return assemble(study, uses, method, matrix, truth=truth, standard_error=error, draws=totals[:, 0])

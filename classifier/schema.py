@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from classifier import limits
 from classifier.errors import StudyError, quoted
+from classifier.places import place_name
 
 
 def _one_line(name: str) -> str:
@@ -31,7 +32,18 @@ Probability = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=
 Use = Name | tuple[Name, Name]
 
 
-class Section(BaseModel):
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass as _Checking
+else:
+
+    class _Checking(type(BaseModel)):
+        """Calling a section's class checks as `checked` does. An `__init__` would hide where a nested fault lies."""
+
+        def __call__(cls, **fields):
+            return cls.checked(fields)
+
+
+class Section(BaseModel, metaclass=_Checking):
     """A frozen part of a study, validated once."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
@@ -43,7 +55,9 @@ class Section(BaseModel):
             return cls.model_validate(document)
         except ValidationError as error:
             first = error.errors(include_url=False)[0]
-            place = place_name(_named_path(document, first["loc"]))
+            place = place_name(
+                _named_path(document, first["loc"][: -1 if first["type"] == "extra_forbidden" else None])
+            )
             raise StudyError(f"{place}: {_fault(first)}" if place else _fault(first)) from None
 
     def document(self) -> dict[str, Any]:
@@ -55,21 +69,6 @@ def require_distinct(names: Iterable[str], what: str) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise StudyError(f"Two {what} are called {quoted(name)}. Rename one.")
-
-
-_MEMBER = {
-    "classes": "class",
-    "tests": "test",
-    "suites": "suite",
-    "designs": "design",
-    "histograms": "histogram of",
-    "sensors": "sensor for",
-    "grades": "grade",
-    "uses": "test",
-    "matrix": "matrix row",
-    "edges": "edge",
-    "states": "state",
-}
 
 
 def _named_path(document: Any, location: Sequence[int | str]) -> list[int | str]:
@@ -85,26 +84,9 @@ def _named_path(document: Any, location: Sequence[int | str]) -> list[int | str]
     return path
 
 
-def place_name(path: Sequence[int | str]) -> str:
-    """A place in a study's own words, such as `Test "Length", edge 3`."""
-    words: list[str] = []
-    member = None
-    for step in path:
-        label = quoted(step) if isinstance(step, str) else str(step + 1)
-        if member:
-            words[-1], member = f"{member} {label}", None
-        elif isinstance(step, int):
-            words.append(f"value {label}")
-        else:
-            words.append(step)
-            member = _MEMBER.get(step)
-    place = ", ".join(words)
-    return place[:1].upper() + place[1:]
-
-
 _FAULTS = {
     "missing": "The field {field} is missing. Add it.",
-    "extra_forbidden": "This field is unknown. Check its spelling, or remove it.",
+    "extra_forbidden": "The field {field} is unknown. Check its spelling, or remove it.",
     "greater_than": "{value} is too small. Use a number above {gt:g}.",
     "greater_than_equal": "{value} is too small. Use {ge:g} or more.",
     "less_than_equal": "{value} is too large. Use {le:g} or less.",

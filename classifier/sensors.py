@@ -114,12 +114,15 @@ class AdditiveKind(ContinuousKind):
         return self.name.replace("_", " or ").capitalize() + (f" ({unit})" if unit else "")
 
     @abstractmethod
-    def excess(self, error: float, distance: Floats) -> Floats:
-        """E[max(noise − distance, 0)]. Both tails use it, so neither cancels to zero."""
+    def mean_tail(self, error: float, distance: Floats, width: Floats) -> Floats:
+        """The chance that the noise passes a cut, for a true value uniform in a bin at some distance from it."""
 
     def spread(self, error: float, edges: Floats, cuts: Floats) -> Floats:
-        leaked = self.excess(error, np.abs(np.clip(cuts - edges[:, None], -1e150, 1e150)))
-        return np.asarray(overlap(edges, cuts) - np.diff(np.diff(leaked), axis=0) / np.diff(edges)[:, None])
+        """No cut lies within a bin. Both tails are taken from their own side, so that neither cancels to zero."""
+        low, high = edges[:-1, None], edges[1:, None]
+        below = cuts < (low + high) / 2
+        tails = self.mean_tail(error, np.where(below, low - cuts, cuts - high).clip(0, 1e150), high - low)
+        return np.asarray(np.diff(np.where(below, 0.0, 1.0)) + np.diff(np.where(below, tails, -tails)))
 
 
 class PlusMinus(AdditiveKind):
@@ -140,9 +143,11 @@ class PlusMinus(AdditiveKind):
     def span(self, error: float, low: float, high: float) -> tuple[float, float]:
         return low - error, high + error
 
-    def excess(self, error: float, distance: Floats) -> Floats:
+    def mean_tail(self, error: float, distance: Floats, width: Floats) -> Floats:
         # An edge that rounding puts a hair inside the reach is outside it.
-        return np.where(distance < error * (1 - 1e-12), (error - distance) ** 2 / (4 * error), 0)
+        reach = np.where(distance < error * (1 - 1e-12), error - distance, 0)
+        within = np.minimum(reach, width)
+        return np.asarray(within / width * (reach - within / 2) / (2 * error))
 
 
 class Sigma(AdditiveKind):
@@ -163,11 +168,17 @@ class Sigma(AdditiveKind):
     def span(self, error: float, low: float, high: float) -> tuple[float, float]:
         return low - 6 * error, high + 6 * error
 
-    def excess(self, error: float, distance: Floats) -> Floats:
-        from scipy.special import erfcx
+    def mean_tail(self, error: float, distance: Floats, width: Floats) -> Floats:
+        from scipy.special import erfcx, ndtr
 
-        z = np.minimum(distance, 40 * error) / error
-        return np.asarray(error * np.exp(-z * z / 2) * (math.tau**-0.5 - z * erfcx(z / math.sqrt(2)) / 2))
+        def excess(z: Floats) -> Floats:
+            return np.asarray(np.exp(-z * z / 2) * (math.tau**-0.5 - z * erfcx(z / math.sqrt(2)) / 2))
+
+        near, far = (np.minimum(each, 40 * error) / error for each in (distance, distance + width))
+        # In a bin far narrower than the noise the integral's two ends would cancel, and Simpson's rule is exact.
+        narrow = width < 1e-3 * error
+        simpson = (ndtr(-near) + 4 * ndtr(-(near + far) / 2) + ndtr(-far)) / 6
+        return np.where(narrow, simpson, (excess(near) - excess(far)) * error / np.where(narrow, 1, width))
 
 
 class DiscreteKind(Kind):

@@ -1,16 +1,39 @@
 """The optional sections of a study, which record what its user set up."""
 
+import codecs
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, Field, StrictBool
+from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from classifier import limits, typed
 from classifier.arrays import Flags, Floats
+from classifier.errors import listing, unknown
 from classifier.merits import merit_named
-from classifier.schema import Amount, Name, Notes, Positive, Probability, Section, Use
+from classifier.schema import Amount, Name, Notes, Positive, Probability, Section, Unit, Use
 
 Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
+Checksum = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
+
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1257": "Baltic (Windows-1257)",
+    "latin_1": "Latin-1",
+    "mac_roman": "Mac Roman",
+    "cp850": "DOS (850)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (949)",
+}
 
 
 class Side(Section):
@@ -72,7 +95,16 @@ class Source(Section):
     continuous: StrictBool
     missing: tuple[str, ...] = ()  # Placeholders, such as "0", that stand for no value.
     renamed: dict[str, Name] = Field(default_factory=dict)  # States that no longer go by their label in the column.
-    in_percent: StrictBool = False  # Whether "75%" is 75 to this test.
+    unit: Unit = ""  # That the column's numbers were read in.
+    checksum: Checksum | None = None  # Of the values learnt, with their classes, in any order.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate_in_percent(cls, document: Any) -> Any:
+        if isinstance(document, dict) and "in_percent" in document:
+            document = dict(document)
+            document |= {"unit": "%"} if document.pop("in_percent") else {}
+        return document
 
     def marks(self, values: Floats) -> Flags:
         """Which values are placeholders."""
@@ -82,6 +114,14 @@ class Source(Section):
         return marked
 
 
+def _known_encoding(name: str) -> str:
+    """By any of Python's names for it."""
+    try:
+        return {codecs.lookup(each).name: each for each in ENCODINGS}[codecs.lookup(name).name]
+    except LookupError:
+        raise unknown("encoding", name, ENCODINGS) from None
+
+
 class TableFile(Section):
     """A table, by name and content, and the answers to any questions about reading it."""
 
@@ -89,11 +129,27 @@ class TableFile(Section):
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     sheet: str | None = None
     header: StrictBool | None = None
+    header_row: Annotated[int, Field(ge=1, le=limits.ROWS)] | None = None
     decimal: Literal[".", ","] | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    as_spelt: tuple[str, ...] = ()  # Columns whose labels stay apart even if they differ only in case.
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options of `read_table`."""
+        return self.model_dump(include=set(TableFile.model_fields) - {"file", "sha256"})
+
+
+class Fingerprint(Section):
+    """What lets a study know the rows that it has learnt, without holding them. See data/identity.py."""
+
+    rows: Annotated[int, Field(ge=1)]
+    chance: Amount  # That a new row would match one of the distinctive ones by accident.
+    hashes: Annotated[str, Field(pattern="^([0-9a-f]{8})*$")]
 
 
 class DataRecipe(TableFile):
-    """How a study's histograms came from a table's rows."""
+    """How a study's histograms came from a table's rows, and from the further tables that it was taught."""
 
     label: str
     group: str | None = None
@@ -103,6 +159,26 @@ class DataRecipe(TableFile):
     blend: Positive | None = None  # What the stated histograms were worth, in rows, if rows were added to them.
     classes: dict[str, Name] = Field(default_factory=dict)  # By label. Rows with another label are set aside.
     tests: dict[Name, Source] = Field(default_factory=dict)
+    deleted: tuple[Source, ...] = ()  # Of tests since deleted, whose values are still in the fingerprint.
+    stamps: dict[Name, Checksum] = Field(default_factory=dict)  # By test, of its histograms as rows left them.
+    fingerprint: Fingerprint | None = None
+    lessons: Annotated[tuple["DataRecipe", ...], Field(max_length=limits.LESSONS)] = ()
+
+    @property
+    def tables(self) -> tuple["DataRecipe", ...]:
+        return (self, *self.lessons)
+
+    @property
+    def files(self) -> str:
+        return listing(dict.fromkeys(each.file for each in self.tables), most=4)
+
+    def source(self, test: str) -> Source | None:
+        """In the first table that has the test."""
+        return next((each.tests[test] for each in self.tables if test in each.tests), None)
+
+    def fitted(self, test: str) -> bool:
+        """Whether the rows also gave the test its bins, rather than being added to stated histograms."""
+        return self.blend is None and test in self.tests
 
 
 class PointsRecipe(TableFile):
@@ -123,6 +199,8 @@ class Pin(Section):
     kind: str
     settings: dict[str, Any] = Field(default_factory=dict)
     caption: Notes = ""
+    # A and B as they were, if it shows them. Here `swaps` is the whole design.
+    sides: dict[Literal["a", "b"], Side] = Field(default_factory=dict)
 
 
 class ReportSettings(Section):

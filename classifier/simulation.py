@@ -32,13 +32,13 @@ def simulate(
     def run(first: int) -> Floats:
         random = np.random.default_rng([seed, first])
         true_classes = np.arange(first, min(first + _BATCH, runs * classes)) // runs
-        totals = np.tile(problem.bias, (len(true_classes), 1))
+        totals = np.zeros((len(true_classes), classes))
         for test, probabilities, table in zip(tests, histograms, problem.tables, strict=True):
             states = draw_rows(probabilities, true_classes, random)
             edges = np.array(test.edges)
             values = random.uniform(edges[states], edges[states + 1]) if test.continuous else states
             totals += table.scores[measure(test, world.sensor(test.name, uses[test.name]), values, random)]
-        return likelihoods.tally(true_classes, likelihoods.decision_shares(totals))
+        return likelihoods.tally(true_classes, likelihoods.decision_shares(totals, problem.bias))
 
     counts = np.sum(in_parallel(run, range(0, runs * classes, _BATCH)), axis=0)
     return from_counts(study, uses, "simulation", counts, truth)

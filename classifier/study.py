@@ -174,6 +174,11 @@ class Study(Section):
     def miss_costs(self) -> Floats:
         return np.array([each.miss_cost for each in self.classes], dtype=float)
 
+    @property
+    def tables(self) -> tuple[DataRecipe, ...]:
+        """Those that the study was fitted to, or taught from."""
+        return self.data.tables if self.data else ()
+
     def test(self, name: str) -> Test:
         return named(self.tests, name, "test")
 
@@ -183,6 +188,10 @@ class Study(Section):
     def probabilities(self, test: Test) -> Floats:
         """A test's histograms, classes by states, with rows that sum to one."""
         return normalised([test.histograms[name] for name in self.class_names])
+
+    def has_open_ends(self, test: Test) -> bool:
+        """A fitted test's outer edges only show how far its rows reached. A value past them is in the end bin."""
+        return test.has_outer_readings and self.data is not None and self.data.fitted(test.name)
 
     def sensor(self, test: str, use: Use) -> Sensor:
         suite, grade = suite_and_grade(use)
@@ -248,13 +257,13 @@ class Study(Section):
                     self.test(name)
                 for name, use in side.swaps.items():
                     self.sensor(name, use)
-            wanted, data = self.requirements, self.data
+            wanted, tables = self.requirements, self.tables
             for place, kind, names, known in (  # noqa: B007
                 ("Requirements", "class", [*wanted.least_detection, *wanted.greatest_false_alarm], self.class_names),
                 ("Requirements", "test", wanted.forced, self.test_names),
                 ("Requirements", "suite", wanted.barred_suites, [suite.name for suite in self.suites]),
-                ("Data", "class", data.classes.values() if data else (), self.class_names),
-                ("Data", "test", data.tests if data else (), self.test_names),
+                ("Data", "class", [name for each in tables for name in each.classes.values()], self.class_names),
+                ("Data", "test", [name for each in tables for name in each.tests], self.test_names),
             ):
                 for name in set(names).difference(known):
                     raise unknown(kind, name, known)

@@ -20,6 +20,7 @@ _BY_NAME = (
     "greatest_false_alarm",
     "forced",
     "settings",
+    "stamps",
 )
 
 

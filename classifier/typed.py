@@ -86,5 +86,11 @@ def names(text: str) -> list[str]:
 
 def number_list(text: str) -> list[float]:
     """Numbers between spaces or semicolons, or else between commas."""
-    parts = re.split(r",?[\s;]+", text.strip(" []\r\n\t,;"))
+    text = text.strip(" []\r\n\t,;")
+    parts = re.split(r",?[\s;]+", text)
+    if re.search(r",\s", text) and ";" not in text and (joined := next((each for each in parts if "," in each), None)):
+        raise StudyError(
+            f"{quoted(joined)} could be one number or more. Put a space after every comma, or semicolons between the "
+            "numbers."
+        )
     return numbers(parts if len(parts) > 1 else parts[0].split(","))

@@ -85,11 +85,15 @@ KINDS: dict[str, Callable[..., Figure]] = {
 }
 
 
-def draw(analysis: Analysis, kind: str, /, **options: Any) -> Figure:
+def drawing(kind: str) -> Callable[..., Figure]:
     if kind not in KINDS:
         raise unknown("kind of figure", kind, KINDS)
+    return KINDS[kind]
+
+
+def draw(analysis: Analysis, kind: str, /, **options: Any) -> Figure:
     try:
-        inspect.signature(KINDS[kind]).bind(analysis, **options)
+        inspect.signature(drawing(kind)).bind(analysis, **options)
     except TypeError as error:
         raise StudyError(f"The figure {quoted(kind)} has the wrong settings ({error}). Pin it again.") from None
     return KINDS[kind](analysis, **options)

@@ -1,15 +1,16 @@
 """Classify: one case from its readings, or a whole table of them."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dash import html
 from dash.development.base_component import Component
 
-import classifier
+from classifier import units
 from classifier.analysis import Analysis
 from classifier.errors import StudyError, counted, listing
 from classifier.study import Test
-from layouts import controls, formats
+from layouts import case_files, controls, formats
 from layouts.components import (
     View,
     columns,
@@ -25,12 +26,16 @@ from layouts.components import (
     table,
     with_sidebar,
 )
-from layouts.controls import button, labelled, request, show, upload
-from layouts.data import uploads
+from layouts.controls import button, labelled, request_with_view, show, upload
+from layouts.data import matching, uploads
 from layouts.figures import cases
+from layouts.views import reading_key
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from classifier.cases import Case
+    from classifier.data.reading import DataTable
 
 ANSWER, READINGS, CASES = "case-answer", "case-readings", "case-table"
 _KEY, _PREVIEWED = "cases", 50
@@ -45,7 +50,7 @@ def _side(view: View) -> str:
 
 
 def _readings(analysis: Analysis, view: View) -> dict[str, str]:
-    return {test: text for test in analysis.design(_side(view))[0] if (text := view.get(f"reading\n{test}"))}
+    return {test: text for test in analysis.design(_side(view))[0] if (text := view.get(reading_key(test)))}
 
 
 def readings(analysis: Analysis, view: View) -> list[Any]:
@@ -55,7 +60,7 @@ def readings(analysis: Analysis, view: View) -> list[Any]:
     def field(test: Test) -> Component:
         name = f"Reading of {test.name}"
         value = given.get(test.name, "")
-        action = controls.into(f"reading\n{test.name}")
+        action = controls.into(reading_key(test.name))
         control = (
             controls.select(name, value, {"": "–", **{state: state for state in test.states}}, action)
             if test.states
@@ -68,7 +73,7 @@ def readings(analysis: Analysis, view: View) -> list[Any]:
         heading(
             "Readings",
             button(
-                "Clear", show(**{f"reading\n{test}": "" for test in given}), "Clear the readings", "quiet", not given
+                "Clear", show(**dict.fromkeys(map(reading_key, given), "")), "Clear the readings", "quiet", not given
             ),
         ),
         *(field(analysis.study.test(test)) for test in analysis.design(side)[0]),
@@ -89,13 +94,22 @@ def verdict(case: "Case") -> str:
     )
 
 
+def _unexplained(test: Test, reading: str) -> str:
+    from classifier.data.cells import quantity
+
+    found = quantity(reading.strip())
+    readable = not test.continuous or (found and (not found.unit or units.conversion(found.unit, test.unit)))
+    why = "no class can give it" if readable else f"it is not a number{f' in {test.unit}' * bool(test.unit)}"
+    return f"Set aside, since {why}: {test.name} = {reading}."
+
+
 def answer(analysis: Analysis, view: View) -> list[Any]:
     options: dict[str, Any] = {"design": _side(view), "readings": _readings(analysis, view)}
     case = cases.case_of(analysis, **options)
-    aside = listing(f"{test} = {options['readings'][test]}" for test in case.unexplained)
+    aside = " ".join(_unexplained(analysis.study.test(test), options["readings"][test]) for test in case.unexplained)
     parts = [
         lead(verdict(case)),
-        html.P(f"Set aside, since no class can give it: {aside}.", className="caution") if aside else None,
+        html.P(aside, className="caution") if aside else None,
     ]
     if not case.posterior:
         return [
@@ -111,25 +125,40 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     return [*parts, exhibit(analysis, "next_tests", **options) if untested else None]
 
 
+def classified(analysis: Analysis, view: View) -> tuple["DataTable", "pd.DataFrame"]:
+    from classifier.case_tables import decisions
+
+    if (origin := uploads.origin(view, _KEY)) is None:
+        raise StudyError("No table is open. Choose one first.")
+    study, cases_table = analysis.study, analysis.table(origin)
+    given = matching.chosen_columns(study, view, _KEY, cases_table)
+    return cases_table, decisions(study, analysis.design(_side(view))[0], cases_table, given)
+
+
 def whole_table(analysis: Analysis, view: View) -> list[Any]:
     title = heading("Classify a whole table", button("Choose a table of cases…", upload(into=_KEY)))
     origin = uploads.origin(view, _KEY)
     if origin is None:
-        return [title, note("It needs a column named after each test. Blank cells count as no reading.")]
+        return [title, note("It needs a column for each test. Blank cells count as no reading.")]
     try:
         cases_table = analysis.table(origin)
-        frame = classifier.classify_table(analysis.study, analysis.design(_side(view))[0], cases_table)
     except StudyError as error:
         return [title, fault(str(error)), uploads.reading_options(view, _KEY)]
-    decided = listing(f"{count:,} {name}" for name, count in frame["decision"].value_counts().items() if count)
-    download = request("classified.csv", table=origin.document(), side=_side(view), name="classified.csv")
+    menus = matching.column_menus(analysis.study, view, _KEY, cases_table, analysis.design(_side(view))[0])
+    matches = row(*(labelled(formats.with_unit(analysis.study.test(test)), menu) for test, menu in menus.items()))
+    parts = [title, uploads.reading_options(view, _KEY, cases_table), html.H2("Each test’s column"), matches]
+    try:
+        results = classified(analysis, view)[1]
+    except StudyError as error:
+        return [*parts, fault(str(error))]
+    decided = listing(f"{count:,} {name}" for name, count in results["decision"].value_counts().items() if count)
+    download = request_with_view("classified.csv", name=f"{Path(origin.file).stem}, classified.csv")
     summary = (
-        f"{counted(len(frame), 'row')} of {origin.file}: {decided or 'none decided'}. "
-        f"{counted(int((frame['remark'] != '').sum()), 'row')} with a remark."
+        f"{counted(len(results), 'row')} of {origin.file}: {decided or 'none decided'}. "
+        f"{counted(int((results['remark'] != '').sum()), 'row')} with a remark."
     )
     return [
-        title,
-        uploads.reading_options(view, _KEY, cases_table),
+        *parts,
         row(html.P(summary), button("Download the results", download, style="primary"), style="spread"),
-        table(cases.decisions(frame.head(_PREVIEWED)), "The first results"),
+        table(case_files.preview(cases_table, results, _PREVIEWED), "The first results"),
     ]

@@ -11,18 +11,17 @@ from classifier.analysis import Analysis
 from classifier.designs import ComparedDesign
 from classifier.study import Study
 from layouts import catalogue, theme
-from layouts.controls import Json, attributes, button, choice, command, listing
+from layouts.controls import Json, attributes, button, choice, command, fresh, listing
 from layouts.figures.base import Figure
 from layouts.tables import Table
-
-View = dict[str, Any]  # What one tab is showing: its selections, and nothing that belongs to the study.
+from layouts.views import View as View
 
 
 def panel(name: str, style: str = "") -> Component:
     """A part of a page that one callback fills; see callbacks/panels.py."""
     return html.Div(
         [
-            html.Div(id=f"{name}-problem", className="problem"),
+            html.Div(id=f"{name}-problem", className="problem", **attributes(data_drawn="")),
             html.Div(id=name, className="panel"),
             dcc.Store(id=f"{name}-shown"),
             dcc.Interval(id=f"{name}-again", interval=120, max_intervals=0),
@@ -116,9 +115,8 @@ def tile(label: str, value: str, detail: str = "", hint: str | None = None) -> C
 
 def export_button(title: str, kind: str, plotted: bool = True, **options: Any) -> Component:
     """`kind` names a figure of layouts/catalogue.py."""
-    return button(
-        "Export", command("offerExport", kind=kind, options=options, plotted=plotted), f"Export {title}", "quiet"
-    )
+    action = fresh(command("offerExport", kind=kind, options=options, plotted=plotted))
+    return button("Export", action, f"Export {title}", "quiet")
 
 
 def graph(figure: Figure, height: int | None = None, **data: Any) -> Component:

@@ -61,6 +61,11 @@ def command(name: str, /, **details: Any) -> Json:
     return {"command": name, **details}
 
 
+def fresh(action: Json) -> Json:
+    """An action that carries something computed. A click waits until the page shows every edit before it."""
+    return action | {"fresh": True}
+
+
 def upload(**details: Any) -> Json:
     """An action that stores a table, and puts it `into` the view or sends it to the route `then`."""
     return command("upload", limit=limits.TABLE_BYTES, **details)
@@ -71,9 +76,9 @@ def request(route: str, page: str | None = None, /, **body: Any) -> Json:
     return command("request", route=route, body=body, page=page)
 
 
-def request_with_view(route: str, page: str | None = None) -> Json:
-    """It posts the view as it is at the click, which may hold a field that was left too late to redraw the button."""
-    return request(route, page) | {"withView": True}
+def request_with_view(route: str, page: str | None = None, /, **body: Any) -> Json:
+    """It also posts the view, as it is at the click."""
+    return request(route, page, **body) | {"withView": True}
 
 
 def attributes(**values: Any) -> dict[str, Any]:
@@ -134,6 +139,10 @@ def choice(label: str, key: str, options: Mapping[Any, str], chosen: Any, style:
         button(caption, show(**{key: value}), aria_pressed=value == chosen) for value, caption in options.items()
     ]
     return html.Div(buttons, className=style, role="group", **attributes(aria_label=label))
+
+
+def copy_button(text: str, label: str) -> Component:
+    return button("Copy", fresh(command("copy", text=text)), label, "quiet")
 
 
 def form(action: Json, submit: str, *controls: Any, style: str = "row", primary: bool = False) -> Component:

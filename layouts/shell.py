@@ -105,6 +105,11 @@ def recent(drafts: Sequence[DraftSummary]) -> list[Any]:
     ]
 
 
+def left_unsaved(draft: DraftSummary) -> str:
+    when = datetime.fromtimestamp(draft.touched)
+    return f"This file has a draft with unsaved edits, last changed on {when:%Y-%m-%d} at {when:%H:%M}."
+
+
 def _example(name: str) -> Component:
     return button(name.replace("-", " ").capitalize(), command("example", name=name))
 

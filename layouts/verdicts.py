@@ -3,32 +3,30 @@
 from classifier import spatial
 from classifier.analysis import Analysis
 from classifier.designs import Uses, use_label
-from classifier.errors import counted, listing
+from classifier.errors import counted
 from classifier.merits import MERITS
 from classifier.study import Study
-from classifier.trade import requirements
 from classifier.trade.found import NEARLY_BEST, Found
 from classifier.trade.measures import Measure
-from layouts import formats
+from layouts import demands, formats
 
 _MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
 
 
 def recommendation(study: Study, found: Found) -> str:
-    """One sentence. Its score never comes from the rows that chose the design."""
-    choice, wanted = found.choice, found.requirements
+    """One verdict. Its numbers never come from the rows that chose the design."""
+    choice, quoted, wanted = found.choice, found.quoted, found.requirements
     merit = formats.telling_merit(study, choice) if found.merit == wanted.merit else found.merit
-    score = (
-        f"{MERITS[merit].label.lower()} {formats.merit(found.confirmation or choice, merit)}"
-        + " on rows that did not choose it" * bool(found.confirmation)
-    )
+    demanded = wanted.required_merit is not None and merit == wanted.merit
+    value = demands.rate(wanted, Measure(merit), quoted) if demanded else formats.merit(quoted, merit)
+    score = f"{MERITS[merit].label.lower()} {value}" + " on rows that did not choose it" * bool(found.confirmation)
     what = f"{_bought(choice.design)} for {formats.cost(study, choice.cost)}, with {score}"
     known = "" if found.exhaustive else " found"
-    if found.reason == "closest":
-        return (
-            f"No design{known} meets the requirements. The closest is {what}: it misses "
-            f"{listing(requirements.shortfalls(wanted, choice))}."
-        )
+    if found.verdict == "undetermined":
+        return f"There are too few rows to tell whether the best candidate meets the requirements. It is {what}."
+    if found.verdict == "missed":
+        missed = demands.missed(study, wanted, quoted)
+        return f"No design{known} meets the requirements. The closest is {what}: it misses {missed}."
     # On real rows, the cheapest design that cannot be told from the best is taken.
     best = (
         f"the cheapest design{known} within the rows’ noise of the best"
@@ -53,13 +51,13 @@ def _bought(uses: Uses) -> str:
 
 def achieved(found: Found) -> str:
     """Both rates of each class that a requirement names, since either can be bought with the other."""
-    wanted, result = found.requirements, found.confirmation or found.choice
+    wanted = found.requirements
     rates = [
-        f"detects {name} {formats.percent(Measure('detection', name).of(result))} of the time, with "
-        f"{formats.percent(Measure('false_alarm', name).of(result))} false alarms"
+        f"{demands.rate(wanted, Measure('detection', name), found.quoted)} for {name}, with a false alarm of "
+        f"{demands.rate(wanted, Measure('false_alarm', name), found.quoted)}"
         for name in wanted.least_detection | wanted.greatest_false_alarm
     ]
-    return f"It {'; and '.join(rates)}." if 0 < len(rates) <= _MOST_ACHIEVED else ""
+    return f"Its detection is {'; and '.join(rates)}." if 0 < len(rates) <= _MOST_ACHIEVED else ""
 
 
 def crying_wolf(found: Found) -> str:
@@ -67,8 +65,8 @@ def crying_wolf(found: Found) -> str:
     unbounded = [
         name for name in found.requirements.least_detection if name not in found.requirements.greatest_false_alarm
     ]
-    for name in unbounded if found.recommended else ():
-        if (share := Measure("false_alarm", name).of(found.choice)) > _MANY_FALSE_ALARMS:
+    for name in unbounded if found.verdict == "met" else ():
+        if (share := Measure("false_alarm", name).of(found.quoted)) > _MANY_FALSE_ALARMS:
             return (
                 f"It meets the demand only by calling {formats.percent(share)} of all other objects {name} too. "
                 "Set a limit on that false alarm."
@@ -76,19 +74,24 @@ def crying_wolf(found: Found) -> str:
     return ""
 
 
-def caveat(analysis: Analysis, found: Found) -> str:
+def search_basis(analysis: Analysis, found: Found) -> str:
+    """For a study with rows: what a search's numbers rest on."""
     if not found.confirmation:
-        return ""
-    merit, model = found.merit, analysis.predicted(found.choice.design)
-    missed = requirements.shortfalls(found.requirements, found.confirmation) if found.recommended else []
-    warning = f" On the rows kept back, it misses {listing(missed)}." if missed else ""
+        return _predictions(analysis.why_search_is_modelled)
+    model = formats.merit(analysis.predicted(found.choice.design), found.merit)
+    sentences = [
+        f"It was chosen on {found.choice.draws.sum():,.0f} rows, and scored on {found.quoted.draws.sum():,.0f} others.",
+        f"The model predicts {model}.",
+        *found.quoted.caveats,
+    ]
     if found.close and found.close[0].cost < found.choice.cost:
         cheaper = formats.cost(analysis.study, found.close[0].cost)
-        warning += f" With so few rows, its lead over a design that costs {cheaper} is not proven."
-    return (
-        f"The rows that chose it gave {formats.merit(found.choice, merit)}, and the model predicts "
-        f"{formats.merit(model, merit)}.{warning}"
-    )
+        sentences.append(f"With so few rows, its lead over a design that costs {cheaper} is not proven.")
+    return " ".join(sentences)
+
+
+def _predictions(reason: str) -> str:
+    return reason and f"These are the model’s predictions, which flatter it. {reason}"
 
 
 def comparison(analysis: Analysis) -> str:
@@ -102,13 +105,19 @@ def comparison(analysis: Analysis) -> str:
 
 
 def standing(analysis: Analysis) -> str:
-    data = analysis.study.data
-    if data is None:
-        return ""
-    if analysis.rows:
-        return f"These are held-out scores on the rows of {data.file}. The model’s own prediction is beside them."
-    why = "the histograms are no longer as fitted to" if analysis.rows_at_hand else "held-out scores need the rows of"
-    return f"These are the model’s predictions, which flatter it: {why} {data.file}."
+    """For a study with rows: which of the compared results came from them, and why any did not."""
+    data, sides = analysis.study.data, [*zip(analysis.distinct_sides, analysis.compared, strict=False)]
+    modelled = [side for side, result in sides if result.modelled]
+    if data is None or len(modelled) == len(sides):
+        return _predictions(analysis.evidence.why_not(dict.fromkeys(test for side in modelled for test in side.uses)))
+    caveats = dict.fromkeys(caveat for _, result in sides for caveat in result.caveats)
+    opening = f"These are held-out scores on the rows of {data.files}. The model’s own prediction is beside them."
+    for side in modelled:
+        opening = (
+            f"{'B' if side.side == 'a' else 'A'} is scored on held-out rows of {data.files}, while {side.side.upper()} "
+            f"is the model’s prediction, which flatters it. {analysis.evidence.why_not(side.uses)}"
+        )
+    return " ".join([opening, *caveats])
 
 
 def chosen_cell(analysis: Analysis) -> str:

@@ -1,21 +1,25 @@
 """From observed values to a test's edges and smoothed histograms."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from classifier.arrays import Floats, Integers, normalised
+from classifier.data.measurements import Measurements, shares_beyond
 from classifier.readings import bin_values
 from classifier.settings import DataRecipe
 from classifier.study import Test
 
 _BORROWED_ROWS, _BELL_ROWS, _SPREAD_ROWS = 1, 10, 10  # What each kind of smoothing is worth; the bell's is for a bin.
+_MOST_LIMITS = 4
 _MOST_SORTED = 50_000  # Values that the edges are placed by.
 
 
-def edges(values: Floats, truth: Integers, bins: int | None) -> list[float]:
+def edges(measured: Measurements, truth: Integers, bins: int | None) -> list[float]:
     """Round numbers that part the rows about equally, with each class counting alike. Skew does not matter."""
+    values = measured.nudged
     low, high = float(values.min()), float(values.max())
     weights = 1 / np.bincount(truth)[truth]
     bins = bins or int(np.clip(round(2 * (weights.sum() ** 2 / (weights**2).sum()) ** (1 / 3)), 3, 24))
@@ -29,11 +33,23 @@ def edges(values: Floats, truth: Integers, bins: int | None) -> list[float]:
         lows = np.searchsorted(shares, shares[gaps] - 0.1 / bins)
         highs = np.searchsorted(shares, shares[gaps] + 0.1 / bins, "right")
         inner = sorted({_roundest(distinct[first], distinct[last]) for first, last in zip(lows, highs, strict=True)})
+    # A limit such as "<10" is an edge, so that the rows beyond it fall whole in their own bins.
+    commonest = sorted(measured.limits(), key=lambda each: -len(each[2]))[:_MOST_LIMITS]
+    inner = sorted({*inner, *(float(limit) for limit, _, _ in commonest)})
     inner = [edge for edge in inner if low < edge <= high]
     # The outer edges leave room for values a little beyond those seen.
     spare = (high - low) / bins or abs(low) or 1
     start = _roundest(low - 1.5 * spare, low - spare / 2)
     return [max(start, 0) if low >= 0 else start, *inner, _roundest(high + spare / 2, high + 1.5 * spare)]
+
+
+def outer_edges(edges: Sequence[float], measured: Measurements) -> tuple[float, float]:
+    """The first and last edges, moved out to round numbers where values lie past them."""
+    least, greatest = float(np.nanmin(measured.nudged)), float(np.nanmax(measured.nudged))
+    spare = (max(greatest, edges[-1]) - min(least, edges[0])) / 10
+    low = edges[0] if least >= edges[0] else _roundest(least - spare, least - spare / 100)
+    high = edges[-1] if greatest <= edges[-1] else _roundest(greatest, greatest + spare)
+    return max(low, 0) if min(least, edges[0]) >= 0 else low, high
 
 
 def _roundest(low: float, high: float) -> float:
@@ -47,15 +63,20 @@ def _roundest(low: float, high: float) -> float:
     return float(high)
 
 
-def counts(test: Test, values: Floats, truth: Integers, classes: int) -> Floats:
-    """Rows by class and state. Missing values, and values outside the edges, count nowhere."""
-    known = ~np.isnan(values)
-    states = (
-        bin_values(test, values[known]) - test.has_outer_readings if test.continuous else values[known].astype(np.intp)
-    )
+def counts(test: Test, measured: Measurements, truth: Integers, classes: int) -> Floats:
+    """Rows by class and state. A row beyond a limit is shared among the bins on that side."""
+    known = ~np.isnan(measured.values)
+    if measured.sides is not None:
+        known &= measured.sides == 0
+    values = measured.values[known]
+    states = bin_values(test, values) - test.has_outer_readings if test.continuous else values.astype(np.intp)
     inside = (states >= 0) & (states < test.size)
     cells = np.bincount((truth[known] * test.size + states)[inside], minlength=classes * test.size)
-    return cells.reshape(classes, test.size).astype(float)
+    found = cells.reshape(classes, test.size).astype(float)
+    for limit, side, rows in measured.limits():
+        if (shares := shares_beyond(test, limit, side)).any():
+            found += np.outer(np.bincount(truth[rows], minlength=classes), normalised(shares))
+    return found
 
 
 def smoothed(seen: Floats, ordered: bool, smoothing: float) -> Floats:
@@ -82,20 +103,20 @@ def _bells(seen: Floats, pooled: Floats) -> Floats:
 
 
 def fitted_test(
-    name: str, values: Floats, truth: Integers, classes: list[str], states: list[str] | None, recipe: DataRecipe
+    name: str,
+    measured: Measurements,
+    truth: Integers,
+    classes: Sequence[str],
+    states: Sequence[str] | None,
+    recipe: DataRecipe,
 ) -> Test:
     """Its weights are smoothed counts of rows."""
-    known = ~np.isnan(values)
-    shape = (
-        {"states": states}
-        if states is not None
-        else {"edges": edges(values[known], truth[known], recipe.bins) if known.any() else [0, 1]}
-    )
-    weights = smoothed(
-        counts(Test.checked({"name": name, **shape, "histograms": {}}), values, truth, len(classes)),
-        states is None,
-        recipe.smoothing,
-    )
+    shape: dict[str, object] = {"states": states}
+    if states is None:
+        known = ~np.isnan(measured.values)
+        shape = {"edges": edges(measured[known], truth[known], recipe.bins) if known.any() else [0, 1]}
+    binned = Test.checked({"name": name, **shape, "histograms": {}})
+    weights = smoothed(counts(binned, measured, truth, len(classes)), states is None, recipe.smoothing)
     histograms = {
         each: [float(f"{weight:.4g}") for weight in row] for each, row in zip(classes, weights.tolist(), strict=True)
     }

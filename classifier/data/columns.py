@@ -1,29 +1,24 @@
-"""A table's columns: their cells as labels or as numbers, and what kind of test each would make."""
+"""A table's column: its cells as labels, or as numbers."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from classifier import typed
+from classifier import typed, units
 from classifier.arrays import Flags, Floats, Integers
+from classifier.data import suggestions
+from classifier.data.cells import BLANK, MISSING, Quantity, is_error, is_missing, label_key, positions, quantity, tidied
+from classifier.data.measurements import Measurements
 from classifier.errors import StudyError, quoted
+from classifier.memo import cached_property
 
-BLANK = -1
-MISSING = ("", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "nan", "null", "–", "—")
 _MISSING_SPELLINGS = {spelling for word in MISSING for spelling in (word, word.upper(), word.title())} | {"NaN"}
-_MOST_NUMERIC_STATES, _MOST_TEXT_STATES = 10, 40
-_IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|no|nr|num|number|index|row|serial|key)\W*$|^#$")
-
-_WITH_UNIT = re.compile(r"[-+]?[\d.,]*\d(?: |(?<=[.,]\d)|(?<=\d\d))((?:[^\W\d]|°)(?:[^\W\d]|[/°²³]){0,7})")
-
-Kind = Literal["continuous", "discrete", "ignored"]
+_GENOTYPE = re.compile(r"(?i)(([a-z])/?\2)+")
 
 
 class QuestionError(StudyError):
@@ -34,39 +29,19 @@ class QuestionError(StudyError):
         self.option = option
 
 
-def is_missing(text: str) -> bool:
-    return text.strip().casefold() in MISSING
-
-
-def label_key(value: object) -> str:
-    """Equal for labels that differ only in case, spacing or the spelling of a number: 2, 2.0 and " 2"."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
-    if re.fullmatch(r"[+-]?(0|[1-9]\d*)([.,]0*|,\d{1,2})?", text) and not text.endswith(",000"):
-        return re.sub(r"^\+|\.0*$", "", text.replace(",", "."))
-    return text.casefold().removesuffix(".")
-
-
-def positions(labels: Sequence[object], names: Sequence[str]) -> Integers:
-    """Each label's place among names, or BLANK. An exact spelling wins over a near one."""
-    exact = {name: place for place, name in enumerate(names)}
-    keys = Counter(map(label_key, names))
-    near = {label_key(name): place for name, place in exact.items() if keys[label_key(name)] == 1}
-    return np.array([exact.get(str(label), near.get(label_key(label), BLANK)) for label in labels], dtype=np.intp)
-
-
 @dataclass(eq=False)
 class Column:
     name: str
     cells: Any  # An array of text, or of floats if the table held numbers as such.
     decimal: str | None = "."  # How to read "1,250" or "1.250" if the column does not say. None is to ask.
+    as_spelt: bool = False  # Whether the user keeps apart labels that differ only in case.
+    shown_in_percent: Callable[[], Flags] | None = None  # Which cells a workbook shows as 52%, while it holds 0.52.
 
     @cached_property
-    def _distinct(self) -> tuple[Integers, Any]:
+    def _distinct(self) -> tuple[Integers, list[str]]:
         """Each cell's code, and the distinct spellings."""
-        if self.cells.dtype.kind == "f":
-            return pd.factorize(self.cells)
-        codes, spellings = pd.factorize(self.cells.astype(object))
-        return codes.astype(np.int32), spellings.astype(self.cells.dtype)
+        codes, spellings = pd.factorize(self.cells if self.cells.dtype.kind == "f" else self.cells.astype(object))
+        return codes.astype(np.int32), [*map(str, spellings.tolist())]
 
     def sample(self, most: int = 2000) -> list[str]:
         """Cells that are not missing, from all through the column."""
@@ -75,76 +50,152 @@ class Column:
         return found[:: max(1, len(found) // most)]
 
     @cached_property
-    def unit(self) -> str:
-        """The one unit that follows this column's numbers, as in "39.1 mm". Mixed units are not numbers."""
-        units = {found[1] for cell in self.sample(200) if (found := _WITH_UNIT.fullmatch(cell))}
-        return units.pop() if len(units) == 1 else ""
-
-    def _bare(self, text: str) -> str | None:
-        return typed.bare_number(text.removesuffix(self.unit))
+    def guess(self) -> tuple[suggestions.Kind, str]:
+        """The kind of test that this column suggests, and why."""
+        return suggestions.kind_of(self)
 
     @cached_property
-    def decimal_marks(self) -> dict[str, str]:
-        return typed.decimal_marks(filter(None, map(self._bare, self.sample())))
+    def _counts(self) -> Counter[str]:
+        """Of each spelling."""
+        codes, spellings = self._distinct
+        return Counter(dict(zip(spellings, np.bincount(codes + 1)[1:].tolist(), strict=True)))
+
+    @cached_property
+    def keeps_case(self) -> bool:
+        """Genotypes such as AA and Aa differ by case alone, as must short codes that would otherwise all be one."""
+        words = {tidied(text) for text in self._counts if not is_missing(text)} if len(self._counts) < 100 else ()
+        one_code = len({word.casefold() for word in words}) == 1 and all(len(word) <= 2 for word in words)
+        return self.as_spelt or one_code or (bool(words) and all(map(_GENOTYPE.fullmatch, words)))
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """The labels in order, each in its commonest spelling, and all of the spellings that it stands for."""
+        by_key: dict[str, list[str]] = {}
+        for text in sorted(self._counts, key=lambda text: (-self._counts[text], text)):
+            # Beside a plus sign, a dash is a result.
+            if not is_missing(text) or (text == "-" and "+" in self._counts):
+                key = tidied(text) if self.keeps_case and not typed.bare_number(text) else label_key(text)
+                by_key.setdefault(key, []).append(text)
+        return {_label(key, by_key[key][0]): by_key[key] for key in sorted(by_key, key=_natural)}
 
     @cached_property
     def labels(self) -> tuple[Integers, list[str]]:
-        """Each cell's code, or BLANK, and the labels in order, each in its commonest spelling."""
+        """Each cell's code, or BLANK, and the labels."""
         codes, spellings = self._distinct
-        texts, counts = [" ".join(str(each).split()) for each in spellings.tolist()], np.bincount(codes + 1)[1:]
-        keys, best = [*map(label_key, texts)], dict[str, str]()
-        for n in sorted(range(len(texts)), key=lambda n: (-counts[n], texts[n])):
-            # Beside a plus sign, a dash is a result.
-            if not is_missing(texts[n]) or (texts[n] == "-" and "+" in keys):
-                best.setdefault(
-                    keys[n], keys[n] if typed.bare_number(texts[n]) and typed.bare_number(keys[n]) else texts[n]
-                )
-        order = {key: place for place, key in enumerate(sorted(best, key=_natural))}
-        return np.array([*(order.get(key, BLANK) for key in keys), BLANK])[codes], [best[key] for key in order]
+        places = {text: place for place, texts in enumerate(self.spellings.values()) for text in texts}
+        return np.array([*(places.get(text, BLANK) for text in spellings), BLANK])[codes], [*self.spellings]
+
+    @property
+    def merged(self) -> dict[str, list[str]]:
+        """By label, its other spellings, where they differ by more than spacing or the way to write a number."""
+        others = {
+            label: [text for text in texts if tidied(text) != tidied(label) and not typed.bare_number(text)]
+            for label, texts in self.spellings.items()
+        }
+        return {label: texts for label, texts in others.items() if texts}
 
     @cached_property
     def missing_words(self) -> dict[str, int]:
         """The words that were taken to mean "missing", with their counts. As a label, "NA" may be North America."""
-        codes, spellings = self._distinct
-        counted = zip(map(str, spellings.tolist()), np.bincount(codes + 1)[1:].tolist(), strict=True)
-        return {text: count for text, count in counted if is_missing(text) and text[:1].isalpha()}
+        return {text: count for text, count in self._counts.items() if is_missing(text) and text[:1].isalpha()}
+
+    def errors(self, rows: Integers) -> Integers:
+        """Those of the rows that hold a spreadsheet's error, such as #DIV/0!."""
+        if self.cells.dtype.kind == "f":
+            return rows[:0]
+        codes, spellings = pd.factorize(self.cells[rows].astype(object))
+        return np.compress(np.array([*map(is_error, spellings)], bool)[codes], rows)
 
     def places(self, names: Sequence[str], aliases: Mapping[str, str] | None = None) -> tuple[Integers, Flags]:
         """Each cell's place among names, or BLANK, and whether it is missing. A name as spelt is never missing."""
         codes, spellings = self._distinct
-        texts, aliases = [str(each).strip() for each in spellings.tolist()], aliases or {}
-        found = positions(texts, names)
-        by_alias = np.append(positions([*aliases.values()], names), BLANK)[positions(texts, [*aliases])]
+        texts, aliases = [each.strip() for each in spellings], aliases or {}
+        found = positions(texts, names, self.as_spelt)
+        by_alias = np.append(positions([*aliases.values()], names), BLANK)[positions(texts, [*aliases], self.as_spelt)]
         found = np.where(found == BLANK, by_alias, found)
         missing = [is_missing(text) and place == BLANK for text, place in zip(texts, found, strict=True)]
         return np.append(found, BLANK)[codes], np.array([*missing, True])[codes]
 
-    def quantities(self, in_percent: bool) -> Floats:
-        """The numbers. "75%" is 0.75, except to a test whose own unit is the percent."""
-        if not in_percent or self.cells.dtype.kind == "f":
-            return self.numbers
-        return np.where(np.strings.endswith(self.cells, "%"), (100 * self.numbers).round(10), self.numbers)
+    @cached_property
+    def _sampled_quantities(self) -> list[Quantity | None]:
+        return [*map(quantity, self.sample())]
+
+    @cached_property
+    def unit(self) -> str:
+        """The commonest unit after this column's numbers, as in "39.1 mm", if most have one. A typo is no unit."""
+        if self.cells.dtype.kind == "f":
+            return ""
+        found = [each for each in self._sampled_quantities if each and each.unit not in ("", "%")]
+        plain = Counter(each.unit for each in found if each.plainly)
+        return plain.most_common(1)[0][0] if plain and len(found) >= max(2, len(self._sampled_quantities) / 2) else ""
+
+    @cached_property
+    def decimal_marks(self) -> dict[str, str]:
+        return typed.decimal_marks(each.number for each in self._sampled_quantities if each)
+
+    @cached_property
+    def numeric(self) -> bool:
+        found = Counter(each.unit for each in self._sampled_quantities if each)
+        readable = sum(count for unit, count in found.most_common(8) if self._conversion(unit, ""))
+        return readable > 0 and readable >= 0.6 * len(self._sampled_quantities)
 
     @cached_property
     def numbers(self) -> Floats:
-        """NaN where a cell is missing, and infinite where it is not a number."""
+        """In the column's own unit. NaN where a cell is missing, and infinite where it is not a number."""
+        return self.measurements("").values
+
+    def measurements(self, unit: str) -> Measurements:
+        """The numbers in a unit, or with none in the column's own, where "75%" is 0.75."""
+        written, cell_units = self._written
+        if unit == "%" and self.shown_in_percent:
+            shown = self.shown_in_percent() & cell_units.get("", True)
+            written = Measurements(np.where(shown, (100 * written.values).round(10), written.values), written.sides)
+        named = units.in_name(self.name)[1]
+        bare = units.conversion(named, unit) if unit and named and named != unit else None
+        if not cell_units:
+            return Measurements(bare(written.values)) if bare else written
+        values = written.values.copy()
+        for given, rows in cell_units.items():
+            if convert := self._conversion(given, unit) if given else bare:
+                values[rows] = convert(values[rows])
+            elif given:
+                values[rows] = np.inf
+        return Measurements(values, written.sides)
+
+    def _conversion(self, given: str, wanted: str) -> units.Conversion | None:
+        if given == "%" and not wanted:
+            return np.vectorize(typed.hundredth, otypes=[float])
+        wanted = wanted or self.unit
+        return units.conversion(given or wanted, wanted) if wanted or not given else None
+
+    @cached_property
+    def _written(self) -> tuple[Measurements, dict[str, Flags]]:
+        """The numbers as they stand and, unless all are plain, the cells that have each unit."""
         if self.cells.dtype.kind == "f":
-            return np.asarray(self.cells)
+            return Measurements(np.asarray(self.cells)), {}
         mark = next(iter(self.decimal_marks)) if len(self.decimal_marks) == 1 else self.decimal
         if mark == ".":
             try:
                 short = np.flatnonzero(np.strings.str_len(self.cells) <= 4)
                 plain = self.cells.copy()
                 plain[short[pd.Index(self.cells[short].astype(object)).isin(_MISSING_SPELLINGS)]] = "nan"
-                return np.asarray(plain.astype(float))
+                return Measurements(plain.astype(float)), {}
             except ValueError:
                 pass  # Not all plain numbers, so each distinct spelling is read with care.
         codes, spellings = self._distinct
-        return np.array([self._number(text, mark) for text in spellings.tolist()], dtype=float)[codes]
+        found = [*map(quantity, spellings)]
+        values = np.array([self._number(text, each, mark) for text, each in zip(spellings, found, strict=True)])
+        sides = np.array([each.side if each else 0 for each in found], np.int8)
+        given = np.array([each.unit if each else "" for each in found], object)
+        usual = [unit for unit, _ in Counter(given.tolist()).most_common(20)]
+        values[~pd.Index(given).isin(usual)] = np.inf  # So many units can only be text.
+        cell_units = {unit: (given == unit)[codes] for unit in usual}
+        return Measurements(values[codes], sides[codes] if sides.any() else None), cell_units
 
-    def _number(self, text: str, mark: str | None) -> float:
-        if (bare := self._bare(text)) is None:
+    def _number(self, text: str, found: Quantity | None, mark: str | None) -> float:
+        if found is None:
             return np.nan if is_missing(text) else np.inf
+        bare = found.number
         mark = next(iter(typed.decimal_marks([bare])), mark)
         if mark is None and typed.to_float(bare, ".") != typed.to_float(bare, ","):
             meanings = f"{typed.to_float(bare, '.'):g} or {typed.to_float(bare, ','):g}"
@@ -153,42 +204,11 @@ class Column:
                 "file uses.",
                 "decimal",
             )
-        value = typed.to_float(bare, mark or ".")
-        return typed.hundredth(value) if bare.endswith("%") else value
+        return typed.to_float(bare, mark or ".")
 
-    @cached_property
-    def numeric(self) -> bool:
-        cells = self.sample()
-        return bool(cells) and sum(self._bare(cell) is not None for cell in cells) >= 0.6 * len(cells)
 
-    @cached_property
-    def guess(self) -> tuple[Kind, str]:
-        """The kind of test that this column suggests, and why."""
-        cells = self.sample()
-        distinct = len({label_key(cell) for cell in cells})
-        if distinct < 2 and len(self.labels[1]) < 2:
-            return "ignored", "constant" if cells else "empty"
-        filled = len(cells) / min(len(self.cells), 20_000)
-        if filled < 0.02 or (filled < 0.1 and Counter(cells).most_common(1)[0][1] > 0.9 * len(cells)):
-            return "ignored", "nearly empty"
-        if not self.numeric:
-            few = (
-                distinct <= min(_MOST_TEXT_STATES, max(2, len(cells) / 2)) and len(self.labels[1]) <= _MOST_TEXT_STATES
-            )
-            few = few and sum(len(cell) > 60 or "://" in cell for cell in cells) < len(cells) / 4
-            return ("discrete", "a few labels") if few else ("ignored", "free text, a date or an identifier")
-        values = self.numbers[np.isfinite(self.numbers)]
-        if (
-            distinct <= min(_MOST_NUMERIC_STATES, max(2, len(cells) / 3))
-            and len(np.unique(values)) <= _MOST_NUMERIC_STATES
-        ):
-            return "discrete", "a few values"
-        if distinct > 0.9 * len(cells) and (values == values.round()).all():
-            steps = np.diff(values)
-            in_order = len(values) >= 20 and ((steps > 0).all() or (steps < 0).all())
-            if np.ptp(values) < 1.2 * len(values) or in_order or _IDENTIFIER.search(self.name):
-                return "ignored", "a row number or an identifier"
-        return "continuous", "numbers"
+def _label(key: str, commonest: str) -> str:
+    return key if typed.bare_number(commonest) and typed.bare_number(key) else " ".join(commonest.split())
 
 
 def _natural(key: str) -> tuple[float, list[tuple[int, str]]]:

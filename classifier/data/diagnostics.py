@@ -22,12 +22,13 @@ def loss_to_blanks(study: Study, uses: designs.Uses, seen: Observations) -> Floa
     each = min(_ROWS_A_CLASS, 100_000 // classes)
     rows = np.concatenate([random.choice(np.flatnonzero(seen.truth == n), each) for n in range(classes)])
     truth, problem = seen.truth[rows], likelihoods.problem(study, uses)
-    totals = np.tile(problem.bias, (2, len(rows), 1))
+    totals = np.zeros((2, len(rows), classes))
     for test, table in zip(uses, problem.tables, strict=True):
         scores = table.scores[draw_rows(table.chances.T, truth, random)]
-        totals += [scores, np.where(np.isnan(seen.values[test][rows, None]), 0, scores)]
+        totals += [scores, np.where(np.isnan(seen.measured[test].values[rows, None]), 0, scores)]
     whole, blanked = (
-        likelihoods.tally(truth, shares).diagonal() / each for shares in likelihoods.decision_shares(totals)
+        likelihoods.tally(truth, shares).diagonal() / each
+        for shares in likelihoods.decision_shares(totals, problem.bias)
     )
     return np.asarray(whole - blanked)
 
@@ -42,7 +43,7 @@ def repetition(seen: Observations) -> tuple[list[str], Floats]:
         [random.permutation(np.flatnonzero(seen.truth == n))[:1000] for n in range(len(seen.classes))]
     )
     truth, names = seen.truth[rows], [*seen.values][:_MOST_PAIRED]
-    codes = [_coarse(seen.values[name][rows], truth, name in seen.states) for name in names]
+    codes = [_coarse(seen.measured[name].values[rows], truth, name in seen.states) for name in names]
     shares = np.eye(len(names))
     for first, second in combinations(range(len(names)), 2):
         both = (codes[first] >= 0) & (codes[second] >= 0)
@@ -82,9 +83,12 @@ class Calibration:
 
 def calibration(study: Study, uses: designs.Uses, held: HeldOut) -> Calibration:
     part = slice(None, None, 1 + held.size // 200_000)
-    truth, totals = held.truth[part], held.totals(study, uses, part) + np.log(study.priors)
-    confidence = likelihoods.posteriors(totals).max(axis=1)
-    right = likelihoods.decision_shares(totals)[np.arange(len(truth)), truth]
+    truth, totals = held.truth[part], held.totals(study, uses, part)
+    # Where every class is ruled out, all tie.
+    confidence = np.nan_to_num(likelihoods.posteriors(totals + np.log(study.priors)), nan=1 / len(study.classes)).max(
+        axis=1
+    )
+    right = likelihoods.decision_shares(totals, np.log(study.priors))[np.arange(len(truth)), truth]
     weights = (study.priors / np.bincount(truth, minlength=len(study.classes)).clip(1))[truth]
     bands = np.searchsorted([0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97], confidence)
     mass, stated, correct, rows = (

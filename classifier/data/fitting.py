@@ -1,21 +1,21 @@
-"""Fitting a study to labelled rows, and teaching an existing one from them."""
+"""Fitting a study to labelled rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from classifier import designs, edits, limits, typed
-from classifier.data import binning, recipes
+from classifier import designs, limits, typed
+from classifier.data import binning, own_rows, recipes
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations, observe
 from classifier.data.reading import DataTable, TableSource, read_table
-from classifier.errors import StudyError, listing, quoted, unknown
+from classifier.errors import StudyError, quoted, unknown
 from classifier.evaluation import evaluate
 from classifier.kernels import in_parallel
+from classifier.memo import cached_property
 from classifier.result import Result
 from classifier.settings import DataRecipe
 from classifier.study import Sensor, Study
@@ -30,7 +30,7 @@ class Fitted:
 
     @cached_property
     def rows(self) -> HeldOut:
-        return HeldOut.folded(self.study, self.observations, np.arange(len(self.observations.truth)))
+        return HeldOut.folded(self.observations)
 
     @cached_property
     def held_out(self) -> Result:
@@ -110,9 +110,8 @@ def from_recipe(
         )
 
     def fitted(test: str) -> dict[str, Any]:
-        states = seen.states.get(test)
         return binning.fitted_test(
-            test, seen.values[test], seen.truth, names, None if states is None else [*states], recipe
+            test, seen.measured[test], seen.truth, names, seen.states.get(test), recipe
         ).document()
 
     sensors = {
@@ -131,31 +130,4 @@ def from_recipe(
         "suites": [{"name": SUITE, "sensors": sensors}],
         "data": recipe.document(),
     }
-    return Fitted(Study.checked(document), seen)
-
-
-def matched(study: Study, table: DataTable, recipe: DataRecipe) -> Observations:
-    if not recipe.tests:
-        raise StudyError(
-            f"No column is named like a test. Name columns {listing(map(quoted, study.test_names), 'or', 6)}."
-        )
-    return observe(table, recipe, study.class_names, {test.name: test.states for test in study.tests if test.states})
-
-
-def lesson(study: Study, table: DataTable, recipe: DataRecipe) -> dict[str, Any]:
-    """The edit that blends rows into a study. A class with no rows keeps its histogram."""
-    if study.data and study.data.sha256 == recipe.sha256:
-        raise StudyError("This study has already learnt from these rows, and would count them twice. Use other rows.")
-    seen, counts = matched(study, table, recipe), {}
-    for name, values in seen.values.items():
-        found = binning.counts(study.test(name), values, seen.truth, len(study.classes))
-        counts[name] = {each: row.tolist() for each, row in zip(study.class_names, found, strict=True) if row.any()}
-    return {"op": "learn", "value": {"recipe": recipe.document(), "counts": counts}}
-
-
-def learn(study: Study, data: TableSource, label: object, worth: float = 20, **choices: Any) -> Study:
-    """A study whose histograms blend the stated ones, each worth so many rows, with the rows of a table."""
-    table = read_table(data)
-    return edits.apply(
-        study, lesson(study, table, recipes.for_study(study, table, label, blend=worth, **choices))
-    ).study
+    return Fitted(own_rows.with_record(Study.checked(document), seen), seen)

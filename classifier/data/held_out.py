@@ -1,24 +1,25 @@
 """Scores on rows that the histograms were not fitted to, with a design's sensor errors applied to them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from classifier import designs, likelihoods
 from classifier.arrays import Floats, Integers
-from classifier.data import binning
-from classifier.data.folds import Fold, fold_numbers, thinned
-from classifier.data.observations import Observations, observe
-from classifier.data.reading import TableSource, read_table
-from classifier.errors import StudyError, quoted
+from classifier.data import binning, recipes
+from classifier.data.folds import Fold, clusters, fold_numbers, thinned
+from classifier.data.measurements import with_limits
+from classifier.data.observations import Observations
+from classifier.data.own_rows import own_rows
+from classifier.data.reading import TableSource
+from classifier.errors import StudyError, listing, quoted
 from classifier.kernels import in_parallel
-from classifier.memo import Memo
+from classifier.memo import Memo, cached_property
 from classifier.readings import measure
-from classifier.result import Result, from_counts
+from classifier.result import HELD_OUT, KEPT_BACK, Result, from_counts
 from classifier.study import Sensor, Study, Test
 
 if TYPE_CHECKING:
@@ -34,49 +35,46 @@ _CHUNK = 50_000
 class HeldOut:
     """Rows, in folds. Each fold is scored by bins and histograms fitted to the others."""
 
-    def __init__(self, study: Study, seen: Observations, folds: Sequence[Fold], method: str = "held out") -> None:
-        self.seen = seen
+    def __init__(self, seen: Observations, together: Integers | None, folds: Sequence[Fold], method: str) -> None:
+        """`together` numbers the rows that stay in one fold."""
+        self.seen, self.together, self.method = seen, together, method
         self.folds = [each for each in folds if len(each.scored)]
-        self.method = method
-        self._recipe = study.data
-        self._fitted, self._measured = Memo(4 * len(seen.values) + 1), Memo(max(8, int(3e7 / len(seen.truth))))
+        self._fitted, self._measured = Memo(4 * len(seen.measured) + 1), Memo(max(8, int(3e7 / len(seen.truth))))
         self.rows = np.concatenate([each.scored for each in self.folds])
         self.repeats = min(20, math.ceil(_MEASUREMENTS / len(self.rows)))
 
     @classmethod
     def of(cls, study: Study, data: TableSource) -> "HeldOut":
-        """The rows that a study was fitted to, or a StudyError if its histograms are no longer as fitted."""
-        recipe = study.data
-        if recipe is None:
-            raise StudyError("This study was not fitted to a table, so it has no rows to hold out.")
-        table = read_table(data, recipe.sheet, recipe.header, recipe.decimal)
-        if recipe.blend and table.origin.sha256 != recipe.sha256:
-            raise StudyError(f"This study learnt from {recipe.file}, which is another file. Choose that one.")
-        states = {test.name: test.states for test in study.tests if test.states} if recipe.blend else None
-        seen = observe(table, recipe, study.class_names, states)
-        for test in study.tests:
-            if test.name in seen.values and not _as_fitted(study, test, seen):
-                raise StudyError(f"The histograms of {quoted(test.name)} are not as fitted to {table.origin.file}.")
-        return cls.folded(study, seen, np.arange(len(seen.truth)))
+        """The rows that a study was fitted to, or a StudyError that says why these cannot be held out."""
+        return cls.folded(own_rows(study, [recipes.table_for(study, data)]))
 
     @classmethod
-    def folded(cls, study: Study, seen: Observations, rows: Integers) -> "HeldOut":
-        numbers = fold_numbers(seen.truth[rows], None if seen.groups is None else seen.groups[rows], FOLDS)
-        return cls(study, seen, [Fold(rows[numbers != n], rows[numbers == n]) for n in range(FOLDS)])
+    def folded(cls, seen: Observations) -> "HeldOut":
+        together = clusters(seen)
+        return cls(seen, together, _dealt(seen, together, np.arange(len(seen.truth))), HELD_OUT)
 
-    def split(self, study: Study) -> tuple["HeldOut", "HeldOut"]:
+    @classmethod
+    def as_it_stands(cls, seen: Observations, method: str) -> "HeldOut":
+        """All the rows, to be scored by the study's own histograms."""
+        return cls(seen, clusters(seen), [Fold(None, np.arange(len(seen.truth)))], method)
+
+    @cached_property
+    def parts(self) -> tuple["HeldOut", "HeldOut"]:
         """Two thirds of the rows to choose a design by, and a third, untouched, to score the choice on."""
-        seen = self.seen
-        apart = fold_numbers(seen.truth, seen.groups, 3) == 2
-        if not apart.any():
-            raise StudyError("There are too few groups to keep some back from the search. Choose a finer group column.")
+        seen, together = self.seen, self.together
+        apart = fold_numbers(seen.truth, together, 3) == 2
+        for side in (apart, ~apart):
+            if lacking := _lacking(seen, seen.truth[side]):
+                raise StudyError(
+                    f"There are too few rows or groups of {lacking} to choose a design by some and score it on others."
+                )
         choosing = np.flatnonzero(~apart)
-        folded = HeldOut.folded(study, seen, choosing)
         step = math.ceil(len(choosing) / _MOST_CHOOSING)
-        thinner = HeldOut(
-            study, seen, [Fold(fold.training, thinned(fold.scored, seen.truth, step)) for fold in folded.folds]
-        )
-        return thinner, HeldOut(study, seen, [Fold(choosing, np.flatnonzero(apart))], "kept back from the search")
+        folds = [
+            Fold(each.training, thinned(each.scored, seen.truth, step)) for each in _dealt(seen, together, choosing)
+        ]
+        kept_back = [Fold(choosing, np.flatnonzero(apart))]
+        return HeldOut(seen, together, folds, HELD_OUT), HeldOut(seen, together, kept_back, KEPT_BACK)
 
     @property
     def size(self) -> int:
@@ -87,49 +85,47 @@ class HeldOut:
         """Of each measurement: the folds' rows in turn, and all of them again for each repeat."""
         return np.tile(self.seen.truth[self.rows], self.repeats)
 
-    def covers(self, uses: designs.Uses) -> bool:
-        return all(test in self.seen.values for test in uses)
+    def covers(self, tests: Iterable[str]) -> bool:
+        return all(test in self.seen.measured for test in tests)
 
     def _fold_tests(self, study: Study, test: Test) -> list[Test]:
-        seen, values, names = self.seen, self.seen.values[test.name], [*study.class_names]
+        seen, measured, data = self.seen, self.seen.measured[test.name], study.data
 
-        def fitted(rows: Integers | None) -> Test:
-            if rows is None or self._recipe is None:
+        def without_scored(fold: Fold) -> Test:
+            rows = fold.training
+            if rows is None or data is None or data.source(test.name) is None:
                 return test
-            if not self._recipe.blend:
-                return binning.fitted_test(
-                    test.name,
-                    values[rows],
-                    seen.truth[rows],
-                    names,
-                    [*test.states] if test.states else None,
-                    self._recipe,
-                )
-            weights = _stated(study, test, seen).clip(0) + binning.counts(
-                test, values[rows], seen.truth[rows], len(names)
-            )
-            return test.model_copy(update={"histograms": dict(zip(names, map(tuple, weights.tolist()), strict=True))})
+            if data.fitted(test.name):
+                return binning.fitted_test(test.name, measured[rows], seen.truth[rows], seen.classes, test.states, data)
+            taught, kept = (binning.counts(test, measured[n], seen.truth[n], len(seen.classes)) for n in (every, rows))
+            stated = (np.array([test.histograms[name] for name in seen.classes]) - taught).round(9).clip(0)
+            histograms = dict(zip(seen.classes, map(tuple, (stated + kept).tolist()), strict=True))
+            return test.model_copy(update={"histograms": histograms})
 
-        return self._fitted.get(test.name, lambda: [fitted(fold.training) for fold in self.folds])
+        every = np.arange(len(seen.truth))
+        return self._fitted.get(test.name, lambda: [*map(without_scored, self.folds)])
 
     def measured(self, study: Study, name: str, sensor: Sensor) -> tuple[Integers, Floats]:
         """Each measurement's reading, as a row of the scores of all the folds' tables."""
-        if name not in self.seen.values:
-            raise StudyError(
-                f"These rows have no column for the test {quoted(name)}, or it was not fitted to them. Use a design "
-                "without it."
-            )
+        if name not in self.seen.measured:
+            return np.zeros(self.size, np.int16), np.zeros((1, len(study.classes)))
 
         def measuring() -> tuple[Integers, Floats]:
             # The sensors of one test meet the same noise, so that their differences are not noise.
             random = np.random.default_rng(study.test_names.index(name))
             readings, tables, start = [], [], 0
             for fold, test in zip(self.folds, self._fold_tests(study, study.test(name)), strict=True):
-                values = np.tile(self.seen.values[name][fold.scored], self.repeats)
-                read = np.full(len(values), len(test.reading_labels), np.int16)
-                read[~np.isnan(values)] = measure(test, sensor, values[~np.isnan(values)], random)
-                tables.append(likelihoods.scores(likelihoods.likelihood(study, test, sensor)))
-                readings.append(read.reshape(self.repeats, -1) + start)
+                true = self.seen.measured[name][np.tile(fold.scored, self.repeats)]
+                if test.edges and study.has_open_ends(test):
+                    true = true.within(test.edges)
+                read: Integers = np.full(
+                    len(true.values), len(test.reading_labels), np.int16 if true.sides is None else np.intp
+                )
+                known = ~np.isnan(true.values)
+                read[known] = measure(test, sensor, true.values[known], random)
+                found, chances = with_limits(test, true, read, likelihoods.likelihood(study, test, sensor))
+                tables.append(likelihoods.scores(chances))
+                readings.append(found.reshape(self.repeats, -1) + start)
                 start += len(tables[-1])
             return np.concatenate(readings, axis=1).ravel(), np.concatenate(tables)
 
@@ -144,33 +140,49 @@ class HeldOut:
         return total
 
     def result(self, study: Study, uses: designs.Uses) -> Result:
-        present = np.bincount(self.truth, minlength=len(study.classes))
-        for name in np.array(study.class_names)[present == 0]:
-            raise StudyError(
-                f"There are no rows of the class {quoted(str(name))} to score. Add some, or merge or drop the class."
-            )
         in_parallel(lambda test: self.measured(study, test, study.sensor(test, uses[test])), uses)
 
         def tally(first: int) -> tuple[Floats, Floats]:
             part = slice(first, first + _CHUNK)
-            shares = likelihoods.decision_shares(self.totals(study, uses, part) + likelihoods.bias(study))
+            shares = likelihoods.decision_shares(self.totals(study, uses, part), likelihoods.bias(study))
             return likelihoods.tally(self.truth[part], shares), shares[np.arange(len(shares)), self.truth[part]]
 
         counts, right = zip(*in_parallel(tally, range(0, self.size, _CHUNK)), strict=True)
         result = from_counts(study, uses, self.method, np.sum(counts, axis=0) / self.repeats)
+        result = replace(result, caveats=tuple(self._caveats(uses)))
         return self._with_group_errors(result, np.concatenate(right).reshape(self.repeats, -1).mean(axis=0))
+
+    def _caveats(self, uses: designs.Uses) -> Iterator[str]:
+        if absent := [quoted(test) for test in uses if test not in self.seen.measured]:
+            yield f"The rows have no column for {listing(absent, most=4)}, which counts as no reading."
+        yield from self._about_classes
+
+    @cached_property
+    def _about_classes(self) -> list[str]:
+        seen, remarks = self.seen, []
+        if lacking := _lacking(seen, seen.truth):
+            remarks.append(f"There are no rows of {lacking}, so the merits are over the other classes.")
+        learnt = [
+            np.bincount(seen.truth[fold.training], minlength=len(seen.classes))
+            for fold in self.folds
+            if fold.training is not None
+        ]
+        unlearnt = np.flatnonzero((np.min(learnt, axis=0) == 0) & (seen.counts > 0)).tolist() if learnt else ()
+        if names := listing((quoted(seen.classes[n]) for n in unlearnt), most=4):
+            remarks.append(
+                f"The rows of {names} are all in one group, so none is left to learn from when it is held out."
+            )
+        return remarks
 
     def _with_group_errors(self, result: Result, right: Floats) -> Result:
         """Rows of one group succeed or fail together, so they tell less than their number suggests."""
-        if self.seen.groups is None:
+        if self.together is None:
             return result
         truth, classes = self.seen.truth[self.rows], len(result.classes)
-        cells, places = np.unique(self.seen.groups[self.rows] * classes + truth, return_inverse=True)
-        spread = (
-            np.bincount(cells % classes, np.bincount(places, right - result.detection[truth]) ** 2, classes)
-            / result.draws**2
-        )
-        error = result.standard_error * np.maximum(1, np.sqrt(spread) / result.standard_error.diagonal())[:, None]
+        cells, places = np.unique(self.together[self.rows] * classes + truth, return_inverse=True)
+        squares = np.bincount(cells % classes, np.bincount(places, right - result.detection[truth]) ** 2, classes)
+        spread = np.sqrt(squares) / result.draws.clip(1)
+        error = result.standard_error * np.maximum(1, spread / result.standard_error.diagonal())[:, None]
         return replace(result, standard_error=error, diagonal_covariance=np.diag(error.diagonal() ** 2))
 
     def sample(self, study: Study, options: Sequence["Option"]) -> "Sample":
@@ -180,31 +192,17 @@ class HeldOut:
         readings, scores = zip(
             *(self.measured(study, each.test, study.sensor(each.test, each.use)) for each in options), strict=True
         )
-        self.result(study, {})  # It refuses a class with no rows.
+        if not self.covers(each.test for each in options):
+            raise StudyError("These rows lack a test that the search may use. Leave that test out of the search.")
         # Rows are scored by the same arithmetic again, so their band need only cover rounding.
         return Sample.of((each[order] for each in readings), scores, np.bincount(self.truth), draws=1e9)
 
 
-def _stated(study: Study, test: Test, seen: Observations) -> Floats:
-    """A blended test's weights, less the rows."""
-    weights = np.array([test.histograms[name] for name in study.class_names])
-    return np.asarray(weights - binning.counts(test, seen.values[test.name], seen.truth, len(weights)))
+def _dealt(seen: Observations, together: Integers | None, rows: Integers) -> list[Fold]:
+    numbers = fold_numbers(seen.truth[rows], None if together is None else together[rows], FOLDS)
+    return [Fold(rows[numbers != n], rows[numbers == n]) for n in range(FOLDS)]
 
 
-def _as_fitted(study: Study, test: Test, seen: Observations) -> bool:
-    recipe = study.data
-    assert recipe is not None
-    if recipe.blend:
-        stated = _stated(study, test, seen)
-        untaught = binning.counts(test, seen.values[test.name], seen.truth, len(study.classes)).sum(axis=1) == 0
-        return bool(stated.min() > -1e-3 and (np.isclose(stated.sum(axis=1), recipe.blend, atol=1e-2) | untaught).all())
-    states = seen.states.get(test.name)
-    again = binning.fitted_test(
-        test.name,
-        seen.values[test.name],
-        seen.truth,
-        [*study.class_names],
-        None if states is None else [*states],
-        recipe,
-    )
-    return (again.edges, again.histograms, False) == (test.edges, test.histograms, test.periodic)
+def _lacking(seen: Observations, truth: Integers) -> str:
+    absent = np.flatnonzero(np.bincount(truth, minlength=len(seen.classes)) == 0)
+    return listing((quoted(seen.classes[n]) for n in absent.tolist()), most=4)

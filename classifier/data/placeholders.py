@@ -1,6 +1,7 @@
 """Numbers that stand for "no value", such as −9999."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,10 +18,12 @@ def are_usual(values: Floats) -> Flags:
     return np.asarray(np.isin(values, _USUAL) | ((values < -1e30) & np.isfinite(values)))
 
 
-def suspected(values: Floats) -> list[str]:
-    """The usual placeholders in a column, where they lie far outside its other values."""
-    usual = are_usual(values)
-    if not usual.any() or len(others := np.unique(values[~usual & np.isfinite(values)])) < 3:
+def suspected(values: Floats, edges: Sequence[float] = ()) -> list[str]:
+    """The usual placeholders in a column, where they lie far outside its other values and any test's edges."""
+    if not ((values <= -99) | (values >= 9999)).any() or not (usual := are_usual(values)).any():
+        return []
+    others = np.unique(np.append(values[~usual & np.isfinite(values)], edges))
+    if len(others) < (2 if edges else 3):
         return []
     reach = _FAR * (others[-1] - others[0])
     return [typed.shown(each) for each in np.unique(values[usual]) if not others[0] - reach < each < others[-1] + reach]

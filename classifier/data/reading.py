@@ -1,27 +1,31 @@
-"""Finding the table in a file: past titles and empty rows, with or without a header."""
+"""A table from a file or a DataFrame: its columns, and an account of what lay outside it."""
 
 import hashlib
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from classifier import limits, typed
-from classifier.arrays import Integers
-from classifier.data import formats
-from classifier.data.columns import BLANK, Column, is_missing, label_key, positions
+from classifier import limits, units
+from classifier.arrays import Flags, Integers
+from classifier.data import header
+from classifier.data.cells import BLANK, positions
+from classifier.data.columns import Column
+from classifier.data.formats import Cells, Format, Places, text_cells
 from classifier.errors import StudyError, counted, quoted, unknown
+from classifier.memo import cached_property
 from classifier.settings import TableFile
 
 _CHUNK = 20_000
+_STUDIED = 500  # The first rows, among which the header is sought.
 _TEXT = np.dtypes.StringDType()
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +33,9 @@ class DataTable:
     file: TableFile | None  # None for a DataFrame.
     columns: list[Column]
     lines: Integers  # Each row's number in the file, as a spreadsheet shows it.
-    has_header: bool = True
+    header_row: int | None = None  # Likewise. None if there is no header, or no file.
     skipped: Sequence[tuple[int, str]] = ()  # Rows outside the table, and their text.
-    sheets: Sequence[str] = ()
-    sheet: str | None = None
+    format: Format = field(default_factory=Format)
 
     @cached_property
     def origin(self) -> TableFile:
@@ -42,7 +45,8 @@ class DataTable:
         hashed = hashlib.sha256()
         for values in (column.cells for column in self.columns):
             hashed.update(values.tobytes() if values.dtype.kind == "f" else repr(values.tolist()).encode())
-        return TableFile(file="DataFrame", sha256=hashed.hexdigest())
+        as_spelt = tuple(column.name for column in self.columns if column.as_spelt)
+        return TableFile(file="DataFrame", sha256=hashed.hexdigest(), as_spelt=as_spelt)
 
     @property
     def names(self) -> list[str]:
@@ -54,6 +58,14 @@ class DataTable:
             return self.columns[names.index(str(name))]
         [place] = positions([str(name).replace("_", " ")], [each.replace("_", " ") for each in names])
         return None if place == BLANK else self.columns[place]
+
+    def find_measure(self, name: str, unit: str) -> Column | None:
+        """The one column that has a name once its unit is taken off, if that unit can be made the one given."""
+        stems, named = zip(*(units.in_name(each.replace("_", " ")) for each in self.names), strict=True)
+        wanted, own = units.in_name(name.replace("_", " "))
+        alike = np.flatnonzero(positions(stems, [wanted if own == unit else name.replace("_", " ")]) == 0)
+        usable = [n for n in alike if not (unit and named[n]) or units.conversion(named[n], unit)]
+        return self.columns[usable[0]] if len(usable) == 1 else None
 
     def column(self, name: object) -> Column:
         """By name, in any case, or by its number from 1."""
@@ -68,13 +80,24 @@ TableSource = str | os.PathLike[str] | pd.DataFrame | DataTable
 
 
 def read_table(
-    source: TableSource, sheet: str | None = None, header: bool | None = None, decimal: Literal[".", ","] | None = None
+    source: TableSource,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: Literal[".", ","] | None = None,
+    *,
+    header_row: int | None = None,
+    encoding: str | None = None,
+    as_spelt: Sequence[str] = (),
 ) -> DataTable:
-    """A table from CSV, tab-separated text, xlsx, xls, ods or a DataFrame. The options settle what is ambiguous."""
+    """A table from CSV, tab-separated text, xlsx, xls, ods or a DataFrame. The options settle what is ambiguous.
+
+    In the columns of `as_spelt`, labels that differ only in case stay apart.
+    """
     if isinstance(source, DataTable):
         return source
+    as_spelt = [as_spelt] if isinstance(as_spelt, str) else as_spelt
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source)
+        return _keeping_case(_from_frame(source), as_spelt)
     if not isinstance(source, str | os.PathLike):
         raise StudyError(f"A table cannot be read from a {type(source).__name__}. Give a path or a DataFrame.")
     try:
@@ -83,14 +106,16 @@ def read_table(
             content = file.read(limits.TABLE_BYTES)
     except OSError as error:
         raise StudyError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
-    origin = {
-        "file": Path(source).name,
-        "sha256": hashlib.sha256(content).hexdigest(),
-        "sheet": sheet,
-        "header": header,
-        "decimal": decimal,
-    }
-    return parse(content, TableFile.checked(origin))
+    origin = {"file": Path(source).name, "sha256": hashlib.sha256(content).hexdigest()}
+    layout = {"sheet": sheet, "header": header, "header_row": header_row}
+    spelling = {"decimal": decimal, "encoding": encoding, "as_spelt": as_spelt}
+    return parse(content, TableFile.checked(origin | layout | spelling))
+
+
+def _keeping_case(table: DataTable, columns: Sequence[str]) -> DataTable:
+    for name in columns:
+        table.column(name).as_spelt = True
+    return table
 
 
 def _from_frame(frame: pd.DataFrame) -> DataTable:
@@ -105,47 +130,78 @@ def _from_frame(frame: pd.DataFrame) -> DataTable:
         raise StudyError("The table has no rows. Give one with a row for each case.")
     columns = [
         Column(name, cells(series))
-        for name, (_, series) in zip(_distinct_names([*map(str, frame.columns)]), frame.items(), strict=True)
+        for name, (_, series) in zip(header.distinct_names([*map(str, frame.columns)]), frame.items(), strict=True)
     ]
     return DataTable(None, columns, np.arange(1, len(frame) + 1))
 
 
+def _cells(content: bytes, origin: TableFile) -> Cells:
+    if not content.startswith(_WORKBOOK_STARTS):
+        return text_cells(content, origin.encoding)
+    from classifier.data.workbooks import workbook_cells
+
+    return workbook_cells(content, origin.sheet)
+
+
 def parse(content: bytes, origin: TableFile) -> DataTable:
-    found = formats.cells(content, origin.sheet)
-    grid = _grid(found.rows)
-    filled = np.zeros(len(grid[0]) if grid else 0, np.int32)
+    found = _cells(content, origin)
+    first = list(islice(found.rows, _STUDIED))
+    grid = _grid(chain(first, found.rows))
+    filled = np.zeros(len(grid[0]) if grid else 0, bool)
     for cells in grid:
-        filled += np.strings.str_len(cells) > 0
+        filled |= np.strings.str_len(cells) > 0
     rows = np.flatnonzero(filled)
     if not len(rows):
         raise StudyError("The file holds no table. Give one with a row for each case.")
-    start = _table_start(filled[rows[:200]])
-    skipped, rows = rows[:start], rows[start:]
-    numbered = [(n, cells) for n, cells in enumerate(grid) if (np.strings.str_len(cells[rows]) > 0).any()]
-    has_header = (
-        origin.header
-        if origin.header is not None
-        else _has_header([cells[rows[:500]].tolist() for _, cells in numbered])
-    )
-    heads = [cells[rows[0]] if has_header else "" for _, cells in numbered]
-    body = rows[has_header:]
-    if has_header:
+    head = _header(grid, rows, origin)
+    skipped, top, body = np.split(rows, [head.start, head.start + head.depth])
+    heads = [*head.names]
+    if head.depth == 1 and found.format.separator and _lacks_a_name_for_rows(first, top[0], grid[0][body]):
+        heads = ["Row", *heads[:-1]]
+    places = [n for n, cells in enumerate(grid) if heads[n] or (np.strings.str_len(cells[body]) > 0).any()]
+    if head.depth and len(places) > 1:
         # A header may come again, where files were joined.
-        repeated = np.ones(len(body), bool)
-        for (_, cells), head in zip(numbered[:3], heads, strict=False):
-            repeated &= (cells == head)[body]
-        repeated &= len(numbered) > 1
+        repeated = np.all([(grid[n] == grid[n][top[-1]])[body] for n in places[:3]], axis=0)
         skipped, body = np.concatenate([skipped, body[repeated]]), body[~repeated]
     if not len(body):
         raise StudyError("The table has a header and no rows. Give one with a row for each case.")
     outside = [(int(row) + 1, " ".join(cells[row] for cells in grid if cells[row])) for row in skipped[:1000]]
     # The usual table is one unbroken run of rows, which needs no copy.
     taken = slice(body[0], body[-1] + 1) if body[-1] - body[0] + 1 == len(body) else body
-    columns = [Column(name, cells[taken]) for name, (_, cells) in zip(_distinct_names(heads), numbered, strict=True)]
-    if has_header and found.separator:
+    heads = [heads[n] for n in places]
+    columns = [
+        Column(name, grid[n][taken], shown_in_percent=found.percentages and partial(_among, found.percentages, body, n))
+        for name, n in zip(header.distinct_names(heads), places, strict=True)
+    ]
+    if head.depth and found.format.separator:
         _refuse_spills(columns, heads, body)
-    _settle_decimal(columns, origin.decimal, found.separator)
-    return DataTable(origin, columns, body + 1, has_header, outside, found.sheets, found.sheet)
+    _settle_decimal(columns, origin.decimal, found.format.separator)
+    table = DataTable(origin, columns, body + 1, int(top[0]) + 1 if head.depth else None, outside, found.format)
+    return _keeping_case(table, origin.as_spelt)
+
+
+def _header(grid: list[Any], rows: Integers, origin: TableFile) -> header.Header:
+    chosen = None
+    if origin.header_row is not None:
+        if origin.header_row - 1 not in rows:
+            raise StudyError(f"Row {origin.header_row} is empty, so it cannot be the header. Choose another.")
+        chosen = int(np.searchsorted(rows, origin.header_row - 1))
+    studied = rows[: (chosen or 0) + _STUDIED]
+    texts = [*zip(*(cells[studied].tolist() for cells in grid), strict=True)]
+    return header.find(texts, studied.tolist(), origin.header, chosen)
+
+
+def _lacks_a_name_for_rows(first: list[Sequence[str]], top: int, row_names: Any) -> bool:
+    """R writes no cell above its row names, so its header is one shorter than every row."""
+    rows = [row for row in first[top + 1 :] if any(row)]
+    if not rows or any(len(row) != len(first[top]) + 1 for row in rows) or not any(row[-1] for row in rows):
+        return False
+    names = row_names[: len(rows)].tolist()
+    return len(set(names)) == len(names)
+
+
+def _among(places: Callable[[], Places], rows: Integers, column: int) -> Flags:
+    return np.isin(rows, [row for row, each in places() if each == column])
 
 
 def _grid(rows: Iterator[Sequence[str]]) -> list[Any]:
@@ -165,44 +221,6 @@ def _grid(rows: Iterator[Sequence[str]]) -> list[Any]:
             parts.append(block[:, column].copy())
         count += len(batch)
     return [np.concatenate(chunks.pop(0)) for _ in range(len(chunks))]
-
-
-def _table_start(filled: Integers) -> int:
-    """The first row that is nearly as full as the table's rows are. Those above it are titles."""
-    usual = np.quantile(filled, 0.75, method="higher")
-    return int(np.argmax((filled > usual / 2) & (filled >= min(usual, 2))))
-
-
-def _has_header(columns: list[list[str]]) -> bool:
-    """Whether the first row is unlike the rest: words over numbers, or labels that never come again."""
-    recurs, numbers = [], False
-    for first, *rest in columns:
-        rest = [cell for cell in rest if not is_missing(cell)]
-        if rest and sum(typed.bare_number(cell) is not None for cell in rest) >= 0.6 * len(rest):
-            if not is_missing(first) and typed.bare_number(first) is None and not first[0].isdigit():
-                return True
-            numbers = True
-        elif first and len(keys := {label_key(cell) for cell in rest}) <= len(rest) / 2:
-            recurs.append(label_key(first) in keys)
-    if recurs:
-        return sum(recurs) <= len(recurs) / 2 and not (numbers and any(recurs))
-    return not numbers and not any(typed.bare_number(first) for first, *_ in columns)
-
-
-def _distinct_names(heads: Sequence[str]) -> list[str]:
-    names: list[str] = []
-    seen: Counter[str] = Counter()
-    for number, head in enumerate(heads, 1):
-        stem = name = (
-            " ".join("".join(c if c >= " " else " " for c in head).split())[: limits.NAME_LENGTH - 10]
-            or f"Column {number}"
-        )
-        while name in seen:
-            seen[stem] += 1
-            name = f"{stem} ({seen[stem]})"
-        seen[name] += 1
-        names.append(name)
-    return names
 
 
 def _refuse_spills(columns: list[Column], heads: Sequence[str], rows: Integers) -> None:

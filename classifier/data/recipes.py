@@ -2,24 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from classifier import limits
-from classifier.data.columns import BLANK, Column, label_key, positions
-from classifier.data.reading import DataTable
+from classifier import limits, units
+from classifier.data import placeholders
+from classifier.data.cells import BLANK, label_key, positions
+from classifier.data.columns import Column
+from classifier.data.reading import DataTable, TableSource, read_table
 from classifier.errors import StudyError, quoted, unknown
 from classifier.schema import require_distinct
-from classifier.settings import DataRecipe
-from classifier.study import Study
+from classifier.settings import DataRecipe, Source
+from classifier.study import Study, Test
 
 Tests = Sequence[str] | Mapping[str, str] | None
 Missing = Mapping[str, object] | None
+Columns = Mapping[str, object] | None  # By test: its column, or None for none.
 
 
-def likely_label(table: DataTable) -> str:
-    """A column named like a label, or else the last that holds a few labels."""
+def likely_label(table: DataTable, classes: Sequence[str] = ()) -> str:
+    """A column that holds the given classes, or is named like a label, or else the last that holds a few labels."""
+    for column in table.columns if classes else ():
+        if (positions(column.sample(20), classes) != BLANK).sum() > len(column.sample(20)) / 2 and not column.numeric:
+            return column.name
     discrete = [column.name for column in table.columns if column.guess[0] == "discrete"] or table.names
     usual = ("class", "label", "species", "target", "diagnosis", "purpose", "category", "outcome")
     return next((name for name in discrete if label_key(name) in usual), discrete[-1])
@@ -54,10 +61,16 @@ def by_column(table: DataTable, given: object, what: str) -> dict[Column, Any]:
     return {table.column(name): value for name, value in given.items() if value is not None}
 
 
-def _source(column: Column, continuous: bool, missing: Mapping[Column, object]) -> dict[str, Any]:
-    given = missing.get(column, ())
-    placeholders = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    return {"column": column.name, "continuous": continuous, "missing": [str(each) for each in placeholders]}
+def _placeholders(given: object) -> tuple[str, ...]:
+    return tuple(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+
+
+def _new_source(column: Column, continuous: bool, missing: Mapping[Column, object]) -> Source:
+    if not continuous:
+        return Source(column=column.name, continuous=False, missing=_placeholders(missing.get(column, ())))
+    marked = missing[column] if column in missing else placeholders.suspected(column.numbers)
+    unit = column.unit or units.in_name(column.name)[1].replace("%", "")
+    return Source(column=column.name, continuous=True, missing=_placeholders(marked), unit=unit)
 
 
 def _classes(labelled: Column, merge: Mapping[Any, Any] | None) -> dict[str, str]:
@@ -107,7 +120,7 @@ def for_new_study(
         if column is labelled:
             raise StudyError(f"Column {quoted(column.name)} is the label, so it cannot be a test too. Leave it out.")
         require_distinct([*sources, name := str(renamed.get(column, column.name)).strip()], "tests")
-        sources[name] = _source(column, continuous, marked)
+        sources[name] = _new_source(column, continuous, marked)
     if not sources:
         raise StudyError("No column is a test. Choose at least one that holds numbers or a few labels.")
     chosen = {"label": labelled.name, "group": grouped and grouped.name, "classes": kept, "tests": sources}
@@ -121,37 +134,89 @@ def for_study(
     classes: Mapping[Any, Any] | None = None,
     missing: Missing = None,
     group: str | None = None,
+    columns: Columns = None,
     **settings: Any,
 ) -> DataRecipe:
-    """Columns and labels are matched to a study's tests and classes by name, or as when it was fitted."""
-    before = study.data
-    if label is None and before is None:
+    """Unless told otherwise, columns and labels are matched to tests and classes by name, or as they were before."""
+    labelled = table.column(label) if label is not None else earlier_label(study, table)
+    if labelled is None:
         raise StudyError("Say which column holds each row's class.")
-    labelled = table.column(before.label if label is None and before else label)
-    known = {name: name for name in study.class_names} | (before.classes if before else {})
-    names = {label: name for label, name in _merged(labelled, classes).items() if name}
-    places = positions([*names.values()], [*known])
-    matched = {label: [*known.values()][place] for label, place in zip(names, places, strict=True) if place != BLANK}
-    # A class such as "NA" is no label of the column's own, but is one of the study's.
-    spelt = [[*known][place] for place in np.unique(labelled.places([*known])[0]) if place != BLANK]
-    matched |= {name: known[name] for name in spelt if name not in label_counts(labelled)}
     marked, sources = by_column(table, missing, "placeholders"), {}
-    for test in study.tests:
-        if column := test_column(study, table, test.name):
-            earlier = before.tests[test.name].document() if before and test.name in before.tests else {}
-            earlier["in_percent"] = test.unit == "%"
-            sources[test.name] = earlier | {
-                key: value for key, value in _source(column, test.continuous, marked).items() if value != []
-            }
-    chosen = {
-        "label": labelled.name,
-        "group": None if group is None else table.column(group).name,
-        "classes": matched,
-        "tests": sources,
-    }
+    for name, column in columns_for(study, table, columns).items():
+        if column is not labelled:
+            source = source_for(study, study.test(name), column)
+            given = marked[column] if column in marked else usual_placeholders(study, study.test(name), column)
+            sources[name] = source.model_copy(update={"missing": _placeholders(given)})
+    grouped = (
+        table.column(group)
+        if group is not None
+        else table.find(study.data.group)
+        if study.data and study.data.group
+        else None
+    )
+    chosen: dict[str, Any] = {"label": labelled.name, "group": grouped and grouped.name, "tests": sources}
+    chosen["classes"] = matched_classes(study, labelled, classes)
     return DataRecipe.checked(table.origin.document() | chosen | settings)
 
 
-def test_column(study: Study, table: DataTable, test: str) -> Column | None:
-    source = study.data.tests.get(test) if study.data else None
-    return (table.find(source.column) if source else None) or table.find(test)
+def earlier_label(study: Study, table: DataTable) -> Column | None:
+    return next(filter(None, (table.find(each.label) for each in study.tables)), None)
+
+
+def matched_classes(study: Study, labelled: Column, given: Mapping[Any, Any] | None = None) -> dict[str, str]:
+    """By label. A class that is given wins over one that the study has met under that label before."""
+    own = {name: name for name in study.class_names}
+    known = own | {label: name for table in reversed(study.tables) for label, name in table.classes.items()}
+    matched = {}
+    for label, name in _merged(labelled, given).items():
+        among = own | ({} if given and label in given and name in own else known)
+        if name and (place := positions([name], [*among], labelled.as_spelt)[0]) != BLANK:
+            matched[label] = [*among.values()][place]
+    # A class such as "NA" is no label of the column's own, but is one of the study's.
+    dropped = {str(label) for label, name in (given or {}).items() if not name}
+    return {word: known[word] for word in labelled.missing_words if word in known and word not in dropped} | matched
+
+
+def columns_for(study: Study, table: DataTable, given: Columns = None) -> dict[str, Column]:
+    """By test, for those that have one."""
+    if given is not None and not hasattr(given, "items"):
+        raise StudyError(f"The columns cannot be {quoted(given)}. Give them by test, as in {{'Mass': 'weight'}}.")
+    chosen = {
+        study.test(name).name: None if each in (None, "") else table.column(each)
+        for name, each in (given or {}).items()
+    }
+    found = {
+        test.name: chosen[test.name] if test.name in chosen else _column_of(study, table, test) for test in study.tests
+    }
+    return {test: column for test, column in found.items() if column}
+
+
+def _column_of(study: Study, table: DataTable, test: Test) -> Column | None:
+    earlier = [each.tests[test.name].column for each in study.tables if test.name in each.tests]
+    by_name = next(filter(None, map(table.find, [*earlier, test.name])), None)
+    return by_name or table.find_measure(test.name, _unit(study, test))
+
+
+def _unit(study: Study, test: Test) -> str:
+    source = study.data.source(test.name) if study.data else None
+    return test.unit or (source.unit if source else "")
+
+
+def source_for(study: Study, test: Test, column: Column) -> Source:
+    """How to read a column for an existing test: in its unit, and with the placeholders and names met before."""
+    earlier = study.data.source(test.name) if study.data else None
+    missing, renamed = (earlier.missing, earlier.renamed) if earlier else ((), {})
+    unit = _unit(study, test) if test.continuous else ""
+    return Source(column=column.name, continuous=test.continuous, missing=missing, renamed=renamed, unit=unit)
+
+
+def usual_placeholders(study: Study, test: Test, column: Column) -> list[str]:
+    suspects = placeholders.suspected(column.numbers, test.edges) if test.edges else []
+    return [*dict.fromkeys([*source_for(study, test, column).missing, *suspects])]
+
+
+def table_for(study: Study, data: TableSource) -> DataTable:
+    """A file that a study names is read as it was then."""
+    name = Path(data).name if isinstance(data, str | Path) else None
+    recipe = next((each for each in study.tables if each.file == name), None)
+    return read_table(data, **recipe.reading if recipe else {})

@@ -7,23 +7,28 @@ stray cell, or one repeated many times, must be caught here.
 import re
 import zipfile
 from typing import IO
-from xml.parsers import expat
 
 from classifier import limits
+from classifier.data.open_document import OpenDocument
 from classifier.errors import StudyError
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^/>]*>\s*<[^/]')
 
 
-def require_modest(archive: zipfile.ZipFile) -> None:
+def require_modest(archive: zipfile.ZipFile) -> OpenDocument | None:
+    """Of an OpenDocument workbook, it also gives what the same pass over it finds."""
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.require_at_most(unpacked, limits.UNPACKED_BYTES, "bytes in the unpacked workbook")
     if "xl/workbook.bin" in archive.namelist():
         raise StudyError("This is a binary workbook (xlsb). Save it as xlsx or CSV.")
-    cells = 0
+    cells, document = 0, None
     for name in (name for name in archive.namelist() if name.endswith(".xml")):
         with archive.open(name) as part:
-            cells = _OpenDocument().cells(part) if name == "content.xml" else _excel_cells(part, cells)
+            if name == "content.xml":
+                document = OpenDocument(part, _allowed)
+            else:
+                cells = _excel_cells(part, cells)
+    return document
 
 
 def _allowed(cells: int, corner: str) -> int:
@@ -51,27 +56,3 @@ def _excel_cells(sheet: IO[bytes], before: int) -> int:
             corner = f"row {rows} and column {columns}"
         cells = _allowed(before + rows * columns, corner)
     return cells
-
-
-class _OpenDocument:
-    """Its cells have no addresses: a row or a cell says how many times it repeats, and empty ones pad each sheet."""
-
-    def __init__(self) -> None:
-        self.row = self.column = self.widest = self.before = self.total = 0
-
-    def cells(self, content: IO[bytes]) -> int:
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = self._enter
-        parser.ParseFile(content)
-        return self.total
-
-    def _enter(self, element: str, attributes: dict[str, str]) -> None:
-        if element in ("table:table-cell", "table:covered-table-cell"):
-            self.column += int(attributes.get("table:number-columns-repeated", 1))
-            if "office:value-type" in attributes:
-                self.widest = max(self.widest, self.column)
-                self.total = _allowed(self.before + self.row * self.widest, f"row {self.row} and column {self.widest}")
-        elif element == "table:table-row":
-            self.row, self.column = self.row + int(attributes.get("table:number-rows-repeated", 1)), 0
-        elif element == "table:table":
-            self.row, self.widest, self.before = 0, 0, self.total

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from classifier.edits import comparison, histograms, members, sensors, settings, spatial, values
-from classifier.edits.base import Edit, Operation, Renames, Workpiece
+from classifier.edits.base import Edit, Memory, Operation, Workpiece
 from classifier.edits.members import new_study
-from classifier.errors import StudyError, unknown
+from classifier.errors import unknown
 from classifier.study import Study
 
-__all__ = ["Edited", "Renames", "apply", "new_study"]
+__all__ = ["Edited", "Memory", "apply", "new_study"]
 
 OPERATIONS: dict[str, Operation] = {
     operation.__name__: operation
@@ -23,20 +23,14 @@ OPERATIONS: dict[str, Operation] = {
 class Edited:
     study: Study
     notice: str  # What else happened, if the user would not expect it.
-    renames: Renames
+    memory: Memory  # For the next edit.
 
 
-def apply(study: Study, edit: Mapping[str, Any], renames: Renames = ()) -> Edited:
-    """The study after an edit, or a StudyError. `renames` finds members renamed while the edit waited."""
+def apply(study: Study, edit: Mapping[str, Any], memory: Memory | None = None) -> Edited:
+    """The study after an edit, or a StudyError."""
     asked = Edit.checked(edit)
     if asked.op not in OPERATIONS:
         raise unknown("edit", asked.op, OPERATIONS)
-    work = Workpiece(study, asked, renames)
-    try:
-        notice = OPERATIONS[asked.op](work)
-    except StudyError:
-        raise
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        # The place was of another kind when the edit was made, as when a sensor has since changed its kind.
-        raise StudyError("That edit does not fit the study as it now stands. Make it again.") from error
-    return Edited(Study.checked(work.document), notice or "", work.renames)
+    work = Workpiece(study, asked, memory or Memory())
+    notice = OPERATIONS[asked.op](work)
+    return Edited(Study.checked(work.document), notice or "", Memory(work.renames, *work.typed))

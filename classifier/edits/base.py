@@ -1,6 +1,7 @@
 """An edit, and the copy of a study that it works on."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field, StrictInt, StrictStr
@@ -36,22 +37,33 @@ class Edit(Section):
     fields: dict[str, str] = Field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Memory:
+    """What an edit knows of those just before it."""
+
+    renames: Renames = ()  # They lead to members that were renamed while the edit waited.
+    group: Sequence[str] = ()  # The shares of one whole that are being typed, such as a matrix row.
+    typed: Sequence[int] = ()  # Those typed so far, the latest last.
+
+
 class Workpiece:
     """A study's plain document, and the place in it that an edit points to."""
 
-    def __init__(self, study: Study, edit: Edit, renames: Renames) -> None:
-        self.study, self.value, self.fields, self.renames = study, edit.value, edit.fields, renames
+    def __init__(self, study: Study, edit: Edit, memory: Memory) -> None:
+        self.study, self.value, self.fields, self.memory = study, edit.value, edit.fields, memory
+        self.renames = memory.renames
+        self.typed: tuple[Sequence[str], Sequence[int]] = (), ()
         self.document = study.model_dump(mode="json")
         self.path: list[Any] = []  # With every member under its present name.
         self.parent: Any = [self.document]
         self.key: Any = 0
         self.collection = ""  # The field that the target is a member of, if it is a member.
         for step in edit.path:
-            field = "" if self.collection or not self.path else self.path[-1]
-            self.parent, self.collection = self.target, field if field in KEYED_BY else ""
-            self._enter(step)
+            self.enter(step)
 
-    def _enter(self, step: str | int) -> None:
+    def enter(self, step: str | int) -> None:
+        field = "" if self.collection or not self.path else self.path[-1]
+        self.parent, self.collection = self.target, field if field in KEYED_BY else ""
         if self.collection:
             names = member_names(self.parent or ())
             step = self.present_name(KEYED_BY[self.collection], step, names)
@@ -91,14 +103,9 @@ class Workpiece:
         """The test that the path leads into, or whose sensor it leads into."""
         return self.study.test(self.path[1 if self.path[0] == "tests" else 3])
 
-    @property
-    def test_document(self) -> dict[str, Any]:
-        return self.document["tests"][self.study.test_names.index(self.test.name)]  # type: ignore[no-any-return]
-
-    def sensor_documents(self) -> list[dict[str, Any]]:
-        """Every sensor and grade of the test that the path leads into."""
-        found = (suite["sensors"].get(self.test.name) for suite in self.document["suites"])
-        return [grade for sensor in found if sensor for grade in (sensor, *sensor["grades"].values())]
+    def state_number(self, state: str) -> int:
+        labels = self.test.state_labels
+        return labels.index(self.present_name("state", state, labels))
 
     def numbers(self, *fields: str) -> list[float]:
         for field in fields:

@@ -4,7 +4,7 @@ from typing import Any
 
 from classifier import designs
 from classifier.edits.base import Operation, Workpiece
-from classifier.edits.members import new_name
+from classifier.edits.members import hold_sides, new_name
 from classifier.study import suite_and_grade
 
 
@@ -50,6 +50,7 @@ def save_design(work: Workpiece) -> str:
     """Name a side's design or, with an empty path, the uses in the value."""
     uses = _side(work).uses if work.path else designs.resolve(work.study, work.value)
     name = new_name(work, "designs", (), work.fields.get("name"))
+    hold_sides(work)
     work.document["designs"].append({"name": name, "uses": uses})
     if work.path:
         work.target = {"design": name}

@@ -1,15 +1,15 @@
 """Edits of a test's histograms and bins."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 
 import numpy as np
 
 from classifier import limits, pasted, typed
 from classifier.arrays import Floats
+from classifier.edits import shares
 from classifier.edits.base import Operation, Workpiece
-from classifier.edits.values import percent_weight
 from classifier.errors import StudyError, listing, quoted
 from classifier.evaluation import whole_number
 from classifier.sensors import overlap
@@ -31,22 +31,35 @@ def paint(work: Workpiece) -> None:
     work.target = painted(work.target, work.value)
 
 
+def pasted_cells(work: Workpiece, kind: str, rows: Sequence[str]) -> dict[int, dict[int, pasted.Cell]]:
+    """By row and state. The value is the text, the anchor's row and column, and perhaps the grid's names as shown."""
+    text, row, column, *shown = work.value
+    shown_rows, shown_states = shown or (rows, work.test.state_labels)
+    found: dict[int, dict[int, pasted.Cell]] = {}
+    for cell in pasted.cells(text, shown_rows, shown_states, (row, column)):
+        found.setdefault(cell.row, {})[cell.column] = cell
+    states = {n: work.state_number(shown_states[n]) for n in {n for cells in found.values() for n in cells}}
+    return {
+        rows.index(work.present_name(kind, shown_rows[place], rows)): {states[n]: cell for n, cell in cells.items()}
+        for place, cells in found.items()
+    }
+
+
 def paste_histograms(work: Workpiece) -> None:
-    """The path leads to a test, and the value is the text and the anchor's row and column."""
-    text, *anchor = work.value
-    names = work.study.class_names
-    by_row: dict[int, list[pasted.Cell]] = {}
-    for cell in pasted.cells(text, names, work.test.state_labels, tuple(anchor)):
-        by_row.setdefault(cell.row, []).append(cell)
-    for row, cells in by_row.items():
-        weights, new = work.target["histograms"][names[row]], {cell.column: cell for cell in cells}
-        others = [
-            new[bar].value if bar in new else weight
-            for bar, weight in enumerate(weights)
-            if not (bar in new and new[bar].percent)
-        ]
-        for cell in cells:
-            weights[cell.column] = percent_weight(cell.value, others) if cell.percent else cell.value
+    """The path leads to a test. Percentages that fill only part of a row are shares of it, and the rest gives way."""
+    names, histograms = work.study.class_names, work.target["histograms"]
+    for row, cells in pasted_cells(work, "class", names).items():
+        weights = histograms[names[row]]
+        if any(cell.percent for cell in cells.values()) and all(
+            cell.percent or not cell.value for cell in cells.values()
+        ):
+            weights, whole = shares.on_a_scale(weights)
+            given = {bar: typed.rounded(whole * cell.value, 15) for bar, cell in cells.items()}
+            histograms[names[row]] = shares.with_given(weights, given, whole)
+            continue
+        plain = [cell.value for cell in cells.values() if not cell.percent]
+        for bar, cell in cells.items():
+            weights[bar] = typed.rounded(100 * cell.value, 15) if cell.percent and max(plain) > 1 else cell.value
 
 
 def fill(work: Workpiece) -> str | None:
@@ -68,13 +81,13 @@ def fill(work: Workpiece) -> str | None:
     )
     period = test.edges[-1] - test.edges[0]
     turns = range(-20, 21) if test.periodic else [0]
-    shares = np.diff([sum(cumulative(edge + turn * period) for turn in turns) for edge in test.edges]).clip(0)
-    if shares.sum() < 0.5:
+    parts = np.diff([sum(cumulative(edge + turn * period) for turn in turns) for edge in test.edges]).clip(0)
+    if parts.sum() < 0.5:
         raise StudyError(
             f"Most of that lies outside the edges, {test.edges[0]:g} to {test.edges[-1]:g}. Widen them first."
         )
-    histograms[name] = _percentages(shares)
-    return f"{1 - shares.sum():.1%} lay outside the edges, and is left out." if shares.sum() < 0.999 else None
+    histograms[name] = _percentages(parts)
+    return f"{1 - parts.sum():.1%} lay outside the edges, and is left out." if parts.sum() < 0.999 else None
 
 
 def _triangle(low: float, likely: float, high: float) -> Callable[[float], float]:
@@ -97,8 +110,8 @@ def _normal(mean: float, spread: float) -> Callable[[float], float]:
     return NormalDist(mean, spread).cdf
 
 
-def _percentages(shares: Floats) -> list[float]:
-    return [typed.rounded(share, 6) for share in (100 * shares / shares.sum()).round(10)]
+def _percentages(parts: Floats) -> list[float]:
+    return [typed.rounded(share, 6) for share in (100 * parts / parts.sum()).round(10)]
 
 
 def set_edges(work: Workpiece) -> str | None:
@@ -128,9 +141,9 @@ def _rebin(work: Workpiece, edges: list[float]) -> str | None:
     if not old.edges:
         raise StudyError("A discrete test has states, not edges. Edit its states.")
     Test.checked({"name": old.name, "edges": edges, "histograms": {}})
-    shares, cut, emptied = overlap(np.array(old.edges), np.array(edges)), [], []
+    parts, cut, emptied = overlap(np.array(old.edges), np.array(edges)), [], []
     for name, weights in old.histograms.items():
-        moved = np.array(weights) @ shares
+        moved = np.array(weights) @ parts
         if not moved.any():
             emptied.append(quoted(name))
         elif (lost := 1 - moved.sum() / sum(weights)) > 1e-9:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from classifier import limits, typed
+from classifier import designs, limits, typed
 from classifier.edits import references
 from classifier.edits.base import KEYED_BY, Operation, Workpiece, member_names
 from classifier.errors import StudyError, listing, quoted
 from classifier.schema import require_distinct
+from classifier.settings import Side
 from classifier.study import Study
 
 
@@ -69,6 +70,12 @@ def new_name(work: Workpiece, collection: str, members: Any, name: object) -> st
     return typed_name or unused(f"New {KEYED_BY[collection]}", taken)
 
 
+def hold_sides(work: Workpiece) -> None:
+    """By default A and B are the first two designs. They are named before those can change places."""
+    for side in designs.compared(work.study):
+        work.document["comparison"][side.side]["design"] = side.base
+
+
 def add(work: Workpiece) -> None:
     """The path leads to a collection."""
     document, collection = work.document, work.path[-1]
@@ -83,9 +90,12 @@ def add(work: Workpiece) -> None:
             for suite in document["suites"]:
                 suite["sensors"][name] = _error_free(test)
         case "states":
-            _arrange_states(work, [*range(len(work.target)), None])
+            references.arrange_weights(document, work.test.name, [*range(len(work.target)), None])
             work.target.append(name)
         case "suites":
+            # The second suite of a new study is there to be compared with the first.
+            if len(work.study.design_names) > 1 or work.study.comparison.b != Side():
+                hold_sides(work)
             work.target.append(_new_suite(name, [] if work.fields.get("sensors") == "none" else document["tests"]))
         case "grades":
             work.target[name] = work.parent | {"grades": {}}
@@ -104,11 +114,7 @@ def rename(work: Workpiece) -> None:
     if typed_name in (old, ""):
         return
     new = new_name(work, work.collection, work.parent, typed_name)
-    if work.collection == "grades":
-        references.rekey(work.parent, old, new)
-    else:
-        work.target = new if work.collection == "states" else work.target | {"name": new}
-    _follow(work, new)
+    references.rename(work.document, work.path, new)
     work.renames = [*work.renames[-19:], [KEYED_BY[work.collection], old, new]]
 
 
@@ -116,88 +122,43 @@ def delete(work: Workpiece) -> str:
     least = {"classes": 2, "states": 1}.get(work.collection, 0)
     if len(work.parent) <= least:
         raise StudyError(f"There must be at least {'two classes' if least == 2 else 'one state'}. Add another first.")
-    lost = _follow(work, None)
-    if work.collection == "states":
-        _arrange_states(work, [state for state in range(len(work.parent)) if state != work.key])
-        lost = ["its weight in every histogram"]
-    del work.parent[work.key]
+    _hold_sides_if_designs(work)
+    lost = references.remove(work.document, work.path)
     what = f"the {quoted(work.path[1])} sensor for" if work.collection == "sensors" else KEYED_BY[work.collection]
     return f"Deleted {what} {quoted(work.path[-1])}{', with ' + listing(lost) if lost else ''}."
 
 
-def _follow(work: Workpiece, new: str | None) -> list[str]:
-    match work.path:
-        case ["classes", old]:
-            return references.of_class(work.document, old, new)
-        case ["tests", old]:
-            return references.of_test(work.document, old, new)
-        case ["tests", test, "states", old] if new:
-            references.of_state(work.document, test, old, new)
-        case ["suites", old]:
-            return references.of_suite(work.document, old, new)
-        case ["designs", old]:
-            return references.of_design(work.document, old, new)
-        case ["suites", suite, "sensors", test]:
-            grades = ["its grades"] if work.target["grades"] else []
-            return grades + references.of_sensor(work.document, suite, test)
-        case ["suites", suite, "sensors", test, "grades", old]:
-            return references.of_grade(work.document, suite, test, old, new)
-    return []
+def _hold_sides_if_designs(work: Workpiece) -> None:
+    if work.collection in ("suites", "designs"):
+        hold_sides(work)
 
 
 def move(work: Workpiece) -> None:
     """The value is the number of places to move by."""
-    order = list(range(len(work.parent)))
-    here = member_names(work.parent).index(work.path[-1])
+    order, here = list(range(len(work.parent))), member_names(work.parent).index(work.path[-1])
     order.insert(max(0, here + int(work.value)), order.pop(here))
-    if work.collection == "states":
-        _arrange_states(work, order)
-    _arrange(work.parent, order)
+    if order != sorted(order):
+        _hold_sides_if_designs(work)
+        references.arrange(work.document, work.path[:-1], order)
 
 
 def duplicate(work: Workpiece) -> None:
     old, members = work.path[-1], work.parent
     new, here = unused(f"{old} copy", _taken(work, work.collection, members)), member_names(members).index(old)
-    order = [*range(here + 1), len(members), *range(here + 1, len(members))]
+    _hold_sides_if_designs(work)
     if work.collection == "grades":
         members[new] = deepcopy(work.target)
     elif work.collection == "states":
-        _arrange_states(work, [*range(here + 1), *range(here, len(members))])
+        references.arrange_weights(work.document, work.test.name, [*range(len(members)), here])
         members.append(new)
     else:
         members.append(deepcopy(work.target) | {"name": new})
-    _arrange(members, order)
+    last = len(members) - 1
+    references.arrange(work.document, work.path[:-1], [*range(here + 1), last, *range(here + 1, last)])
     owners, table = {"classes": ("tests", "histograms"), "tests": ("suites", "sensors")}.get(work.collection, ("", ""))
     for owner in work.document.get(owners, ()):
         if old in owner[table]:
             owner[table][new] = owner[table][old]
-
-
-def _arrange(members: Any, order: Sequence[int]) -> None:
-    if isinstance(members, dict):
-        entries = list(members.items())
-        members.clear()
-        members.update(entries[position] for position in order)
-    else:
-        members[:] = [members[position] for position in order]
-
-
-def _arrange_states(work: Workpiece, sources: Sequence[int | None]) -> None:
-    """Rebuild a test's histograms and error matrices, with each state taken from an old one or new."""
-    histograms = work.test_document["histograms"]
-    for name, weights in histograms.items():
-        histograms[name] = [0 if source is None else weights[source] for source in sources]
-    for sensor in work.sensor_documents():
-        if old := sensor["matrix"]:
-            rows = [[0 if None in (i, j) else old[i][j] for j in sources] for i in sources]
-            sensor["matrix"] = [_stochastic(row, state) for state, row in enumerate(rows)]
-
-
-def _stochastic(row: list[float], state: int) -> list[float]:
-    total = sum(row)
-    if abs(total - 1) < 1e-9:
-        return row
-    return [typed.rounded(value / total, 6) if total else float(j == state) for j, value in enumerate(row)]
 
 
 OPERATIONS: tuple[Operation, ...] = (add, add_sensor, rename, delete, move, duplicate)

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from classifier import pasted, typed
+from classifier import typed
+from classifier.edits import shares
 from classifier.edits.base import Operation, Workpiece
+from classifier.edits.histograms import pasted_cells
 from classifier.errors import StudyError, unknown
 from classifier.readings import error_matrix
 from classifier.sensors import KINDS, ContinuousKind, Kind
@@ -41,35 +43,25 @@ def _matrix(work: Workpiece) -> list[list[float]]:
     return work.target["matrix"] or error_matrix(work.test, sensor).round(10).tolist()  # type: ignore[no-any-return]
 
 
-def set_matrix_cell(work: Workpiece) -> None:
-    """The value is the text, the row and the column. The rest of the row gives way, to keep its sum at 1."""
-    text, row, column = work.value
-    if str(text).strip():
-        _set_cells(work, [pasted.Cell(row, column, typed.number(text), False)])
+def set_matrix_cell(work: Workpiece) -> str | None:
+    """The fields name the true state and the reading. The rest of the row gives way, to keep its sum at 1."""
+    if not str(work.value).strip():
+        return None
+    matrix, (row, column) = _matrix(work), (work.state_number(work.fields[each]) for each in ("row", "column"))
+    group, states = (*work.path, row), work.test.state_labels
+    matrix[row], notice = shares.typed_share(work, group, states, matrix[row], column, typed.number(work.value), 1)
+    _set_error(work, "matrix", matrix)
+    return notice
 
 
 def paste_matrix(work: Workpiece) -> None:
-    text, *anchor = work.value
-    cells = pasted.cells(text, work.test.state_labels, work.test.state_labels, tuple(anchor))
-    if abs(sum(cell.value for cell in cells if cell.row == cells[0].row) - 100) <= 2:
-        cells = [pasted.Cell(cell.row, cell.column, typed.hundredth(cell.value), True) for cell in cells]
-    _set_cells(work, cells)
-
-
-def _set_cells(work: Workpiece, cells: list[pasted.Cell]) -> None:
-    matrix = _matrix(work)
-    by_row: dict[int, dict[int, float]] = {}
-    for cell in cells:
-        if not 0 <= cell.value <= 1:
-            raise StudyError(
-                f"Matrix row {cell.row + 1}: {cell.value:g} is not a probability. Use 0 to 1, or a percentage."
-            )
-        by_row.setdefault(cell.row, {})[cell.column] = cell.value
-    for row, given in by_row.items():
-        rest = {column: value for column, value in enumerate(matrix[row]) if column not in given}
-        spare, held = max(1 - sum(given.values()), 0), sum(rest.values())
-        moved = {column: round(spare * (value / held if held else 1 / len(rest)), 6) for column, value in rest.items()}
-        matrix[row] = [value for _, value in sorted((given | moved).items())]
+    matrix, rows = _matrix(work), pasted_cells(work, "state", work.test.state_labels)
+    in_percent = abs(sum(cell.value for cell in next(iter(rows.values())).values()) - 100) <= 2
+    for row, cells in rows.items():
+        given = {column: typed.hundredth(cell.value) if in_percent else cell.value for column, cell in cells.items()}
+        for value in (value for value in given.values() if not 0 <= value <= 1):
+            raise StudyError(f"Matrix row {row + 1}: {value:g} is not a probability. Use 0 to 1, or a percentage.")
+        matrix[row] = shares.with_given(matrix[row], given, 1)
     _set_error(work, "matrix", matrix)
 
 

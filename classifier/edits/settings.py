@@ -1,8 +1,10 @@
 """Edits of the requirements, the report, and what a study learnt from data."""
 
-from classifier import typed
+from classifier import designs, typed
 from classifier.edits.base import Operation, Workpiece
 from classifier.errors import StudyError
+from classifier.memo import digest
+from classifier.study import Study
 
 
 def set_merit(work: Workpiece) -> str | None:
@@ -26,11 +28,19 @@ def set_entry(work: Workpiece) -> None:
 def include(work: Workpiece) -> None:
     """The path leads to a list of things left out, the field names one, and the value says whether to have it."""
     name = work.fields["name"]
+    if work.key == "barred_suites":
+        name = work.present_name("suite", name, [suite.name for suite in work.study.suites])
     work.target = [each for each in work.target if each != name] + [name] * (not work.value)
 
 
 def pin_figure(work: Workpiece) -> str:
-    work.document["report"]["pins"].append(work.value | {"caption": work.fields.get("caption", "")})
+    """The value is a figure's kind and settings, and the letters of the compared designs that it shows."""
+    sides = {
+        side.side: {"design": side.base, "name": work.document["comparison"][side.side]["name"], "swaps": side.uses}
+        for side in designs.compared(work.study)
+        if side.side in work.value.get("sides", "")
+    }
+    work.document["report"]["pins"].append(work.value | {"sides": sides, "caption": work.fields.get("caption", "")})
     return "Pinned to the report."
 
 
@@ -41,17 +51,17 @@ def unpin_figure(work: Workpiece) -> None:
     del work.parent[work.key]
 
 
+def evidence_digest(study: Study) -> str:
+    """Of all that teaching a study reads and replaces."""
+    return digest(study.class_names, study.model_dump_json(include={"tests", "data"}))
+
+
 def learn(work: Workpiece) -> str:
-    """The value is the recipe, and each test's counts by class. See `data.fitting.lesson`."""
-    recipe, worth = work.value["recipe"], work.value["recipe"]["blend"]
-    for test in work.document["tests"]:
-        for name, counts in work.value["counts"].get(test["name"], {}).items():
-            stated, total = test["histograms"][name], sum(test["histograms"][name])
-            test["histograms"][name] = [
-                typed.rounded(worth * weight / total + count, 9) for weight, count in zip(stated, counts, strict=True)
-            ]
-    work.document["data"] = recipe
-    return f"Learnt {len(work.value['counts'])} of the tests from {recipe['file']}."
+    """The value is the tests and the data as rows have left them, and the digest of those that they replace."""
+    if work.value["replacing"] != evidence_digest(work.study):
+        raise StudyError("The study changed while the rows were being read, so nothing was learnt. Try again.")
+    work.document |= work.value["taught"]
+    return str(work.value["notice"])
 
 
 OPERATIONS: tuple[Operation, ...] = (set_merit, set_entry, include, pin_figure, unpin_figure, learn)

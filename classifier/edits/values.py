@@ -1,6 +1,7 @@
 """Edits that set one value."""
 
 from classifier import typed
+from classifier.edits import shares
 from classifier.edits.base import Operation, Workpiece
 
 
@@ -20,27 +21,25 @@ def set_limit(work: Workpiece) -> None:
 
 
 def set_weight(work: Workpiece) -> str | None:
-    """A prior, or one bar of a histogram. A field may name the bar's state, in case the states have since moved."""
+    """The path leads to a prior, or to a histogram whose state a field names. A percentage is a share of the whole."""
     if "state" in work.fields:
-        labels = work.test.state_labels
-        work.key = labels.index(work.present_name("state", work.fields["state"], labels))
-    set_number(work)
+        work.enter(work.state_number(work.fields["state"]))
     if "%" not in str(work.value):
+        set_number(work)
         return None
-    priors = [each["prior"] for each in work.document["classes"] if each is not work.parent]
-    others = priors if work.key == "prior" else work.parent[: work.key] + work.parent[work.key + 1 :]
-    asked, work.target = work.target, percent_weight(work.target, others)
-    share = work.target / (work.target + sum(others) or 1)
-    return (
-        f"Weights are relative, so this is {share:.0%} of the total until the others are set."
-        if abs(share - asked) > 0.02
-        else None
-    )
-
-
-def percent_weight(fraction: float, others: list[float]) -> float:
-    """Weights are relative, so 30% is 0.3 among fractions and 30 among larger numbers."""
-    return fraction if max(others, default=0) < 1 else typed.rounded(100 * fraction, 15)
+    share, study = typed.number(work.value), work.study
+    if work.key != "prior":
+        weights, whole = shares.on_a_scale(work.parent)
+        work.parent[:], notice = shares.typed_share(
+            work, work.path[:-1], work.test.state_labels, weights, work.key, share, whole
+        )
+        return notice
+    weights, whole = shares.on_a_scale([each.prior for each in study.classes])
+    place = study.class_names.index(work.path[1])
+    priors, notice = shares.typed_share(work, ("classes",), study.class_names, weights, place, share, whole)
+    for each, prior in zip(work.document["classes"], priors, strict=True):
+        each["prior"] = prior
+    return notice
 
 
 OPERATIONS: tuple[Operation, ...] = (set_value, set_number, set_limit, set_weight)

@@ -17,6 +17,7 @@ NEARLY_BEST = 0.95  # With no requirement, the share of the best merit that the 
 _CLOSE_MERIT, CLOSE_COST = 0.005, 1.05  # Designs within both of these are too close to call.
 
 Reason = Literal["cheapest", "best", "value", "closest"]
+Verdict = Literal["met", "missed", "undetermined"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,22 @@ class Found:
         """None if nothing meets the requirements; `choice` is then what comes closest."""
         return None if self.reason == "closest" else self.choice
 
+    @property
+    def quoted(self) -> Result:
+        """The choice's score to quote, which never comes from rows that chose it."""
+        return self.confirmation or self.choice
+
+    @property
+    def verdict(self) -> Verdict:
+        """Undetermined where the rows that chose the design and those kept back disagree."""
+        votes = {requirements.satisfied(self.requirements, each) for each in (self.choice, self.quoted)}
+        return "undetermined" if len(votes) > 1 else "met" if True in votes else "missed"
+
+    @property
+    def listed(self) -> list[Result]:
+        """The front, with the choice, which requirements may have put just behind it."""
+        return sorted(dict.fromkeys([*self.front, self.choice]), key=lambda each: (each.cost, signed(each, self.merit)))
+
     def frame(self) -> "pd.DataFrame":
         """A row for each design on the front."""
         import pandas as pd
@@ -53,7 +70,9 @@ class Found:
         )
 
     def as_dict(self) -> dict[str, Any]:
-        summary = {name: getattr(self, name) for name in ("merit", "designs", "exhaustive", "finished", "reason")}
+        summary = {
+            name: getattr(self, name) for name in ("merit", "designs", "exhaustive", "finished", "reason", "verdict")
+        }
         single = {name: getattr(self, name) for name in ("recommended", "choice", "confirmation")}
         listed = {name: [each.as_dict() for each in getattr(self, name)] for name in ("front", "by_size", "close")}
         return summary | {name: each and each.as_dict() for name, each in single.items()} | listed
@@ -110,7 +129,7 @@ def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: R
         and each.cost <= choice.cost * CLOSE_COST
         and signed(each, merit) >= least
         and (each.cost <= choice.cost or _better(each, choice, merit))
-        and not requirements.shortfalls(wanted, each)
+        and requirements.satisfied(wanted, each)
     ]
     # Designs that would be shown alike are listed once, and not at all if they are like the choice.
     alike = {(each.cost, typed.rounded(each.merit(merit), 3)): each for each in reversed([choice, *close])}
@@ -128,7 +147,7 @@ def _choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple
         margins = [min(requirements.result_margin(wanted, each), 0) for each in affordable]
         least = max(margins) * (1 + 1e-12)  # Rounding is no reason to pay more.
         choice = next(each for each, margin in zip(affordable, margins, strict=True) if margin >= least)
-        return choice, "closest" if requirements.shortfalls(wanted, choice) else "cheapest"
+        return choice, "cheapest" if requirements.satisfied(wanted, choice) else "closest"
     best = max(affordable, key=lambda each: signed(each, merit))
     if best.merit(merit) == 0 and MERITS[merit].sign > 0:
         return max(affordable, key=lambda each: each.accuracy), "best"

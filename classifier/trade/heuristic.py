@@ -55,6 +55,6 @@ def _neighbours(space: Space, parent: Integers, seen: set[bytes]) -> Iterator[tu
             if child.tobytes() not in seen and child.max() != OFF:
                 seen.add(child.tobytes())
                 # With the changed test last, children that add a test share all of their parent's work.
-                quickest = np.append(child, np.int16(option))
+                quickest = np.append(child, child[place])
                 quickest[place] = OFF
                 yield child, quickest

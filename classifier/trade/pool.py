@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from classifier.arrays import Flags, Floats, Integers
+from classifier.memo import cached_property
 from classifier.merits import MERITS
 from classifier.settings import Requirements
 from classifier.study import Study

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from classifier import typed
 from classifier.arrays import Floats
 from classifier.result import Result
 from classifier.settings import Requirements
@@ -29,11 +30,21 @@ class Demand:
         return self.measure.sign * (value - self.bound) - self.spare + rounding
 
     @property
+    def threshold(self) -> float:
+        """The bound with the margin to spare, which is what a design must reach."""
+        return typed.rounded(self.bound + self.measure.sign * self.spare, 15)
+
+    @property
     def limit(self) -> str:
-        return f"at {'least' if self.measure.sign > 0 else 'most'} {self.bound:g}"
+        return f"at {'least' if self.measure.sign > 0 else 'most'} {_as_typed(self.bound)}"
 
     def __str__(self) -> str:
-        return f"{self.measure} of {self.limit}" + (f" with {self.spare:g} to spare" if self.spare else "")
+        return f"{self.measure} of {self.limit}" + (f" with {_as_typed(self.spare)} to spare" if self.spare else "")
+
+
+def _as_typed(rate: float) -> str:
+    """Never in powers of ten, so that it reads on the same scale as the rates beside it."""
+    return np.format_float_positional(rate, trim="-") if rate >= 1e-12 else typed.shown(rate)
 
 
 def demands(wanted: Requirements) -> list[Demand]:
@@ -68,10 +79,15 @@ def affordable(wanted: Requirements, cost: float) -> bool:
     return cost <= greatest_cost(wanted)
 
 
-def shortfalls(wanted: Requirements, result: Result) -> list[str]:
-    """Each requirement that a result misses, and by how much."""
-    gaps = {str(demand): demand.gap(demand.measure.of(result)) for demand in demands(wanted)}
-    missed = [f"{words} by {-gap:.2g}" for words, gap in gaps.items() if gap < 0]
-    if wanted.budget is not None and not affordable(wanted, result.cost):
-        missed.append(f"the budget of {wanted.budget:g} by {result.cost - wanted.budget:g}")
-    return missed
+def missed(wanted: Requirements, result: Result) -> list[Demand]:
+    return [demand for demand in demands(wanted) if demand.gap(demand.measure.of(result)) < 0]
+
+
+def tightest(wanted: Requirements, result: Result) -> Demand | None:
+    """The demand that a result comes closest to missing, or misses most."""
+    return min(demands(wanted), key=lambda demand: demand.gap(demand.measure.of(result)), default=None)
+
+
+def satisfied(wanted: Requirements, result: Result) -> bool:
+    """Every demand, and the budget."""
+    return meets(wanted, result) and affordable(wanted, result.cost)

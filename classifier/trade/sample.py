@@ -16,6 +16,7 @@ from classifier.trade.space import Option
 
 _BLOCK = 256
 _TINY, _HUGE = np.float32(1e-18), np.float32(1e18)  # Products of two stay clear of slow denormals and overflow.
+_LAST_RESORT = 1e-12  # The weight of a class that costs nothing to miss, which still beats one that is ruled out.
 _TIE = np.float32(1 - 1e-5)
 
 # What is kept of each design, by class. The last two are the mean posteriors of the true class and of the winner.
@@ -74,7 +75,12 @@ def score(
     weights, by_class = study.priors * study.miss_costs, sample.likelihoods.T.copy()
     per_batch = max(32, int(1e8 / (starts[-1] * classes)))
     batches = np.array_split(rows, min(len(rows), CORES * -(-len(rows) // (CORES * per_batch))))
-    given = (weights / weights.max()).astype(np.float32), study.priors, 4 if smooth else 1 + alarms, alarms
+    given = (
+        (weights / weights.max()).clip(_LAST_RESORT).astype(np.float32),
+        study.priors,
+        4 if smooth else 1 + alarms,
+        alarms,
+    )
 
     def batch(some: Integers) -> Floats:
         checkpoint()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -64,6 +65,8 @@ class Space:
                 self.size *= len(self.choices[-1])
         if not self.options:
             raise StudyError("There is no sensor to choose. Add a suite, or allow more suites and tests.")
+        # The smaller type where it will do, since a listing holds a million rows.
+        self.dtype: type[np.integer[Any]] = np.int16 if len(self.options) < 2**15 else np.int32
         self.size -= all(OFF in each for each in self.choices)
         # Each array has a last entry for OFF.
         self._costs = np.array([*(study.sensor(each.test, each.use).cost for each in self.options), 0])
@@ -71,11 +74,11 @@ class Space:
             [*(study.design_names.index(suite_and_grade(each.use)[0]) for each in self.options), -1]
         )
         # Each fold of real rows has its own tables, so there no two options are sure to read alike.
-        self.effects = np.array([*(_effects(self.options) if modelled else range(len(self.options))), OFF], np.int16)
+        self.effects = np.array([*(_effects(self.options) if modelled else range(len(self.options))), OFF], self.dtype)
 
     def distinct_designs(self) -> Integers:
         """The cheapest of each set of designs that read alike. Neighbours share their first options."""
-        rows = np.empty((math.prod(map(len, self.choices)), len(self.choices)), np.int16)
+        rows = np.empty((math.prod(map(len, self.choices)), len(self.choices)), self.dtype)
         readings, before = np.zeros(1, np.int32), 1
         for place, choices in enumerate(self.choices):
             rows.reshape(before, len(choices), -1, len(self.choices))[..., place] = np.array(choices)[:, None]
@@ -108,7 +111,7 @@ class Space:
         for choices in self.choices:
             own = (n for n in choices if n != OFF and self.options[n].use == uses.get(self.options[n].test))
             row.append(next(own, OFF if OFF in choices else min(choices, key=self._costs.__getitem__)))
-        return np.array(row, np.int16)
+        return np.array(row, self.dtype)
 
     def starts(self) -> Integers:
         """Where a heuristic begins: the least design, and the whole of each suite. One of them may be empty."""

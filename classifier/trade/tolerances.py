@@ -1,8 +1,8 @@
 """How accurate each sensor of a design must be."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -76,10 +76,14 @@ def pair(
 
 @dataclass(frozen=True)
 class Limit:
-    """The loosest error that meets the requirements, along with every tighter one that was tried."""
+    """The stretch of errors that meets the requirements: that around the error specified, or else the nearest.
 
-    loosest: float | None  # None if even a perfect sensor falls short.
-    unbounded: bool  # Whether the requirements hold to the end of the sweep.
+    A finer sensor can fail too, since the rule then trades one class's errors against another's differently.
+    """
+
+    loosest: float | None  # None if no error that was tried will do.
+    unbounded: bool  # Whether the requirements hold to the loose end of the sweep.
+    tightest: float | None = None  # None if they hold all the way to a perfect sensor.
     coarse_bins: bool = False  # Whether the bins hide what a finer sensor would see.
 
 
@@ -89,12 +93,13 @@ class Limits:
     each: dict[str, Limit]  # With the other sensors as they are.
     together: Limit  # As a multiple of every sensor's error.
     error: float  # The merit's standard error in the scores behind these.
+    met: bool  # By the sensors as specified.
 
 
 def loosest(study: Study, design: designs.Design, progress: Progress = ignore) -> Limits:
     """With no demands in the study, the merit may fall a little from what the design gives now."""
     varied = Variations(study, design, POINTS * (len(designs.resolve(study, design)) + 1), progress, work=7e9)
-    now = varied.score()
+    now = varied.anchor()
     wanted = study.requirements if study.requirements.demanding else _nearly_as_good(now, study.requirements.merit)
 
     def meets(swapped: Swaps) -> bool:
@@ -102,16 +107,15 @@ def loosest(study: Study, design: designs.Design, progress: Progress = ignore) -
 
     def limit_of(test: str) -> Limit:
         sensor, continuous = varied.sensor(test), study.test(test).continuous
-        levels = sorted(
-            {*_levels(varied, test, POINTS).tolist(), sensor.kind.level(sensor.error)}, reverse=not continuous
-        )
-        found = _last_passing(levels, lambda level: meets(_at(varied, {test: level})))
-        return Limit(found, found == levels[-1], continuous and _bins_hide_precision(varied, test, now, wanted.merit))
+        specified = sensor.kind.level(sensor.error)
+        levels = sorted({*_levels(varied, test, POINTS).tolist(), specified}, reverse=not continuous)
+        found = _passing(levels, specified, lambda level: meets(_at(varied, {test: level})))
+        return replace(found, coarse_bins=continuous and _bins_hide_precision(varied, test, now, wanted.merit))
 
     each = dict(zip(varied.uses, in_parallel(limit_of, varied.uses), strict=True))
     factors = [*np.arange(0, 3, 0.25).tolist(), *range(3, _MOST_FACTOR + 1)]
-    factor = _last_passing(factors, lambda factor: meets(varied.all_scaled(factor)))
-    return Limits(wanted, each, Limit(factor, factor == _MOST_FACTOR), now.merit_error(wanted.merit))
+    together = _passing(factors, 1, lambda factor: meets(varied.all_scaled(factor)))
+    return Limits(wanted, each, together, now.merit_error(wanted.merit), requirements.meets(wanted, now))
 
 
 def _nearly_as_good(now: Result, asked: str) -> Requirements:
@@ -128,15 +132,22 @@ def _bins_hide_precision(varied: Variations, test: str, now: Result, merit: str)
     return abs(varied.score(_at(varied, {test: 0})).merit(merit) - now.merit(merit)) < 0.005
 
 
-def _last_passing(levels: Sequence[float], passes: Callable[[float], bool]) -> float | None:
-    """Walk to the first failure before halving: a looser error can score better, so halving alone would mislead."""
-    good = None
-    for bad in levels:
-        if not passes(bad):
-            break
-        good = bad
-    if good is None or good == levels[-1]:
-        return good
+def _passing(levels: Sequence[float], specified: float, passes: Callable[[float], bool]) -> Limit:
+    """`levels` run from perfect to loose. If the specified one fails, tighter ones are tried before looser."""
+    passes, here = cache(passes), levels.index(specified)
+    start = next((n for n in (*range(here, -1, -1), *range(here + 1, len(levels))) if passes(levels[n])), None)
+    if start is None:
+        return Limit(None, False)
+    loosest, tightest = _last_passing(levels[start:], passes), _last_passing(levels[start::-1], passes)
+    return Limit(loosest, loosest == levels[-1], None if tightest == levels[0] else tightest)
+
+
+def _last_passing(levels: Sequence[float], passes: Callable[[float], bool]) -> float:
+    """The first level passes. This walks to the first failure before halving, since a later one may pass again."""
+    failing = next((n for n, level in enumerate(levels) if not passes(level)), None)
+    if failing is None:
+        return levels[-1]
+    good, bad = levels[failing - 1], levels[failing]
     for _ in range(_HALVINGS):
         middle = float(f"{(good + bad) / 2:.3g}")
         if min(good, bad) < middle < max(good, bad):

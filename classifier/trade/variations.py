@@ -1,6 +1,7 @@
 """Scoring many variations of one design within a fixed amount of work."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from itertools import count as counter
 from typing import Any, TypeVar
 
@@ -26,6 +27,16 @@ class Variations:
         self.tables = dict(zip(self.uses, likelihoods.problem(study, self.uses).tables, strict=True))
         self._budget = evaluation.Budget(exact=work / max(count, 1), estimate=3 * work / max(count, 1), precision=2e-3)
         self._bias, self._progress, self._done, self._count = likelihoods.bias(study), progress, counter(), count
+        self._shift: Floats | None = None
+
+    def anchor(self) -> Result:
+        """The design's result as `evaluate` gives it. Later scores move to agree with it, so no verdict differs."""
+        rough = self.score()
+        if rough.exact:
+            return rough
+        final = evaluation.solve(self.study, self.uses, likelihoods.Problem(tuple(self.tables.values()), self._bias))
+        self._shift = final.matrix - rough.matrix
+        return self.score()
 
     def sensor(self, test: str) -> Sensor:
         return self.study.sensor(test, self.uses[test])
@@ -51,7 +62,10 @@ class Variations:
         self._progress(min(next(self._done) / max(self._count, 1), 1))
         tables = tuple({**self.tables, **(swapped or {})}.values())
         problem = likelihoods.Problem(tables, self._bias if bias is None else bias)
-        return evaluation.solve(self.study, self.uses, problem, self._budget)
+        result = evaluation.solve(self.study, self.uses, problem, self._budget)
+        if self._shift is None or result.exact:
+            return result
+        return replace(result, matrix=(result.matrix + self._shift).clip(0, 1))
 
     def scores(self, swaps: Callable[[_Case], Swaps], cases: Iterable[_Case]) -> list[Result]:
         """Many small scores keep the cores busier side by side than one after another."""

@@ -3,30 +3,35 @@
 from typing import Any
 
 from classifier import typed
-from classifier.data import fitting, recipes
+from classifier.analysis import Analysis
+from classifier.data import fitting, placeholders, recipes, teaching, validation
+from classifier.data.columns import Column
+from classifier.data.held_out import HeldOut
+from classifier.data.observations import Observations
 from classifier.data.reading import DataTable
+from classifier.memo import cached_property
 from classifier.settings import DataRecipe
-from classifier.study import Study
 from layouts import controls
 from layouts.components import View, picked
-from layouts.data import page, uploads
+from layouts.data import matching, page, uploads
 
 AIMS = {"fit": "Fit a new study", "learn": "Teach the open study", "score": "Score the open study"}
 
 
 class Choices:
-    def __init__(self, view: View, data: DataTable) -> None:
-        self.view, self.table = view, data
+    def __init__(self, analysis: Analysis, view: View, data: DataTable) -> None:
+        self.analysis, self.view, self.table = analysis, view, data
         self.aim = picked(view, "aim", AIMS)
-        self.label = self.get("label") if self.get("label") in data.names else recipes.likely_label(data)
+        earlier = None if self.aim == "fit" else recipes.earlier_label(analysis.study, data)
+        usual = (
+            earlier.name
+            if earlier
+            else recipes.likely_label(data, () if self.aim == "fit" else analysis.study.class_names)
+        )
+        self.label = self.get("label") if self.get("label") in data.names else usual
         self.group = self.get("group") if self.get("group") in data.names else None
         self.priors = self.get("priors", default="equal")
         self.columns = [column for column in data.columns if column.name != self.label]
-        self.kinds = {
-            each.name: self.get("kind", each.name) or ("ignored" if each.name == self.group else each.guess[0])
-            for each in self.columns
-        }
-        self.tests = {name: kind for name, kind in self.kinds.items() if kind != "ignored"}
 
     def get(self, *choice: str, default: Any = "") -> Any:
         return uploads.chosen(self.view, page.KEY, *choice, default=default)
@@ -37,28 +42,81 @@ class Choices:
     def number(self, choice: str, default: float | None) -> float | None:
         return typed.number(text) if (text := self.get(choice).strip()) else default
 
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """By column, for a new study."""
+        return {
+            each.name: self.get("kind", each.name) or ("ignored" if each.name == self.group else each.guess[0])
+            for each in self.columns
+        }
+
+    @property
+    def tests(self) -> dict[str, str]:
+        return {name: kind for name, kind in self.kinds.items() if kind != "ignored"}
+
     def by_test(self, choice: str) -> dict[str, str]:
         """What was typed for each column that is a test."""
         return {name: text for name in self.tests if (text := self.get(choice, name).strip())}
 
-    @property
+    @cached_property
     def classes(self) -> dict[str, str]:
         """By label. A word that usually means "missing" is a class only once it is given a name."""
-        column = self.table.column(self.label)
-        usual = {label: label for label in recipes.label_counts(column)} | dict.fromkeys(column.missing_words, "")
-        return {label: self.get("class", self.label, label, default=name) for label, name in usual.items()}
+        column, study = self.table.column(self.label), self.analysis.study
+        labels = recipes.label_counts(column)
+        if self.aim == "fit":
+            usual = {label: label for label in labels} | dict.fromkeys(column.missing_words, "")
+            return {label: self.get("class", self.label, label, default=name) for label, name in usual.items()}
+        usual = dict.fromkeys([*labels, *column.missing_words], "") | recipes.matched_classes(study, column)
+        chosen = {label: self.get("match", self.label, label, default=name) for label, name in usual.items()}
+        return {label: name if name in ("", *study.class_names) else usual[label] for label, name in chosen.items()}
+
+    def placeholders(self, column: Column, test: str | None = None) -> str:
+        """As typed, or else those that are found."""
+        if test is not None:
+            usual = recipes.usual_placeholders(self.analysis.study, self.analysis.study.test(test), column)
+        else:
+            usual = placeholders.suspected(column.numbers) if self.kinds[column.name] == "continuous" else []
+        return str(self.get("missing", column.name, default="; ".join(usual)))
 
     @property
-    def missing(self) -> dict[str, list[str]]:
-        return {each.name: typed.names(self.get("missing", each.name)) for each in self.columns}
+    def _given(self) -> dict[str, Any]:
+        texts = {each.name: self.get("missing", each.name, default=None) for each in self.columns}
+        missing = {name: placeholders.from_text(text) for name, text in texts.items() if text is not None}
+        given = {"classes": self.classes, "missing": missing, "group": self.group}
+        if self.aim == "fit":
+            return given
+        return given | {"columns": matching.chosen_columns(self.analysis.study, self.view, page.KEY, self.table)}
 
-    def recipe(self, study: Study) -> DataRecipe:
-        given: dict[str, Any] = {"classes": self.classes, "missing": self.missing, "group": self.group}
+    @cached_property
+    def recipe(self) -> DataRecipe:
         if self.aim != "fit":
-            return recipes.for_study(study, self.table, self.label, blend=self.number("worth", 20), **given)
-        given |= {"bins": self.number("bins", None), "smoothing": self.number("smoothing", 1)}
+            return recipes.for_study(
+                self.analysis.study, self.table, self.label, blend=self.number("worth", 20), **self._given
+            )
+        given: dict[str, Any] = self._given | {
+            "bins": self.number("bins", None),
+            "smoothing": self.number("smoothing", 1),
+        }
         return recipes.for_new_study(self.table, self.label, self.tests, names=self.by_test("name"), **given)
 
-    def fitted(self, recipe: DataRecipe) -> fitting.Fitted:
-        costs = fitting.test_costs(self.table, recipe, self.by_test("cost"))
-        return fitting.from_recipe(self.table, recipe, self.priors, costs)
+    @cached_property
+    def fitted(self) -> fitting.Fitted:
+        def fit() -> fitting.Fitted:
+            costs = fitting.test_costs(self.table, self.recipe, self.by_test("cost"))
+            return fitting.from_recipe(self.table, self.recipe, self.priors, costs)
+
+        return self.analysis.remembered(fit, "fit", self.recipe, self.priors, self.by_test("cost"))
+
+    @cached_property
+    def lesson(self) -> teaching.Lesson:
+        return teaching.lesson(self.analysis.knowing_its_rows, self.table, self.recipe)
+
+    @cached_property
+    def scoring(self) -> HeldOut:
+        return validation.scoring_rows(self.analysis.knowing_its_rows, self.table, self.label, **self._given)
+
+    @property
+    def seen(self) -> Observations:
+        if self.aim == "fit":
+            return self.fitted.observations
+        return self.lesson.seen if self.aim == "learn" else self.scoring.seen

@@ -1,5 +1,6 @@
 """The controls that choose a table's label, tests and classes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dash import html
@@ -7,10 +8,11 @@ from dash.development.base_component import Component
 
 from classifier.data import recipes
 from classifier.data.columns import Column
-from classifier.errors import StudyError
+from classifier.errors import StudyError, listing, quoted
 from layouts import controls, formats
 from layouts.components import grid, note, row, scrolling, stack
 from layouts.controls import labelled
+from layouts.data import matching, page
 from layouts.data.choices import AIMS, Choices
 
 _KINDS = {"continuous": "Continuous", "discrete": "Discrete", "ignored": "Not a test"}
@@ -47,30 +49,48 @@ def settings(choices: Choices) -> list[Any]:
 
 
 def tests(choices: Choices) -> Component:
-    header = ["Column", "Holds", *(["Use as", "Test’s name", "Cost"] if choices.aim == "fit" else []), "Also missing"]
+    if choices.aim != "fit":
+        return _matches(choices)
+    header = ["Column", "Holds", "Use as", "Test’s name", "Cost", "Also missing"]
     return scrolling(grid(header, [_column(choices, each) for each in choices.columns]), "Columns", "tall")
 
 
+def _holds(column: Column) -> Component:
+    example = formats.shortened(", ".join([*dict.fromkeys(column.sample(40))][:3]), 20)
+    return html.Span(example, className="note", title=f"Looks like {column.guess[1]}")
+
+
+def _missing(choices: Choices, column: Column, test: str | None = None) -> Component:
+    try:
+        text = choices.placeholders(column, test)
+    except StudyError:
+        text = choices.get("missing", column.name)  # The page's answer says why the column cannot be read.
+    return controls.text(f"Missing in {column.name}", text, choices.into("missing", column.name), size=6)
+
+
 def _column(choices: Choices, column: Column) -> list[Any]:
-    name, example = column.name, formats.shortened(", ".join([*dict.fromkeys(column.sample(40))][:3]), 20)
-    described = [
-        formats.shortened(name, 22),
-        html.Span(example, className="note", title=f"Looks like {column.guess[1]}"),
-    ]
-    missing = _entry(choices, "text", f"Missing in {name}", "missing", name, size=6)
-    if choices.aim != "fit":
-        return [*described, missing]
+    name = column.name
     kind = controls.select(f"Kind of {name}", choices.kinds[name], _KINDS, choices.into("kind", name))
+    described = [formats.shortened(name, 22), _holds(column), kind]
     if name not in choices.tests:
-        return [*described, kind, "", "", ""]
+        return [*described, "", "", ""]
     renamed = _entry(choices, "text", f"Name for {name}", "name", name, size=12, placeholder=name)
-    return [
-        *described,
-        kind,
-        renamed,
-        _entry(choices, "number", f"Cost of {name}", "cost", name, placeholder="1"),
-        missing,
+    cost = _entry(choices, "number", f"Cost of {name}", "cost", name, placeholder="1")
+    return [*described, renamed, cost, _missing(choices, column)]
+
+
+def _matches(choices: Choices) -> Component:
+    study, view, table = choices.analysis.study, choices.view, choices.table
+    columns = recipes.columns_for(study, table, matching.chosen_columns(study, view, page.KEY, table))
+    rows = [
+        [
+            formats.shortened(formats.with_unit(study.test(test)), 30),
+            menu,
+            *([_holds(columns[test]), _missing(choices, columns[test], test)] if test in columns else ["", ""]),
+        ]
+        for test, menu in matching.column_menus(study, view, page.KEY, table, study.test_names).items()
     ]
+    return scrolling(grid(["Test", "Column", "Holds", "Also missing"], rows), "Columns", "tall")
 
 
 def classes(choices: Choices) -> Component:
@@ -79,11 +99,37 @@ def classes(choices: Choices) -> Component:
         counts, names = recipes.label_counts(column) | column.missing_words, choices.classes
     except StudyError as error:
         return note(str(error))
+    known = {"": "Set aside", **{name: name for name in choices.analysis.study.class_names}}
 
     def name(label: str) -> Component:
+        if choices.aim != "fit":
+            return controls.select(
+                f"Class for {label}", names[label], known, choices.into("match", choices.label, label)
+            )
         action = choices.into("class", choices.label, label)
         return controls.text(f"Class for {label}", names[label], action, size=12, placeholder="dropped")
 
     rows = [[formats.shortened(label, 30), f"{count:,}", name(label)] for label, count in counts.items()]
-    advice = note("Give labels one name to merge them, or clear it to drop them. A class of a single row is set aside.")
-    return stack(scrolling(grid(["Label", "Rows", "Class"], rows), "Classes", "tall"), advice, style="labels")
+    advice = "Give labels one name to merge them, or clear it to drop them. A class of a single row is set aside."
+    return stack(
+        scrolling(grid(["Label", "Rows", "Class"], rows), "Classes", "tall"),
+        note(advice) if choices.aim == "fit" else None,
+        style="labels",
+    )
+
+
+def merges(choices: Choices, columns: Sequence[Column]) -> list[Component]:
+    """For each column whose labels were merged, or are kept apart by request: what they are, and the switch."""
+    shown = []
+    for column in columns:
+        merged = listing(
+            (f"{listing(map(quoted, texts), most=2)} as {quoted(label)}" for label, texts in column.merged.items()),
+            most=3,
+        )
+        if merged or column.as_spelt:
+            told = f"In {column.name}, it reads {merged}." if merged else f"In {column.name}, spellings are kept apart."
+            switch = controls.check(
+                f"Keep the spellings of {column.name} apart", column.as_spelt, choices.into("as spelt", column.name)
+            )
+            shown.append(row(told, switch, style="centred caution"))
+    return shown

@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from dash import html
 from dash.development.base_component import Component
 
 from classifier.analysis import Analysis
-from classifier.data import fitting, validation
 from classifier.data.observations import Observations
 from classifier.data.reading import DataTable
 from classifier.errors import StudyError, counted
 from classifier.result import Result
-from classifier.settings import DataRecipe, TableFile
+from classifier.settings import TableFile
 from layouts import formats
 from layouts.components import (
     View,
@@ -37,8 +37,6 @@ from layouts.tables import Table
 _TABS = {"choices": "Tests and classes", "preview": "Preview", "audit": "Audit"}
 _PREVIEWED = 30
 
-Answer = tuple[list[Component], Observations]
-
 
 def content(analysis: Analysis, view: View) -> Any:
     origin = uploads.origin(view, page.KEY)
@@ -49,15 +47,14 @@ def _importing(analysis: Analysis, view: View, origin: TableFile) -> Component:
     close = button("Close", show(**{page.KEY: None}), "Close this table")
     files = [heading(origin.file), row(button("Choose another…", upload(into=page.KEY)), close)]
     try:
-        choices = Choices(view, analysis.table(origin))
+        choices = Choices(analysis, view, analysis.table(origin))
     except StudyError as error:
         return with_sidebar(
             stack(*files, uploads.reading_options(view, page.KEY), style="card"), card(fault(str(error)))
         )
     try:
-        recipe = choices.recipe(analysis.study)
-        answer, seen = _ANSWERS[choices.aim](analysis, choices, recipe)
-        answer, audit = [*answer, _used(seen)], _audit(seen, recipe, choices.aim != "fit")
+        answer, seen = _ANSWERS[choices.aim](choices), choices.seen
+        answer, audit = [*answer, _used(seen), *forms.merges(choices, seen.labelled)], _audit(seen)
     except StudyError as error:
         answer, audit = [fault(str(error))], note("Settle the message above first.")
     match tab := picked(view, "import", _TABS):
@@ -77,33 +74,38 @@ def _accuracy(result: Result) -> str:
     return formats.merit(result, "accuracy")
 
 
-def _fit(analysis: Analysis, choices: Choices, recipe: DataRecipe) -> Answer:
-    fitted = analysis.remembered(lambda: choices.fitted(recipe), "fit", recipe, choices.priors, choices.by_test("cost"))
-    model = Analysis(fitted.study, rough=True).predicted(fitted.held_out.design)
-    verdict = f"Held out, the accuracy is {_accuracy(fitted.held_out)}; the model would claim {_accuracy(model)}."
-    create = request_with_view("fit", "explore")
-    return [
-        row(lead(verdict), button("Create the study", create, style="primary"), style="spread")
-    ], fitted.observations
+def _cautions(*sentences: str) -> Component | None:
+    text = " ".join(filter(None, dict.fromkeys(sentences)))
+    return html.P(text, className="caution") if text else None
 
 
-def _learn(analysis: Analysis, choices: Choices, recipe: DataRecipe) -> Answer:
-    offer = f"Add these rows to the histograms of {analysis.study.name}. A class with no rows keeps its own."
+def _fit(choices: Choices) -> list[Any]:
+    held = choices.fitted.held_out
+    model = Analysis(choices.fitted.study, rough=True).predicted(held.design)
+    verdict = f"Held out, the accuracy is {_accuracy(held)}; the model would claim {_accuracy(model)}."
+    create = button("Create the study", request_with_view("fit", "explore"), style="primary")
+    return [row(lead(verdict), create, style="spread"), _cautions(*held.caveats)]
+
+
+def _learn(choices: Choices) -> list[Any]:
+    lesson = choices.lesson
+    offer = f"Teach {choices.analysis.study.name} {lesson.summary}. A class with no rows keeps its histograms."
     learn = button("Learn from these rows", request_with_view("learn"), style="primary")
-    return [row(lead(offer), learn, style="spread")], fitting.matched(analysis.study, choices.table, recipe)
+    return [row(lead(offer), learn, style="spread"), _cautions(lesson.seen.lost_rows(), lesson.remarks)]
 
 
-def _score(analysis: Analysis, choices: Choices, recipe: DataRecipe) -> Answer:
-    study, missing = analysis.study, {source.column: source.missing for source in recipe.tests.values()}
-    rows = validation.scoring_rows(
-        study, choices.table, choices.label, classes=choices.classes, missing=missing, group=choices.group
-    )
-    verdicts = [
-        f"{side_name(side)} has an accuracy of {_accuracy(rows.result(study, side.uses))} ({rows.method}); "
-        f"the model predicts {_accuracy(analysis.predicted(side.uses))}."
-        for side in analysis.distinct_sides
-    ]
-    return [*map(lead, verdicts)], rows.seen
+def _score(choices: Choices) -> list[Any]:
+    analysis, rows, verdicts, caveats = choices.analysis, choices.scoring, [], list[str]()
+    for side in analysis.distinct_sides:
+        result = rows.result(analysis.study, side.uses)
+        caveats += result.caveats
+        # The model is asked about the same tests and classes as the rows were.
+        model = analysis.predicted({test: use for test, use in side.uses.items() if rows.covers([test])})
+        verdicts.append(
+            f"{side_name(side)} has an accuracy of {_accuracy(result)} ({result.method}); the model predicts "
+            f"{_accuracy(model.over(result))}."
+        )
+    return [*map(lead, verdicts), _cautions(rows.seen.lost_rows(), *caveats)]
 
 
 _ANSWERS = {"fit": _fit, "learn": _learn, "score": _score}
@@ -117,11 +119,9 @@ def _used(seen: Observations) -> Component:
     )
 
 
-def _audit(seen: Observations, recipe: DataRecipe, own: bool) -> Component:
+def _audit(seen: Observations) -> Component:
     read = honesty.coverage_of(seen)
-    return columns(
-        stack(heading(read.title), table(read.table, read.title), note(read.note)), page.audit(seen, recipe, own)
-    )
+    return columns(stack(heading(read.title), table(read.table, read.title), note(read.note)), page.audit(seen))
 
 
 def _preview(data: DataTable) -> Component:

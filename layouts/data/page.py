@@ -1,6 +1,5 @@
 """Data: from a table to a study, and how a fitted study does on its own rows."""
 
-from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +7,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.analysis import Analysis
-from classifier.errors import counted
+from classifier.errors import StudyError, counted, listing
 from layouts import controls, formats
 from layouts.components import columns, exhibit, heading, lead, note, panel, row, stack, table
-from layouts.controls import button, edit, labelled, request, upload
+from layouts.controls import button, edit, labelled, request_with_view, upload
 from layouts.data import honesty
+from layouts.figures.honesty import scored_sides
 from layouts.tables import Table
 
 if TYPE_CHECKING:
@@ -39,63 +39,59 @@ def own_rows(analysis: Analysis) -> Any:
                 "A table needs a row for each case, a column with its class, and a column for each test. CSV, "
                 "tab-separated text, xlsx, xls and ods are read as they are."
             ),
-            honesty.standing(analysis),
+            honesty.standing(analysis) if study.data else None,
+            _settings(analysis, study.data) if study.data and not analysis.absent_tables else None,
             note("The file stays on this computer."),
             style="card",
         )
-    held, model = analysis.compared[0], analysis.predicted(analysis.sides[0].uses)
-    groups = {name: name or "Row by row" for name in (None, *rows.seen.table.names) if name != study.data.label}
+    side = scored_sides(analysis)[0]
+    held, model = analysis.headline(side.uses), analysis.predicted(side.uses)
     verdict = (
-        f"On held-out rows, {analysis.sides[0].name} has an accuracy of {formats.merit(held, 'accuracy')}; the model "
+        f"On held-out rows, {side.name} has an accuracy of {formats.merit(held, 'accuracy')}; the model "
         f"predicts {formats.merit(model, 'accuracy')}."
     )
+    cautions = " ".join([analysis.evidence.why_not(analysis.sides[0].uses), *held.caveats]).strip()
     return [
         stack(
             row(lead(verdict), choose, style="spread"),
-            row(
-                labelled(
-                    "Hold out together rows that share",
-                    controls.select("Group column", study.data.group, groups, edit("set_value", "data", "group")),
-                ),
-                labelled(
-                    "Credit for the data, for the report",
-                    controls.text("Credit", study.data.credit, edit("set_value", "data", "credit")),
-                    wide=True,
-                ),
-            ),
+            html.P(cautions, className="caution") if cautions else None,
+            _settings(analysis, study.data),
             exhibit(analysis, "gap"),
             style="card",
         ),
         columns(*(stack(exhibit(analysis, kind), style="card") for kind in ("calibration", "repetition"))),
         columns(
             stack(exhibit(analysis, "coverage"), style="card"),
-            stack(audit(rows.seen, study.data, own=True), style="card"),
+            stack(audit(rows.seen), style="card"),
         ),
     ]
 
 
-def audit(seen: "Observations", recipe: "DataRecipe", own: bool) -> Component:
-    """`own` says that the recipe is for the open study, rather than for a new one."""
-    totals = Counter({"row": len(seen.table.skipped)})
-    for entry in seen.set_aside:
-        totals["row" if entry.whole_row else "cell"] += len(entry.rows)
+def _settings(analysis: Analysis, data: "DataRecipe") -> Component:
+    try:
+        names = analysis.table(data).names
+    except StudyError:
+        names = [data.group] if data.group else []
+    groups = {name: name or "Row by row" for name in (None, *names) if name != data.label}
+    group = controls.select("Group column", data.group, groups, edit("set_value", "data", "group"))
+    credit = controls.text("Credit", data.credit, edit("set_value", "data", "credit"))
+    return row(
+        labelled("Hold out together rows that share", group),
+        labelled("Credit for the data, for the report", credit, wide=True),
+    )
+
+
+def audit(seen: "Observations") -> Component:
+    totals, title = seen.audit_totals(), "What was set aside or merged"
     if not totals.total():
-        return stack(heading("What was set aside"), note("Nothing."))
+        return stack(heading(title), note("Nothing."))
     download = button(
-        "Download all",
-        request("audit.csv", recipe=recipe.document(), own=own, name="set-aside.csv"),
-        "Download all that was set aside",
-        "quiet",
+        "Download all", request_with_view("audit.csv", name="set-aside.csv"), "Download all that was set aside", "quiet"
     )
-    listed = Table(
-        seen.AUDIT_HEADER,
-        [
-            [str(line), column, formats.shortened(text, 60), reason]
-            for line, column, text, reason in islice(seen.audit(), _AUDITED)
-        ],
-    )
-    summary = (
-        f"{counted(totals['row'], 'row')} and {counted(totals['cell'], 'cell')}."
-        + f" The first {_AUDITED} are listed." * (totals.total() > _AUDITED)
-    )
-    return stack(heading("What was set aside", download), table(listed, "What was set aside"), note(summary))
+    rows = [
+        [str(line), column, formats.shortened(text, 60), fate]
+        for line, column, text, fate in islice(seen.audit(), _AUDITED)
+    ]
+    summary = f"{listing(counted(count, what) for what, count in totals.items() if count)}."
+    summary += f" The first {_AUDITED} are listed." * (totals.total() > _AUDITED)
+    return stack(heading(title, download), table(Table(seen.AUDIT_HEADER, rows), title), note(summary))

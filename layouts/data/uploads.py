@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 from dash.development.base_component import Component
 
-from classifier.settings import TableFile
+from classifier.settings import ENCODINGS, TableFile
 from layouts import controls
 from layouts.components import View, row
 from layouts.controls import labelled
 
 if TYPE_CHECKING:
     from classifier.data.reading import DataTable
+
+_OFFERED_ROWS = 60  # As the header.
 
 
 def key(view: View, table: str, *choice: str) -> str:
@@ -25,26 +27,36 @@ def chosen(view: View, table: str, *choice: str, default: Any = None) -> Any:
 def origin(view: View, table: str) -> TableFile | None:
     if not view.get(table):
         return None
-    header = {"yes": True, "no": False}.get(chosen(view, table, "header"))
+    header, prefix = chosen(view, table, "header") or "", key(view, table, "as spelt", "")
     return TableFile.checked(
-        view[table] | {"header": header, **{name: chosen(view, table, name) or None for name in ("sheet", "decimal")}}
+        {
+            **view[table],
+            **{name: chosen(view, table, name) or None for name in ("sheet", "decimal", "encoding")},
+            "header": False if header == "none" else None,
+            "header_row": int(header) if header.isdecimal() else None,
+            "as_spelt": [
+                each.removeprefix(prefix) for each, ticked in view.items() if each.startswith(prefix) and ticked
+            ],
+        }
     )
 
 
 def reading_options(view: View, name: str, table: "DataTable | None" = None) -> Component:
-    """The answers to a table that can be read in two ways."""
+    """How a table was read, and the other ways that it could be."""
 
     def option(caption: str, choice: str, options: Any, default: str = "") -> Component:
-        return labelled(
-            caption,
-            controls.select(
-                caption, chosen(view, name, choice) or default, options, controls.into(key(view, name, choice))
-            ),
-        )
+        action = controls.into(key(view, name, choice))
+        return labelled(caption, controls.select(caption, chosen(view, name, choice) or default, options, action))
 
-    found = "Find out" if table is None else "Found" if table.has_header else "None found"
+    found = table.format if table else None
+    header = "Find out" if table is None else f"Found: row {table.header_row}" if table.header_row else "Found: none"
+    rows = {str(n): f"Row {n}" for n in range(1, max(_OFFERED_ROWS, table.header_row or 0 if table else 0) + 1)}
+    encoding = f"Found: {ENCODINGS[found.encoding]}" if found and found.encoding in ENCODINGS else "Find out"
+    headers = {"": "Find out" if chosen(view, name, "header") else header, "none": "None", **rows}
+    encodings = {"": "Find out" if chosen(view, name, "encoding") else encoding, **ENCODINGS}
     return row(
-        option("Sheet", "sheet", table.sheets, table.sheet or "") if table and len(table.sheets) > 1 else None,
-        option("Header row", "header", {"": found, "yes": "Yes", "no": "No"}),
+        option("Sheet", "sheet", found.sheets, found.sheet or "") if found and len(found.sheets) > 1 else None,
+        option("Header row", "header", headers),
         option("Decimal mark", "decimal", {"": "Find out", ".": "Point: 1.5", ",": "Comma: 1,5"}),
+        None if found and found.sheet else option("Encoding", "encoding", encodings),
     )

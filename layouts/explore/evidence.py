@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.analysis import Analysis
-from classifier.changes import changes
+from classifier.changes import changes, summary
 from classifier.result import Result
 from classifier.simulation import runs_needed
 from layouts import controls, formats, theme
@@ -30,7 +30,7 @@ def simulation(analysis: Analysis, view: View) -> list[Any]:
     inside = int(((low - 1e-12 <= reference.matrix) & (reference.matrix <= high + 1e-12)).sum())
     needed = runs_needed(reference.matrix, settings.margin, settings.confidence)
     fields = {"Runs a class": "runs", "Seed": "seed", "Wanted margin, ±": "margin", "Confidence": "confidence"}
-    summary = stack(
+    account = stack(
         controls.choice("Design to simulate", "simulated", {"a": "Simulate A", "b": "Simulate B"}, letter),
         row(
             *(
@@ -56,7 +56,7 @@ def simulation(analysis: Analysis, view: View) -> list[Any]:
         ),
     )
     if len(simulated.classes) > MOST_TABULATED:
-        return [summary, exhibit(analysis, "simulation", side=letter)]
+        return [account, exhibit(analysis, "simulation", side=letter)]
     counts = simulated.counts
 
     def cell(i: int, j: int) -> Component:
@@ -71,7 +71,7 @@ def simulation(analysis: Analysis, view: View) -> list[Any]:
     return [
         columns(
             html.Div([title, matrix_table("matrix-simulated", simulated.classes, cell, named=True)]),
-            summary,
+            account,
             style="wide-first",
         )
     ]
@@ -81,19 +81,16 @@ def history(revisions: Sequence[Analysis]) -> list[Any]:
     """Each edit since the pin, the latest first, with what it did to both designs."""
     if len(revisions) < 2:
         return [note("Pin a baseline, then edit. Each edit is listed here with its effect on both designs.")]
-    rows = [[_described(old, new), *_effects(old.compared, new.compared)] for old, new in pairwise(revisions)]
+    rows = [
+        [summary(changes(old.study, new.study)), *_effects(old.compared, new.compared)]
+        for old, new in pairwise(revisions)
+    ]
     header = [f"{measure}, {side}" for measure in ("Diagonal product", "Accuracy", "Cost") for side in "AB"]
     caveat = " The changes are estimates." if any(not r.exact for each in revisions for r in each.compared) else ""
     return [
         table(Table(["Edit", *header], rows[::-1]), "Edits since the pin"),
         note(f"The change that each of the last {len(rows)} edits made.{caveat}"),
     ]
-
-
-def _described(old: Analysis, new: Analysis) -> str:
-    found = changes(old.study, new.study)
-    more = f", and {len(found) - 1} more" if len(found) > 1 else ""
-    return formats.shortened(str(found[0]), 150) + more if found else "No change"
 
 
 def _effects(old: Sequence[Result], new: Sequence[Result]) -> list[str]:

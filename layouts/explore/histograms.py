@@ -11,7 +11,7 @@ from classifier.schema import Use
 from classifier.study import Study, Test
 from layouts import controls
 from layouts.components import View, export_button, graph, grid, heading, note, row, scrolling, stack
-from layouts.controls import button, command, edit, form, labelled, named
+from layouts.controls import edit, form, labelled, named
 from layouts.figures import histograms
 from layouts.tables import Table
 
@@ -42,7 +42,7 @@ def numbers(study: Study, test: Test, view: View) -> list[Any]:
         paste=edit("paste_histograms", *path),
     )
     return [
-        heading(f"{test.name}: weights", button("Copy", command("copy", text=copied), "Copy the histograms", "quiet")),
+        heading(f"{test.name}: weights", controls.copy_button(copied, "Copy the histograms")),
         scrolling(sheet, "Weights"),
         note("Weights are relative, so counts and percentages work. Paste a block from a spreadsheet into any cell."),
         _fill(study, test, view),

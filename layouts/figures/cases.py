@@ -1,7 +1,7 @@
 """One classified case: its posterior, its evidence, and what to test next."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import classifier
@@ -99,23 +99,6 @@ def next_tests(analysis: Analysis, readings: Mapping[str, str], design: Any = "a
         "The best value first. A cost includes the suite’s shared cost, until that is paid.",
         Table(header, rows),
     )
-
-
-def decisions(frame: Any) -> Table:
-    """From the frame of `classify_table`."""
-    texts = [frame["decision"].astype(object).fillna("").tolist(), frame["remark"].str.strip().tolist()]
-    lines = zip(frame.index, *texts, frame.iloc[:, 2:].to_numpy().tolist(), strict=True)
-    return Table(
-        ["Row", "Decision", "Remark", *frame.columns[2:]],
-        [[str(line), *text, *numbers] for line, *text, numbers in lines],
-    )
-
-
-def decisions_csv(frame: Any) -> Iterator[str]:
-    """A part at a time, so that a million rows need little memory."""
-    for first in range(0, len(frame), 20_000):
-        part = decisions(frame.iloc[first : first + 20_000])
-        yield part.delimited(header=False) if first else part.csv_file()
 
 
 KINDS: dict[str, Callable[..., Figure]] = {"posterior": posterior, "evidence": evidence, "next_tests": next_tests}

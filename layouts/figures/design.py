@@ -16,7 +16,7 @@ from layouts.tables import Table, Value
 
 def recommended_matrix(analysis: Analysis) -> Figure:
     found = analysis.search()
-    return matrices.confusion(found.confirmation or found.choice, analysis.design(RECOMMENDED)[1])
+    return matrices.confusion(found.quoted, analysis.design(RECOMMENDED)[1])
 
 
 def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:

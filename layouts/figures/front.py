@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from classifier.analysis import Analysis
+from classifier.designs import Uses
 from classifier.memo import digest
 from classifier.merits import MERITS
 from classifier.result import Result
 from classifier.trade import requirements
 from classifier.trade.found import Found, signed
 from classifier.trade.measures import Measure
-from layouts import formats, theme
+from layouts import demands, formats, theme
 from layouts.figures.base import Figure, Json, axis, rule, scatter
 from layouts.tables import Table, Value
 
@@ -24,20 +25,24 @@ def selecting(found: Found, result: Result) -> Json:
 
     It covers the recommendation too, so that a selection lapses when that changes.
     """
-    return {"view": {"selected": digest(result.design, found.choice.design)[:10]}}
+    return {"view": {"selected": _digest(found, result.design)}}
 
 
 def selection(found: Found, selected: object) -> Result:
-    """The listed design that a view or a pin selects, or else the search's own choice."""
+    """The listed design that a view selects by its digest, or a pin by its sensors; or else the search's choice."""
+    if isinstance(selected, dict):
+        selected = _digest(found, {test: use if isinstance(use, str) else tuple(use) for test, use in selected.items()})
     every = (*found.front, *found.by_size, *found.close)
-    return next((each for each in every if selecting(found, each)["view"]["selected"] == selected), found.choice)
+    return next((each for each in every if _digest(found, each.design) == selected), found.choice)
+
+
+def _digest(found: Found, uses: Uses) -> str:
+    return digest(sorted(uses.items()), found.choice.design)[:10]
 
 
 def listed(found: Found, chosen: Result) -> list[Result]:
-    """The front, with the choice and the selection, which requirements may have put just behind it."""
-    return sorted(
-        dict.fromkeys([*found.front, found.choice, chosen]), key=lambda each: (each.cost, signed(each, found.merit))
-    )
+    """The front, with the choice and the selection."""
+    return sorted(dict.fromkeys([*found.listed, chosen]), key=lambda each: (each.cost, signed(each, found.merit)))
 
 
 def method(found: Found) -> str:
@@ -66,26 +71,29 @@ def method(found: Found) -> str:
     )
 
 
-def listing(analysis: Analysis, results: Sequence[Result]) -> Table:
+def _listing(analysis: Analysis, results: Sequence[Result]) -> Table:
     found = analysis.search()
-    demanded = [each.measure for each in requirements.demands(found.requirements) if each.measure.of_class]
+    wanted, named = found.requirements, "Recommended" if found.recommended else "Closest"
+    demanded = [each.measure for each in requirements.demands(wanted) if each.measure.of_class]
     measured = [*demanded[:_MOST_DEMANDED], *map(Measure, dict.fromkeys([found.merit, *MERITS]))]
-    judged = found.requirements.demanding or found.requirements.budget is not None
+    judged = wanted.demanding or wanted.budget is not None
     rows: list[list[Value]] = [
         [
             each.cost,
             len(each.design),
             *(measure.of(each) for measure in measured),
-            *["no" if requirements.shortfalls(found.requirements, each) else "yes"] * judged,
-            formats.sensors(each.design),
+            *["yes" if requirements.satisfied(wanted, each) else "no"] * judged,
+            f"{named}. " * (each is found.choice) + formats.sensors(each.design),
         ]
         for each in results
     ]
     measures = [formats.capitalised(str(each)) for each in measured]
-    return Table([formats.cost_label(analysis.study), "Tests", *measures, *["Meets"] * judged, "Sensors"], rows)
+    meets = "Meets, on the rows that chose" if found.confirmation else "Meets"
+    header = [formats.cost_label(analysis.study), "Tests", *measures, *[meets] * judged, "Sensors"]
+    return Table(header, rows, demands.decimals_to_tell(wanted, measured, results))
 
 
-def front(analysis: Analysis, selected: str = "") -> Figure:
+def front(analysis: Analysis, selected: Any = "") -> Figure:
     study, found = analysis.study, analysis.search()
     wanted, merit, chosen = found.requirements, found.merit, selection(found, selected)
 
@@ -136,7 +144,7 @@ def front(analysis: Analysis, selected: str = "") -> Figure:
             )
         )
     limits = [rule(wanted.budget, vertical=True)] if wanted.budget is not None else []
-    limits += [rule(wanted.required_merit)] if wanted.required_merit is not None and merit == wanted.merit else []
+    limits += [rule(each.threshold) for each in requirements.demands(wanted) if each.measure == Measure(merit)]
     layout = {
         "xaxis": axis(formats.cost_label(study), rangemode="tozero", tickformat=",~f"),
         "yaxis": axis(MERITS[merit].label),
@@ -145,12 +153,19 @@ def front(analysis: Analysis, selected: str = "") -> Figure:
     }
     note = method(found) + " Dotted lines are requirements." * bool(limits)
     note += " Named designs are scored on all the rows." if found.confirmation else ""
-    return Figure(f"{MERITS[merit].label} against cost", note, listing(analysis, found.front), traces, layout, 350)
+    table = _listing(analysis, listed(found, chosen))
+    return Figure(f"{MERITS[merit].label} against cost", note, table, traces, layout, 350)
+
+
+def front_table(analysis: Analysis, selected: Any = "") -> Figure:
+    found = analysis.search()
+    shown = listed(found, selection(found, selected))
+    return Figure("The designs on the front", method(found), _listing(analysis, shown))
 
 
 def by_size(analysis: Analysis) -> Figure:
     found = analysis.search()
-    return Figure("The best design for each number of tests", method(found), listing(analysis, found.by_size))
+    return Figure("The best design for each number of tests", method(found), _listing(analysis, found.by_size))
 
 
-KINDS: dict[str, Callable[..., Figure]] = {"front": front, "by_size": by_size}
+KINDS: dict[str, Callable[..., Figure]] = {"front": front, "front_table": front_table, "by_size": by_size}

@@ -1,13 +1,15 @@
 """A fitted study against its own rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from classifier.analysis import Analysis
-from classifier.errors import StudyError
+from classifier.designs import ComparedDesign
+from classifier.errors import StudyError, counted
 from classifier.merits import MERITS
 from layouts import formats, theme
 from layouts.figures.base import Figure, axis, heatmap, labelled_axis, scatter
@@ -21,14 +23,23 @@ if TYPE_CHECKING:
 
 def _rows(analysis: Analysis) -> "HeldOut":
     if analysis.rows is None:
-        raise StudyError(
-            "The study's rows are not at hand, or its histograms are no longer as fitted. See the Data page."
-        )
+        raise StudyError(analysis.evidence.obstacle or "This study has no rows. Give it some on the Data page.")
     return analysis.rows
+
+
+def scored_sides(analysis: Analysis) -> list[ComparedDesign]:
+    """The compared designs, each cut down to the tests that the rows have, and named so."""
+    rows, sides = _rows(analysis), []
+    for side in analysis.distinct_sides:
+        uses = {test: use for test, use in side.uses.items() if rows.covers([test])}
+        cut = f"{side.name} with only {len(uses)} of its {counted(len(side.uses), 'test')}"
+        sides.append(side if uses == side.uses else replace(side, uses=uses, name=cut))
+    return sides
 
 
 def folds(rows: "HeldOut", group: str | None) -> str:
     whole = f", with each value of {group} held out whole" if group else ""
+    whole = whole or ", with the copies of a row held out together" * (rows.together is not None)
     return f"{len(rows.folds)} folds of {len(rows.rows):,} rows{whole}; bins and smoothing are fitted inside each"
 
 
@@ -36,7 +47,7 @@ def gap(analysis: Analysis) -> Figure:
     from classifier.data.diagnostics import loss_to_blanks
 
     study, rows, lines = analysis.study, _rows(analysis), list[list[Value]]()
-    for side in (side for side in analysis.distinct_sides if rows.covers(side.uses)):
+    for side in scored_sides(analysis):
         held, model = analysis.headline(side.uses), analysis.predicted(side.uses)
         lost = analysis.remembered(partial(loss_to_blanks, study, side.uses, rows.seen), "blanks", side.uses)
         blanked = (model.detection - lost).clip(0, 1)
@@ -54,11 +65,11 @@ def gap(analysis: Analysis) -> Figure:
         ]
     note = (
         f"{formats.sentence(folds(rows, study.data.group if study.data else None))} “Of it, blanks” is what the model "
-        "itself loses when given the rows’ blanks, which a real sensor would fill."
+        f"itself loses when given the rows’ blanks, which a real sensor would fill. {' '.join(held.caveats)}"
     )
     return Figure(
         "Held-out scores beside the model’s",
-        note,
+        note.strip(),
         Table(["Design", "Merit", "Held out", "±", "Model", "Gap", "Of it, blanks"], lines, 3),
     )
 
@@ -126,28 +137,27 @@ def calibration(analysis: Analysis) -> Figure:
         )
     ]
     colours = theme.side_colours(study, [side.base for side in analysis.sides])
-    for position, side in enumerate(analysis.distinct_sides):
-        if rows.covers(side.uses):
-            found = diagnostics.calibration(study, side.uses, rows)
-            low, high = wilson_interval(found.right.clip(0, 1), found.rows, 0.68)
-            errors = {
-                "array": (high - found.right).tolist(),
-                "arrayminus": (found.right - low).tolist(),
-                "thickness": 1,
-                "width": 0,
-            }
-            style = {
-                "line": {"color": colours[position], "dash": theme.DASHES[position]},
-                "marker": {"symbol": theme.SYMBOLS[position]},
-                "error_y": errors,
-            }
-            traces.append(
-                scatter(found.stated, found.right, formats.shortened(side_name(side), 40), "lines+markers", **style)
-            )
-            lines += [
-                [side_name(side), *values]
-                for values in np.column_stack([found.stated, found.right, found.rows.round()]).tolist()
-            ]
+    for position, side in enumerate(scored_sides(analysis)):
+        found = diagnostics.calibration(study, side.uses, rows)
+        low, high = wilson_interval(found.right.clip(0, 1), found.rows, 0.68)
+        errors = {
+            "array": (high - found.right).tolist(),
+            "arrayminus": (found.right - low).tolist(),
+            "thickness": 1,
+            "width": 0,
+        }
+        style = {
+            "line": {"color": colours[position], "dash": theme.DASHES[position]},
+            "marker": {"symbol": theme.SYMBOLS[position]},
+            "error_y": errors,
+        }
+        traces.append(
+            scatter(found.stated, found.right, formats.shortened(side_name(side), 40), "lines+markers", **style)
+        )
+        lines += [
+            [side_name(side), *values]
+            for values in np.column_stack([found.stated, found.right, found.rows.round()]).tolist()
+        ]
     layout = {
         "xaxis": axis("Stated confidence", range=[0, 1.02]),
         "yaxis": axis("Share right", range=[0, 1.02]),

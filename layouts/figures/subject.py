@@ -18,7 +18,7 @@ class Subject:
     uses: Uses
     name: str
     measure: Measure
-    required: float | None
+    required: float | None  # With any safety margin.
 
     @property
     def label(self) -> str:
@@ -32,9 +32,8 @@ def subject(analysis: Analysis, design: Any) -> Subject:
     """The number is that of the demand which the design comes closest to missing, or else the merit."""
     study, (uses, name) = analysis.study, analysis.design(design)
     stated = analysis.predicted(uses)
-    if demands := requirements.demands(study.requirements):
-        tightest = min(demands, key=lambda demand: demand.gap(demand.measure.of(stated)))
-        return Subject(uses, name, tightest.measure, tightest.bound)
+    if tightest := requirements.tightest(study.requirements, stated):
+        return Subject(uses, name, tightest.measure, tightest.threshold)
     return Subject(uses, name, Measure(formats.telling_merit(study, stated)), None)
 
 

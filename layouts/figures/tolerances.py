@@ -57,17 +57,23 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
     uses, name = about.uses, about.name
     limits = _limits(analysis, uses)
     demands = listing(map(str, requirements.demands(limits.demands)))
-    factor = limits.together.loosest
-    if factor is None:
-        return f"Even with perfect sensors, {name} cannot give {demands}."
-    if all(analysis.study.sensor(test, use).error_free for test, use in uses.items()):
-        return f"The sensors of {name} are all error-free. The table shows how far each could slip and keep {demands}."
-    if factor < 1:
-        return f"To give {demands}, the errors of {name} must all shrink to {factor:g} of their size."
-    return (
-        f"The errors of {name} can all grow {factor:g} times{' or more' * limits.together.unbounded} and keep "
-        f"{demands}."
-    )
+    together, opening = limits.together, "under the model, " if analysis.study.data else ""
+    if together.loosest is None:
+        answer = f"no size of the errors of {name}, from none to ten times those specified, gives {demands}"
+    elif all(analysis.study.sensor(test, use).error_free for test, use in uses.items()):
+        answer = f"the sensors of {name} are all error-free. The table shows how far each could slip and keep {demands}"
+    elif together.tightest is not None:
+        span = f"{together.tightest:g} to {together.loosest:g} times their size" + " or more" * together.unbounded
+        answer = (
+            f"{name} {'gives' if limits.met else 'would give'} {demands} with all its errors at {span}. Finer sensors "
+            "lead the rule to trade one error for another"
+        )
+    elif not limits.met:
+        answer = f"to give {demands}, the errors of {name} must all shrink to {together.loosest:g} of their size"
+    else:
+        growth = f"{together.loosest:g} times" + " or more" * together.unbounded
+        answer = f"the errors of {name} can all grow {growth} and keep {demands}"
+    return formats.sentence(opening + answer)
 
 
 def loosest(analysis: Analysis, design: Any = "a") -> Figure:
@@ -76,21 +82,21 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
     limits, rows = _limits(analysis, uses), []
     for test, limit in limits.each.items():
         measured, sensor = study.test(test), study.sensor(test, uses[test])
-        allowed = (
-            "none is enough"
-            if limit.loosest is None
-            else formats.error(measured, at_level(sensor, limit.loosest, measured.size))
+        allowed, tightest = (
+            None if level is None else formats.error(measured, at_level(sensor, level, measured.size))
+            for level in (limit.loosest, limit.tightest)
         )
-        remarks = ["Any error tried will do."] if limit.unbounded else []
+        remarks = [f"No finer than {tightest}."] * bool(tightest)
+        remarks += [f"Any {'looser ' * bool(tightest)}error tried will do."] * limit.unbounded
         if limit.coarse_bins and not sensor.error_free:
             remarks.append("The bins are too coarse for a finer sensor to matter.")
-        rows.append([test, formats.error(measured, sensor), allowed, " ".join(remarks)])
+        rows.append([test, formats.error(measured, sensor), allowed or "none is enough", " ".join(remarks)])
     assumed = (
         ""
         if study.requirements.demanding
         else f" The study sets no requirement, so a loss of {tolerances.DEFAULT_LOSS:g} is allowed."
     )
-    note = f"One sensor at a time; every tighter error tried meets the requirements too.{assumed} "
+    note = f"One sensor at a time. Unless a remark says otherwise, every tighter error tried will do too.{assumed} "
     note += formats.predictions(limits.error)
     return Figure(
         f"The loosest error of each sensor, for {name}", note, Table(["Test", "Specified", "Loosest", "Remark"], rows)

@@ -1,21 +1,22 @@
 """What a report says, in order. Every format and the preview are drawn from this."""
 
+import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from classifier.analysis import RECOMMENDED, Analysis
 from classifier.changes import changes
 from classifier.errors import StudyError, counted, listing
-from classifier.merits import MERITS
+from classifier.jobs import StoppedError
 from classifier.spatial.settings import SpatialSettings
 from classifier.trade import requirements
-from layouts import catalogue, formats, verdicts
+from layouts import catalogue, demands, formats, pins, verdicts
 from layouts.figures import doubt, swings, tolerances
 from layouts.figures.base import Figure
-from layouts.report import assumptions
-from layouts.tables import Table, Value
+from layouts.report import assumptions, since
 
 
 @dataclass(frozen=True)
@@ -55,28 +56,45 @@ class Report:
 Blocks = Iterator[Paragraph | Figure]
 
 
-def _draw(analysis: Analysis, *kinds: str, **options: Any) -> Iterator[Figure]:
-    return (catalogue.draw(analysis, kind, **options) for kind in kinds)
+def _guarded(what: str, draw: Callable[[], Figure]) -> Paragraph | Figure:
+    """A figure that cannot be drawn says why, and the rest of its section stands."""
+    return next(_explaining(f"{what} cannot be drawn.", lambda: iter([draw()])))
+
+
+def _explaining(failure: str, write: Callable[[], Blocks]) -> Blocks:
+    try:
+        yield from write()
+    except StudyError as error:
+        yield Paragraph(f"{failure} {error}")
+    except StoppedError:
+        raise
+    except Exception:
+        logging.getLogger(__name__).exception("Part of the report failed")
+        yield Paragraph(f"{failure} The cause is a fault in Tradespace, and the terminal has the details.")
+
+
+def _draw(analysis: Analysis, *kinds: str, **options: Any) -> Blocks:
+    return (_guarded("A figure", partial(catalogue.draw, analysis, kind, **options)) for kind in kinds)
 
 
 def _recommendation(analysis: Analysis) -> Blocks:
     study, found = analysis.study, analysis.search()
     wanted = study.requirements
     yield Paragraph(verdicts.recommendation(study, found), lead=True)
-    demands = [
+    stated = [
         *([f"a cost of at most {formats.cost(study, wanted.budget)}"] if wanted.budget is not None else []),
         *map(str, requirements.demands(wanted)),
         *(f"{test} {'forced in' if how == 'in' else 'left out'}" for test, how in wanted.forced.items()),
         *(f"nothing from {suite}" for suite in wanted.barred_suites),
     ]
-    asked = f"The requirements are {listing(demands, most=1000)}." if demands else "The study sets no requirements."
+    asked = f"The requirements are {listing(stated, most=1000)}." if stated else "The study sets no requirements."
     close = listing(
         f"{formats.merit_value(each.merit(found.merit))} at a cost of {formats.cost(study, each.cost)}"
         for each in found.close
     )
     others = f"Too close to call: {counted(len(found.close), 'other design')}, with {close}." if close else ""
     survival = doubt.survival(analysis, RECOMMENDED, standing_alone=True)
-    standing = verdicts.caveat(analysis, found) or verdicts.standing(analysis)
+    standing = verdicts.search_basis(analysis, found)
     yield Paragraph(
         " ".join(
             filter(None, [verdicts.achieved(found), verdicts.crying_wolf(found), asked, survival, standing, others])
@@ -89,11 +107,15 @@ def _comparison(analysis: Analysis) -> Blocks:
     yield Paragraph(verdicts.comparison(analysis), lead=True)
     distinct = analysis.distinct_sides
     for side in distinct:
-        yield Paragraph(f"{side.side.upper()} uses {formats.sensors(side.uses, 15) or 'no sensors'}.")
+        letter, sensors = side.side.upper(), formats.sensors(side.uses, 15) or "no sensors"
+        yield Paragraph(
+            f"{letter} uses {sensors}. {demands.judged(analysis.study, letter, analysis.headline(side.uses))}".strip()
+        )
     if standing := verdicts.standing(analysis):
         yield Paragraph(standing)
     yield from _draw(analysis, "merits")
-    yield from (catalogue.draw(analysis, "matrix", side=side.side) for side in distinct)
+    for side in distinct:
+        yield from _draw(analysis, "matrix", side=side.side)
     yield from _draw(analysis, *["difference"] * (len(distinct) - 1), "per_class")
 
 
@@ -140,50 +162,20 @@ def _spatial(analysis: Analysis) -> Blocks:
 
 def _pinned(analysis: Analysis) -> Blocks:
     for number, pin in enumerate(analysis.study.report.pins, 1):
-        try:
-            figure = catalogue.draw(analysis, pin.kind, **pin.settings)
-            yield replace(figure, note=f"{pin.caption} {figure.note}".strip())
-        except StudyError as error:
-            yield Paragraph(f"Pinned figure {number} cannot be drawn. {error}")
+        yield _guarded(f"Pinned figure {number}", partial(pins.drawn, analysis, pin))
 
 
 def _changes(analysis: Analysis, earlier: Analysis) -> Blocks:
-    found = [each for each in changes(earlier.study, analysis.study) if not each.place.startswith("Report")]
-    yield Paragraph(
-        f"{counted(len(found), 'input')} changed since the earlier study." if found else "No input has changed.",
-        lead=True,
-    )
+    found = [each for each in changes(earlier.study, analysis.study) if each.path[0] != "report"]
     if not found:
+        yield Paragraph("No input has changed.", lead=True)
         return
-    yield Figure(
-        "Changes to the inputs",
-        "",
-        Table(["Where", "Before", "Now"], [[each.place, each.before, each.after] for each in found]),
-    )
-    rows: list[list[Value]] = []
-    for name in (name for name in analysis.study.design_names if name in earlier.study.design_names):
-        old, new = (each.headline(each.named(name)) for each in (earlier, analysis))
-        pairs = {merit.label: (old.merit(key), new.merit(key)) for key, merit in MERITS.items()}
-        rows += [
-            [
-                name,
-                label,
-                then,
-                now,
-                now - then,
-                f"{old.method}, then {new.method}" if old.method != new.method else new.method,
-            ]
-            for label, (then, now) in pairs.items()
-        ]
-        rows.append([name, "Cost", *map(formats.amount, (old.cost, new.cost, new.cost - old.cost)), ""])
-    if rows:
-        yield Figure(
-            "Changes to the results",
-            "For each design that both studies name.",
-            Table(["Design", "Merit", "Before", "Now", "Change", "Method"], rows),
-        )
+    yield Paragraph(f"{counted(len(found), 'input')} changed since the earlier study.", lead=True)
+    yield since.inputs(found)
+    yield from since.results(earlier, analysis)
     for when, each in (("earlier", earlier), ("present", analysis)):
-        yield Paragraph(f"The {when} recommendation: {verdicts.recommendation(each.study, each.search())}")
+        answer = f"{verdicts.recommendation(each.study, each.search())} {verdicts.achieved(each.search())}"
+        yield Paragraph(f"The {when} recommendation: {answer}".strip())
 
 
 SECTIONS: dict[str, tuple[str, Callable[[Analysis], Blocks]]] = {
@@ -220,7 +212,8 @@ def build(
     sections, counts = [], {"Figure": 0, "Table": 0}
     for done, (title, write) in enumerate(chosen):
         progress(done / len(chosen), title)
-        if blocks := [_labelled(block, counts) for block in _written(write, analysis)]:
+        written = _explaining("This section is incomplete.", partial(write, analysis))
+        if blocks := [_labelled(block, counts) for block in written]:
             sections.append(Section(title, blocks))
     progress(1, "Setting the pages")
     shape = listing(
@@ -229,14 +222,6 @@ def build(
     )
     subtitle = f"A trade study of {shape}. Tradespace {version('tradespace')}."
     return Report(study.report.title or study.name, subtitle, study.report.remarks, sections)
-
-
-def _written(write: Callable[[Analysis], Blocks], analysis: Analysis) -> Blocks:
-    """A section that cannot be finished says why, and the rest of the report stands."""
-    try:
-        yield from write(analysis)
-    except StudyError as error:
-        yield Paragraph(f"This section is incomplete. {error}")
 
 
 def _labelled(block: Paragraph | Figure, counts: dict[str, int]) -> Paragraph | Exhibit:

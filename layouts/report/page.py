@@ -6,9 +6,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.study import Study
-from layouts import controls
+from layouts import controls, pins
 from layouts.components import View, graph, heading, note, panel, row, stack, table, with_sidebar
-from layouts.controls import button, command, edit, labelled, request, show
+from layouts.controls import button, command, edit, fresh, labelled, request, show
 from layouts.report.content import SECTIONS, Exhibit, Paragraph, Report, Section
 
 PREVIEW, SETTINGS = "report-preview", "report-settings"
@@ -20,10 +20,10 @@ def page() -> Component:
 
 def settings(study: Study, view: View) -> list[Any]:
     chosen = study.report
-    pins = [
+    pinned = [
         row(
             labelled(
-                f"{n + 1}. {pin.kind.replace('_', ' ').capitalize()}",
+                f"{n + 1}. {pins.name(pin)}",
                 controls.text(
                     f"Caption {n + 1}",
                     pin.caption,
@@ -67,7 +67,7 @@ def settings(study: Study, view: View) -> list[Any]:
         ),
         note("A section with nothing to say is left out."),
         html.H2("Pinned figures"),
-        *(pins or [note("Pin any figure from its Export menu.")]),
+        *(pinned or [note("Pin any figure from its Export menu.")]),
         html.H2("What has changed"),
         row(
             note(f"Since {earlier['file']}"),
@@ -85,9 +85,9 @@ def preview(report: Report, view: View) -> list[Any]:
     return [
         row(
             html.Span("A preview. Download it as", className="note"),
-            button("PDF", command("reportPdf", **asked), style="primary"),
-            button("HTML", request("report.html", **asked | {"name": f"{report.title}.html"})),
-            button("Excel", request("report.xlsx", **asked | {"name": f"{report.title}.xlsx"})),
+            button("PDF", fresh(command("reportPdf", **asked)), style="primary"),
+            button("HTML", fresh(request("report.html", **asked | {"name": f"{report.title}.html"}))),
+            button("Excel", fresh(request("report.xlsx", **asked | {"name": f"{report.title}.xlsx"}))),
             style="centred downloads",
         ),
         html.H2(report.title, className="title"),

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from classifier.analysis import RECOMMENDED, Analysis
 from classifier.result import Result
-from layouts import controls
+from layouts import catalogue, controls
 from layouts.components import (
     Tabs,
     View,
@@ -36,28 +36,24 @@ def _subject(analysis: Analysis, view: View) -> tuple[Any, Component]:
     return RECOMMENDED if selected is analysis.search().choice else selected.design, picker
 
 
-def _selectable(analysis: Analysis, view: View, title: str, kind: str, results: Sequence[Result]) -> Component:
-    chosen = front.selection(analysis.search(), view.get("selected"))
+def _selectable(analysis: Analysis, view: View, kind: str, results: Sequence[Result], **options: Any) -> Component:
+    """`results` are the designs in the table's rows."""
+    found, figure = analysis.search(), catalogue.draw(analysis, kind, **options)
+    chosen = front.selection(found, view.get("selected"))
     place = results.index(chosen) if chosen in results else None
-    listed = table(
-        front.listing(analysis, results), title, [front.selecting(analysis.search(), each) for each in results], place
-    )
-    return stack(heading(title, export_button(title, kind, False)), listed)
+    listed = table(figure.table, figure.title, [front.selecting(found, each) for each in results], place)
+    return stack(heading(figure.title, export_button(figure.title, kind, False, **options)), listed)
 
 
 def _front(analysis: Analysis, view: View) -> Any:
     found, selected = analysis.search(), view.get("selected") or ""
     plots = columns(*(exhibit(analysis, kind, selected=selected) for kind in ("front", "usage")))
-    return [
-        plots,
-        _selectable(
-            analysis, view, "The designs on the front", "front", front.listed(found, front.selection(found, selected))
-        ),
-    ]
+    shown = front.listed(found, front.selection(found, selected))
+    return [plots, _selectable(analysis, view, "front_table", shown, selected=selected)]
 
 
 def _by_size(analysis: Analysis, view: View) -> Any:
-    return _selectable(analysis, view, "The best design for each number of tests", "by_size", analysis.search().by_size)
+    return _selectable(analysis, view, "by_size", analysis.search().by_size)
 
 
 def _worth(analysis: Analysis, view: View) -> Any:

@@ -11,7 +11,7 @@ from classifier.study import Study
 from classifier.trade.found import CLOSE_COST, Found
 from layouts import controls, formats, verdicts
 from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
-from layouts.controls import button, edit, named, request, show
+from layouts.controls import button, edit, fresh, named, request, show
 from layouts.data import honesty
 from layouts.figures import front
 
@@ -49,7 +49,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         else None,
         lead("So far: " * (share is not None) + verdicts.recommendation(analysis.study, found)),
         html.P(warning, className="caution") if warning else None,
-        note(verdicts.caveat(analysis, found)) if found.confirmation else honesty.standing(analysis),
+        honesty.basis(analysis, verdicts.search_basis(analysis, found), [found.quoted]),
         row(
             html.Span(
                 f"Too close to call, against its {formats.merit_value(found.choice.merit(found.merit))}{chooser}:",
@@ -72,14 +72,15 @@ def searching(share: float) -> Component:
 def _selected(study: Study, found: Found, chosen: Result) -> Component:
     own = chosen is found.choice
     title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
-    opening = edit("open_design", "comparison", "a", value=chosen.design, name=f"{len(chosen.design)}-sensor design")
+    name = f"{len(chosen.design)}-sensor design"
+    opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name))
     return stack(
         html.P([html.B(title), formats.sensors(chosen.design, 14), ". ", verdicts.achieved(found) if own else ""]),
         row(
             button("Open in Explore", opening | show(page="explore"), style="primary"),
             button("Check its robustness", opening | show(page="robustness")),
             controls.form(
-                edit("save_design", value=chosen.design),
+                fresh(edit("save_design", value=chosen.design)),
                 "Save design",
                 controls.text("Name for this design", "", named("name"), placeholder="A name for it"),
             ),

@@ -1,0 +1,113 @@
+"""Adding a table's rows to the histograms of an existing study."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from classifier import typed
+from classifier.data import binning, identity, own_rows, recipes, stamps
+from classifier.data.measurements import Measurements
+from classifier.data.observations import Observations, matched
+from classifier.data.reading import DataTable, TableSource, read_table
+from classifier.errors import StudyError, counted, listing, quoted
+from classifier.settings import DataRecipe
+from classifier.study import Study, Test
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    study: Study  # Once taught.
+    seen: Observations  # The rows that were new to it.
+    summary: str  # What is learnt, as the object of a sentence.
+    remarks: str
+
+
+def learn(study: Study, data: TableSource, label: object, worth: float = 20, **choices: Any) -> Study:
+    """A study with a table's rows added to its histograms. A stated histogram is first made worth so many rows.
+
+    Rows that it has already learnt are set aside. `choices` are those of `validate`.
+    """
+    table = read_table(data)
+    taught = lesson(study, table, recipes.for_study(study, table, label, blend=worth, **choices))
+    if lost := taught.seen.lost_rows():
+        warnings.warn(lost, stacklevel=2)
+    return taught.study
+
+
+def lesson(study: Study, table: DataTable, recipe: DataRecipe) -> Lesson:
+    seen = _new_rows(study, matched(study, table, recipe))
+    recipe = _narrowed(recipe, seen)
+    tests = {name: _taught(study, study.test(name), seen, recipe) for name in recipe.tests}
+    earlier = study.data
+    data = _with_table(earlier, identity.recorded(_with_table(earlier, recipe), recipe, seen))
+    taught = Study.checked(dict(study) | {"tests": [tests.get(test.name, test) for test in study.tests], "data": data})
+    # A test that was edited stays so. A class's first rows give it a label, which is in every stamp.
+    sound = [
+        test.name
+        for test in study.tests
+        if (test.name in earlier.stamps if earlier and earlier.source(test.name) else test.name in tests)
+        and not stamps.is_edited(study, test)
+    ]
+    widened = [quoted(name) for name, test in tests.items() if test.edges != study.test(name).edges]
+    return Lesson(
+        stamps.stamped(taught, sound),
+        seen,
+        f"{counted(len(seen.truth), 'row')} of {recipe.file}, for {len(tests)} of {counted(len(study.tests), 'test')}",
+        f"The bins of {listing(widened, most=4)} widen, to take in values past their edges." if widened else "",
+    )
+
+
+def _new_rows(study: Study, seen: Observations) -> Observations:
+    if study.data is None:
+        return seen
+    learnt = identity.learnt(study.data, seen)
+    if learnt.all() or own_rows.are_own(study, seen):
+        raise StudyError("This study has already learnt from these rows, and would count them twice. Use other rows.")
+    return seen.without_learnt(learnt)
+
+
+def _narrowed(recipe: DataRecipe, seen: Observations) -> DataRecipe:
+    """To the tests and the classes that the rows say anything about."""
+    tests = {name: source for name, source in recipe.tests.items() if not np.isnan(seen.measured[name].values).all()}
+    if not tests:
+        raise StudyError(
+            "These rows hold no usable value of any test. Check the columns, their states and their units."
+        )
+    present = {name for name, count in zip(seen.classes, seen.counts, strict=True) if count}
+    classes = {label: name for label, name in recipe.classes.items() if name in present}
+    return recipe.model_copy(update={"tests": tests, "classes": classes})
+
+
+def _with_table(data: DataRecipe | None, table: DataRecipe) -> DataRecipe:
+    if data is None:
+        return table
+    lessons = (*data.lessons, table.model_copy(update={"group": None}))
+    return DataRecipe.checked(dict(data) | {"group": data.group or table.group, "lessons": lessons})
+
+
+def _taught(study: Study, test: Test, seen: Observations, recipe: DataRecipe) -> Test:
+    """Weights that came from rows count as they stand. A class with no rows keeps its histogram."""
+    data, worth, edited = study.data, recipe.blend or 0, stamps.is_edited(study, test)
+    counted_before = {name for table in study.tables if test.name in table.tests for name in table.classes.values()}
+    test = _widened(test, seen.measured[test.name], stretch=bool(data and data.fitted(test.name)))
+    counts, histograms = binning.counts(test, seen.measured[test.name], seen.truth, len(study.classes)), {}
+    for name, added, rows in zip(study.class_names, counts, seen.counts, strict=True):
+        weights = np.array(test.histograms[name], float)
+        if rows and (name not in counted_before or (edited and weights.sum() < worth)):
+            weights *= worth / weights.sum()
+        histograms[name] = [typed.rounded(each, 12) for each in weights + added] if rows else weights.tolist()
+    return Test.checked(test.document() | {"histograms": histograms})
+
+
+def _widened(test: Test, measured: Measurements, stretch: bool) -> Test:
+    """A fitted test's end bins are open, and stretch. A stated one gains a bin, so that what it states still holds."""
+    if not test.has_outer_readings or not test.edges:
+        return test
+    low, high = binning.outer_edges(test.edges, measured)
+    before, after = low < test.edges[0], high > test.edges[-1]
+    if stretch:
+        return test.model_copy(update={"edges": (low, *test.edges[1:-1], high)})
+    histograms = {name: (*[0] * before, *weights, *[0] * after) for name, weights in test.histograms.items()}
+    return test.model_copy(update={"edges": (*[low] * before, *test.edges, *[high] * after), "histograms": histograms})

@@ -1,0 +1,60 @@
+"""A classified table, to read and as a file."""
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from classifier import typed
+from layouts import formats
+from layouts.tables import Table, spreadsheet_cell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from classifier.data.reading import DataTable
+
+_AT_ONCE = 20_000  # Rows, so that a million need little memory.
+
+
+def _parts(table: "DataTable", results: "pd.DataFrame", rows: slice) -> tuple[list[str], list[list[Any]], list[Any]]:
+    """The header, the columns of text, and the columns of posteriors."""
+    from classifier.case_tables import with_cells
+
+    whole, own = with_cells(table, results, rows), len(table.columns)
+    texts = [whole.iloc[:, n].tolist() for n in range(own)]
+    texts += [whole["decision"].astype(object).fillna("").tolist(), whole["remark"].str.strip().tolist()]
+    header = [*whole.columns[:own], "Decision", "Remark", *whole.columns[own + 2 :]]
+    return ["Row", *header], [[*map(str, whole.index)], *texts], [*whole.iloc[:, own + 2 :].to_numpy().T]
+
+
+def preview(table: "DataTable", results: "pd.DataFrame", most: int | None = None) -> Table:
+    """The results come first, where a wide table would push them out of sight."""
+    header, (lines, *texts), posteriors = _parts(table, results, slice(most))
+    own = len(table.columns)
+    cells = [[formats.shortened(cell, 30) for cell in column] for column in texts[:own]]
+    columns = [lines, *texts[own:], *(each.tolist() for each in posteriors), *cells]
+    return Table([header[0], *header[1 + own :], *header[1 : 1 + own]], [*zip(*columns, strict=True)])
+
+
+def csv_parts(table: "DataTable", results: "pd.DataFrame") -> Iterator[str]:
+    """The user's columns as they were, then the results. A file with semicolons keeps them, and its decimal mark."""
+    semicolons = table.format.separator == ";"
+    comma = semicolons and all(column.decimal != "." for column in table.columns)
+    for first in range(0, len(results), _AT_ONCE):
+        header, (_, *texts), posteriors = _parts(table, results, slice(first, first + _AT_ONCE))
+        numbers = [[*map(spreadsheet_cell, each.tolist())] for each in posteriors]
+        numbers = [[cell.replace(".", ",") for cell in each] for each in numbers] if comma else numbers
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=";" if semicolons else ",")
+        if not first:
+            text.write("\ufeff")  # It tells Excel that this is UTF-8.
+            writer.writerow(map(spreadsheet_cell, header[1:]))
+        writer.writerows(zip(*map(_harmless, texts), *numbers, strict=True))
+        yield text.getvalue()
+
+
+def _harmless(cells: list[str]) -> list[str]:
+    """A negative number stays a number. Other text that starts like a formula is marked as text."""
+    marked = {cell: spreadsheet_cell(cell) for cell in set(cells) if cell[:1] in "=+-@" and not typed.bare_number(cell)}
+    return [marked.get(cell, cell) for cell in cells] if any(marked) else cells

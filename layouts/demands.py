@@ -1,0 +1,63 @@
+"""Whether a result meets the requirements, in words whose numbers bear the verdict out."""
+
+from collections.abc import Sequence
+
+from classifier.errors import listing
+from classifier.result import Result
+from classifier.settings import Requirements
+from classifier.study import Study
+from classifier.trade import requirements
+from classifier.trade.measures import Measure
+from layouts import formats
+
+
+def _decimals(values: Sequence[float], bounds: Sequence[float]) -> int:
+    """As many as it takes to show which side of each bound every rate is on, and three at least."""
+
+    def sides(number: float) -> list[int]:
+        return [0 if abs(number - bound) <= 1e-9 * bound + 1e-15 else 1 if number > bound else -1 for bound in bounds]
+
+    return next((n for n in range(3, 16) if all(sides(round(each, n)) == sides(each) for each in values)), 16)
+
+
+def _bounds(wanted: Requirements, measure: Measure) -> list[float]:
+    demanded = [each for each in requirements.demands(wanted) if each.measure == measure]
+    return [bound for each in demanded for bound in (each.bound, each.threshold)]
+
+
+def decimals_to_tell(wanted: Requirements, measures: Sequence[Measure], results: Sequence[Result]) -> int | None:
+    """For a table of results. None if the usual three will do."""
+    most = max(_decimals([*map(each.of, results)], _bounds(wanted, each)) for each in measures)
+    return most if most > 3 else None
+
+
+def rate(wanted: Requirements, measure: Measure, result: Result) -> str:
+    """With its standard error, unless it is exact."""
+    value, bounds = measure.of(result), _bounds(wanted, measure)
+    decimals = _decimals([value], bounds)
+    usual = formats.merit_value(value)
+    text = f"{value:.{decimals}f}" if decimals > 3 or (bounds and usual.startswith(">")) else usual
+    return text if result.exact else f"{text} ±{formats.significant(measure.error(result), 1)}"
+
+
+def missed(study: Study, wanted: Requirements, result: Result) -> str:
+    """Each requirement that a result misses, with what it gives instead. Empty if it meets them all."""
+    parts = [f"{each} (it gives {rate(wanted, each.measure, result)})" for each in requirements.missed(wanted, result)]
+    if wanted.budget is not None and not requirements.affordable(wanted, result.cost):
+        parts.append(
+            f"the budget of {formats.cost(study, wanted.budget)} (it costs {formats.cost(study, result.cost)})"
+        )
+    return listing(parts, most=4)
+
+
+def judged(study: Study, name: str, result: Result) -> str:
+    """One design against the study's requirements, if it has any."""
+    wanted = study.requirements
+    if not wanted.demanding and wanted.budget is None:
+        return ""
+    if shortfall := missed(study, wanted, result):
+        return f"{name} misses {shortfall}."
+    if tightest := requirements.tightest(wanted, result):
+        closest = f"{tightest.measure} is {rate(wanted, tightest.measure, result)}, against {tightest.limit}"
+        return f"{name} meets the requirements: its {closest}."
+    return f"{name} is within the budget."

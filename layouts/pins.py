@@ -1,0 +1,89 @@
+"""Pinned figures, which keep the designs that they were made for."""
+
+import inspect
+from dataclasses import replace
+from typing import Any
+
+from classifier import designs
+from classifier.analysis import RECOMMENDED, Analysis
+from classifier.errors import listing
+from classifier.settings import Pin
+from layouts import catalogue
+from layouts.figures import front
+from layouts.figures.base import Figure
+
+_OF_BOTH_SIDES = ("difference", "merits", "per_class", "spread", "operating", "gap", "calibration")
+
+# For the list of pins, where the figure's own title would take a search or a sweep to find.
+_NAMES = {
+    "matrix": "Confusion matrix",
+    "difference": "Difference of two matrices",
+    "merits": "Figures of merit",
+    "per_class": "Each class",
+    "histograms": "Histograms",
+    "simulation": "Simulation",
+    "error_map": "Spatial heatmap",
+    "difference_map": "Difference of two heatmaps",
+    "paper_table": "The paper’s grid",
+    "error_slice": "Slice of the heatmap",
+    "sites": "Training sites",
+    "label_counts": "Label counts",
+    "correlation": "Correlation by distance",
+    "example_map": "An example map",
+    "front": "Merit against cost",
+    "front_table": "The designs on the front",
+    "by_size": "The best design for each number of tests",
+    "recommended_matrix": "The recommendation’s confusion matrix",
+    "chosen_sensors": "What to buy",
+    "worth": "What each test is worth",
+    "pair": "Two sensors’ errors together",
+    "loosest": "The loosest errors",
+    "curves": "Performance against each sensor’s error",
+    "operating": "Detection against false alarm",
+    "spread": "Merit when the histograms are wrong",
+    "demand_spread": "The requirement most at risk",
+    "tornado": "What moves the result most",
+    "losses": "When the sensors fall short",
+    "usage": "Which sensors each design uses",
+    "gap": "Held-out scores beside the model’s",
+    "coverage": "What was read",
+    "repetition": "Tests that repeat each other",
+    "calibration": "Is its confidence earned?",
+    "posterior": "How likely each class is",
+    "evidence": "The weight of each reading",
+    "next_tests": "What to test next",
+    "points_map": "The points",
+    "area_map": "Expected error over the area",
+    "point_rules": "Held-out error of each rule",
+    "point_estimates": "Estimated from the points",
+}
+
+
+def name(pin: Pin) -> str:
+    about = [str(pin.settings[key]) for key in ("test", "other_test", "of_class") if key in pin.settings]
+    about += [side.name or side.design or "" for side in pin.sides.values()]
+    about = [*filter(None, dict.fromkeys(about))]
+    return _NAMES.get(pin.kind, "An unknown figure") + (f": {listing(about)}" if about else "")
+
+
+def pinning(analysis: Analysis, kind: str, options: dict[str, Any]) -> dict[str, Any]:
+    """The value of the edit that pins a figure. What the search chose or the user selected is spelt out."""
+    parameters = inspect.signature(catalogue.drawing(kind)).parameters
+    settings = dict(options)
+    about = next((settings.get(key, parameters[key].default) for key in ("design", "side") if key in parameters), "")
+    if about == RECOMMENDED:
+        settings["design"] = analysis.design(RECOMMENDED)[0]
+    if settings.get("selected"):
+        settings["selected"] = front.selection(analysis.search(), settings["selected"]).design
+    sides = "ab" if about is None or kind in _OF_BOTH_SIDES else about if about in ("a", "b") else ""
+    return {"kind": kind, "settings": settings, "sides": sides}
+
+
+def drawn(analysis: Analysis, pin: Pin) -> Figure:
+    as_pinned = replace(analysis, study=designs.as_pinned(analysis.study, pin))
+    figure = catalogue.draw(as_pinned, pin.kind, **pin.settings)
+    changed = [
+        now.side.upper() for now, then in zip(analysis.sides, as_pinned.sides, strict=True) if now.uses != then.uses
+    ]
+    remark = f"Here {listing(changed)} {'are' if changed[1:] else 'is'} as when pinned, and not as elsewhere."
+    return replace(figure, note=" ".join(filter(None, [pin.caption, figure.note, remark * bool(changed)])))

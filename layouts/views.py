@@ -1,0 +1,41 @@
+"""A tab's selections, which name members of the study and so must follow their renames."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from classifier.edits.base import Renames
+from classifier.study import Study
+
+View = dict[str, Any]  # What one tab is showing: its selections, and nothing that belongs to the study.
+
+# Keys whose value is a member's name.
+_NAMING = {"test": "test", "first sensor": "test", "second sensor": "test", "feature": "test", "of class": "class"}
+
+
+def reading_key(test: str) -> str:
+    return f"reading\n{test}"
+
+
+def followed(view: View, study: Study, renames: Renames) -> View:
+    """The view in the study's present names. A rename that was undone is followed backward."""
+    if not renames:
+        return view
+
+    def present(kind: str, name: Any, names: Sequence[str]) -> Any:
+        steps = [(old, new) for each, old, new in renames if each == kind]
+        for route in (steps, [(new, old) for old, new in reversed(steps)]):
+            found = name
+            for old, new in route:
+                found = new if found == old and found not in names else found
+            if found in names:
+                return found
+        return name
+
+    names = {"test": study.test_names, "class": study.class_names}
+    result = view | {key: present(kind, view[key], names[kind]) for key, kind in _NAMING.items() if key in view}
+    for key, value in view.items():
+        if key.startswith(reading_key("")):
+            test = present("test", key.removeprefix(reading_key("")), study.test_names)
+            states = study.test(test).states or () if test in study.test_names else ()
+            result[reading_key(test)] = present("state", view.get(reading_key(test), value), states)
+    return result
