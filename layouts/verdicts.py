@@ -118,7 +118,7 @@ def chosen_cell(analysis: Analysis) -> str:
         f"{axis.parameter} {getattr(settings.a, axis.parameter):g}" for axis in (settings.x, settings.y)
     )
     wrong = [formats.percent(cell.expected.item()) for cell in cells]
-    if settings.b:
+    if settings.comparing:
         return f"At {where}, set-up A is wrong {wrong[0]} of the time, and set-up B {wrong[1]}."
     alone = formats.percent(cells[0].alone.item())
     return f"At {where}, a site is misclassified {wrong[0]} of the time; from its own feature alone, {alone}."

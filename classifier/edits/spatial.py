@@ -33,7 +33,8 @@ def preset_paper(work: Workpiece) -> None:
     """The paper's layout and axes. The value is a separation."""
     axes = {"x": ("range", paper.RANGES), "y": ("clustering", paper.CLUSTERINGS)}
     spans = {name: {"parameter": each, "start": values[0], "end": values[-1]} for name, (each, values) in axes.items()}
-    work.document["spatial"] |= spans | {"rate": "expected", "a": {"separation": work.value}, "b": None}
+    work.document["spatial"] |= spans | {"rate": "expected", "a": {"separation": work.value}}
+    _stop_comparing(work)
 
 
 def adopt_estimates(work: Workpiece) -> None:
@@ -53,9 +54,17 @@ def choose_points(work: Workpiece) -> None:
 
 
 def compare_setups(work: Workpiece) -> None:
-    """The second set-up starts as a copy of the first."""
+    """The second set-up starts as a copy of the first, and afterwards comes back as it was left."""
     spatial = work.document["spatial"]
-    spatial["b"] = (spatial["b"] or spatial["a"]) if work.value else None
+    if work.value:
+        spatial |= {"b": spatial["b"] or spatial["a"], "compare": True}
+    else:
+        _stop_comparing(work)
+
+
+def _stop_comparing(work: Workpiece) -> None:
+    if work.study.spatial.comparing:
+        work.document["spatial"]["compare"] = False
 
 
 def _set_sites(work: Workpiece, sites: list[list[float]]) -> str | None:

@@ -4,7 +4,7 @@ import math
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from classifier import limits
 from classifier.arrays import Floats, normalised
@@ -106,12 +106,17 @@ class SpatialSettings(Section):
     target: Annotated[float, Field(gt=0, lt=1)] = 0.2
     a: Setup = Setup()
     b: Setup | None = None
+    compare: StrictBool = True  # False puts B away, without losing it.
+
+    @property
+    def comparing(self) -> bool:
+        return self.compare and self.b is not None
 
     @property
     def setups(self) -> dict[str, Setup]:
         """By letter. Both stand at the cell of the heatmap that the first names."""
         cell = {axis.parameter: getattr(self.a, axis.parameter) for axis in (self.x, self.y)}
-        return {"a": self.a} | ({"b": self.b.but(**cell)} if self.b else {})
+        return {"a": self.a} | ({"b": self.b.but(**cell)} if self.b and self.compare else {})
 
     @model_validator(mode="after")
     def _axes_differ(self) -> Self:

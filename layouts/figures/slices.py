@@ -23,7 +23,7 @@ def error_slice(analysis: Analysis, along: str = "x") -> Figure:
     for letter, setup in settings.setups.items():
         rates = analysis.spatial(spatial.surface, setup, moving.parameter, steps, held.parameter, [at])
         for (name, rate), dash in zip(_LINES.items(), theme.DASHES, strict=False):
-            label = f"{name}, {letter.upper()}" if settings.b else name
+            label = f"{name}, {letter.upper()}" if settings.comparing else name
             columns[label] = values = getattr(rates, rate)[0]
             traces.append(
                 scatter(steps, values, label, line={"color": SETUP_COLOURS[letter], "dash": dash, "width": 1.8})

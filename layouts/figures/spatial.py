@@ -32,6 +32,8 @@ _SMALLEST = 1e-12  # Rates below this share the end of a logarithmic scale.
 
 def setup_named(analysis: Analysis, letter: str) -> Setup:
     setups = analysis.study.spatial.setups
+    if letter == "b" and letter not in setups:
+        raise StudyError("This figure needs set-up B. Tick “Compare two set-ups” on the Spatial page.")
     if letter not in setups:
         raise unknown("spatial set-up", letter, setups)
     return setups[letter]
@@ -52,7 +54,8 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
     """Compared set-ups share one scale."""
     settings, chosen, surfaces = analysis.study.spatial, setup_named(analysis, setup), _surfaces(analysis)
     rates, values = surfaces[setup]
-    low, high = (float(extreme([each for _, each in surfaces.values()])) for extreme in (np.min, np.max))
+    every_cell = np.concatenate([each.ravel() for _, each in surfaces.values()])  # The grids may differ in size.
+    low, high = float(every_cell.min()), float(every_cell.max())
     name = RATES[settings.rate]
     cells, levels = _coloured(rates, values, settings.rate, low, high)
     target = settings.target if settings.rate in ("expected", "bayes", "approximate") else None
@@ -72,7 +75,7 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
             lines.append(
                 scatter([own[rates.x]], [own[rates.y]], "Your points", "markers", marker=star, hoverinfo="skip")
             )
-    title = f"{setup.upper()}: " * bool(settings.b) + f"{name} by {rates.x} and {rates.y}"
+    title = f"{setup.upper()}: " * settings.comparing + f"{name} by {rates.x} and {rates.y}"
     method = (
         "the paper’s first-order formula, for comparison only" if settings.rate == "approximate" else rates.provenance
     )

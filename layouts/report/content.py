@@ -133,7 +133,7 @@ def _spatial(analysis: Analysis) -> Blocks:
     if study.spatial != SpatialSettings() or study.points:
         yield Paragraph(verdicts.chosen_cell(analysis), lead=True)
         yield from (catalogue.draw(analysis, "error_map", setup=letter) for letter in study.spatial.setups)
-        yield from _draw(analysis, *["difference_map"] * bool(study.spatial.b), "error_slice")
+        yield from _draw(analysis, *["difference_map"] * study.spatial.comparing, "error_slice")
     if study.points:
         yield from _draw(analysis, "point_estimates", "point_rules", "points_map", "area_map")
 

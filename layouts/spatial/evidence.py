@@ -71,17 +71,38 @@ def _check(analysis: Analysis, view: View) -> Any:
     letter = chosen_setup(analysis.study, view)
     setup, seed = analysis.study.spatial.setups[letter], analysis.study.simulation.seed
     check, rates = analysis.spatial(spatial.simulate, setup, _CHECK_DRAWS, seed), analysis.spatial(spatial.at, setup)
-    low, high = map(formats.significant, check.interval())
+    computed, interval = rates.expected.item(), check.interval()
+    figures = _figures_to_tell_apart(computed, interval)
+    low, high = (formats.significant(end, figures) for end in interval)
     summary = stack(
         heading("The chosen cell, simulated"),
-        tile("Simulated error", formats.significant(check.rate), f"95% interval {low} to {high}"),
-        tile("Computed error", formats.significant(rates.expected.item()), rates.provenance),
+        tile("Simulated error", formats.significant(check.rate, figures), f"95% interval {low} to {high}"),
+        tile("Computed error", formats.significant(computed, figures), rates.provenance),
+        html.P(_agreement(computed, interval), role="status"),
         note(f"{check.errors:,} errors in {check.draws:,} fields, each drawn, trained on and classified afresh."),
         row(labelled("Seed", controls.number("Seed", seed, edit("set_number", "simulation", "seed")))),
     )
     return columns(
         summary,
         *(exhibit(analysis, "example_map", setup=letter, layer=layer) for layer in ("labels", "feature")),
+    )
+
+
+def _figures_to_tell_apart(value: float, ends: tuple[float, float]) -> int:
+    """Enough to show on which side of each end the value lies."""
+    for figures in range(3, 8):
+        if all(typed.rounded(value, figures) != typed.rounded(end, figures) for end in ends if end != value):
+            break
+    return figures
+
+
+def _agreement(computed: float, interval: tuple[float, float]) -> str:
+    low, high = interval
+    if low <= computed <= high:
+        return "The interval holds the computed error. By chance alone, one interval in twenty will not."
+    return (
+        "The interval does not hold the computed error. By chance alone, one interval in twenty will not: "
+        "try other seeds."
     )
 
 

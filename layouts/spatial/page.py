@@ -21,7 +21,7 @@ def page() -> Component:
 
 
 def chosen_setup(study: Study, view: View) -> str:
-    return "b" if study.spatial.b and view.get("setup") == "b" else "a"
+    return "b" if study.spatial.comparing and view.get("setup") == "b" else "a"
 
 
 _TILES = {

@@ -55,8 +55,8 @@ def sidebar(study: Study, view: View) -> list[Any]:
         *map(slider, axes),
         html.H2("Set-up"),
         row(
-            controls.check("Compare two set-ups", bool(settings.b), edit("compare_setups")),
-            controls.choice("Set-up to edit", "setup", {"a": "Edit A", "b": "Edit B"}, letter) if settings.b else None,
+            controls.check("Compare two set-ups", settings.comparing, edit("compare_setups")),
+            controls.choice("Set-up to edit", "setup", {"a": "Edit A", "b": "Edit B"}, letter) if settings.comparing else None,
         ),
         *(slider(name) for name in _MEANINGS if name not in axes),
         row(

@@ -7,6 +7,7 @@ from support import REFERENCE, reference
 
 from classifier import StudyError, spatial
 from classifier.spatial import Setup, labellings, paper
+from classifier.spatial.correlation import correlation
 
 ROWS = [
     {key: float(value or "nan") for key, value in row.items()}
@@ -58,7 +59,26 @@ def test_kriging_agrees_with_gstools(model):
         assert (ours.weights[0, site], ours.variance[0]) == pytest.approx((weight[0], variance[0]), abs=1e-9)
 
 
-def test_the_range_divides_distance_as_it_stands():
+@pytest.mark.parametrize(
+    ("shape", "closed_form"),
+    [
+        ({"model": "exponential"}, lambda r: np.exp(-r)),
+        ({"model": "gaussian"}, lambda r: np.exp(-(r**2))),
+        ({"model": "spherical"}, lambda r: (1 - 1.5 * r + 0.5 * r**3) * (r < 1)),
+        ({"model": "matern", "smoothness": 0.5}, lambda r: np.exp(-(0.5**0.5) * r)),
+        ({"model": "matern", "smoothness": 1.5}, lambda r: (1 + 1.5**0.5 * r) * np.exp(-(1.5**0.5) * r)),
+        (
+            {"model": "matern", "smoothness": 2.5},
+            lambda r: (1 + 2.5**0.5 * r + 2.5 * r**2 / 3) * np.exp(-(2.5**0.5) * r),
+        ),
+    ],
+)
+def test_correlations_are_those_of_the_methods_page(shape, closed_form):
+    distances = np.linspace(0, 4, 41)
+    assert correlation(Setup(**shape), distances) == pytest.approx(closed_form(distances), abs=1e-12)
+
+
+def test_the_practical_range_is_where_correlation_falls_to_a_twentieth():
     assert spatial.practical_range(Setup(range=2)) == pytest.approx(2 * np.log(20), rel=1e-5)
     assert spatial.practical_range(Setup(range=2, model="gaussian")) == pytest.approx(2 * np.sqrt(np.log(20)), rel=1e-5)
 
