@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, StrictBool
 
 from classifier import limits, typed
 from classifier.arrays import Flags, Floats
+from classifier.errors import StudyError, quoted
 from classifier.merits import merit_named
 from classifier.schema import Amount, Name, Notes, Positive, Probability, Section, Use
 
@@ -115,6 +116,24 @@ class PointsRecipe(TableFile):
     positive: str  # The label that is class 1; all others are class 2.
     log: StrictBool = False
     geographic: StrictBool | None = None  # Whether x and y are longitude and latitude.
+    missing: tuple[str, ...] = ()  # Placeholders that stand for no value, in a coordinate or the feature.
+    usual_missing: StrictBool = True  # Whether the usual placeholders, such as −9999, do too.
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """By role."""
+        return {"x": self.x, "y": self.y, "feature": self.feature, "label": self.label}
+
+    def require_four_columns(self) -> None:
+        """Not part of validation, so that a study which names a column twice still opens, to be put right."""
+        roles: dict[str, str] = {}
+        for role, column in self.columns.items():
+            called = role if role in ("x", "y") else f"the {role}"
+            if not column:
+                raise StudyError(f"No column is chosen for {called}. Choose one.")
+            if column in roles:
+                raise StudyError(f"{quoted(column)} cannot be both {roles[column]} and {called}. Choose another.")
+            roles[column] = called
 
 
 class Pin(Section):

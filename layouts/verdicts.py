@@ -10,6 +10,7 @@ from classifier.trade import requirements
 from classifier.trade.found import NEARLY_BEST, Found
 from classifier.trade.measures import Measure
 from layouts import formats
+from layouts.figures import points_mark
 
 _MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
 
@@ -119,6 +120,8 @@ def chosen_cell(analysis: Analysis) -> str:
     )
     wrong = [formats.percent(cell.expected.item()) for cell in cells]
     if settings.comparing:
-        return f"At {where}, set-up A is wrong {wrong[0]} of the time, and set-up B {wrong[1]}."
-    alone = formats.percent(cells[0].alone.item())
-    return f"At {where}, a site is misclassified {wrong[0]} of the time; from its own feature alone, {alone}."
+        verdict = f"set-up A is wrong {wrong[0]} of the time, and set-up B {wrong[1]}"
+    else:
+        alone = formats.percent(cells[0].alone.item())
+        verdict = f"a site is misclassified {wrong[0]} of the time; from its own feature alone, {alone}"
+    return f"At {where}, {verdict}.{points_mark.caveat(analysis)}"

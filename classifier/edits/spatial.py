@@ -6,7 +6,8 @@ from classifier import designs, pasted, typed
 from classifier.edits.base import Operation, Workpiece
 from classifier.edits.histograms import painted
 from classifier.errors import StudyError, quoted, unknown
-from classifier.spatial import Setup, neighbours, paper
+from classifier.settings import PointsRecipe
+from classifier.spatial import Setup, missing, neighbours, paper
 from classifier.spatial.from_study import separation_and_noise
 from classifier.spatial.settings import USUAL_AXES
 
@@ -37,20 +38,48 @@ def preset_paper(work: Workpiece) -> None:
     _stop_comparing(work)
 
 
-def adopt_estimates(work: Workpiece) -> None:
-    """The value is a set-up's four parameters. The axes widen to take them in."""
+def adopt_estimates(work: Workpiece) -> str | None:
+    """The value is a set-up's four parameters, which fit the points only together. The axes widen to take them in."""
     spatial = work.document["spatial"]
     spatial["a"] |= work.value
     for axis in (spatial["x"], spatial["y"]):
         value = work.value[axis["parameter"]]
         most = 10 if axis["parameter"] == "clustering" else 1e3
         axis |= {"start": min(axis["start"], value), "end": max(axis["end"], min(typed.rounded(1.25 * value, 2), most))}
+    if undetermined := work.fields.get("undetermined"):
+        return f"Your points leave the {undetermined} undetermined. The heatmap takes one of the many set-ups that fit."
+    return None
 
 
 def choose_points(work: Workpiece) -> None:
-    """The value is the table and its label column, and the fields are the rest of the recipe."""
-    geographic = {"plane": False, "degrees": True}.get(work.fields["geographic"])
-    work.document["points"] = work.value | work.fields | {"log": work.fields["log"] == "log", "geographic": geographic}
+    """The value is the table and its label column, and the fields are the rest of the recipe, as text."""
+    _set_points(work, work.value | {name: _points_choice(name, text) for name, text in work.fields.items()})
+
+
+def change_points(work: Workpiece) -> None:
+    """The path leads to one choice. A label comes with its class 1, and two columns of numbers may trade places."""
+    recipe = work.parent
+    if work.key == "label":
+        recipe["label"], recipe["positive"] = work.value
+    else:
+        of_numbers = ("x", "y", "feature")
+        if work.key in of_numbers:
+            recipe |= {role: work.target for role in of_numbers if recipe[role] == work.value and role != work.key}
+        work.target = _points_choice(work.key, work.value)
+    _set_points(work, recipe)
+
+
+def _points_choice(name: str, text: str) -> object:
+    if name == "missing":
+        return missing.as_texts(text)
+    if name in ("log", "geographic", "usual_missing"):
+        return {"yes": True, "no": False}.get(text)
+    return text
+
+
+def _set_points(work: Workpiece, recipe: dict[str, object]) -> None:
+    PointsRecipe.checked(recipe).require_four_columns()
+    work.document["points"] = recipe
 
 
 def compare_setups(work: Workpiece) -> None:
@@ -121,6 +150,7 @@ OPERATIONS: tuple[Operation, ...] = (
     preset_paper,
     adopt_estimates,
     choose_points,
+    change_points,
     choose_cell,
     take_from_study,
     compare_setups,

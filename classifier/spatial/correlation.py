@@ -19,7 +19,7 @@ MODELS: dict[Model, str] = {
 
 
 def covariance_model(model: Model, smoothness: float, length: float = 1) -> Any:
-    """`rescale=1` stops GSTools' Gaussian from scaling distance by √π/2. Its Matérn keeps its own factor of √ν."""
+    """`rescale=1` stops GSTools' Gaussian from scaling distance by √π/2. Its Matérn keeps its own factor."""
     import gstools
 
     extra = {"nu": smoothness} if model == "matern" else {}

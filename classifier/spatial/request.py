@@ -9,6 +9,7 @@ from classifier import limits, typed
 from classifier.errors import StudyError, listing
 from classifier.evaluation import whole_number
 from classifier.spatial import paper
+from classifier.spatial.missing import Missing
 from classifier.spatial.rates import Rates, surface
 from classifier.spatial.settings import Setup, SpatialSettings, neighbours
 from classifier.spatial.simulation import Check, simulate
@@ -61,16 +62,27 @@ def answer(
 
 
 def own_points(
-    path: Path, columns: str, positive: str, log: bool, geographic: bool | None, shape: Mapping[str, Any]
+    path: Path,
+    columns: str | None,
+    positive: str,
+    log: bool,
+    geographic: bool | None,
+    shape: Mapping[str, Any],
+    missing: Missing = None,
+    usual_missing: bool = True,
 ) -> "PointsFit":
+    """Without `columns`, the likely ones are taken, as on the page."""
     from classifier.data.reading import read_table
+    from classifier.spatial.point_columns import likely_columns
     from classifier.spatial.points import fit_points
 
-    if len(names := typed.names(columns)) != 4:
-        raise StudyError("Name four columns, with commas between: x, y, the feature and the label.")
     table = read_table(path)
-    x, y, feature, label = (table.column(name).name for name in names)
-    return fit_points(table, x, y, feature, label, positive, log, geographic, Setup.checked(_shape(shape)))
+    names = typed.names(columns) if columns else [name for name in likely_columns(table).values() if name]
+    if len(names) != 4:
+        raise StudyError("Name four columns, with commas between: x, y, the feature and the label.")
+    x, y, feature, label = names
+    setup = Setup.checked(_shape(shape))
+    return fit_points(table, x, y, feature, label, positive, log, geographic, setup, missing, usual_missing)
 
 
 def _shape(given: Mapping[str, Any]) -> dict[str, Any]:

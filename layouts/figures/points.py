@@ -1,13 +1,14 @@
 """A user's own points, and how each rule does on them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from classifier import typed
 from classifier.analysis import Analysis
-from classifier.errors import listing
+from classifier.errors import listing, quoted
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, heatmap, scatter
 from layouts.figures.setups import plane
@@ -85,26 +86,53 @@ def area_map(analysis: Analysis) -> Figure:
 
 def rules_of(fit: "PointsFit") -> Figure:
     rows: list[list[Value]] = [[rule, check.rate, check.standard_error] for rule, check in fit.errors.items()]
-    aside = (
-        f" Rows set aside for a missing or unreadable cell: {listing(map(str, fit.set_aside))}."
-        if fit.set_aside
-        else ""
+    method = f"{fit.folds} folds of {len(fit.wrong):,} points, with every parameter fitted without the fold."
+    return Figure(
+        "Held-out error of each rule", " ".join([method, *_set_aside(fit)]), Table(["Rule", "Error", "±"], rows, 3)
     )
-    note = f"{fit.folds} folds of {len(fit.wrong):,} points, with every parameter fitted without the fold.{aside}"
-    return Figure("Held-out error of each rule", note, Table(["Rule", "Error", "±"], rows, 3))
+
+
+def _set_aside(fit: "PointsFit") -> Iterator[str]:
+    for each in fit.placeholders:
+        value = formats.amount(each.value).replace(",", "")
+        yield f"Set aside for the placeholder {value} in {quoted(each.column)}: {_rows(each.rows)}."
+    explained = {row for each in fit.placeholders for row in each.rows}
+    if others := [row for row in fit.set_aside if row not in explained]:
+        yield f"Set aside for a missing or unreadable cell: {_rows(others)}."
+
+
+def _rows(numbers: list[int]) -> str:
+    return ("row " if len(numbers) == 1 else "rows ") + listing(map(str, numbers))
 
 
 def estimates_of(fit: "PointsFit") -> Figure:
-    unit = "km" if fit.geographic else "in the coordinates’ units"
+    rows: list[list[Value]] = [
+        [name.capitalize(), each.shown(), each.interval()] for name, each in fit.estimates.items()
+    ]
+    length = fit.estimates["range"]
+    rows.append(
+        [
+            "Range, in km" if fit.geographic else "Range, in the coordinates’ units",
+            length.shown(fit.spacing),
+            length.interval(fit.spacing),
+        ]
+    )
     note = (
-        "By restricted maximum likelihood. The range is in spacings of the points, "
-        f"{formats.significant(fit.spacing, 4)} {unit}; so it is {formats.significant(fit.field.range, 4)} {unit}."
+        f"{_what_was_fitted(fit)} By restricted maximum likelihood, with intervals from its profile. The first "
+        f"range is in spacings of the points, each {formats.amount(typed.rounded(fit.spacing, 4))}{' km' * fit.geographic}."
     )
-    return Figure(
-        "Estimated from the points",
-        note,
-        Table([name.capitalize() for name in fit.parameters], [[f"{value:g}" for value in fit.parameters.values()]]),
-    )
+    if fit.undetermined:
+        note += " A parameter is undetermined where the points do not limit it on both sides."
+    if length.low is None and length.high is None:
+        note += " The feature shows no correlation between places that can be told from noise."
+    return Figure("Estimated from the points", note, Table(["Parameter", "Estimate", "95% interval"], rows))
+
+
+def _what_was_fitted(fit: "PointsFit") -> str:
+    x, y, feature, label = map(quoted, fit.recipe.columns.values())
+    measured = f"The logarithm of {feature}" if fit.recipe.log else feature
+    surface = "the globe" if fit.geographic else "a plane"
+    return f"{measured} at {x} and {y}, on {surface}; class 1 is where {label} is {quoted(fit.recipe.positive)}."
 
 
 KINDS: dict[str, Callable[..., Figure]] = {

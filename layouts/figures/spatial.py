@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 
 import numpy as np
 
@@ -15,7 +14,8 @@ from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
 from classifier.spatial.settings import Rate
 from layouts import theme
-from layouts.figures.base import Figure, Json, axis, brief, heatmap, ringed_point, scatter
+from layouts.figures import points_mark
+from layouts.figures.base import Figure, Json, axis, brief, heatmap, ringed_point
 from layouts.figures.contours import contour, even_levels, logarithmic_levels
 from layouts.tables import Table
 
@@ -68,20 +68,15 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
         lines.append(
             contour(rates, values, target, _TARGET_COLOUR, 3) | {"name": f"Target, {target:g}", "showlegend": True}
         )
-    if settings.b is None and analysis.study.points:
-        with suppress(StudyError):
-            own = analysis.points().parameters
-            star = {"symbol": "star", "size": 22, "color": theme.ACCENT, "line": {"color": "#fff", "width": 1}}
-            lines.append(
-                scatter([own[rates.x]], [own[rates.y]], "Your points", "markers", marker=star, hoverinfo="skip")
-            )
     title = f"{setup.upper()}: " * settings.comparing + f"{name} by {rates.x} and {rates.y}"
     method = (
         "the paper’s first-order formula, for comparison only" if settings.rate == "approximate" else rates.provenance
     )
-    return _map(
-        title, f"With {described(chosen, (rates.x, rates.y))}: {method}.", rates, values, chosen, [cells, *lines], name
-    )
+    note = f"With {described(chosen, (rates.x, rates.y))}: {method}."
+    if setup == "a" and (fit := points_mark.fitted_points(analysis)):
+        lines += points_mark.traces(fit, rates)
+        note += f" {points_mark.note(fit)}"
+    return _map(title, note, rates, values, chosen, [cells, *lines], name)
 
 
 def _coloured(rates: Rates, values: Floats, rate: Rate, low: float, high: float) -> tuple[Json, list[float]]:

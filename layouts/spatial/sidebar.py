@@ -56,7 +56,9 @@ def sidebar(study: Study, view: View) -> list[Any]:
         html.H2("Set-up"),
         row(
             controls.check("Compare two set-ups", settings.comparing, edit("compare_setups")),
-            controls.choice("Set-up to edit", "setup", {"a": "Edit A", "b": "Edit B"}, letter) if settings.comparing else None,
+            controls.choice("Set-up to edit", "setup", {"a": "Edit A", "b": "Edit B"}, letter)
+            if settings.comparing
+            else None,
         ),
         *(slider(name) for name in _MEANINGS if name not in axes),
         row(
