@@ -17,6 +17,7 @@ from classifier.spatial.coordinates import are_geographic, places_of
 from classifier.spatial.estimates import Estimate, estimates_of
 from classifier.spatial.missing import Missing, as_texts
 from classifier.spatial.point_rows import Placeholder, PointRows, usable_rows
+from classifier.spatial.profile import profile_of
 from classifier.spatial.settings import Setup
 from classifier.spatial.simulation import Check, discriminant
 
@@ -114,7 +115,8 @@ def from_recipe(table: DataTable, recipe: PointsRecipe, shape: Setup) -> PointsF
     geographic = are_geographic(recipe, rows.coordinates)
     places, first = places_of(rows.coordinates, geographic), rows.first
     feature = np.log(rows.feature) if recipe.log else rows.feature
-    field, folds = estimation.fit(shape, places, feature, first), 20 if len(first) <= 300 else 5
+    profile = profile_of(estimation.fit(shape, places, feature, first))
+    field, folds = profile.field, 20 if len(first) <= 300 else 5
     wrong = _held_out_decisions(shape, places, feature, first, folds) != first
     reach = estimation.nearest(field.tree, places, estimation.NEIGHBOURS + 1)[0][:, 1:].mean(axis=1)
     spacing = float(np.median(reach) or reach.mean() or field.range) / _LATTICE_REACH
@@ -129,7 +131,7 @@ def from_recipe(table: DataTable, recipe: PointsRecipe, shape: Setup) -> PointsF
         folds=folds,
         set_aside=rows.set_aside,
         placeholders=rows.placeholders,
-        estimates=estimates_of(field, spacing),
+        estimates=estimates_of(profile, spacing),
     )
 
 

@@ -117,9 +117,10 @@ def estimates_of(fit: "PointsFit") -> Figure:
             length.interval(fit.spacing),
         ]
     )
+    spacing = formats.amount(typed.rounded(fit.spacing, 4)) + " km" * fit.geographic
     note = (
         f"{_what_was_fitted(fit)} By restricted maximum likelihood, with intervals from its profile. The first "
-        f"range is in spacings of the points, each {formats.amount(typed.rounded(fit.spacing, 4))}{' km' * fit.geographic}."
+        f"range is in spacings of the points, each {spacing}."
     )
     if fit.undetermined:
         note += " A parameter is undetermined where the points do not limit it on both sides."

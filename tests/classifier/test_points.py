@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from samples import field_points
 
-from classifier import StudyError, spatial
+from classifier import StudyError, read_table, spatial
+from classifier.spatial import request
+from classifier.spatial.point_columns import likely_columns
 
 COLUMNS = ("east", "north", "value", "kind", "wet")
 
@@ -58,3 +61,95 @@ def test_coincident_points_and_blanks_are_taken_in_stride():
 def test_unusable_points_name_the_cause(change, message):
     with pytest.raises(StudyError, match=message):
         spatial.fit_points(change(field_points(60)), *COLUMNS, log=True)
+
+
+@pytest.mark.parametrize(
+    ("column", "placeholder", "missing"),
+    [
+        ("value", -9999, None),
+        ("value", 99999, None),
+        ("value", -3.4028235e38, None),
+        ("east", -9999, None),
+        ("north", -999, None),
+        ("kind", -9999, None),
+        ("value", -9.9, "-9,9"),
+        ("value", -9, "NA, -9, 9000"),
+        ("east", 0, 0),
+        ("value", -1, [-1, -2.5]),
+    ],
+)
+def test_placeholders_are_listed_and_the_fit_is_that_of_the_other_rows(column, placeholder, missing):
+    points = field_points(40)
+    marked = points.astype({"kind": object})
+    marked.loc[[3, 7], column] = placeholder
+    fit = spatial.fit_points(marked, *COLUMNS, missing=missing)
+    assert fit.parameters == spatial.fit_points(points.drop([3, 7]), *COLUMNS).parameters
+    assert fit.set_aside == [4, 8]
+    assert fit.as_dict()["placeholders"] == [{"column": column, "value": placeholder, "rows": [4, 8]}]
+
+
+def test_a_usual_placeholder_is_kept_among_its_like_or_when_asked():
+    points = field_points(40)
+    points = points.assign(east=points.east - 500)
+    points.loc[3, "east"], points.loc[5, "value"] = -99, -9999
+    assert spatial.fit_points(points, *COLUMNS).set_aside == [6]
+    assert spatial.fit_points(points, *COLUMNS, missing=-99).set_aside == [4, 6]
+    assert spatial.fit_points(points, *COLUMNS, usual_missing=False).set_aside == []
+
+
+@pytest.mark.parametrize(("missing", "message"), [("-9 -1", "semicolons"), ({"value": -9}, "Give a list")])
+def test_placeholders_that_would_match_nothing_are_refused(missing, message):
+    with pytest.raises(StudyError, match=message):
+        spatial.fit_points(field_points(40), *COLUMNS, missing=missing)
+
+
+def test_the_command_takes_placeholders_and_finds_its_columns(tmp_path):
+    points = field_points(40)
+    points.loc[3, "value"] = -9.9
+    points.to_csv(path := tmp_path / "points.csv", index_label="id")
+    fit = request.own_points(path, None, "wet", False, None, {}, "-9,9")
+    assert (fit.set_aside, [*fit.recipe.columns.values()]) == ([5], [*COLUMNS[:4]])
+
+
+@pytest.mark.parametrize(
+    "columns", [("east", "east", "value", "kind"), ("east", "1", "value", "kind"), ("east", "north", "NORTH", "kind")]
+)
+def test_no_column_serves_twice_however_it_is_named(columns):
+    with pytest.raises(StudyError, match="cannot be both"):
+        spatial.fit_points(field_points(40), *columns, "wet")
+
+
+def test_the_users_word_on_coordinates_beats_their_names_and_one_name_is_not_enough():
+    plane = field_points(40)
+    small = plane.assign(long=plane.east / 100, lat=plane.north / 100, id=range(40))
+    for x, y in (("long", "lat"), ("lat", "long")):
+        fit = spatial.fit_points(small, x, y, *COLUMNS[2:], geographic=False)
+        assert fit.spacing == pytest.approx(spatial.fit_points(plane, *COLUMNS).spacing / 100)
+    with pytest.raises(StudyError, match="could be degrees"):
+        spatial.fit_points(small, "id", "lat", *COLUMNS[2:])
+
+
+@pytest.mark.parametrize(
+    ("names", "likely"),
+    [
+        ("id,zinc,lat,long", "long,lat,zinc"),
+        ("id,a,b,c", "a,b,c"),
+        ("Station,a,b,c", "a,b,c"),
+        ("sampleID,a,b,c", "a,b,c"),
+        ("zinc,decimalLatitude,decimalLongitude", "decimalLongitude,decimalLatitude,zinc"),
+        ("zinc,Northing (m),Easting (m)", "Easting (m),Northing (m),zinc"),
+        ("x error,y,x", "x,y,x error"),
+        ("zinc,long axis,UTM_Y,UTM_X", "UTM_X,UTM_Y,zinc"),
+        ("id,a,b", "a,b,"),
+    ],
+)
+def test_likely_columns_prefer_coordinates_by_name_and_pass_over_identifiers(names, likely):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({name: random.uniform(0, 50, 40) for name in names.split(",")}).assign(kind=["a", "b"] * 20)
+    assert [*likely_columns(read_table(frame)).values()] == [*likely.split(","), "kind"]
+
+
+def test_a_small_lattices_coordinates_are_not_taken_for_its_label():
+    y, x = np.divmod(np.arange(36), 6)
+    frame = pd.DataFrame({"n": range(36), "soil": ["a", "b"] * 18, "zinc": np.sin(np.arange(36)), "x": x, "y": y})
+    assert likely_columns(read_table(frame)) == {"x": "x", "y": "y", "feature": "zinc", "label": "soil"}
