@@ -50,7 +50,7 @@ def _span(estimate: "Estimate", steps: Floats) -> tuple[float, float]:
 
 def note(fit: "PointsFit") -> str:
     found = (f"{name} {estimate!r}" for name, estimate in fit.estimates.items())
-    return f"Your points give {listing(found)}."
+    return f"Your points give {listing(found)}. The dashed box spans the two intervals, and may lie off the plot."
 
 
 def caveat(analysis: Analysis) -> str:
@@ -58,4 +58,6 @@ def caveat(analysis: Analysis) -> str:
     if not (fit := fitted_points(analysis)):
         return ""
     taken = [name for name in fit.undetermined if getattr(analysis.study.spatial.a, name) == fit.parameters[name]]
-    return f" Your points leave the {listing(taken)} undetermined: other values fit them too." if taken else ""
+    if not taken:
+        return ""
+    return f" Your points leave the {listing(taken)} undetermined: other values fit them too, and give other rates."

@@ -73,7 +73,7 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
         "the paper’s first-order formula, for comparison only" if settings.rate == "approximate" else rates.provenance
     )
     note = f"With {described(chosen, (rates.x, rates.y))}: {method}."
-    if setup == "a" and (fit := points_mark.fitted_points(analysis)):
+    if not settings.comparing and (fit := points_mark.fitted_points(analysis)):
         lines += points_mark.traces(fit, rates)
         note += f" {points_mark.note(fit)}"
     return _map(title, note, rates, values, chosen, [cells, *lines], name)
