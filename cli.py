@@ -297,7 +297,11 @@ def spatial(
     label_counts: Annotated[str | None, typer.Option(help="Weights for 0 to n sites in class 1.")] = None,
     labels: Annotated[str | None, typer.Option(help="One labelling of the sites: 1,1,2,…")] = None,
     points: Annotated[Path | None, typer.Option(help="Instead, estimate the parameters from this table.")] = None,
-    columns: Annotated[str, typer.Option(help="The points' x, y, feature and label columns.")] = "1,2,3,4",
+    columns: Annotated[
+        str | None, typer.Option(help="The points' x, y, feature and label columns. By default, the likely ones.")
+    ] = None,
+    missing: Annotated[list[str] | None, typer.Option(help="A placeholder for no value, among the points.")] = None,
+    usual_missing: Annotated[bool, typer.Option(help="Set aside −9999 and the like.")] = True,
     positive: Annotated[str, typer.Option(help="The points' label that is class 1.")] = "1",
     log: Annotated[bool, typer.Option("--log", help="Take the logarithm of the points' feature.")] = False,
     degrees: Annotated[bool | None, typer.Option("--degrees/--plane", help="What the points' x and y are.")] = None,
@@ -311,7 +315,7 @@ def spatial(
     varied = {"range": ranges, "clustering": clusterings, "separation": separation, "noise": noise}
     shape = {"model": model, "smoothness": smoothness, "sites": sites, "label_counts": label_counts}
     if points:
-        fitted = request.own_points(points, columns, positive, log, degrees, shape)
+        fitted = request.own_points(points, columns, positive, log, degrees, shape, missing, usual_missing)
         _print_json(fitted.as_dict()) if as_json else terminal.points(fitted)
         return
     answers = request.answer(_load(study).spatial if study else None, varied, shape, labels, check)

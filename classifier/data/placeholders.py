@@ -26,7 +26,9 @@ def suspected(values: Floats, edges: Sequence[float] = ()) -> list[str]:
     if len(others) < (2 if edges else 3):
         return []
     reach = _FAR * (others[-1] - others[0])
-    return [typed.shown(each) for each in np.unique(values[usual]) if not others[0] - reach < each < others[-1] + reach]
+    # Among widely spread values −999 is not far out, but it may be the only one below zero.
+    low = others[0] - reach if others[0] < 0 else 0
+    return [typed.shown(each) for each in np.unique(values[usual]) if not low < each < others[-1] + reach]
 
 
 def from_text(text: str) -> list[str]:
