@@ -49,3 +49,25 @@ def workbook_with(sheet_data):
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"</sheetData>", sheet_data + b"</sheetData>"))
     return changed.getvalue()
+
+
+def rows_from(study, count, seed=0):
+    """Objects of each class in turn, with their true values."""
+    random, truth = np.random.default_rng(seed), np.arange(count) % len(study.classes)
+    columns = {}
+    for test in study.tests:
+        states = (random.random((count, 1)) > study.probabilities(test).cumsum(axis=1)[truth, :-1]).sum(axis=1)
+        if test.edges:
+            low, high = np.array(test.edges)[[states, states + 1]]
+            columns[test.name] = [float(f"{each:.6g}") for each in random.uniform(low, high)]
+        else:
+            columns[test.name] = np.array(test.states)[states]
+    return pd.DataFrame(columns | {"class": np.array(study.class_names)[truth]})
+
+
+def parts(count=40):
+    """A header, and rows of good parts and bad ones, in runs of ten."""
+    random = np.random.default_rng(3)
+    bad = np.arange(count) // 10 % 2
+    sizes = (random.normal([10, 47], [0.8, 3], (count, 2)) + np.outer(bad, [2, 6])).round(1).tolist()
+    return [["kind", "width", "mass"], *([["good", "bad"][each], *size] for each, size in zip(bad, sizes, strict=True))]

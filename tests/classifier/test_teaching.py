@@ -1,0 +1,188 @@
+"""Rows are known by their content: they count once, and only rows that were scored are called held out."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import gaussian_rows, penguins, rows_from
+from support import edited
+
+import classifier
+from classifier import StudyError, study_file
+from classifier.analysis import Analysis
+from classifier.data.store import TableStore
+from layouts import verdicts
+
+SUITE = "As recorded"
+
+
+def weights(study, test):
+    return sum(map(sum, study.test(test).histograms.values()))
+
+
+def shuffled(frame):
+    return frame.sample(frac=1, random_state=0)
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """Saves a table, and keeps it where an analysis finds it."""
+    store = TableStore(tmp_path)
+
+    def save(frame, name, **spelling):
+        frame.to_csv(tmp_path / name, index=False, **spelling)
+        store.adopt(tmp_path / name)
+        return tmp_path / name
+
+    save.analysis = lambda study: Analysis(study, store)
+    return save
+
+
+def test_rows_with_three_of_ten_tests_score_only_a_design_of_those_tests(satellite, stored):
+    three = satellite.test_names[:3]
+    study = classifier.learn(satellite, stored(rows_from(satellite, 200)[[*three, "class"]], "three.csv"), "class")
+    analysis = stored.analysis(study)
+    assert [each.method for each in analysis.compared] == ["exact", "exact"]
+    assert "held-out" not in verdicts.standing(analysis).lower()
+    assert "no column for" in verdicts.standing(analysis)
+    assert "no column for" in verdicts.search_basis(analysis, analysis.search())
+    assert analysis.headline(dict.fromkeys(three, "Co-orbital")).method == "held out"
+
+
+def test_the_same_rows_are_refused_however_they_come_again(satellite, stored):
+    first, second = rows_from(satellite, 100), rows_from(satellite, 100, seed=1)
+    study = classifier.learn(classifier.learn(satellite, first, "class"), second, "class")
+    study = study_file.loads(study_file.dumps(study))
+    again = [
+        stored(first, "german.csv", sep=";", decimal=","),
+        shuffled(first),
+        first[10:20],
+        first[[*satellite.test_names[:3], "class"]],
+        pd.concat([second, first]),
+    ]
+    for rows in again:
+        with pytest.raises(StudyError, match="already learnt"):
+            classifier.learn(study, rows, "class")
+    assert classifier.validate(study, "Ground", first[10:60], "class").method == "fitting rows, so flattering"
+    assert classifier.validate(study, "Ground", shuffled(again[-1]), "class").method == "held out"
+
+
+def test_rows_stay_known_after_renames_and_a_deleted_test():
+    frame = penguins()
+    study = edited(classifier.fit(frame, "species").study, "rename", "tests", "sex", "states", "male", value="M")
+    study = edited(edited(study, "rename", "classes", "Gentoo", value="G"), "delete", "tests", "bill_depth_mm")
+    for rows in (frame, frame[::3].dropna()):
+        with pytest.raises(StudyError, match="already learnt"):
+            classifier.learn(study, rows, "species")
+
+
+@pytest.mark.parametrize("arrange", [lambda rows: rows, shuffled])
+def test_of_a_table_that_has_grown_only_the_new_rows_count(arrange):
+    frame = gaussian_rows(300)
+    study = classifier.fit(frame[:200], "label").study
+    with pytest.warns(UserWarning, match="200 rows set aside.*already learnt"):
+        taught = classifier.learn(study, arrange(frame), "label")
+    assert weights(taught, "x0") - weights(study, "x0") == pytest.approx(100)
+    with pytest.warns(UserWarning, match="200 rows set aside"):
+        scored = classifier.validate(study, SUITE, arrange(frame))
+    assert (scored.method, scored.draws.sum()) == ("new rows", 100)
+
+
+def few_states(count, seed):
+    random = np.random.default_rng(seed)
+    labels = random.integers(0, 2, count)
+    flips = {f"t{n}": np.where(random.random(count) < 0.15 + 0.7 * labels, "yes", "no") for n in range(3)}
+    return pd.DataFrame(flips | {"label": labels})
+
+
+def test_rows_that_repeat_by_chance_are_new_and_spread_over_the_folds():
+    first, second = few_states(600, 0), few_states(600, 1)
+    fitted = classifier.fit(first, "label")
+    assert fitted.held_out.accuracy == pytest.approx(0.85**3 + 3 * 0.85**2 * 0.15, abs=0.025)
+    assert fitted.rows.together is None
+    assert weights(classifier.learn(fitted.study, second, "label"), "t0") == pytest.approx(1202, abs=0.2)
+    with pytest.raises(StudyError, match="already learnt"):
+        classifier.learn(fitted.study, shuffled(first), "label")
+    with pytest.warns(UserWarning, match="600 rows set aside"):
+        grown = classifier.learn(fitted.study, pd.concat([first, second]), "label")
+    assert weights(grown, "t0") == pytest.approx(1202, abs=0.2)
+
+
+@pytest.mark.parametrize("spell", [lambda rows: rows, lambda rows: rows.apply(lambda x: x > 0 if x.name != "label" else x)])
+def test_copies_of_noise_score_at_chance(spell):
+    scores = [
+        classifier.fit(shuffled(pd.concat([spell(gaussian_rows(30, seed, tests=20, gap=0))] * 4)), "label").held_out
+        for seed in range(8)
+    ]
+    assert np.mean([each.accuracy for each in scores]) == pytest.approx(0.5, abs=0.08)
+    assert scores[0].accuracy_error > 0.07  # That of 30 rows, not of 120.
+
+
+def test_ten_rows_taught_to_two_hundred_fitted_make_210_all_scored(stored):
+    frame = gaussian_rows(210)
+    fitted = classifier.fit(stored(frame[:200], "first.csv"), "label").study
+    study = classifier.learn(fitted, stored(frame[200:], "more.csv"), "label")
+    assert weights(study, "x0") - weights(fitted, "x0") == pytest.approx(10)
+    analysis = stored.analysis(study)
+    np.testing.assert_array_equal(analysis.compared[0].matrix, classifier.fit(frame, "label").held_out.matrix)
+    found = analysis.search()
+    assert found.choice.draws.sum() + found.confirmation.draws.sum() == 210
+
+
+def test_values_past_the_edges_widen_the_bins(satellite):
+    rows = rows_from(satellite, 50).assign(**{"Power": 5000})
+    before, after = satellite.test("Power"), classifier.learn(satellite, rows, "class", worth=10).test("Power")
+    assert after.edges[:-1] == before.edges
+    assert after.edges[-1] > 5000
+    assert sum(each[-1] for each in after.histograms.values()) == 50
+    fitted = classifier.fit(gaussian_rows(100), "label").study
+    taught = classifier.learn(fitted, gaussian_rows(10, 1).assign(x0=-50.0), "label")
+    assert taught.test("x0").edges[0] < -50
+    assert weights(taught, "x0") - weights(fitted, "x0") == pytest.approx(10)
+
+
+def test_each_obstacle_to_holding_out_is_named(satellite, stored):
+    path = stored(gaussian_rows(60).assign(site="here"), "rows.csv")
+    study = classifier.fit(path, "label").study
+    grouped = edited(study, "set_value", "data", "group", value="site")
+    assert "all in one group" in verdicts.standing(stored.analysis(grouped))
+    with pytest.raises(StudyError, match="all in one group"):
+        classifier.validate(study, SUITE, path, group="site")
+    dragged = edited(study, "paint", "tests", "x1", "histograms", "a", value=[[0, 0.9]])
+    assert 'histograms of "x1" are not as fitted' in verdicts.standing(stored.analysis(dragged))
+    assert "need the rows of rows.csv" in verdicts.standing(Analysis(study))
+    rows = rows_from(satellite, 100).query("`class` != 'Meteorological'")
+    taught = classifier.learn(satellite, stored(rows, "four.csv"), "class")
+    assert 'hold no "Meteorological"' in verdicts.standing(stored.analysis(taught))
+
+
+def test_a_class_in_one_group_says_why_it_scores_nothing():
+    frame = penguins().assign(site=lambda rows: np.where(rows.species == "Gentoo", "far", rows.index % 6))
+    assert '"Gentoo" are all in one group' in classifier.fit(frame, "species", group="site").held_out.caveats[0]
+
+
+def test_a_table_that_lacks_a_class_or_a_test_is_scored_on_what_it_has(vending):
+    rows = rows_from(vending, 6000).query("`class` != 'Slug'").drop(columns="Material")
+    with pytest.warns(UserWarning, match='no column for "Material".*no rows of "Slug"'):
+        result = classifier.validate(vending, "Mechanical", rows.rename(columns={"Weight": "w"}), "class", columns={"Weight": "w"})
+    expected = classifier.evaluate(vending, {"Weight": "Mechanical", "Diameter error": "Mechanical"})
+    assert np.isnan(result.matrix[1]).all()
+    np.testing.assert_allclose(result.matrix[::2], expected.matrix[::2], atol=0.03)
+    assert result.accuracy == pytest.approx(np.average(result.detection[::2], weights=vending.priors[::2]))
+    assert result.as_dict()["detection"][1] is None
+
+
+def test_a_study_with_no_fingerprint_is_known_by_its_histograms(stored):
+    frame = gaussian_rows(220)
+    document = classifier.fit(stored(frame[:200], "first.csv"), "label").study.document()
+    del document["data"]["fingerprint"], document["data"]["stamps"]
+    for source in document["data"]["tests"].values():
+        del source["checksum"]
+        source["in_percent"] = False
+    study = classifier.Study.checked(document)
+    assert classifier.validate(study, SUITE, frame[:200]).method == "held out"
+    with pytest.raises(StudyError, match="already learnt"):
+        classifier.learn(study, frame[:200], "label")
+    with pytest.raises(StudyError, match="already learnt"):
+        classifier.learn(stored.analysis(study).knowing_its_rows, frame[:50], "label")
+    taught = classifier.learn(study, stored(frame[200:], "more.csv"), "label")
+    assert stored.analysis(taught).compared[0].draws.sum() == 220
