@@ -8,11 +8,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from classifier.kernel_cache import KernelCache
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Item = TypeVar("_Item")
 _Output = TypeVar("_Output")
-
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 CORES = min(os.cpu_count() or 1, 16)
 
@@ -20,13 +20,16 @@ CORES = min(os.cpu_count() or 1, 16)
 _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
 
 
-def kernel(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(**_OPTIONS)(function))
+def kernel(function: _Function, fastmath: bool = False) -> _Function:
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    # This is where `cache=True` puts Numba's own.
+    compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
+    return cast(_Function, compiled)
 
 
 def vector_kernel(function: _Function) -> _Function:
     """For finite values only. Its sums may be reordered, which lets them use vector instructions."""
-    return cast(_Function, numba.njit(fastmath=True, **_OPTIONS)(function))
+    return kernel(function, fastmath=True)
 
 
 def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:
