@@ -3,6 +3,7 @@
 import ctypes
 import logging
 import platform
+import socket
 import sys
 import threading
 import webbrowser
@@ -60,8 +61,8 @@ def listen(app: Dash, port: int | None) -> Any:
         with suppress(OSError):
             return create_server(
                 app.server,
-                host="127.0.0.1",
-                port=each,
+                # Waitress would bind with SO_REUSEADDR, which on Windows takes a port that is in use.
+                sockets=[socket.create_server(("127.0.0.1", each))],
                 threads=16,
                 asyncore_use_poll=True,
                 ident="Tradespace",
