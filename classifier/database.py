@@ -1,13 +1,18 @@
-"""The SQLite file that holds drafts."""
+"""The SQLite file that holds drafts.
+
+It has a rollback journal, since a write-ahead log needs shared memory, which a network folder cannot give.
+"""
 
 import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+
+from classifier import file_errors
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS drafts (
@@ -50,6 +55,19 @@ CREATE TABLE IF NOT EXISTS receipts (
 PRAGMA user_version = 1;
 """
 
+_ELSEWHERE = "Or set TRADESPACE_HOME to another folder."
+_DAMAGED = "Move that file aside and start again; your saved study files are unaffected."
+_NOT_WRITABLE = f"Check that the file and its folder are not read-only. {_ELSEWHERE}"
+_REMEDIES = {
+    sqlite3.SQLITE_BUSY: "Another program is holding that file. Close it, or wait until it has finished.",
+    sqlite3.SQLITE_CANTOPEN: _NOT_WRITABLE,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_FULL: "Check that the disk has room.",
+    sqlite3.SQLITE_IOERR: "Check that the disk has room, and is still connected.",
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_READONLY: _NOT_WRITABLE,
+}
+
 
 def data_folder() -> Path:
     return Path(os.environ.get("TRADESPACE_HOME") or platformdirs.user_data_path("tradespace", appauthor=False))
@@ -66,14 +84,22 @@ class Database:
         self._writing = threading.Lock()  # SQLite's own wait for a writer sleeps in coarse steps.
         with self._explained():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection().executescript("PRAGMA journal_mode = WAL;" + _SCHEMA)
+            _leave_write_ahead_log(path)
+            with closing(_connect(path)) as connection:
+                # With the lock taken first, a second start waits its turn instead of failing halfway.
+                connection.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
 
     def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
-            connection = sqlite3.connect(self.path, timeout=20, isolation_level=None)
-            connection.row_factory = sqlite3.Row
-            connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
-            self._local.connection = connection
+        """This thread's connection to the file that is now at the path. One to a deleted file would still answer."""
+        try:
+            file = self.path.stat().st_ino
+        except FileNotFoundError:
+            raise StorageError(
+                f"The drafts in {self.path} have been deleted or moved, or their drive is disconnected. "
+                "Put them back, or start Tradespace again and open a saved study file."
+            ) from None
+        if getattr(self._local, "file", None) != file:
+            self._local.connection, self._local.file = _connect(self.path), file
         return self._local.connection  # type: ignore[no-any-return]
 
     @contextmanager
@@ -93,11 +119,32 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except StorageError:
+            raise
         except (sqlite3.DatabaseError, OSError) as error:
-            damaged = getattr(error, "sqlite_errorcode", 0) & 255 in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-            remedy = (
-                "Move that file aside and start again; your saved study files are unaffected."
-                if damaged
-                else "Check that the disk has room and that the folder can be written."
-            )
-            raise StorageError(f"The drafts in {self.path} cannot be used: {error}. {remedy}") from error
+            self._local.file = None  # A connection does not outlive a network drive's outage, so make a new one.
+            raise StorageError(f"The drafts in {self.path} cannot be used: {_cause(error)}") from error
+
+
+def _cause(error: sqlite3.DatabaseError | OSError) -> str:
+    if isinstance(error, OSError):
+        return f"{file_errors.cause(error)} {_ELSEWHERE}"
+    primary_code = getattr(error, "sqlite_errorcode", 0) & 255
+    return f"{error}. {_REMEDIES.get(primary_code, 'Start Tradespace again.')}"
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=20, isolation_level=None)
+    connection.row_factory = sqlite3.Row
+    connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")
+    # Reusing the journal is quicker than making one for each edit. SQLite refuses while another process has the
+    # file open with a write-ahead log, and this connection then shares that log.
+    with suppress(sqlite3.OperationalError):
+        connection.executescript("PRAGMA journal_mode = PERSIST; PRAGMA journal_size_limit = 1000000;")
+    return connection
+
+
+def _leave_write_ahead_log(path: Path) -> None:
+    """Fold in the log of an earlier version, unless it is in use. An exclusive lock needs no shared memory."""
+    with closing(sqlite3.connect(path, timeout=0)) as connection, suppress(sqlite3.OperationalError):
+        connection.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE;")

@@ -3,11 +3,12 @@
 import os
 import shutil
 import tomllib
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from secrets import token_hex
 
-from classifier import limits
+from classifier import file_errors, limits
 from classifier.errors import StudyError, unknown
 from classifier.study import FORMAT, Study, require_study
 
@@ -79,8 +80,9 @@ def save(study: Study, path: FilePath) -> None:
 
 def write_atomically(path: FilePath, content: bytes) -> None:
     target = Path(path).resolve()
-    scratch = target.with_name(f".{target.name}.{token_hex(4)}.tmp")
+    scratch = target.parent / f".{token_hex(8)}.tmp"
     try:
+        _require_replaceable(target)
         with scratch.open("xb") as file:
             file.write(content)
             file.flush()
@@ -89,8 +91,20 @@ def write_atomically(path: FilePath, content: bytes) -> None:
             shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:
-        scratch.unlink(missing_ok=True)
-        raise StudyError(f"Cannot write {path}: {error.strerror}. The file is unchanged.") from None
+        with suppress(OSError):
+            scratch.unlink()
+        raise StudyError(f"Cannot write {path}: {file_errors.cause(error)} The file is unchanged.") from None
+
+
+def _require_replaceable(target: Path) -> None:
+    """A rename needs only the folder's permission, so it would replace anything."""
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise StudyError(f"Cannot write {target}: it is a folder or a device. Give a file's name.")
+    # The system grants root every access, so the file's own marks are read too.
+    if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise StudyError(f"Cannot write {target}: it is read-only. Make it writable, or choose another name.")
 
 
 def example_names() -> list[str]:

@@ -1,6 +1,7 @@
 """Uploaded tables, kept by the hash of their content."""
 
 import hashlib
+import logging
 import os
 import time
 from contextlib import suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import IO, TYPE_CHECKING
 
-from classifier import limits
+from classifier import file_errors, limits
 from classifier.errors import StudyError
 from classifier.memo import Memo
 from classifier.settings import DataRecipe, TableFile
@@ -58,25 +59,30 @@ class TableStore:
                 os.fsync(file.fileno())
             partial.replace(self._find(hashed.hexdigest()) or self.folder / f"{hashed.hexdigest()}.upload")
         except OSError as error:
-            raise StudyError(
-                f"The table could not be stored: {error.strerror}. Free some room in {self.folder}."
-            ) from None
+            raise self._not_stored(error) from None
         finally:
-            partial.unlink(missing_ok=True)
+            with suppress(OSError):
+                partial.unlink()
         return hashed.hexdigest()
 
     def adopt(self, path: Path) -> None:
-        """Keep a copy of a file that a study was fitted to, so that its rows are at hand from now on."""
+        """Keep a copy of a file that a study was fitted to, if there is a place for one. The study stands without."""
         try:
             with path.open("rb") as file:
                 self.keep(TableFile(file=path.name, sha256=self.add(file)))
         except OSError as error:
             raise StudyError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        except StudyError as error:
+            logging.getLogger(__name__).warning("%s Until then, give the table with --data.", error)
 
     def keep(self, origin: TableFile) -> None:
         """A study now refers to this table."""
-        if path := self._find(origin.sha256):
-            path.replace(path.with_suffix(".rows"))
+        if (path := self._find(origin.sha256)) and path.suffix == ".upload":
+            try:
+                with suppress(FileNotFoundError):  # Another request has just kept it.
+                    path.replace(path.with_suffix(".rows"))
+            except OSError as error:
+                raise self._not_stored(error) from None
 
     def has(self, origin: TableFile) -> bool:
         return self._find(origin.sha256) is not None
@@ -87,16 +93,20 @@ class TableStore:
         reading = TableFile.checked(origin.model_dump(include=set(TableFile.model_fields)))
         if (path := self._find(origin.sha256)) is None:
             raise StudyError(f"{origin.file} is not on this computer. Choose the file again.")
-        path.touch()
+        with suppress(OSError):  # It only puts off `tidy`, which cannot delete from a read-only folder either.
+            os.utime(path)
         return self._tables.get(reading, lambda: parse(path.read_bytes(), reading))
 
     def tidy(self) -> None:
-        for path in self.folder.glob("*.*"):
-            with suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime > _LIVES.get(path.suffix, float("inf")):
-                    path.unlink()
+        with suppress(OSError):
+            for path in self.folder.iterdir():
+                with suppress(OSError):
+                    if time.time() - path.stat().st_mtime > _LIVES.get(path.suffix, float("inf")):
+                        path.unlink()
 
     def _find(self, sha256: str) -> Path | None:
-        return next(
-            (path for suffix in (".rows", ".upload") if (path := self.folder / f"{sha256}{suffix}").exists()), None
-        )
+        paths = (self.folder / f"{sha256}{suffix}" for suffix in (".rows", ".upload"))
+        return next((path for path in paths if os.access(path, os.R_OK)), None)
+
+    def _not_stored(self, error: OSError) -> StudyError:
+        return StudyError(f"The table could not be stored in {self.folder}: {file_errors.cause(error)}")

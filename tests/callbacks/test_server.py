@@ -1,5 +1,10 @@
+import mimetypes
+import re
+import shutil
+import socket
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -19,6 +24,8 @@ def client():
     "headers",
     [
         {"Host": "example.org"},
+        {"Host": "localhost.example.org"},
+        {"Host": "[::2]:8050"},
         {"Origin": "http://example.org"},
         {"Origin": "http://localhost:1"},
         {"Origin": "null"},
@@ -29,6 +36,57 @@ def client():
 def test_other_sites_are_refused(client, headers, path):
     assert client.post(path, json={}, headers=headers).status_code in (400, 403)
     assert "id" in client.post("/api/drafts/launch", headers={"Origin": "http://localhost"}).json
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1:8050", "localhost:8050", "localhost", "[::1]:8050", "[::1]"])
+def test_every_name_of_this_machine_is_answered(client, host):
+    assert "id" in client.post("/api/drafts/launch", headers={"Host": host, "Origin": f"http://{host}"}).json
+
+
+def test_scripts_and_styles_have_their_types_whatever_the_system_says(monkeypatch):
+    mimetypes.init()
+    for suffix in (".js", ".css"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    client = app.create_app().server.test_client()
+    page = client.get("/").text
+    for pattern, expected in (('<script src="(.*?)"', "text/javascript"), ('stylesheet" href="(.*?)"', "text/css")):
+        assert {client.get(each, buffered=True).mimetype for each in re.findall(pattern, page)} == {expected}
+
+
+@pytest.fixture
+def windows_sockets(monkeypatch):
+    """On Windows, SO_REUSEADDR lets a socket bind a port that is in use, as SO_REUSEPORT does elsewhere."""
+    if hasattr(socket, "SO_REUSEPORT"):
+        monkeypatch.setattr(socket, "SO_REUSEADDR", socket.SO_REUSEPORT)
+        monkeypatch.setattr(socket, "os", SimpleNamespace(name="nt"))
+
+
+@pytest.mark.usefixtures("windows_sockets")
+def test_a_second_dashboard_never_takes_the_port_of_the_first(monkeypatch):
+    dashboard = app.create_app()
+    with closing(app.listen(dashboard, 0)) as first:
+        taken = int(first.effective_port)
+        with pytest.raises(classifier.StudyError, match="in use"):
+            app.listen(dashboard, taken)
+        monkeypatch.setattr(app, "USUAL_PORTS", [taken, 0])
+        with closing(app.listen(dashboard, None)) as second:
+            assert int(second.effective_port) != taken
+
+
+def test_edits_are_refused_while_the_data_folder_is_gone(tmp_path):
+    home, copy = tmp_path / "home", tmp_path / "copy"
+    with Server("vending") as server:
+        draft = f"{server.address}/api/drafts/{requests.post(f'{server.address}/api/drafts/launch').json()['id']}"
+        edit = {"op": "set_number", "path": ["classes", "Coin", "prior"], "value": 5}
+        queue = {"tab": "t", "edits": [{"number": 1, "base": 0, "edit": edit}]}
+        shutil.copytree(home, copy)
+        shutil.rmtree(home)
+        for _ in range(20):  # Each of the server's threads has a connection of its own.
+            reply = requests.post(f"{draft}/edits", json=queue).json()
+            assert "deleted or moved" in reply["error"]
+            assert reply["retry"]
+        copy.rename(home)
+        assert requests.post(f"{draft}/edits", json=queue).json()["answers"][0]["changed"]
 
 
 def test_pages_may_load_only_from_this_server(client):
