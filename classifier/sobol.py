@@ -13,12 +13,13 @@ from classifier.arrays import Integers
 from classifier.kernels import kernel
 
 DEPTH = 16  # A sequence has 2**DEPTH points.
+DIRECTIONS_FILE = Path(__file__).with_name("sobol_directions.npz")
 
 
 @cache
 def directions() -> Integers:
     """Joe and Kuo's direction numbers, depth by dimensions. SciPy has them too, but takes a second to import."""
-    with np.load(Path(__file__).with_name("sobol_directions.npz")) as stored:
+    with np.load(DIRECTIONS_FILE) as stored:
         return np.asarray(stored["directions"])
 
 

@@ -1,0 +1,33 @@
+"""What is shipped, and what it asks to have installed."""
+
+import zipfile
+
+import numpy as np
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
+from support import ROOT
+
+from classifier import sobol, sobol_directions
+
+INTEL_MAC = {"sys_platform": "darwin", "platform_machine": "x86_64"}
+
+
+def test_the_script_makes_the_stored_direction_numbers(tmp_path):
+    sobol_directions.write(path := tmp_path / "made.npz")
+    with np.load(path) as made:
+        np.testing.assert_array_equal(made["directions"], sobol.directions(), strict=True)
+
+
+def test_the_wheel_carries_the_licences_of_what_it_bundles(tmp_path):
+    [path] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(path) as wheel:
+        assert b"Frances Y. Kuo and Stephen Joe" in wheel.read("classifier/sobol_directions.LICENSE.txt")
+        assert b"SIL Open Font License" in wheel.read("assets/fonts/LICENSE.txt")
+
+
+@pytest.mark.parametrize("lock", ["requirements.lock", "requirements-dev.lock"])
+def test_an_intel_mac_is_given_the_last_numba_that_has_wheels_for_it(lock):
+    pins = [Requirement(line) for line in (ROOT / lock).read_text().splitlines() if line.startswith("numba==")]
+    [pin] = [each for each in pins if not each.marker or each.marker.evaluate(INTEL_MAC)]
+    assert str(pin.specifier).startswith("==0.62.")
