@@ -1,12 +1,14 @@
 import os
 import shutil
 import threading
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from dashboard import Dashboard
+from firefox import Firefox
 from playwright.sync_api import expect, sync_playwright
 from waitress import wasyncore
 
@@ -20,14 +22,22 @@ def chromium_path(chromium):
     return next((each for each in found if each and Path(each).exists()), None)
 
 
+def require(path, name):
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"This test needs {name}, which is not installed.")
+    return path
+
+
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        if (path := chromium_path(playwright.chromium)) is None:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(
-                "Browser tests need Chromium, which is not installed."
-            )
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=require(chromium_path(playwright.chromium), "Chromium"))
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    with closing(Firefox(require(shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox"), tmp_path)) as tab:
+        yield tab
 
 
 class Tabs:
@@ -80,20 +90,30 @@ def tabs(browser):
 
 
 @pytest.fixture
-def launch(tabs, tmp_path, caplog):
-    """Serves the dashboard on a study file or an example, and opens a page of it."""
+def serve(tmp_path, caplog):
+    """Serves the dashboard on a study file or an example, and gives its address."""
     servers = []
 
-    def start(study="satellite", page="explore"):
+    def start(study):
         servers.append(server := app.listen(app.create_app(study, tmp_path / "home"), 0))
         threading.Thread(target=server.run, daemon=True).start()
-        dashboard = tabs(f"http://127.0.0.1:{server.effective_port}/{page}")
-        expect(dashboard.page.locator("main .panel > *").first).to_be_attached()
-        return dashboard
+        return f"http://127.0.0.1:{server.effective_port}"
 
     yield start
-    tabs.close()
     for server in servers:
         server.trigger.pull_trigger(partial(wasyncore.close_all, server._map))
         server.task_dispatcher.shutdown(timeout=1)
     assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]
+
+
+@pytest.fixture
+def launch(tabs, serve):
+    """Serves the dashboard, and opens a page of it in Chromium."""
+
+    def start(study="satellite", page="explore"):
+        dashboard = tabs(f"{serve(study)}/{page}")
+        expect(dashboard.page.locator("main .panel > *").first).to_be_attached()
+        return dashboard
+
+    yield start
+    tabs.close()  # Before the servers, whose absence the tabs would report.
