@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, closing
 
 import pytest
@@ -72,6 +73,13 @@ def test_an_earlier_version_that_is_still_running_shares_the_drafts(tmp_path):
         add(database := Database(tmp_path / "drafts.sqlite"), "new")
         assert names(database) == ["new", "old"]
         assert earlier.execute("SELECT count(*) FROM drafts").fetchone() == (2,)
+
+
+def test_a_first_start_waits_for_one_that_is_making_the_file(tmp_path):
+    other = sqlite3.connect(tmp_path / "drafts.sqlite", isolation_level=None, check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.5, other.close).start()
+    assert names(Database(tmp_path / "drafts.sqlite")) == []
 
 
 @pytest.mark.parametrize("upgrading", [False, True])
