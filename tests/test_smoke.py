@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 import typer
+import xlwt
 from samples import field_points, penguins
 
 import app
@@ -44,6 +45,17 @@ def test_a_table_is_fitted_saved_and_classified(run, writer):
     scores = json.loads(run("fit", table, "--label", "species", "-o", "birds.toml", "--json"))
     assert scores["held_out"]["accuracy"] > 0.9
     assert "Gentoo" in run("classify", "birds.toml", table)
+
+
+def test_units_are_converted_and_formats_read(vending, tmp_path):
+    assert classifier.classify(vending, "Mechanical", {"Weight": "0.0052 kg"}).decision == "Coin"
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Rows")
+    sheet.write(0, 0, "Purity")
+    for row in (1, 2, 3):
+        sheet.write(row, 0, row / 4, xlwt.easyxf(num_format_str="0%"))
+    book.save(tmp_path / "rows.xls")
+    assert classifier.read_table(tmp_path / "rows.xls").columns[0].measurements("%").values.tolist() == [25, 50, 75]
 
 
 def test_spatial_rates_are_computed_and_estimated(run):

@@ -38,9 +38,9 @@ class _Profile:
         self._labelled = [0 < 2 * len(counts) <= sum(counts.values()) for counts in self._recurring]
 
     def strangers(self, row: Row) -> list[bool]:
-        """For each cell that can be judged, whether it is unlike its column: a word over numbers, or a lone label."""
+        """For each cell that can be judged, whether it is unlike its column: a word over numbers, or a rare label."""
         return [
-            not _is_quantity(cell) if numeric else counts[label_key(cell)] < 2
+            not _is_quantity(cell) if numeric else counts[label_key(cell)] < 3
             for cell, numeric, labelled, counts in zip(row, self._numeric, self._labelled, self._recurring, strict=True)
             if (numeric or labelled) and not is_missing(cell)
         ]

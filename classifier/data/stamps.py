@@ -15,6 +15,8 @@ def stamp(study: Study, test: Test) -> str:
     """No rename changes it, nor the order of the classes. It is part of the file format."""
     labels = class_labels(study.data) if study.data else {}
     rows = sorted((labels.get(name, ""), [*map(float, weights)]) for name, weights in test.histograms.items())
+    if study.data and not study.data.fitted(test.name):
+        rows = [row for row in rows if row[0]]  # A class with no rows is scored as it is stated, whatever that is.
     content = [*map(float, test.edges or ())], test.periodic, rows
     return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
 

@@ -41,7 +41,11 @@ def kind_of(column: "Column") -> tuple[Kind, str]:
         return "discrete", "a few values"
     if ":" in cells[0] and _in_order(values):
         return "ignored", "a clock’s time"
-    if (values == values.round()).all() and _numbers_rows(column.name, values, distinct > 0.9 * len(cells)):
+    if (
+        len(values)
+        and (values == values.round()).all()
+        and _numbers_rows(column.name, values, distinct > 0.9 * len(cells))
+    ):
         return "ignored", "a row number or an identifier"
     return "continuous", "numbers"
 
@@ -56,9 +60,10 @@ def _numbers_rows(name: str, values: Floats, all_different: bool) -> bool:
     named = _IDENTIFIER.search(name) is not None
     if all_different and (named or np.ptp(values) < 1.2 * len(values) or _in_order(values)):
         return True
-    if len(values) >= 10 and np.mean(np.diff(values) == 1) >= 0.75:
+    from_one = 0 <= values.min() <= 1
+    if (named or from_one) and len(values) >= 10 and np.mean(np.diff(values) == 1) >= 0.75:
         return True
-    if not named or not 0 <= values.min() <= 1:
+    if not (named and from_one):
         return False
     # In shuffled rows, such a count still takes nearly every value, and none often.
     counts = np.unique(values, return_counts=True)[1]

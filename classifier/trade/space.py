@@ -74,7 +74,9 @@ class Space:
             [*(study.design_names.index(suite_and_grade(each.use)[0]) for each in self.options), -1]
         )
         # Each fold of real rows has its own tables, so there no two options are sure to read alike.
-        self.effects: Integers = np.array([*(_effects(self.options) if modelled else range(len(self.options))), OFF], self.dtype)
+        self.effects: Integers = np.array(
+            [*(_effects(self.options) if modelled else range(len(self.options))), OFF], self.dtype
+        )
 
     def distinct_designs(self) -> Integers:
         """The cheapest of each set of designs that read alike. Neighbours share their first options."""

@@ -76,7 +76,7 @@ def pair(
 
 @dataclass(frozen=True)
 class Limit:
-    """The stretch of errors that meets the requirements: that around the error specified, or else the nearest.
+    """A stretch of errors that meets the requirements: from a perfect sensor on, or else nearest the one specified.
 
     A finer sensor can fail too, since the rule then trades one class's errors against another's differently.
     """
@@ -85,6 +85,11 @@ class Limit:
     unbounded: bool  # Whether the requirements hold to the loose end of the sweep.
     tightest: float | None = None  # None if they hold all the way to a perfect sensor.
     coarse_bins: bool = False  # Whether the bins hide what a finer sensor would see.
+    beyond: "Limit | None" = None  # The stretch around the error specified, if a failure parts it from this one.
+
+    @property
+    def nearest(self) -> "Limit":
+        return self.beyond or self
 
 
 @dataclass(frozen=True)
@@ -135,11 +140,16 @@ def _bins_hide_precision(varied: Variations, test: str, now: Result, merit: str)
 def _passing(levels: Sequence[float], specified: float, passes: Callable[[float], bool]) -> Limit:
     """`levels` run from perfect to loose. If the specified one fails, tighter ones are tried before looser."""
     passes, here = cache(passes), levels.index(specified)
-    start = next((n for n in (*range(here, -1, -1), *range(here + 1, len(levels))) if passes(levels[n])), None)
-    if start is None:
-        return Limit(None, False)
-    loosest, tightest = _last_passing(levels[start:], passes), _last_passing(levels[start::-1], passes)
-    return Limit(loosest, loosest == levels[-1], None if tightest == levels[0] else tightest)
+
+    def around(start: int) -> Limit:
+        loosest, tightest = _last_passing(levels[start:], passes), _last_passing(levels[start::-1], passes)
+        return Limit(loosest, loosest == levels[-1], None if tightest == levels[0] else tightest)
+
+    if passes(levels[0]):
+        parted = passes(specified) and not all(map(passes, levels[:here]))
+        return replace(around(0), beyond=around(here) if parted else None)
+    start = next((n for n in (*range(here, 0, -1), *range(here + 1, len(levels))) if passes(levels[n])), None)
+    return Limit(None, False) if start is None else around(start)
 
 
 def _last_passing(levels: Sequence[float], passes: Callable[[float], bool]) -> float:

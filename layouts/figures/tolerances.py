@@ -57,7 +57,7 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
     uses, name = about.uses, about.name
     limits = _limits(analysis, uses)
     demands = listing(map(str, requirements.demands(limits.demands)))
-    together, opening = limits.together, "under the model, " if analysis.study.data else ""
+    together, opening = limits.together.nearest, "under the model, " if analysis.study.data else ""
     if together.loosest is None:
         answer = f"no size of the errors of {name}, from none to ten times those specified, gives {demands}"
     elif all(analysis.study.sensor(test, use).error_free for test, use in uses.items()):
@@ -84,10 +84,10 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
         measured, sensor = study.test(test), study.sensor(test, uses[test])
         allowed, tightest = (
             None if level is None else formats.error(measured, at_level(sensor, level, measured.size))
-            for level in (limit.loosest, limit.tightest)
+            for level in (limit.nearest.loosest, limit.nearest.tightest)
         )
         remarks = [f"No finer than {tightest}."] * bool(tightest)
-        remarks += [f"Any {'looser ' * bool(tightest)}error tried will do."] * limit.unbounded
+        remarks += [f"Any {'looser ' * bool(tightest)}error tried will do."] * limit.nearest.unbounded
         if limit.coarse_bins and not sensor.error_free:
             remarks.append("The bins are too coarse for a finer sensor to matter.")
         rows.append([test, formats.error(measured, sensor), allowed or "none is enough", " ".join(remarks)])

@@ -101,7 +101,7 @@ def test_a_table_agrees_with_its_rows_one_by_one(vending):
         frame.iterrows(), cases.rename(columns={"weight": "Weight"}).iterrows(), strict=True
     ):
         case = classifier.classify(vending, "Electronic", given.to_dict())
-        assert row.iloc[2:].tolist() == pytest.approx(list(case.posterior.values()))
+        assert row.iloc[-3:].tolist() == pytest.approx(list(case.posterior.values()))
         assert row["decision"] == case.decision
         assert all(test in row["remark"] for test in ["Diameter error", *case.unexplained])
 
@@ -142,4 +142,4 @@ def test_a_header_may_spell_a_test_with_underscores_and_in_any_case(vending):
         classifier.classify_table(vending, "Mechanical", pd.DataFrame({name: [0.1, -0.2]}))
         for name in ("Diameter error", "DIAMETER_ERROR")
     )
-    pd.testing.assert_frame_equal(spelt, typed)
+    pd.testing.assert_frame_equal(spelt.iloc[:, 1:], typed.iloc[:, 1:])

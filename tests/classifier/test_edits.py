@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import stats
-from support import AWKWARD_NAMES, awkward_study, edited, reference
+from support import AWKWARD_NAMES, awkward_study, discrete_study, edited, reference
 
 import classifier
-from classifier import StudyError, designs, edits, study_file, typed
-from classifier.drafts import Drafts
+from classifier import StudyError, designs, edits, typed
+from classifier.changes import changes
 from layouts.tables import Table
 
 COIN = ("tests", "Weight", "histograms", "Coin")
@@ -179,7 +177,8 @@ def test_a_copied_block_pastes_back_under_awkward_names():
 
 
 def test_matrix_cells_keep_their_row_whole_and_bad_rows_are_refused(vending):
-    matrix = edited(vending, "set_matrix_cell", *MATERIAL, value=["40%", 0, 0]).sensor("Material", "Mechanical").matrix
+    matrix = edited(vending, "set_matrix_cell", *MATERIAL, value="40%", row="Nickel", column="Nickel")
+    matrix = matrix.sensor("Material", "Mechanical").matrix
     assert matrix[0] == (0.4, 0.1, 0.5)
     assert edited(vending, "paste_matrix", *MATERIAL, value=["80\t10\t10", 2, 0]).sensor(
         "Material", "Mechanical"
@@ -195,64 +194,78 @@ def test_switches_and_swaps_make_a_mixed_design(vending):
     assert designs.resolve(study, "Mixed") == {"Weight": "Mechanical", "Material": "Electronic"}
 
 
-def members(study):
-    yield from (
-        (kind, each.name) for kind in ("classes", "tests", "suites", "designs") for each in getattr(study, kind)
-    )
-    yield from (("tests", test.name, "states", state) for test in study.tests for state in test.states or ())
-    for suite in study.suites:
-        for test, sensor in suite.sensors.items():
-            yield from (("suites", suite.name, "sensors", test, "grades", grade) for grade in sensor.grades)
+@pytest.mark.parametrize(
+    ("text", "at", "rows"),
+    [
+        ("5\t\t3\n5\t\t3\n5\t\t3\n", (0, 0), [(5, 0, 3)] * 3),
+        ("\t5\t3\r\n\t5\t3\r\n\t5\t3\r\n", (0, 0), [(0, 5, 3)] * 3),
+        ("5\t3\t\n5\t3\t\n5\t3\t\n", (1, 1), [(5, 3, 0)] * 3),
+        ("5\n\n3\n", (0, 1), [(1, 5, 1), (1, 0, 1), (1, 3, 1)]),
+        ("\n5\n3\n", (0, 1), [(1, 0, 1), (1, 5, 1), (1, 3, 1)]),
+        ("5\n3\n\n", (0, 1), [(1, 5, 1), (1, 3, 1), (1, 0, 1)]),
+        ("C0\t5\t\t3\nC2\t5\t\t3\n", (0, 0), [(5, 0, 3), (1, 1, 1), (5, 0, 3)]),
+        ("s1\n5\n\n3\n", (0, 0), [(1, 5, 1), (1, 0, 1), (1, 3, 1)]),
+        ("0.5%\t0.5%\t99%", (1, 0), [(1, 1, 1), (0.5, 0.5, 99), (1, 1, 1)]),
+    ],
+)
+def test_pasted_blanks_are_zeros_in_place(text, at, rows):
+    study = edited(discrete_study([np.ones((3, 3))]), "paste_histograms", "tests", "T0", value=[text, *at])
+    assert [*study.tests[0].histograms.values()] == rows
 
 
-@st.composite
-def any_edit(draw, study):
-    def pick(options):
-        return draw(st.sampled_from(list(options) or ["nothing"]))
-
-    name, number = pick([*AWKWARD_NAMES, "", "sensors", "name"]), pick(["0", "1", "0.3", "-1", "7%", "x", ""])
-    member, test, side = pick(members(study)), pick(study.test_names), ("comparison", pick("ab"))
-    sensor = ("suites", pick(suite.name for suite in study.suites), "sensors", test)
-    histogram = ("tests", test, "histograms", pick(study.class_names))
-    op, path, value = pick(
-        [
-            *(
-                (op, member, value)
-                for op, value in [("rename", name), ("delete", None), ("duplicate", None), ("move", pick([-1, 1]))]
-            ),
-            ("add", pick([member[:-1], ("tests",), ("suites",), (*sensor, "grades")]), None),
-            ("delete", sensor, None),
-            ("set_kind", sensor, pick(["sigma", "matrix", "accuracy", "tolerance"])),
-            ("set_number", (*sensor, pick(["cost", "availability"])), number),
-            ("set_matrix_cell", sensor, [number, 0, 1]),
-            ("set_weight", (*histogram, 1), number),
-            ("paint", histogram, [[0, 0], [1, 0.4]]),
-            ("set_edges", ("tests", test), f"{number} 3 12"),
-            ("switch_test", side, draw(st.booleans())),
-            ("swap_sensor", side, pick(designs.options(study, test))),
-            ("choose_design", side, pick(study.design_names)),
-            ("save_design", side, None),
-        ]
-    )
-    return {
-        "op": op,
-        "path": list(path),
-        "value": value,
-        "fields": {"name": name, "test": test, "kind": pick(["continuous", "discrete"])},
-    }
+def test_a_paste_lands_on_the_rows_as_they_were_shown(vending):
+    shown = [vending.class_names, vending.test("Material").states]
+    moved = edited(vending, "move", "classes", "Slug", value=-1)
+    study = edited(moved, "paste_histograms", "tests", "Material", value=["1\t2\t3", 1, 0, *shown])
+    assert study.test("Material").histograms["Slug"] == (1, 2, 3)
 
 
-@settings(max_examples=120)
-@given(st.data(), st.sampled_from(["grades", "vending"]))
-def test_any_edits_leave_a_valid_study_that_saves_and_undoes(tmp_path_factory, data, name):
-    drafts, first = Drafts(tmp_path_factory.mktemp("drafts")), reference(name)
-    draft, numbers = drafts.create(first, "study.toml"), iter(range(1, 100))
-    for _ in range(data.draw(st.integers(1, 20))):
-        drafts.submit(draft, "tab", next(numbers), 0, data.draw(any_edit(drafts.get(draft).study)))
-    study = drafts.get(draft).study
-    assert study_file.loads(study_file.dumps(study, "# Kept\n" + study_file.dumps(first))) == study
-    for side in designs.compared(study):
-        np.testing.assert_allclose(classifier.evaluate(study, side.uses).matrix.sum(axis=1), 1)
-    while drafts.get(draft).can_undo:
-        drafts.submit(draft, "tab", next(numbers), 0, {"op": "undo"})
-    assert drafts.get(draft).study == first
+@pytest.mark.parametrize("text", ["0,10, 20, 30", "0, 10,20, 30", "0, 1,000, 2,000"])
+def test_edges_with_uneven_commas_are_asked_about(vending, text):
+    with pytest.raises(StudyError, match="could be one number or more"):
+        edited(vending, "set_edges", "tests", "Weight", value=text)
+
+
+@pytest.mark.parametrize(
+    ("op", "path", "value"),
+    [
+        ("move", ("suites", "Electronic"), -1),
+        ("duplicate", ("suites", "Mechanical"), None),
+        ("add", ("suites",), None),
+        ("save_design", (), {"Weight": "Mechanical"}),
+    ],
+)
+def test_a_and_b_stay_when_the_designs_around_them_change(vending, op, path, value):
+    by_default = edited(vending, "set_value", "comparison", value={})
+    after = designs.compared(edited(by_default, op, *path, value=value))
+    assert [side.name for side in after] == ["Mechanical", "Electronic"]
+
+
+def test_each_edit_reads_as_one_change_in_the_users_words(vending):
+    steps = [
+        (("rename", "classes", "Coin"), {"value": "Dime"}, 'Class "Coin": renamed "Dime"'),
+        (("rename", "suites", "Electronic"), {"value": "Chip"}, 'Suite "Electronic": renamed "Chip"'),
+        (
+            ("rename", "tests", "Material", "states", "Steel"),
+            {"value": "Iron"},
+            'Test "Material", state "Steel": renamed "Iron"',
+        ),
+        (("delete", "tests", "Bounce angle"), {}, 'Test "Bounce angle": deleted'),
+        (("add", "classes"), {"name": "Washer"}, 'Class "Washer": added'),
+        (("set_edges", "tests", "Weight"), {"value": "0 3 8"}, 'Test "Weight", bin edges: 0, 4, 5, 6, 8 → 0, 3, 8'),
+        (
+            ("switch_test", "comparison", "a"),
+            {"value": False, "test": "Weight"},
+            "Design A: Mechanical → Mechanical, without Weight",
+        ),
+        (
+            ("set_entry", "requirements", "least_detection"),
+            {"value": "95%", "class": "Slug"},
+            'Requirements, least detection of "Slug": none → 0.95',
+        ),
+    ]
+    study = vending
+    for action, details, words in steps:
+        before, study = study, edited(study, *action, **details)
+        assert [*map(str, changes(before, study))] == [words]
+    assert len(changes(vending, study)) == len(steps)

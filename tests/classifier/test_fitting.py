@@ -170,8 +170,8 @@ def test_learning_blends_rows_in_and_leaves_classes_without_rows(vending):
         classifier.learn(study, rows, "is")
     two = edited(study, "delete", "classes", "Foreign coin")
     assert classifier.validate(two, {"Weight": "Mechanical"}, rows).method == "held out"
-    with pytest.raises(StudyError, match='no column for the test "Diameter error"'):
-        classifier.validate(two, "Mechanical", rows)
+    with pytest.warns(UserWarning, match='no column for "Diameter error"'):
+        assert classifier.validate(two, "Mechanical", rows).draws.sum() == 40
 
 
 def test_a_fitted_study_saves_and_loads_equal(tmp_path):

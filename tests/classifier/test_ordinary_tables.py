@@ -46,7 +46,10 @@ def measured(edges, unit, low=(1, 0), high=(0, 1)):
 
 
 def r_table(separator, names):
-    lines = [[f'"{name}"' for name in HEADER], *([f'"{n}"', f'"{row[0]}"', *row[1:]] for n, row in zip(names, ROWS, strict=True))]
+    lines = [
+        [f'"{name}"' for name in HEADER],
+        *([f'"{n}"', f'"{row[0]}"', *row[1:]] for n, row in zip(names, ROWS, strict=True)),
+    ]
     return "".join(separator.join(map(str, line)) + "\n" for line in lines).encode()
 
 
@@ -148,7 +151,11 @@ def test_case_is_kept_where_it_matters_and_a_merge_is_shown_and_can_be_undone(tm
     merged = fitted(tmp_path, rows(["Co", "Co", "CO", "Ni"]))
     assert merged.study.tests[0].states == ("Co", "Ni")
     assert [*merged.observations.audit()] == [(4, "gene", "CO", 'merged with "Co", here and below')]
-    assert fitted(tmp_path, rows(["Co", "Co", "CO", "Ni"]), as_spelt=["gene"]).study.tests[0].states == ("CO", "Co", "Ni")
+    assert fitted(tmp_path, rows(["Co", "Co", "CO", "Ni"]), as_spelt=["gene"]).study.tests[0].states == (
+        "CO",
+        "Co",
+        "Ni",
+    )
 
 
 @pytest.mark.parametrize("order", [lambda rows: rows, lambda rows: rows.sample(frac=1, random_state=0)])
@@ -162,9 +169,16 @@ def test_a_restarting_count_and_occasional_comments_are_not_tests(order):
 
 def test_usual_placeholders_are_set_aside_unless_the_user_keeps_them(tmp_path):
     rows = [HEADER, ["good", -9999, 50], *ROWS]
-    assert [entry[2:] for entry in fitted(tmp_path, rows).observations.audit()] == [("-9999", "cell set aside: marked as missing")]
+    assert [entry[2:] for entry in fitted(tmp_path, rows).observations.audit()] == [
+        ("-9999", "cell set aside: marked as missing")
+    ]
     assert fitted(tmp_path, rows, missing={"width": []}).observations.values["width"][0] == -9999
-    assert [placeholders.from_text(text) for text in ("-9,9", "-9, 9", "0; NA", "-9,-99")] == [["-9,9"], ["-9", "9"], ["0", "NA"], ["-9", "-99"]]
+    assert [placeholders.from_text(text) for text in ("-9,9", "-9, 9", "0; NA", "-9,-99")] == [
+        ["-9,9"],
+        ["-9", "9"],
+        ["0", "NA"],
+        ["-9", "-99"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -201,7 +215,16 @@ def test_a_classified_table_comes_back_whole(tmp_path):
     (path := tmp_path / "cases.csv").write_text("\n".join(lines))
     study = measured([-1, 100, 200], "g")
     frame = classifier.classify_table(study, "S", path)
-    assert [*frame.columns] == ["id", "Mass (g)", "decision (as given)", "note", "decision", "remark", "P(Low)", "P(High)"]
+    assert [*frame.columns] == [
+        "id",
+        "Mass (g)",
+        "decision (as given)",
+        "note",
+        "decision",
+        "remark",
+        "P(Low)",
+        "P(High)",
+    ]
     assert frame["id"].tolist() == ["007", "", "008"]
     table = classifier.read_table(path)
     assert "".join(case_files.csv_parts(table, case_tables.decisions(study, "S", table))).splitlines()[1:] == [

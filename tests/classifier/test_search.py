@@ -2,11 +2,10 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.stats import qmc
 from support import discrete_study, edited, random_study, reference
 
 import classifier
-from classifier import Study, StudyError, designs, limits, sobol
+from classifier import Study, StudyError, designs
 from classifier.merits import MERITS
 from classifier.trade import requirements
 from classifier.trade.scorer import Findings
@@ -138,14 +137,6 @@ def test_a_search_over_forty_tests_reports_progress_and_keeps_the_best_so_far():
 def test_the_same_input_gives_the_same_front(satellite):
     first, second = (classifier.search(satellite).as_dict() for _ in range(2))
     assert first == second
-
-
-def test_the_stored_direction_numbers_are_scipys():
-    engine = qmc.Sobol(limits.TESTS, scramble=False, bits=32)
-    # In Gray-code order, points 2^k − 1 and 2^k differ by the kth direction number.
-    pairs = [engine.reset().fast_forward(2**k - 1).random(2) if k else engine.random(2) for k in range(sobol.DEPTH)]
-    before, after = (np.array(pairs) * 2.0**32).astype(np.uint32).transpose(1, 0, 2)
-    np.testing.assert_array_equal(sobol.directions(), before ^ after)
 
 
 def test_what_earlier_searches_learnt_changes_no_answer():

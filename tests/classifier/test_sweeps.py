@@ -49,6 +49,9 @@ def test_the_loosest_tolerance_stops_at_the_first_failure_though_a_looser_one_pa
     assert product(0.7) > 0.305 > product(0.6)
     assert loosest < 0.6
     assert min(map(product, np.linspace(0, loosest, 60))) >= 0.305 > product(loosest + 0.005)
+    beyond = tolerances.loosest(study, "Looser").each["Length"].beyond
+    assert 0.6 < beyond.tightest < 0.7 < beyond.loosest
+    assert product(beyond.tightest) >= 0.305 > product(beyond.tightest - 0.005)
 
 
 def test_bins_are_called_coarse_only_when_a_perfect_sensor_would_gain_nothing(satellite):

@@ -107,7 +107,9 @@ def test_rows_that_repeat_by_chance_are_new_and_spread_over_the_folds():
     assert weights(grown, "t0") == pytest.approx(1202, abs=0.2)
 
 
-@pytest.mark.parametrize("spell", [lambda rows: rows, lambda rows: rows.apply(lambda x: x > 0 if x.name != "label" else x)])
+@pytest.mark.parametrize(
+    "spell", [lambda rows: rows, lambda rows: rows.apply(lambda x: x > 0 if x.name != "label" else x)]
+)
 def test_copies_of_noise_score_at_chance(spell):
     scores = [
         classifier.fit(shuffled(pd.concat([spell(gaussian_rows(30, seed, tests=20, gap=0))] * 4)), "label").held_out
@@ -129,8 +131,11 @@ def test_ten_rows_taught_to_two_hundred_fitted_make_210_all_scored(stored):
 
 
 def test_values_past_the_edges_widen_the_bins(satellite):
-    rows = rows_from(satellite, 50).assign(**{"Power": 5000})
-    before, after = satellite.test("Power"), classifier.learn(satellite, rows, "class", worth=10).test("Power")
+    rows = rows_from(satellite, 50).assign(**{"Average power": 5000})
+    before, after = (
+        satellite.test("Average power"),
+        classifier.learn(satellite, rows, "class", worth=10).test("Average power"),
+    )
     assert after.edges[:-1] == before.edges
     assert after.edges[-1] > 5000
     assert sum(each[-1] for each in after.histograms.values()) == 50
@@ -163,7 +168,9 @@ def test_a_class_in_one_group_says_why_it_scores_nothing():
 def test_a_table_that_lacks_a_class_or_a_test_is_scored_on_what_it_has(vending):
     rows = rows_from(vending, 6000).query("`class` != 'Slug'").drop(columns="Material")
     with pytest.warns(UserWarning, match='no column for "Material".*no rows of "Slug"'):
-        result = classifier.validate(vending, "Mechanical", rows.rename(columns={"Weight": "w"}), "class", columns={"Weight": "w"})
+        result = classifier.validate(
+            vending, "Mechanical", rows.rename(columns={"Weight": "w"}), "class", columns={"Weight": "w"}
+        )
     expected = classifier.evaluate(vending, {"Weight": "Mechanical", "Diameter error": "Mechanical"})
     assert np.isnan(result.matrix[1]).all()
     np.testing.assert_allclose(result.matrix[::2], expected.matrix[::2], atol=0.03)

@@ -129,6 +129,6 @@ def test_a_demand_met_by_calling_everything_a_weapon_is_called_out(satellite):
         satellite, "set_entry", "requirements", "least_detection", value="95%", **{"class": "Orbital weapon"}
     )
     assert not verdicts.crying_wolf(found := classifier.search(study))
-    assert f"{100 * found.choice.detection[0]:.3g}% of the time" in verdicts.achieved(found)
+    assert f"detection is {found.choice.detection[0]:.4f} for Orbital weapon" in verdicts.achieved(found)
     study = edited(study, "set_number", "classes", "Orbital weapon", "miss_cost", value=2)
     assert "calling 100% of all other objects Orbital weapon" in verdicts.crying_wolf(classifier.search(study))

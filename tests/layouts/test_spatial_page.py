@@ -96,7 +96,7 @@ def test_a_file_read_another_way_does_not_show_the_earlier_result(tmp_path):
     analysis = with_points(field_points(40), tmp_path)
     view = {"points": {"file": "copy.csv", "sha256": analysis.study.points.sha256}}
     assert "Held-out error" in controls.serialised(points.own_points(analysis, view))
-    view[points.uploads.key(view, "points", "header")] = "no"
+    view[points.uploads.key(view, "points", "header")] = "none"
     assert "Held-out error" not in controls.serialised(points.own_points(analysis, view))
 
 
