@@ -1,6 +1,6 @@
 // Exports. The server lays a figure out, and Plotly draws it here, so no other program is needed.
 (() => {
-  const PNG_SCALE = 300 / 96;
+  const PNG_DPI = 300, PNG_SCALE = PNG_DPI / 96;
   let offered, fontStyle, plotlyLoading;
 
   const dataUrl = (blob) => new Promise((done) => {
@@ -30,13 +30,35 @@
     return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, width, height, scale });
   }
 
+  function crc32(bytes) {
+    let crc = ~0;
+    for (const byte of bytes) {
+      crc ^= byte;
+      for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+    }
+    return ~crc >>> 0;
+  }
+
+  // A canvas writes no resolution, and a word processor would then place the picture at three times its size.
+  function withResolution(png) {
+    const HEADER_BYTES = 33, perMetre = Math.round(PNG_DPI / 0.0254);
+    const chunk = new Uint8Array(21), fields = new DataView(chunk.buffer);
+    fields.setUint32(0, 9); // The length of the data.
+    chunk.set(new TextEncoder().encode("pHYs"), 4);
+    fields.setUint32(8, perMetre);
+    fields.setUint32(12, perMetre);
+    fields.setUint8(16, 1); // The unit is the metre.
+    fields.setUint32(17, crc32(chunk.subarray(4, 17)));
+    return new Blob([png.slice(0, HEADER_BYTES), chunk, png.slice(HEADER_BYTES)], { type: png.type });
+  }
+
   async function png(svg) {
     const image = new Image();
     image.src = await dataUrl(new Blob([svg], { type: "image/svg+xml" }));
     await image.decode();
-    const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
+    const canvas = new OffscreenCanvas(Math.round(image.width * PNG_SCALE), Math.round(image.height * PNG_SCALE));
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-    return canvas.convertToBlob();
+    return withResolution(await canvas.convertToBlob());
   }
 
   async function picture(plot, format) {

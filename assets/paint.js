@@ -1,4 +1,14 @@
 // Dragging histograms. A plot inside [data-paint] has one action for each row; see figures/histograms.py.
+const REPAINT_PATIENCE = 600; // Milliseconds for which a stroke stays drawn while its repaint is on the way.
+
+// An edit can leave the figure as it was, as when the only bar is lowered. No repaint then comes to undo the stroke.
+function drawBarsAsStudied(plot) {
+  if (!plot.isConnected || !plot.data) return;
+  const [{ y: drawn, customdata: probabilities }] = plot.data;
+  const heights = probabilities.map((probability) => probability * plot.layout.meta.scale);
+  if (heights.some((height, bar) => Math.abs(height - drawn[bar]) > 1e-9)) Plotly.restyle(plot, { y: [heights] }, [0]);
+}
+
 addEventListener("pointerdown", (down) => {
   const host = down.target.closest?.("[data-paint]");
   if (!host || down.button !== 0 || !down.target.matches(".nsewdrag")) return;
@@ -13,11 +23,13 @@ addEventListener("pointerdown", (down) => {
     y: between(yaxis.range, (box.bottom - event.clientY) / box.height),
   });
 
-  const actions = JSON.parse(host.dataset.paint), strokes = new Map(), before = [...plot.data[0].y], heights = [...before];
+  const actions = JSON.parse(host.dataset.paint), strokes = new Map(), heights = [...plot.data[0].y];
   let last = locate(down), frame = 0;
   if (Math.round(last.x) < 0 || Math.round(last.x) >= bars) return;
   const row = clamp(-Math.floor(last.y + (1 - fill) / 2), 0, actions.length - 1);
-  const draw = (values) => Plotly.restyle(plot, { y: [[...values]] }, [0]);
+  const draw = () => Plotly.restyle(plot, { y: [[...heights]] }, [0]);
+  // If another stroke has begun, the end of that one settles the bars.
+  const settle = () => host.hasPointerCapture(down.pointerId) || drawBarsAsStudied(plot);
 
   function move(event) {
     // A quick sweep skips bars, which take their height from the line between two positions.
@@ -29,17 +41,17 @@ addEventListener("pointerdown", (down) => {
       strokes.set(bar, heights[row * bars + bar] / scale);
     }
     last = now;
-    frame ||= requestAnimationFrame(() => ((frame = 0), draw(heights)));
+    frame ||= requestAnimationFrame(() => ((frame = 0), draw()));
   }
 
   const stop = new AbortController(), { signal } = stop;
   async function finish(event) {
     stop.abort();
     cancelAnimationFrame(frame);
-    if (event.type !== "pointerup") return draw(before);
+    if (event.type !== "pointerup") return drawBarsAsStudied(plot);
     const beside = { isConnected: true, getClientRects: () => [box], getBoundingClientRect: () => ({ left: event.clientX, top: event.clientY, bottom: event.clientY + 12 }) };
     const answer = await tradespace.perform({ edit: { ...actions[row].edit, value: [...strokes] } }, beside);
-    if (!answer.changed) draw(before);
+    setTimeout(settle, answer.changed ? REPAINT_PATIENCE : 0);
   }
 
   host.setPointerCapture(down.pointerId);

@@ -12,31 +12,51 @@ from classifier.sensors import AdditiveKind
 from classifier.study import Sensor, Study, Test
 
 
+class Numeral(str):
+    """A number as it is shown. It keeps its value, so that in a table's cell it reaches a spreadsheet as a number."""
+
+    value: float
+
+
+def numeral(value: float, text: str) -> Numeral:
+    shown = Numeral(text.replace("-", "−"))
+    shown.value = float(value)
+    return shown
+
+
+def general(value: float, figures: int = 6) -> str:
+    """Without trailing zeros."""
+    return numeral(value, f"{value:.{figures}g}")
+
+
 def significant(value: float, figures: int = 3) -> str:
     if math.isnan(value):
-        return "–"
+        return numeral(value, "–")
     text = f"{value:#.{figures}g}".rstrip(".") if 1e-4 <= abs(value) < 10**figures else f"{value:.{figures - 1}e}"
-    return "0" if value == 0 else text.replace("e-0", "e-").replace("-", "−")
+    return numeral(value, "0" if value == 0 else text.replace("e-0", "e-"))
 
 
 def probability(value: float) -> str:
     """Three decimals, without rounding a possible event to zero or an uncertain one to one."""
     if math.isnan(value):
-        return "–"
+        return numeral(value, "–")
     if 0 < abs(value) < 5e-4:
-        return f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
+        return numeral(value, f"{value:.0e}".replace("e-0", "e-"))
     if 0.9995 <= value < 1 - 1e-12:
-        return ">0.999"
-    return "0" if value == 0 else f"{value:.3f}".replace("-", "−")
+        return numeral(value, ">0.999")
+    return numeral(value, "0" if value == 0 else f"{value:.3f}")
 
 
 def change(value: float) -> str:
     """A signed difference of probabilities. Less than 1e-12 is rounding."""
-    return "0" if abs(value) < 1e-12 else ("+" if value > 0 else "−") + probability(abs(value))
+    if abs(value) < 1e-12:
+        return numeral(0, "0")
+    size = probability(abs(value))
+    return numeral(value, ("+" if value > 0 else "−") + ("1.000" if size.startswith(">") else size))
 
 
 def amount(value: float) -> str:
-    return f"{value:,.10g}".replace("-", "−")
+    return numeral(value, f"{value:,.10g}")
 
 
 def cost(study: Study, value: float) -> str:
@@ -48,7 +68,7 @@ def cost_label(study: Study) -> str:
 
 
 def percent(value: float) -> str:
-    return f"{100 * value:.3g}%" if value < 0.9995 or value >= 1 - 1e-12 else ">99.9%"
+    return numeral(value, f"{100 * value:.3g}%" if value < 0.9995 or value >= 1 - 1e-12 else ">99.9%")
 
 
 def merit_value(value: float) -> str:
@@ -111,6 +131,7 @@ def with_unit(test: Test) -> str:
 
 
 def shortened(text: str, most: int) -> str:
+    """For a text that stands alone. Names that stand together need `lettering.abbreviated`, to stay distinct."""
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
 

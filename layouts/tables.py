@@ -13,6 +13,13 @@ from layouts import formats
 Value = str | float
 
 
+def number_in(value: Value) -> float | None:
+    """None for text, even a name such as "10"."""
+    if isinstance(value, formats.Numeral):
+        return value.value
+    return None if isinstance(value, str) else value
+
+
 @dataclass(frozen=True)
 class Table:
     header: Sequence[str]
@@ -35,7 +42,7 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """For each column, whether it holds numbers."""
-        return [any(not isinstance(row[column], str) for row in self.rows) for column in range(len(self.header))]
+        return [any(number_in(row[column]) is not None for row in self.rows) for column in range(len(self.header))]
 
     def shown(self) -> list[list[str]]:
         """The rows as text for reading. A column's numbers share their number of decimals."""
@@ -86,9 +93,10 @@ def _readable(column: list[Value], decimals: int | None) -> list[str]:
 
 def spreadsheet_cell(value: Value) -> str:
     """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    if not isinstance(value, str):
-        return "" if math.isnan(value) else f"{value:.15g}"
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    if (number := number_in(value)) is not None:
+        return "" if math.isnan(number) else f"{number:.15g}"
+    text = str(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 _LATEX = {

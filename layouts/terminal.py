@@ -1,5 +1,6 @@
 """Results as tables for the command line."""
 
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -17,6 +18,7 @@ from classifier.result import Result
 from classifier.spatial.rates import RATES
 from layouts import formats
 from layouts.figures.base import Figure
+from layouts.table_pieces import GAP, pieces
 from layouts.tables import Table
 
 if TYPE_CHECKING:
@@ -26,22 +28,30 @@ if TYPE_CHECKING:
     from classifier.spatial.request import Answer
 
 _MOST_AUDITED = 30
+_PIPED_WIDTH = 100
+
+
+def _width() -> int:
+    return shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
 
 
 def say(text: str, style: str = "") -> None:
-    Console(soft_wrap=True).print(Text(text, style))
+    """Piped, a paragraph stays on one line, where a search finds any of its phrases."""
+    console = Console(width=_width())
+    console.print(Text(text, style), soft_wrap=not console.is_terminal)
 
 
 def show(table: Table) -> None:
-    """At its natural width: a number is never cut short to fit."""
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, numeric in zip(table.header, table.numeric, strict=True):
-        drawn.add_column(Text(name), justify="right" if numeric else "left")
-    for row in table.shown():
-        drawn.add_row(*map(Text, row))
-    console = Console(width=100_000)
-    console.print(drawn)
-    console.print()
+    for piece in pieces(table, _width()):
+        drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, GAP - 1, 0, 0))
+        for name, numeric, width in zip(piece.header, piece.numeric, piece.widths, strict=True):
+            drawn.add_column(Text(name), justify="right" if numeric else "left", max_width=width, overflow="fold")
+        for row in piece.rows:
+            drawn.add_row(*map(Text, row))
+        # The piece already fits if it can. In a terminal that is too narrow for it, Rich would cut numbers short.
+        console = Console(width=100_000)
+        console.print(drawn)
+        console.print()
 
 
 def figure(drawn: Figure) -> None:

@@ -12,6 +12,7 @@ INK, MUTED, RULE, GRID, ACCENT = "#17212b", "#55626f", "#c9d1d9", "#e9edf1", "#0
 FONTS = Path(__file__).parent.parent / "assets" / "fonts"
 FACES = {"Inter-Regular.otf": 400, "Inter-SemiBold.otf": 600}
 FONT = "Inter, Helvetica, Arial, sans-serif"
+FONT_SIZE = 12
 
 # After Okabe and Ito's, and Paul Tol's, palettes for colour-blind readers, darkened to carry white text.
 _DESIGN_COLOURS = ("#0067a5", "#b84a00", "#00775a", "#a23f78", "#7a6400", "#5a4fb0", "#4a5560")
@@ -74,13 +75,21 @@ _AXIS = {
 
 TEMPLATE: dict[str, Any] = {
     "layout": {
-        "font": {"family": FONT, "size": 12, "color": INK},
+        "font": {"family": FONT, "size": FONT_SIZE, "color": INK},
         "paper_bgcolor": "#fff",
         "plot_bgcolor": "#fff",
         "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
-        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "xref": "container",
+            "y": 0,
+            "yref": "container",
+            "yanchor": "bottom",
+            "maxheight": 1,  # The whole figure's. A legend that scrolls would be cut off in print.
+        },
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#fff", "bordercolor": RULE, "font": {"family": FONT, "color": INK}},
         "modebar": {"bgcolor": "rgba(255,255,255,0.8)", "color": MUTED, "activecolor": ACCENT},

@@ -46,5 +46,5 @@ def beside(analysis: Analysis, view: View) -> Any:
     """The chosen test's sensors, under the tabs that are about one test."""
     test = page.chosen_test(analysis.study, view)
     if test and page.chosen_tab(view) in page.TEST_TABS:
-        return sensors.sensors(analysis.study, test, _shown(analysis, test, view))
+        return sensors.sensors(analysis.study, test, _shown(analysis, test, view), analysis.sides)
     return None

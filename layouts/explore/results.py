@@ -9,13 +9,16 @@ from dash.development.base_component import Component
 from classifier.analysis import Analysis
 from classifier.merits import MERITS
 from classifier.result import Result
-from layouts import controls, formats, theme, verdicts
+from layouts import controls, formats, lettering, theme, verdicts
 from layouts.components import View, chip, exhibit, export_button, lead, note, row, side_chip
 from layouts.controls import button, edit
 from layouts.data import honesty
 from layouts.figures import matrices
 
 MOST_TABULATED = 7  # Classes whose three matrices fit side by side.
+
+# In ems: the three matrices' width on a 1280 px screen, what one class takes of it, and a line of a heading.
+_MATRICES_WIDTH, _CLASS_WIDTH, _HEADING_WIDTH = 74, 10, 10
 
 
 def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[Any]:
@@ -72,7 +75,9 @@ def _moved(name: str, result: Result, old: Result | None) -> Component | None:
 def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
     blocks: list[Component] = []
     classes = now[0].classes
-    for side, result, old in zip(analysis.sides, now, before, strict=True):
+    names_fit = max(map(lettering.width, classes)) <= min(_MATRICES_WIDTH - _CLASS_WIDTH * len(classes), 16)
+    headings = lettering.abbreviated(tuple(side.name for side in analysis.sides), _HEADING_WIDTH, 2)
+    for side, heading, result, old in zip(analysis.sides, headings, now, before, strict=True):
         moved = result.matrix - old.matrix if old and old.classes == classes else None
 
         def cell(i: int, j: int, result: Result = result, moved: Any = moved) -> Component:
@@ -84,10 +89,9 @@ def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result |
             )
 
         export = export_button(f"matrix {side.side.upper()}", "matrix", side=side.side)
-        title = [side_chip(analysis.study, side), html.H2(side.name, title=side.name), export]
-        blocks.append(
-            _block(title, matrix_table(f"matrix-{side.side}", classes, cell, named=not blocks), formats.basis(result))
-        )
+        title = [side_chip(analysis.study, side), html.H2(heading, title=side.name), export]
+        table = matrix_table(f"matrix-{side.side}", classes, cell, named=names_fit and not blocks)
+        blocks.append(_block(title, table, formats.basis(result)))
     gaps = now[0].matrix - now[1].matrix
     reach = matrices.difference_reach(gaps)
 
@@ -98,7 +102,17 @@ def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result |
 
     title = [html.H2("Difference, A − B"), export_button("the difference", "difference")]
     blocks.append(_block(title, matrix_table("matrix-difference", classes, gap), matrices.difference_provenance(*now)))
-    return html.Div(blocks, className="matrices")
+    return html.Div([html.Div(blocks, className="matrices"), None if names_fit else _key(classes)])
+
+
+def _class_chips(classes: Sequence[str]) -> list[Component]:
+    return [chip(str(i + 1), theme.class_colour(i), each) for i, each in enumerate(classes)]
+
+
+def _key(classes: Sequence[str]) -> Component:
+    """For names that are too long to stand beside their rows."""
+    entries = [html.Span([mark, name]) for mark, name in zip(_class_chips(classes), classes, strict=True)]
+    return html.Div([*entries, note("Rows are true classes, and columns decisions.")], className="class-key")
 
 
 def _block(title: list[Component], table: Component, provenance: str) -> Component:
@@ -109,18 +123,18 @@ def matrix_table(
     name: str, classes: Sequence[str], cell: Callable[[int, int], Component], named: bool = False
 ) -> Component:
     """Rows are the truth. Classes go by number and colour, and the named table is the key to the rest."""
-    chips = [chip(str(i + 1), theme.class_colour(i), each) for i, each in enumerate(classes)]
-    corner = html.Td("True ↓  Decided →" if named else "", className="corner")
+    chips, share = _class_chips(classes), {"width": f"{100 / len(classes):.1f}%"}
+    corner = html.Td("True\u00a0↓ Decided\u00a0→" if named else "", className="corner")
     rows = [
         html.Tr(
             [
-                html.Th([html.Span(each, title=each), chips[i]] if named else chips[i], scope="row"),
+                html.Th(html.Div([html.Span(each), chips[i]]) if named else chips[i], scope="row"),
                 *(cell(i, j) for j in range(len(classes))),
             ]
         )
         for i, each in enumerate(classes)
     ]
-    header = html.Thead(html.Tr([corner, *(html.Th(each, scope="col") for each in chips)]))
+    header = html.Thead(html.Tr([corner, *(html.Th(each, scope="col", style=share) for each in chips)]))
     return html.Table([header, html.Tbody(rows)], id=name, className="matrix named" if named else "matrix")
 
 

@@ -6,14 +6,14 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.designs import use_label
+from classifier.designs import ComparedDesign, use_label
 from classifier.edits.members import unused
 from classifier.readings import error_matrix
 from classifier.schema import Use
 from classifier.sensors import KINDS
 from classifier.study import Study, Suite, Test, suite_and_grade
 from layouts import controls, theme
-from layouts.components import heading, note, row, scrolling
+from layouts.components import heading, note, row, scrolling, side_chip
 from layouts.controls import button, command, edit, labelled, show
 from layouts.explore.page import grade_key
 from layouts.tables import Table
@@ -26,11 +26,13 @@ def sensor_path(test: Test, use: Use) -> tuple[str, ...]:
     return ("suites", suite, "sensors", test.name, *(() if grade is None else ("grades", grade)))
 
 
-def sensors(study: Study, test: Test, shown: Sequence[Use]) -> list[Any]:
+def sensors(study: Study, test: Test, shown: Sequence[Use], sides: Sequence[ComparedDesign]) -> list[Any]:
     by_suite = {suite_and_grade(use)[0]: use for use in shown}
     blocks = [
         html.Div(
-            _sensor(study, test, suite, by_suite[suite.name]) if suite.name in by_suite else _absent(test, suite),
+            _sensor(study, test, suite, by_suite[suite.name], sides)
+            if suite.name in by_suite
+            else _absent(test, suite),
             className="sensor",
             style={"borderColor": theme.design_colour(study, suite.name)},
         )
@@ -44,7 +46,23 @@ def _absent(test: Test, suite: Suite) -> Component:
     return heading(suite.name, button("Add a sensor", action, f"Add a sensor to {suite.name}", "quiet"))
 
 
-def _sensor(study: Study, test: Test, suite: Suite, use: Use) -> list[Any]:
+def _users(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]) -> list[Component]:
+    """Which of the compared designs a change to this sensor would reach, and which use another of its grades."""
+    suite, lines = suite_and_grade(shown)[0], []
+    for side in sides:
+        use = side.uses.get(test.name)
+        if use == shown:
+            lines.append(html.P([side_chip(study, side), " uses this sensor."], className="note"))
+        elif use is not None and suite_and_grade(use)[0] == suite:
+            grade = suite_and_grade(use)[1]
+            label = f"Show the grade that {side.side.upper()} uses"
+            switch = button("Show it", show(**{grade_key(suite, test.name): grade or ""}), label, "quiet")
+            words = f" uses the grade {grade or 'Standard'}, not this one."
+            lines.append(html.P([side_chip(study, side), words, switch], className="caution"))
+    return lines or [note("Neither A nor B uses this sensor.")]
+
+
+def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[ComparedDesign]) -> list[Any]:
     sensor, path, who = study.sensor(test.name, use), sensor_path(test, use), use_label(use)
     kind, grade, base = sensor.kind, suite_and_grade(use)[1], sensor_path(test, suite.name)
     kinds = {name: each.label for name, each in KINDS.items() if each.continuous == test.continuous}
@@ -72,6 +90,7 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use) -> list[Any]:
         controls.choice(f"Grade of {suite.name}", grade_key(suite.name, test.name), grades, grade or "")
         if len(grades) > 1
         else None,
+        html.Div(_users(study, test, use, sides), className="users"),
         row(
             controls.text(
                 f"Name of the {suite.name} grade",

@@ -8,9 +8,13 @@ import numpy as np
 
 from classifier.arrays import Floats
 from layouts import formats, theme
+from layouts.figures.fitting import Fitted, Names, depth, fitted, wrapped
 from layouts.tables import Table
 
 Json = dict[str, Any]
+
+# The least width, in pixels, that assets/pages.css leaves a plot with half of a card, or with all of it.
+HALF_WIDTH, FULL_WIDTH = 430, 630
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,20 @@ class Figure:
     table: Table
     traces: Sequence[Json] = ()
     layout: Json = field(default_factory=dict)
-    height: int = 340  # In pixels, at a page's width.
+    least_height: int = 340  # In pixels. Long names can add to it.
+    least_width: int = HALF_WIDTH  # On the screen, where the text is fitted without knowing the window's size.
+
+    def fitted_to(self, width: int) -> Fitted:
+        layout = {"template": theme.TEMPLATE, "showlegend": False, **self.layout}
+        return fitted(self.traces, layout, width, self.least_height)
+
+    @property
+    def height(self) -> int:
+        return self.fitted_to(self.least_width).height
 
     def plot(self) -> Json:
-        return {"data": list(self.traces), "layout": {"template": theme.TEMPLATE, "showlegend": False, **self.layout}}
+        on_screen = self.fitted_to(self.least_width)
+        return {"data": on_screen.traces, "layout": on_screen.layout}
 
     @property
     def config(self) -> Json:
@@ -52,12 +66,11 @@ SIZES = {
 
 def printable(figure: Figure, size: Size, titled: bool = True) -> Json:
     """A plot of fixed size with only vector marks. In a report, a caption takes the title's place."""
-    plot, heading = figure.plot(), 0
-    title, note = formats.wrapped(figure.title, size.width // 9), formats.wrapped(figure.note, size.width // 6 - 4)
-    if titled:
-        heading = 20 * title.count("<br>") + 15 * note.count("<br>") + 56
-    height, margin = max(figure.height + heading, size.least_height), plot["layout"].get("margin", {})
-    layout = plot["layout"] | {
+    plot = figure.fitted_to(size.width)
+    title, note = wrapped(figure.title, 0.95 * size.width - 16, 15), wrapped(figure.note, size.width - 16, 11)
+    heading = round(depth(title, 15) + depth(note, 11)) + 22 if titled else 0
+    height, margin = max(plot.height + heading, size.least_height), plot.layout.get("margin", {})
+    layout = plot.layout | {
         "width": size.width,
         "height": height,
         "margin": margin | {"t": margin.get("t", 8) + heading},
@@ -73,7 +86,7 @@ def printable(figure: Figure, size: Size, titled: bool = True) -> Json:
         }
         subtitle = {"text": note, "font": {"size": 11, "color": theme.MUTED}}
         layout["title"] = {"text": title, "font": {"size": 15, "weight": 600}, "subtitle": subtitle, **place}
-    traces = [_as_bars(trace) if trace["type"] == "heatmap" else trace for trace in plot["data"]]
+    traces = [_as_bars(trace) if trace["type"] == "heatmap" else trace for trace in plot.traces]
     return {"data": traces, "layout": layout | {"meta": {"scale": size.printed / size.width}}}
 
 
@@ -141,17 +154,16 @@ def axis(title: str, **settings: Any) -> Json:
     return {"title": {"text": formats.plain(title)}, **settings}
 
 
-def labelled_axis(title: str, labels: Sequence[str], downward: bool = False, width: int = 26, **settings: Any) -> Json:
-    """Names at positions 0, 1, …, so that a name such as "10" is not taken for a number."""
+def labelled_axis(title: str, labels: Sequence[str], downward: bool = False, width: int = 32, **settings: Any) -> Json:
+    """Names at positions 0, 1, …, so that a name such as "10" is not taken for a number.
+
+    The names of rows wrap at `width` percent of the figure's width.
+    """
     ends = [-0.5, len(labels) - 0.5]
-    lines = 1 if len(labels) > 12 else 3
     return axis(
         title,
         tickvals=list(range(len(labels))),
-        ticktext=[
-            formats.plain(formats.shortened(label, width)) if lines == 1 else formats.wrapped(label, width, lines)
-            for label in labels
-        ],
+        names=Names(tuple(labels), width / 100),
         range=ends[::-1] if downward else ends,
         showgrid=False,
         fixedrange=True,

@@ -11,14 +11,16 @@ from classifier.analysis import Analysis
 from classifier.arrays import Floats
 from classifier.study import suite_and_grade
 from classifier.trade import tolerances
-from layouts import formats, theme
-from layouts.figures.base import Figure, Json, axis, label, rule, scatter
+from layouts import lettering, theme
+from layouts.figures.base import FULL_WIDTH, Figure, Json, axis, label, rule, scatter
+from layouts.figures.fitting import broken, depth
 from layouts.figures.subject import with_sensors
 from layouts.figures.tolerances import error_label
 from layouts.tables import Table, Value
 
-_MOST_PANELS, _MOST_ACROSS = 16, 4
-_FILLED = 0.48  # The share of a row that its plots take. The rest is for their titles and axes.
+_MOST_PANELS = 16
+_PLOT_HEIGHT, _AXIS_HEIGHT = 70, 60  # In pixels. The axis has room for a title of two lines.
+_TITLES_ROOM, _TITLE_SIZE = 35, 11  # In ems for a whole row, at the narrowest export; and in pixels.
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,12 @@ class _Panel:
 
     number: int
     count: int
+    across: int
+    title_height: float
 
     @property
-    def across(self) -> int:
-        return min(_MOST_ACROSS, self.count)
+    def row_height(self) -> float:
+        return self.title_height + _PLOT_HEIGHT + _AXIS_HEIGHT
 
     @property
     def down(self) -> int:
@@ -43,12 +47,13 @@ class _Panel:
 
     def axes(self, x_title: str, y_title: str, x_range: list[float]) -> Json:
         row, column = divmod(self.number, self.across)
-        pitch = 1 / (self.down - 1 + _FILLED)
+        filled = _PLOT_HEIGHT / self.row_height
+        pitch = 1 / (self.down - 1 + filled)
         x = axis(x_title, domain=[column / self.across + 0.015, (column + 1) / self.across - 0.025], range=x_range)
         x["title"] |= {"standoff": 2, "font": {"color": theme.MUTED}}
         y = axis(
             y_title if (row, column) == (self.down // 2, 0) else "",
-            domain=[max(1 - (row + _FILLED) * pitch, 0), 1 - row * pitch],
+            domain=[max(1 - (row + filled) * pitch, 0), 1 - row * pitch],
             matches="y" if self.number else None,
             showticklabels=not column,
         )
@@ -60,7 +65,7 @@ class _Panel:
 
     def title(self, text: str) -> Json:
         place = {"xref": f"x{self.tag} domain", "yref": f"y{self.tag} domain", "yanchor": "bottom"}
-        return label(formats.wrapped(text, 16, 2), 0.5, 1, font={"weight": 600}, **place)
+        return label(text, 0.5, 1, font={"weight": 600, "size": _TITLE_SIZE}, **place)
 
     def traces(self, curve: tolerances.Curve, values: Floats, colour: str) -> list[Json]:
         order, axes = np.argsort(curve.levels), {"xaxis": f"x{self.tag}", "yaxis": f"y{self.tag}"}
@@ -73,19 +78,29 @@ class _Panel:
         ]
 
 
+def _titles(tests: tuple[str, ...]) -> tuple[list[str], int]:
+    """Each plot's title, and the number of plots across, which is fewer for long names."""
+    short = all(len(lettering.lines(test, _TITLES_ROOM / 4)) <= 2 for test in tests)
+    across = min(len(tests), 4 if short else 3)
+    room = _TITLES_ROOM / across
+    return [broken(lettering.lines(name, room)) for name in lettering.abbreviated(tests, room, 3)], across
+
+
 def curves(analysis: Analysis, design: Any = "a") -> Figure:
     study, about = analysis.study, with_sensors(analysis, design)
     uses, measure, found = about.uses, about.label, analysis.swept(tolerances.curves, about.uses)
     values = {curve.test: np.array([about.measure.of(each) for each in curve.results]) for curve in found}
     shown = sorted(found, key=lambda curve: -np.ptp(values[curve.test]))[:_MOST_PANELS]
     short = about.measure.name.replace("_", " ").capitalize()  # The title names the class.
+    titles, across = _titles(tuple(curve.test for curve in shown))
+    title_height = max(depth(title, _TITLE_SIZE) for title in titles)
     traces: list[Json] = []
-    layout: Json = {"annotations": [], "shapes": [], "showlegend": True, "margin": {"t": 34}}
+    layout: Json = {"annotations": [], "shapes": [], "showlegend": True, "margin": {"t": title_height + 6}}
     for number, curve in enumerate(shown):
-        panel, suite = _Panel(number, len(shown)), suite_and_grade(uses[curve.test])[0]
+        panel, suite = _Panel(number, len(shown), across, title_height), suite_and_grade(uses[curve.test])[0]
         traces += panel.traces(curve, values[curve.test], theme.design_colour(study, suite))
         layout |= panel.axes(error_label(study, uses, curve.test), short, curve.levels[[0, -1]].tolist())
-        layout["annotations"].append(panel.title(curve.test))
+        layout["annotations"].append(panel.title(titles[number]))
         if about.required is not None:
             layout["shapes"].append(rule(about.required, xref=f"x{panel.tag} domain", yref=f"y{panel.tag}"))
     rows: list[list[Value]] = [
@@ -102,7 +117,8 @@ def curves(analysis: Analysis, design: Any = "a") -> Figure:
         Table(["Test", "Measure", "Error", measure], rows),
         traces,
         layout,
-        40 + 145 * panel.down + 40 * (panel.down == 1),
+        round(30 + panel.row_height * panel.down),
+        FULL_WIDTH,
     )
 
 

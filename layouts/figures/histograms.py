@@ -15,6 +15,7 @@ from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.tables import Table, Value
 
 _FILL = 0.8  # The share of its row that a histogram may take.
+_LEAST_WIDTH = 500  # In pixels, beside the sensors.
 
 
 def stacked(probabilities: Floats, names: Sequence[str], colours: Sequence[str], highest: float) -> tuple[Json, Json]:
@@ -32,7 +33,7 @@ def stacked(probabilities: Floats, names: Sequence[str], colours: Sequence[str],
         "hovertemplate": "%{customdata:.2%}<extra></extra>",
         "showlegend": False,
     }
-    y_axis = labelled_axis("", names, width=16, ticks="", showline=False) | {
+    y_axis = labelled_axis("", names, width=24, ticks="", showline=False) | {
         "tickvals": [0.4 - row for row in range(rows)],
         "range": [0.98 - rows, 0.98],
         "minor": {"tickvals": [-row for row in range(rows)], "showgrid": True, "gridcolor": theme.RULE},
@@ -45,7 +46,11 @@ def bar_labels(probabilities: Floats, heights: Floats) -> list[Json]:
     rows, bars = probabilities.shape
     texts = [f"{p:.0%}" if p >= 0.005 or p == 0 else "&lt;1%" for p in probabilities.ravel().tolist()]
     tops = scatter(list(range(bars)) * rows, (heights - np.arange(rows)[:, None]).ravel(), mode="text", text=texts)
-    return [tops | {"textposition": "top center", "hoverinfo": "skip", "cliponaxis": False}] if bars <= 14 else []
+    style = {
+        "textposition": "top center",
+        "textfont": {"size": theme.FONT_SIZE if bars <= 8 else 10 if bars <= 11 else 9},
+    }
+    return [tops | style | {"hoverinfo": "skip", "cliponaxis": False}] if bars <= 14 else []
 
 
 def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
@@ -77,7 +82,13 @@ def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
     numbers = Table(["Class", "Distribution", *test.reading_labels, "no reading"], rows)
     height = 70 + len(classes) * max(50, min(120, 305 // len(classes)))
     return Figure(
-        f"{test.name}: histograms by class", note, numbers, [bars, *lines, *bar_labels(true, tops)], layout, height
+        f"{test.name}: histograms by class",
+        note,
+        numbers,
+        [bars, *lines, *bar_labels(true, tops)],
+        layout,
+        height,
+        _LEAST_WIDTH,
     )
 
 
@@ -90,14 +101,12 @@ def _as_read(study: Study, use: Use, heights: Floats, first: int) -> Json:
     suite = suite_and_grade(use)[0]
     dash = theme.DASHES[theme.design_position(study, suite) % len(theme.DASHES)]
     line = {"color": theme.design_colour(study, suite), "width": 1.5, "shape": "hv", "dash": dash}
-    return scatter(x, y, f"Readings: {formats.shortened(use_label(use), 40)}", line=line, hoverinfo="skip")
+    return scatter(x, y, f"Readings: {use_label(use)}", line=line, hoverinfo="skip")
 
 
 def _states_axis(test: Test) -> Json:
     if not test.edges:
-        return labelled_axis(
-            test.name, test.state_labels, width=max(8, 75 // test.size) if test.size <= 12 else 16, ticks=""
-        )
+        return labelled_axis(test.name, test.state_labels, ticks="")
     # Bins are drawn equally wide, so that very uneven ones stay readable and can be dragged.
     every = math.ceil(len(test.edges) / 14)
     ticks = {bar - 0.5: f"{edge:.6g}".replace("-", "−") for bar, edge in enumerate(test.edges) if bar % every == 0}

@@ -10,7 +10,7 @@ from classifier.designs import ComparedDesign
 from classifier.merits import MERITS
 from classifier.result import Result
 from layouts import formats, theme
-from layouts.figures.base import Figure, Json, heatmap, labelled_axis
+from layouts.figures.base import FULL_WIDTH, Figure, heatmap, labelled_axis
 from layouts.tables import Table, Value
 
 CORNER = "True class (rows), decision (columns)"
@@ -76,14 +76,15 @@ def _matrix(
     if count <= _MOST_NUMBERED:
         cells |= {"text": texts, "texttemplate": "%{text}"}
         cells |= {"textfont": {"color": theme.INK}} if scale is theme.DIFFERENCE_SCALE else {}
-    small: Json = {"tickfont": {"size": 9}} if count > 12 else {}
     layout = {
-        "xaxis": labelled_axis("Decision", classes, width=18 if count > 12 else 15, ticks="", showline=False, **small),
-        "yaxis": labelled_axis("True class", classes, downward=True, width=22, ticks="", showline=False, **small),
+        "xaxis": labelled_axis("Decision", classes, ticks="", showline=False),
+        "yaxis": labelled_axis(
+            "True class", classes, downward=True, width=26 if count > 12 else 30, ticks="", showline=False
+        ),
         "barmode": "overlay",
     }
     table = Table.of_grid(CORNER, classes, classes, values)
-    return Figure(title, note, table, [cells], layout, height=max(90 + 42 * min(count, 6), 110 + 12 * count))
+    return Figure(title, note, table, [cells], layout, 90 + 42 * min(count, 6), FULL_WIDTH)
 
 
 def merits(results: Sequence[Result], predictions: Sequence[Result], names: Sequence[str]) -> Figure:

@@ -22,7 +22,7 @@ def operating(analysis: Analysis, of_class: str) -> Figure:
         x, y = [float(each.false_alarm[at]) for each in results], [float(each.detection[at]) for each in results]
         line, texts = {"color": colours[position], "dash": theme.DASHES[position]}, [f"{each:.3g}" for each in factors]
         traces += [
-            scatter(x, y, formats.shortened(side_name(side), 40), line=line, text=texts, hovertemplate=_HOVER),
+            scatter(x, y, side_name(side), line=line, text=texts, hovertemplate=_HOVER),
             scatter([x[middle]], [y[middle]], "" if position else "At the stated miss cost", "markers", **dot),
         ]
         rows += [[side_name(side), *values] for values in zip(factors.tolist(), x, y, strict=True)]

@@ -6,7 +6,7 @@ from typing import Any
 from classifier.analysis import Analysis
 from classifier.trade import doubt
 from layouts import formats, theme
-from layouts.figures.base import Figure, Json, axis, bars, labelled_axis, rule
+from layouts.figures.base import FULL_WIDTH, Figure, Json, axis, bars, labelled_axis, rule
 from layouts.figures.subject import subject
 from layouts.tables import Table, Value
 
@@ -38,9 +38,8 @@ def tornado(analysis: Analysis, design: Any = "a") -> Figure:
         f"{study.doubt.worse:g} times smaller and larger. {about.provenance([stated])}"
     )
     table = Table.of_grid("Doubt", labels, ["Down", "Up"], [(each.low, each.high) for each in swings])
-    return Figure(
-        f"What moves the result of {about.name} most", note, table, traces, layout, 110 + 19 * max(len(shown), 5)
-    )
+    title = f"What moves the result of {about.name} most"
+    return Figure(title, note, table, traces, layout, 110 + 19 * max(len(shown), 5), FULL_WIDTH)
 
 
 def has_errors(analysis: Analysis, designs: Sequence[Any] = "ab") -> bool:

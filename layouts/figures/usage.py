@@ -9,7 +9,7 @@ from classifier.result import Result
 from classifier.study import Study, suite_and_grade
 from classifier.trade.found import Found
 from layouts import formats, theme
-from layouts.figures.base import Figure, Json, labelled_axis, scatter
+from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.figures.front import listed, selecting, selection
 from layouts.tables import Table, Value
 
@@ -41,9 +41,7 @@ def _sensor_marks(study: Study, found: Found, shown: Sequence[Result], tests: li
             "hovertemplate": "%{y}: %{text}<extra></extra>",
             "customdata": [selecting(found, shown[column]) for column, _ in places],
         }
-        name = (
-            formats.shortened(names[0], 40) if len({*names}) == 1 else f"{formats.shortened(suite, 30)}, another grade"
-        )
+        name = names[0] if len({*names}) == 1 else f"{suite}, another grade"
         x, y = [column for column, _ in places], [tests.index(test) for _, test in places]
         traces.append(scatter(x, y, name, "markers", marker=marker, **hover))
     return traces
@@ -57,8 +55,14 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
     tests = [*dict.fromkeys(test for each in shown for test in each.design)]
     traces = _sensor_marks(study, found, shown, tests)
     every, at = math.ceil(len(shown) / 14), shown.index(chosen)
-    across = labelled_axis(f"{formats.cost_label(study)} of each design", [formats.amount(each.cost) for each in shown])
-    across |= {key: across[key][::every] for key in ("tickvals", "ticktext")}
+    across = axis(
+        f"{formats.cost_label(study)} of each design",
+        tickvals=list(range(0, len(shown), every)),
+        ticktext=[formats.amount(each.cost) for each in shown[::every]],
+        range=[-0.5, len(shown) - 0.5],
+        showgrid=False,
+        fixedrange=True,
+    )
     band = {
         "type": "rect",
         "x0": at - 0.5,
@@ -87,7 +91,7 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
         Table([formats.cost_label(study), *tests], rows),
         traces,
         layout,
-        max(350, 120 + 14 * len(tests)),
+        350,
     )
 
 

@@ -1,17 +1,18 @@
 """PDF, typeset by Typst from figures that a browser has drawn as SVG."""
 
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from classifier.errors import StudyError
 from layouts.figures.base import SIZES, Figure, Json, printable
 from layouts.report.content import Paragraph, Report
-from layouts.tables import Table
+from layouts.table_pieces import GAP, LONGEST_WORD, Piece, pieces
 from layouts.theme import FONTS
 
-_PAGE_LETTERS = 118  # That fit across a table.
+_PAGE_LETTERS = 116  # That fit across a table.
 _TALLEST = 940  # Pixels of a figure that fit on a page with its caption.
 _ONE_FIGURE = b'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), format: "svg")'
 
@@ -39,11 +40,9 @@ def report_pdf(report: Report, svgs: Sequence[str]) -> bytes:
     drawn = iter(svgs)
 
     def body(figure: Figure) -> Json:
-        return (
-            {"svg": next(drawn), "width": min(1, _TALLEST / figure.height)}
-            if figure.traces
-            else {"pieces": [*_pieces(figure.table)]}
-        )
+        if figure.traces:
+            return {"svg": next(drawn), "width": min(1, _TALLEST / figure.fitted_to(SIZES["page"].width).height)}
+        return {"pieces": [*map(_typeset, pieces(figure.table, _PAGE_LETTERS))]}
 
     sections = [
         {
@@ -67,32 +66,11 @@ def report_pdf(report: Report, svgs: Sequence[str]) -> bytes:
     )
 
 
-def _pieces(table: Table) -> Iterator[dict[str, Any]]:
-    """A table cut into pieces that fit the page, each with the first column."""
-    rows, numeric = [[_breakable(cell) for cell in row] for row in (table.header, *table.shown())], table.numeric
-    columns = [*zip(*rows, strict=True)]
-    least = [
-        2 + max(len(word) for cell in column for word in [*cell.replace("\u200b", " ").split(), ""])
-        for column in columns
-    ]
-    wanted = [
-        max(fewest, min(60, 2 + max(map(len, column[1:]), default=0)), min(len(column[0]) // 2 + 3, 14))
-        for fewest, column in zip(least, columns, strict=True)
-    ]
-    groups = [[0]]
-    for column in range(1, len(columns)):
-        if sum(max(least[each], min(wanted[each], 16)) for each in [*groups[-1], column]) > _PAGE_LETTERS:
-            groups.append([0])
-        groups[-1].append(column)
-    for group in groups:
-        # Columns give up room in proportion to how far they are above their longest word.
-        excess = sum(wanted[each] for each in group) - _PAGE_LETTERS
-        slack = sum(wanted[each] - least[each] for each in group) or 1
-        widths = [wanted[each] - max(excess, 0) * (wanted[each] - least[each]) / slack for each in group]
-        picked = [[row[each] for each in group] for row in rows]
-        yield {"header": picked[0], "rows": picked[1:], "numeric": [numeric[each] for each in group], "widths": widths}
+def _typeset(piece: Piece) -> Json:
+    header, *rows = ([*map(_breakable, row)] for row in (piece.header, *piece.rows))
+    return {"header": header, "rows": rows, "numeric": piece.numeric, "widths": [GAP + each for each in piece.widths]}
 
 
 def _breakable(text: str) -> str:
     """A very long word may be broken, rather than run into the next column."""
-    return " ".join("\u200b".join(word[at : at + 24] for at in range(0, len(word), 24)) for word in text.split(" "))
+    return re.sub(rf"\S{{{LONGEST_WORD}}}(?=\S)", "\\g<0>\u200b", text)

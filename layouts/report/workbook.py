@@ -1,49 +1,101 @@
-"""An Excel workbook: the report's text on the first sheet, and a sheet of numbers for each figure and table."""
+"""An Excel workbook: the report's text on the first sheet, and a sheet of numbers for each figure and table.
+
+Text is always written as text, so nothing becomes a formula or a link. Numbers keep their full precision.
+"""
 
 import io
 import math
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import accumulate
 from typing import Any
 
 import xlsxwriter
 
+from layouts import lettering
 from layouts.report.content import Exhibit, Paragraph, Report
+from layouts.tables import Value, number_in
+
+Styles = Callable[..., Any]  # From the properties of a cell's format to the workbook's object for them.
+
+# Excel measures a column in digits, and a row in points.
+_TEXT_WIDTH, _WIDEST_COLUMN, _NARROWEST_COLUMN, _DEFAULT_COLUMN = 110, 60, 10, 8.43
+_LINE_HEIGHT = 15
+_HEADER_ROW = 3
 
 
 def report_xlsx(report: Report) -> bytes:
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
-        wrapped = book.add_format({"text_wrap": True})
-        contents = book.add_worksheet("Report")
-        contents.set_column(0, 0, 110)
-        lines: list[tuple[Any, Any]] = [(report.title, bold), (report.subtitle, wrapped), (report.remarks, wrapped)]
-        for section in report.sections:
-            lines += [
-                ("", None),
-                (section.title, bold),
-                *((block.text if isinstance(block, Paragraph) else block, wrapped) for block in section.blocks),
-            ]
-        for row, (line, style) in enumerate(lines):
-            if isinstance(line, Exhibit):
-                contents.write_url(row, 0, f"internal:'{line.label}'!A1", string=f"{line.label}. {line.figure.title}")
-                _sheet(book, line, bold)
-            elif line:
-                contents.write_string(row, 0, line, style)
+        style = cache(lambda **properties: book.add_format({"valign": "top", **properties}))
+        _write_contents(book.add_worksheet("Report"), report, style)
+        for exhibit in report.exhibits:
+            _write_exhibit(book.add_worksheet(exhibit.label), exhibit, style)
     return content.getvalue()
 
 
-def _sheet(book: Any, exhibit: Exhibit, bold: Any) -> None:
-    """Text is always written as text, so nothing becomes a formula or a link. Numbers keep full precision."""
-    sheet, table = book.add_worksheet(exhibit.label), exhibit.figure.table
-    sheet.write_string(0, 0, f"{exhibit.label}. {exhibit.figure.title}", book.add_format({"bold": True}))
-    sheet.write_string(1, 0, exhibit.figure.note)
-    for column, (name, numeric) in enumerate(zip(table.header, table.numeric, strict=True)):
-        sheet.set_column(column, column, 16 if numeric else 30)
-        sheet.write_string(3, column, name, bold)
-    for row, values in enumerate(table.rows, 4):
-        for column, value in enumerate(values):
-            if isinstance(value, str):
-                sheet.write_string(row, column, value)
-            elif math.isfinite(value):
-                sheet.write_number(row, column, value)
-    sheet.freeze_panes(4, 1)
+def _write_contents(sheet: Any, report: Report, style: Styles) -> None:
+    sheet.set_column(0, 0, _TEXT_WIDTH)
+    lines: list[Paragraph | Exhibit] = [Paragraph(report.title, lead=True)]
+    lines += [Paragraph(report.subtitle), Paragraph(report.remarks)]
+    for section in report.sections:
+        lines += [Paragraph(""), Paragraph(section.title, lead=True), *section.blocks]
+    for row, line in enumerate(lines):
+        if isinstance(line, Exhibit):
+            link = style(text_wrap=True, underline=1, font_color="blue")
+            sheet.write_url(row, 0, f"internal:'{line.label}'!A1", link, f"{line.label}. {line.figure.title}")
+        elif line.text:
+            sheet.write_string(row, 0, line.text, style(text_wrap=True, bold=line.lead))
+
+
+def _write_exhibit(sheet: Any, exhibit: Exhibit, style: Styles) -> None:
+    table = exhibit.figure.table
+    shown = table.shown()
+    widths = [_column_width(heading, [row[column] for row in shown]) for column, heading in enumerate(table.header)]
+    _write_across(sheet, 0, f"{exhibit.label}. {exhibit.figure.title}", widths, style(bold=True, text_wrap=True))
+    _write_across(sheet, 1, exhibit.figure.note, widths, style(text_wrap=True))
+    for column, (heading, numeric) in enumerate(zip(table.header, table.numeric, strict=True)):
+        sheet.set_column(column, column, widths[column])
+        aligned = partial(style, align="right" if numeric else "left")
+        heading_style = partial(aligned, bold=True, bottom=1, valign="bottom")
+        _write_cell(sheet, _HEADER_ROW, column, heading, heading, heading_style)
+        for row, (values, texts) in enumerate(zip(table.rows, shown, strict=True), _HEADER_ROW + 1):
+            _write_cell(sheet, row, column, values[column], texts[column], aligned)
+    sheet.freeze_panes(_HEADER_ROW + 1, 1)
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Value, text: str, style: Styles) -> None:
+    number = number_in(value)
+    if number is not None and math.isfinite(number):
+        sheet.write_number(row, column, number, style(num_format=_number_format(text)))
+    elif text and (number is None or math.isinf(number)):
+        sheet.write_string(row, column, text, style(text_wrap=True))
+
+
+def _number_format(text: str) -> str:
+    """The format in which a spreadsheet shows a number as the report does."""
+    if text.startswith(">"):
+        return "0.0000%" if text.endswith("%") else "0.000000"  # Fewer decimals would round it to certainty.
+    digits, _, exponent = text.removesuffix("%").partition("e")
+    decimals = len(digits.partition(".")[2])
+    pattern = ("#,##0" if "," in digits else "0") + ("." + "0" * decimals if decimals else "")
+    return pattern + ("E+00" if exponent else "") + ("%" if text.endswith("%") else "")
+
+
+def _digits(text: str) -> float:
+    return lettering.width(text) / lettering.width("0")
+
+
+def _column_width(heading: str, cells: Sequence[str]) -> float:
+    """Room for every cell, and for the heading on two lines. Only very long text wraps."""
+    heading_width = _digits(heading) if _digits(heading) < 20 else max(20, 0.65 * _digits(heading))
+    return min(max(_NARROWEST_COLUMN, heading_width, *map(_digits, {*cells})) + 2, _WIDEST_COLUMN)
+
+
+def _write_across(sheet: Any, row: int, text: str, widths: Sequence[float], cell_style: Any) -> None:
+    """A title or a note, over enough columns to read it. A merged cell does not find its own height."""
+    spans = [*accumulate([*widths, *[_DEFAULT_COLUMN] * _TEXT_WIDTH])]
+    last = next(column for column, span in enumerate(spans) if span >= _TEXT_WIDTH)
+    sheet.merge_range(row, 0, row, last, "", cell_style)
+    sheet.write_string(row, 0, text, cell_style)
+    sheet.set_row(row, _LINE_HEIGHT * len(lettering.lines(text, spans[last] * lettering.width("0"))))
