@@ -51,8 +51,7 @@ def change(value: float) -> str:
     """A signed difference of probabilities. Less than 1e-12 is rounding."""
     if abs(value) < 1e-12:
         return numeral(0, "0")
-    size = probability(abs(value))
-    return numeral(value, ("+" if value > 0 else "−") + ("1.000" if size.startswith(">") else size))
+    return numeral(value, ("+" if value > 0 else "−") + probability(abs(value)))
 
 
 def amount(value: float) -> str:

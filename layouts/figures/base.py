@@ -163,7 +163,7 @@ def labelled_axis(title: str, labels: Sequence[str], downward: bool = False, wid
     return axis(
         title,
         tickvals=list(range(len(labels))),
-        names=Names(tuple(labels), width / 100),
+        **({"names": Names(tuple(labels), width / 100)} if labels else {}),
         range=ends[::-1] if downward else ends,
         showgrid=False,
         fixedrange=True,

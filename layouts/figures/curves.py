@@ -50,7 +50,7 @@ class _Panel:
         filled = _PLOT_HEIGHT / self.row_height
         pitch = 1 / (self.down - 1 + filled)
         x = axis(x_title, domain=[column / self.across + 0.015, (column + 1) / self.across - 0.025], range=x_range)
-        x["title"] |= {"standoff": 2, "font": {"color": theme.MUTED}}
+        x["title"] |= {"standoff": 2, "font": {"color": theme.MUTED, "size": _TITLE_SIZE}}
         y = axis(
             y_title if (row, column) == (self.down // 2, 0) else "",
             domain=[max(1 - (row + filled) * pitch, 0), 1 - row * pitch],

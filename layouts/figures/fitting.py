@@ -14,14 +14,14 @@ from layouts import formats, lettering, theme
 Json = dict[str, Any]
 
 LINE_HEIGHT = 1.3  # Plotly's, in multiples of the font's size.
-_LINE = LINE_HEIGHT * theme.FONT_SIZE
+_TITLE_SIZE = 14  # Plotly's, for an axis or a colour bar.
 _MOST_LINES = 4  # Of a name.
 _MOST_TALL_ROWS = 14  # So many rows can grow to give their names several lines.
 _TURNED_ROOM = 130  # For a name that is turned on its side.
 _LEAST_PLOT_HEIGHT = 160
 
 # What Plotly takes for the parts that are not measured here.
-_NUMBERS_WIDTH, _COLOUR_BAR_WIDTH, _LEGEND_MARK_WIDTH, _MARGINS = 40, 75, 50, 24
+_NUMBERS_WIDTH, _COLOUR_BAR_WIDTH, _LEGEND_MARK_WIDTH, _MARGINS = 40, 50, 50, 24
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,12 @@ class Names:
     names: tuple[str, ...]
     share: float  # Of the figure's width, which the names of rows may take.
     numbered: bool = False
+    size: int = theme.FONT_SIZE
 
-    @property
-    def size(self) -> int:
-        """Of the font."""
-        if len(self.names) > 20:
-            return 9
-        return 11 if len(self.names) > 12 or max(map(lettering.width, self.names), default=0) > 12 else theme.FONT_SIZE
+    def sized_for(self, length: float) -> "Names":
+        """Crowded or long names get a smaller font."""
+        pitch, longest = length / len(self.names), max(map(lettering.width, self.names))
+        return replace(self, size=9 if pitch < 14 else 11 if pitch < 20 or longest > 12 else theme.FONT_SIZE)
 
     def lines_in(self, thickness: float) -> int:
         return max(1, min(_MOST_LINES, int((thickness - 2) / (LINE_HEIGHT * self.size))))
@@ -70,6 +69,7 @@ class _Ticks:
             "tickvals": axis["tickvals"][:: self.every],
             "ticktext": [broken(lines) for lines in self.texts[:: self.every]],
             "tickfont": {"size": self.size},
+            "ticklabelstandoff": 3,
             "tickangle": "auto" if self.may_turn else 0,
         }
 
@@ -97,36 +97,44 @@ def depth(text: str, size: float = theme.FONT_SIZE) -> float:
 
 def fitted(traces: Sequence[Json], layout: Json, width: int, least_height: int) -> Fitted:
     """The figure grows taller where its text needs that."""
-    upright_room = max(_LEAST_PLOT_HEIGHT, least_height - 120)
+    upright_room = max(_LEAST_PLOT_HEIGHT, least_height - 100)
     traces = [_with_text_wrapped(trace, width, upright_room) for trace in traces]
     layout = layout | {key: _titled(layout[key], upright_room) for key in layout if key.startswith("yaxis")}
     rows, columns = (layout.get(key, {}).get("names") for key in ("yaxis", "xaxis"))
+    rows = rows and rows.sized_for(upright_room)
 
     row_room = rows.share * max(width, 500) if rows else 0
-    beside = _tall_ticks(rows, row_room).length if rows else _NUMBERS_WIDTH
-    beside += _title_depth(layout.get("yaxis", {})) + _MARGINS
-    beside += sum(_COLOUR_BAR_WIDTH + _title_depth(each["colorbar"]) - _LINE for each in traces if "colorbar" in each)
-    plot_width = width - beside
-
+    plot_width = width - _beside(traces, layout, _tall_ticks(rows, row_room).length if rows else _NUMBERS_WIDTH)
     for key in (key for key in layout if key.startswith("xaxis")):
         start, end = layout[key].get("domain", (0, 1))
         layout[key] = _titled(layout[key], (end - start) * plot_width)
-    below = _LINE
+
+    axis_depth = LINE_HEIGHT * theme.FONT_SIZE
     if columns:
+        columns = columns.sized_for(plot_width)
         ticks = _column_ticks(columns, plot_width)
         if rows and rows.names == columns.names and ticks.may_turn and ticks.length > _TURNED_ROOM / 2:
             # The rows are the key to a square matrix, which saves turning long names on their side.
             rows, ticks = replace(rows, numbered=True), _column_numbers(columns, plot_width)
-        layout["xaxis"], below = ticks.on(layout["xaxis"]), ticks.length if ticks.may_turn else ticks.thickness
-    frame = layout.get("margin", {}).get("t", 0) + below + _title_depth(layout.get("xaxis", {})) + _MARGINS
+        layout["xaxis"], axis_depth = ticks.on(layout["xaxis"]), ticks.length if ticks.may_turn else ticks.thickness
+    axis_depth += _title_depth(layout.get("xaxis", {}))
+    frame = layout.get("margin", {}).get("t", 0) + axis_depth + _MARGINS
     frame += _legend_height(traces, plot_width) if layout.get("showlegend") else 0
+    if layout.get("xaxis", {}).get("side") == "top":
+        # Stated, so that an export can put its heading above it.
+        layout["margin"] = layout.get("margin", {}) | {"t": math.ceil(axis_depth) + 8}
 
     rows_height = len(rows.names) * (_tall_ticks(rows, row_room).thickness + 2.5) if rows else 0
     height = max(least_height, math.ceil(frame + max(rows_height, _LEAST_PLOT_HEIGHT)))
     if rows:
-        most_lines = rows.lines_in((height - frame) / max(len(rows.names), 1))
-        layout["yaxis"] = rows.ticks(row_room, most_lines).on(layout["yaxis"])
+        layout["yaxis"] = rows.ticks(row_room, rows.lines_in((height - frame) / len(rows.names))).on(layout["yaxis"])
     return Fitted(traces, layout, height)
+
+
+def _beside(traces: Sequence[Json], layout: Json, ticks_length: float) -> float:
+    """The width to the left and right of the plot."""
+    colour_bars = sum(_COLOUR_BAR_WIDTH + _title_depth(trace["colorbar"]) for trace in traces if "colorbar" in trace)
+    return ticks_length + _title_depth(layout.get("yaxis", {})) + colour_bars + _MARGINS
 
 
 def _tall_ticks(rows: Names, room: float) -> _Ticks:
@@ -150,19 +158,24 @@ def _column_numbers(columns: Names, plot_width: float) -> _Ticks:
     return replace(ticks, every=math.ceil(ticks.length * count / plot_width))
 
 
-def _titled(holder: Json, room: float) -> Json:
-    """An axis or a colour bar, with its title wrapped."""
+def _title_of(holder: Json) -> tuple[str, float]:
+    """The text and the font's size, of an axis or a colour bar."""
     title = holder.get("title", {})
-    return holder | {"title": title | {"text": _rewrapped(title["text"], room)}} if title.get("text") else holder
+    return title.get("text", ""), title.get("font", {}).get("size", _TITLE_SIZE)
+
+
+def _titled(holder: Json, room: float) -> Json:
+    text, size = _title_of(holder)
+    return holder | {"title": holder["title"] | {"text": _rewrapped(text, room, size)}} if text else holder
 
 
 def _title_depth(holder: Json) -> float:
-    text = holder.get("title", {}).get("text", "")
-    return depth(text) + 8 if text else 0
+    text, size = _title_of(holder)
+    return depth(text, size) + 8 if text else 0
 
 
-def _rewrapped(text: str, room: float) -> str:
-    return "<br>".join(wrapped(html.unescape(line), room) for line in text.split("<br>"))
+def _rewrapped(text: str, room: float, size: float = theme.FONT_SIZE) -> str:
+    return "<br>".join(wrapped(html.unescape(line), room, size) for line in text.split("<br>"))
 
 
 def _with_text_wrapped(trace: Json, width: int, upright_room: float) -> Json:

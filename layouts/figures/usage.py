@@ -8,12 +8,13 @@ from classifier.analysis import Analysis
 from classifier.result import Result
 from classifier.study import Study, suite_and_grade
 from classifier.trade.found import Found
-from layouts import formats, theme
+from layouts import formats, lettering, theme
 from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.figures.front import listed, selecting, selection
 from layouts.tables import Table, Value
 
 _MOST_GRADES = 4  # That get a mark of their own.
+_COSTS_ROOM = 20  # In ems, along the narrowest plot.
 
 
 def _sensor_marks(study: Study, found: Found, shown: Sequence[Result], tests: list[str]) -> list[Json]:
@@ -54,11 +55,12 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
     # Tests go in the order in which they first earn their place.
     tests = [*dict.fromkeys(test for each in shown for test in each.design)]
     traces = _sensor_marks(study, found, shown, tests)
-    every, at = math.ceil(len(shown) / 14), shown.index(chosen)
+    costs, at = [formats.amount(each.cost) for each in shown], shown.index(chosen)
+    every = math.ceil(len(costs) * (max(map(lettering.width, costs)) + 0.6) / _COSTS_ROOM)
     across = axis(
         f"{formats.cost_label(study)} of each design",
         tickvals=list(range(0, len(shown), every)),
-        ticktext=[formats.amount(each.cost) for each in shown[::every]],
+        ticktext=costs[::every],
         range=[-0.5, len(shown) - 0.5],
         showgrid=False,
         fixedrange=True,

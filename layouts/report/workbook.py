@@ -74,7 +74,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Value, text: str, styl
 
 def _number_format(text: str) -> str:
     """The format in which a spreadsheet shows a number as the report does."""
-    if text.startswith(">"):
+    if ">" in text:
         return "0.0000%" if text.endswith("%") else "0.000000"  # Fewer decimals would round it to certainty.
     digits, _, exponent = text.removesuffix("%").partition("e")
     decimals = len(digits.partition(".")[2])
@@ -83,7 +83,8 @@ def _number_format(text: str) -> str:
 
 
 def _digits(text: str) -> float:
-    return lettering.width(text) / lettering.width("0")
+    """A text's width, with a little to spare for a bolder or a substitute font."""
+    return 1.1 * lettering.width(text) / lettering.width("0")
 
 
 def _column_width(heading: str, cells: Sequence[str]) -> float:

@@ -118,13 +118,25 @@ def test_tables_of_members_show_their_buttons_at_every_width(explore):
             assert set(hidden) == {0}, (tab, width)
 
 
+def test_the_fields_of_the_costs_table_stay_in_their_cells(explore):
+    board = explore(long_named_study(2))
+    board.click("Costs")
+    expect(board.page.locator(".prices")).to_be_visible()
+    for width in each_width(board.page):
+        assert not board.page.locator(".prices td").evaluate_all(SPILLING), width
+        assert min(each.bounding_box()["width"] for each in board.page.locator(".prices input").all()) > 60
+
+
 def test_a_lowered_bar_returns_to_the_height_that_the_study_gives_it(explore):
     board = explore(discrete_study([[[100, 0, 0], [20, 30, 50]]]))
     bar = board.page.locator("[data-paint] .bars .point path").first
     expect(bar).to_be_visible()
     whole = bar.get_attribute("d")
-    board.sweep((0, 0.7), (0, 0.3))
-    assert board.saved().test("T0").histograms["C0"][0] < 50
+    board.page.mouse.move(*board.point(0, 0.3))
+    board.page.mouse.down()
+    expect(bar).not_to_have_attribute("d", whole)
+    board.page.mouse.up()
+    expect(board.page.locator("#file-status")).to_have_text("Differs from its file")
     expect(bar).to_have_attribute("d", whole)
 
 
