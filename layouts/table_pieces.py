@@ -25,25 +25,23 @@ class _Column:
     cells: Sequence[str]
     numeric: bool
     least: int  # Any narrower, and a word or a number would be broken.
+    tolerable: int  # With text on about three lines. The table is cut rather than squeezed further.
     wanted: int  # With nothing wrapped.
-
-    @property
-    def tolerable(self) -> int:
-        """Text may wrap to about three lines before the table is cut instead."""
-        return max(self.least, min(self.wanted, 14), min(self.wanted // 3, 30))
 
 
 def pieces(table: Table, room: int) -> Iterator[Piece]:
-    """Text wraps and numbers stay whole. Each piece repeats the first column."""
+    """Text wraps and numbers stay whole. Each piece repeats the columns that name a row."""
     shown = table.shown()
-    first, *others = (
+    columns = [
         _measured(heading, [row[place] for row in shown], numeric, room)
         for place, (heading, numeric) in enumerate(zip(table.header, table.numeric, strict=True))
-    )
-    groups = [[first]]
-    for column in others:
-        if len(groups[-1]) > 1 and sum(each.tolerable + GAP for each in groups[-1]) + column.tolerable > room:
-            groups.append([first])
+    ]
+    naming = columns[: table.naming_columns]
+    groups = [[*naming]]
+    for column in columns[len(naming) :]:
+        taken = sum(each.tolerable + GAP for each in groups[-1])
+        if len(groups[-1]) > len(naming) and taken + column.tolerable > room:
+            groups.append([*naming])
         groups[-1].append(column)
     for group in groups:
         rows = [list(row) for row in zip(*(column.cells for column in group), strict=True)]
@@ -55,7 +53,8 @@ def _measured(heading: str, cells: Sequence[str], numeric: bool, room: int) -> _
     longest_word = max((cell_len(word) for text in (heading, *distinct) for word in text.split()), default=1)
     longest_cell = max(map(cell_len, distinct), default=0)
     least = max(min(longest_word, LONGEST_WORD, room // 3), longest_cell if numeric else 0)
-    return _Column(heading, cells, numeric, least, max(least, longest_cell, cell_len(heading)))
+    tolerable = max(least, min(longest_cell, 14), min(longest_cell // 3, 30), min(cell_len(heading) // 4, 14))
+    return _Column(heading, cells, numeric, least, tolerable, max(least, longest_cell, cell_len(heading)))
 
 
 def _widths(columns: Sequence[_Column], room: int) -> list[int]:

@@ -25,6 +25,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Value]]
     decimals: int | None = None  # To show, where the usual three are too few.
+    naming_columns: int = 1  # The first columns, which say what a row is about.
 
     @classmethod
     def of_grid(

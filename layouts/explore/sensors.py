@@ -13,7 +13,7 @@ from classifier.schema import Use
 from classifier.sensors import KINDS
 from classifier.study import Study, Suite, Test, suite_and_grade
 from layouts import controls, theme
-from layouts.components import heading, note, row, scrolling, side_chip
+from layouts.components import chip, heading, note, row, scrolling, side_chip
 from layouts.controls import button, command, edit, labelled, show
 from layouts.explore.page import grade_key
 from layouts.tables import Table
@@ -46,20 +46,30 @@ def _absent(test: Test, suite: Suite) -> Component:
     return heading(suite.name, button("Add a sensor", action, f"Add a sensor to {suite.name}", "quiet"))
 
 
-def _users(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]) -> list[Component]:
-    """Which of the compared designs a change to this sensor would reach, and which use another of its grades."""
-    suite, lines = suite_and_grade(shown)[0], []
+def _users(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]) -> Component:
+    """The compared designs that a change to this sensor would reach."""
+    chips = [
+        chip(side.side.upper(), theme.design_colour(study, side.base), f"{side.side.upper()} uses this sensor")
+        for side in sides
+        if side.uses.get(test.name) == shown
+    ]
+    return html.Span(chips, className="users")
+
+
+def _unused_by(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]) -> list[Component]:
+    """A line for each compared design that has another grade of this sensor, or one to say that neither has any."""
+    suite, lines = suite_and_grade(shown)[0], list[Component]()
     for side in sides:
         use = side.uses.get(test.name)
-        if use == shown:
-            lines.append(html.P([side_chip(study, side), " uses this sensor."], className="note"))
-        elif use is not None and suite_and_grade(use)[0] == suite:
+        if use is not None and use != shown and suite_and_grade(use)[0] == suite:
             grade = suite_and_grade(use)[1]
             label = f"Show the grade that {side.side.upper()} uses"
             switch = button("Show it", show(**{grade_key(suite, test.name): grade or ""}), label, "quiet")
             words = f" uses the grade {grade or 'Standard'}, not this one."
             lines.append(html.P([side_chip(study, side), words, switch], className="caution"))
-    return lines or [note("Neither A nor B uses this sensor.")]
+    if not lines and all(side.uses.get(test.name) != shown for side in sides):
+        lines.append(note("Neither A nor B uses this sensor."))
+    return lines
 
 
 def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[ComparedDesign]) -> list[Any]:
@@ -79,6 +89,7 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[Co
     return [
         heading(
             suite.name,
+            _users(study, test, use, sides),
             button(
                 "+ Grade",
                 edit("add", *base, "grades", name=added) | show(**{grade_key(suite.name, test.name): added}),
@@ -90,7 +101,7 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[Co
         controls.choice(f"Grade of {suite.name}", grade_key(suite.name, test.name), grades, grade or "")
         if len(grades) > 1
         else None,
-        html.Div(_users(study, test, use, sides), className="users"),
+        *_unused_by(study, test, use, sides),
         row(
             controls.text(
                 f"Name of the {suite.name} grade",

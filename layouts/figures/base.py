@@ -86,6 +86,8 @@ def printable(figure: Figure, size: Size, titled: bool = True) -> Json:
         }
         subtitle = {"text": note, "font": {"size": 11, "color": theme.MUTED}}
         layout["title"] = {"text": title, "font": {"size": 15, "weight": 600}, "subtitle": subtitle, **place}
+    if any(trace["type"] == "heatmap" for trace in plot.traces):
+        layout["uniformtext"] = {"mode": "show"}  # As bars, its cells would each find a size for their own number.
     traces = [_as_bars(trace) if trace["type"] == "heatmap" else trace for trace in plot.traces]
     return {"data": traces, "layout": layout | {"meta": {"scale": size.printed / size.width}}}
 

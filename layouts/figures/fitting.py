@@ -33,10 +33,15 @@ class Names:
     numbered: bool = False
     size: int = theme.FONT_SIZE
 
+    @property
+    def longest(self) -> float:
+        """In ems."""
+        return max(map(lettering.width, self.names))
+
     def sized_for(self, length: float) -> "Names":
         """Crowded or long names get a smaller font."""
-        pitch, longest = length / len(self.names), max(map(lettering.width, self.names))
-        return replace(self, size=9 if pitch < 14 else 11 if pitch < 20 or longest > 12 else theme.FONT_SIZE)
+        pitch = length / len(self.names)
+        return replace(self, size=9 if pitch < 14 else 11 if pitch < 20 or self.longest > 12 else theme.FONT_SIZE)
 
     def lines_in(self, thickness: float) -> int:
         return max(1, min(_MOST_LINES, int((thickness - 2) / (LINE_HEIGHT * self.size))))
@@ -104,7 +109,7 @@ def fitted(traces: Sequence[Json], layout: Json, width: int, least_height: int) 
     rows = rows and rows.sized_for(upright_room)
 
     row_room = rows.share * max(width, 500) if rows else 0
-    plot_width = width - _beside(traces, layout, _tall_ticks(rows, row_room).length if rows else _NUMBERS_WIDTH)
+    plot_width = width - _beside(traces, layout, min(row_room, rows.size * rows.longest) if rows else _NUMBERS_WIDTH)
     for key in (key for key in layout if key.startswith("xaxis")):
         start, end = layout[key].get("domain", (0, 1))
         layout[key] = _titled(layout[key], (end - start) * plot_width)
@@ -124,7 +129,7 @@ def fitted(traces: Sequence[Json], layout: Json, width: int, least_height: int) 
         # Stated, so that an export can put its heading above it.
         layout["margin"] = layout.get("margin", {}) | {"t": math.ceil(axis_depth) + 8}
 
-    rows_height = len(rows.names) * (_tall_ticks(rows, row_room).thickness + 2.5) if rows else 0
+    rows_height = _rows_height(rows, row_room) if rows else 0
     height = max(least_height, math.ceil(frame + max(rows_height, _LEAST_PLOT_HEIGHT)))
     if rows:
         layout["yaxis"] = rows.ticks(row_room, rows.lines_in((height - frame) / len(rows.names))).on(layout["yaxis"])
@@ -137,8 +142,9 @@ def _beside(traces: Sequence[Json], layout: Json, ticks_length: float) -> float:
     return ticks_length + _title_depth(layout.get("yaxis", {})) + colour_bars + _MARGINS
 
 
-def _tall_ticks(rows: Names, room: float) -> _Ticks:
-    return rows.ticks(room, 3 if len(rows.names) <= _MOST_TALL_ROWS else 1)
+def _rows_height(rows: Names, room: float) -> float:
+    ticks = rows.ticks(room, 3 if len(rows.names) <= _MOST_TALL_ROWS else 1)
+    return len(rows.names) * (ticks.thickness + 2.5)
 
 
 def _column_ticks(columns: Names, plot_width: float) -> _Ticks:

@@ -140,4 +140,4 @@ def simulation(simulated: Result, reference: Result, name: str, seed: int, confi
         figure.traces[0]["text"] = [
             [formats.amount(round(count, 1)) if count else "" for count in row] for row in counts.tolist()
         ]
-    return replace(figure, table=Table(header, rows))
+    return replace(figure, table=Table(header, rows, naming_columns=2))

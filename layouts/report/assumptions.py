@@ -63,7 +63,7 @@ def _histograms(study: Study) -> Figure:
                 zip(test.state_labels, study.probabilities(test).T.tolist(), strict=True)
             )
         ]
-        return Figure("Histograms", note, Table(["Test", "State", *study.class_names], rows))
+        return Figure("Histograms", note, Table(["Test", "State", *study.class_names], rows, naming_columns=2))
     columns = {
         f"{formats.with_unit(test)}: {state}": column
         for test in study.tests

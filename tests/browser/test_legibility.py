@@ -25,8 +25,8 @@ PLOT_FAULTS = """plot => {
     Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1.5 &&
     Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1.5;
   texts.forEach(({ words, box }, n) => {
-    const outside = Math.max(edge.left - box.left, box.right - edge.right, edge.top - box.top, box.bottom - edge.bottom);
-    if (outside > 1.5) faults.push(`Cut off: ${words}`);
+    const beyond = Math.max(edge.left - box.left, box.right - edge.right, edge.top - box.top, box.bottom - edge.bottom);
+    if (beyond > 1.5) faults.push(`Cut off: ${words}`);
     for (const other of texts.slice(0, n)) if (overlap(box, other.box)) faults.push(`${words} over ${other.words}`);
   });
   for (const kind of [".xtick", ".ytick", ".legend", ".annotation"]) {
@@ -144,12 +144,12 @@ def test_the_sensor_panel_says_which_design_uses_the_grade_shown(explore):
     study = edited(long_named_study(2), "choose_design", "comparison", "b", value=SUITES[0])
     study = edited(study, "swap_sensor", "comparison", "b", value=[SUITES[0], GRADE], test=study.test_names[0])
     board = explore(study)
-    shared, unused = board.page.locator(".sensor .users").nth(0), board.page.locator(".sensor .users").nth(1)
-    expect(unused).to_have_text("Neither A nor B uses this sensor.")
-    expect(shared.locator(".note")).to_have_text("B uses this sensor.")
+    shared, unused = board.page.locator(".sensor").nth(0), board.page.locator(".sensor").nth(1)
+    expect(unused).to_contain_text("Neither A nor B uses this sensor.")
+    expect(shared.locator(".users")).to_have_text("B")
     expect(shared.locator(".caution")).to_contain_text("A uses the grade Standard, not this one.")
     board.click("Show the grade that A uses")
-    expect(shared.locator(".note")).to_have_text("A uses this sensor.")
+    expect(shared.locator(".users")).to_have_text("A")
     expect(shared.locator(".caution")).to_contain_text(f"B uses the grade {GRADE}, not this one.")
 
 

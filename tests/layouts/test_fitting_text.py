@@ -11,6 +11,7 @@ from rich.cells import cell_len
 import classifier
 import cli
 from layouts import lettering, terminal
+from layouts.table_pieces import pieces
 from layouts.tables import Table
 
 WORDS = ["Communications", "satellite", "in", "low", "high", "1", "…", "W" * 30, "通信衛星", "a_b"]
@@ -42,6 +43,14 @@ def test_a_table_fits_the_terminal_with_every_number_and_word(columns, capsys, m
     assert max(map(cell_len, printed.splitlines())) <= columns
     assert sorted(re.findall(r"[\d,]+\.\d+", printed)) == sorted(text for row in table.shown() for text in row[1:])
     assert "…" not in printed
+
+
+def test_every_piece_of_a_table_says_what_its_rows_are():
+    table = Table(["Test", "State", *class_names(9)], [["Mass", "light", *[0.5] * 9]], naming_columns=2)
+    cut = [*pieces(table, 80)]
+    assert len(cut) > 1
+    assert {tuple(piece.rows[0][:2]) for piece in cut} == {("Mass", "light")}
+    assert [name for piece in cut for name in piece.header[2:]] == class_names(9)
 
 
 @pytest.mark.parametrize("command", ["evaluate", "search"])
