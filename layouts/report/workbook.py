@@ -21,6 +21,7 @@ Styles = Callable[..., Any]  # From the properties of a cell's format to the wor
 # Excel measures a column in digits, and a row in points.
 _TEXT_WIDTH, _WIDEST_COLUMN, _NARROWEST_COLUMN, _DEFAULT_COLUMN = 110, 60, 10, 8.43
 _LINE_HEIGHT = 15
+_DIGIT = lettering.width("0") / 1.1  # In ems, with a little to spare for a bolder or a substitute font.
 _HEADER_ROW = 3
 
 
@@ -61,6 +62,9 @@ def _write_exhibit(sheet: Any, exhibit: Exhibit, style: Styles) -> None:
         _write_cell(sheet, _HEADER_ROW, column, heading, heading, heading_style)
         for row, (values, texts) in enumerate(zip(table.rows, shown, strict=True), _HEADER_ROW + 1):
             _write_cell(sheet, row, column, values[column], texts[column], aligned)
+    for row, texts in enumerate((table.header, *shown), _HEADER_ROW):
+        if (lines := max(map(_lines_in, texts, widths))) > 1:
+            sheet.set_row(row, _LINE_HEIGHT * lines)
     sheet.freeze_panes(_HEADER_ROW + 1, 1)
 
 
@@ -83,8 +87,12 @@ def _number_format(text: str) -> str:
 
 
 def _digits(text: str) -> float:
-    """A text's width, with a little to spare for a bolder or a substitute font."""
-    return 1.1 * lettering.width(text) / lettering.width("0")
+    return lettering.width(text) / _DIGIT
+
+
+def _lines_in(text: str, width: float) -> int:
+    """Rows get their heights here, since not every program finds them for wrapped text."""
+    return len(lettering.lines(text, width * _DIGIT))
 
 
 def _column_width(heading: str, cells: Sequence[str]) -> float:
@@ -94,9 +102,9 @@ def _column_width(heading: str, cells: Sequence[str]) -> float:
 
 
 def _write_across(sheet: Any, row: int, text: str, widths: Sequence[float], cell_style: Any) -> None:
-    """A title or a note, over enough columns to read it. A merged cell does not find its own height."""
+    """A title or a note, over enough columns to read it."""
     spans = [*accumulate([*widths, *[_DEFAULT_COLUMN] * _TEXT_WIDTH])]
     last = next(column for column, span in enumerate(spans) if span >= _TEXT_WIDTH)
     sheet.merge_range(row, 0, row, last, "", cell_style)
     sheet.write_string(row, 0, text, cell_style)
-    sheet.set_row(row, _LINE_HEIGHT * len(lettering.lines(text, spans[last] * lettering.width("0"))))
+    sheet.set_row(row, _LINE_HEIGHT * _lines_in(text, spans[last]))
