@@ -73,10 +73,8 @@
       document.querySelector("#export .pictures").hidden = !action.plotted;
       tradespace.commands.openDialog({ dialog: "export" });
     },
-    async pinFigure({ fields }) {
-      const { error } = await tradespace.perform({ edit: { op: "pin_figure", value: { kind: offered.kind, settings: offered.options }, fields } });
-      if (error) throw new Error(error);
-    },
+    pinFigure: ({ fields }, control) =>
+      tradespace.commands.request({ route: "pin", body: { kind: offered.kind, options: offered.options, ...fields } }, control),
     async reportPdf({ earlier, name }) {
       await tradespace.flush();
       const { plots, digest } = await tradespace.ask(tradespace.url("report/plots"), { earlier }), svgs = [];

@@ -12,9 +12,10 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from classifier.errors import listing
+from classifier.errors import listing, quoted
 from classifier.merits import MERITS
 from classifier.result import Result
+from classifier.settings import ENCODINGS
 from classifier.spatial.rates import RATES
 from layouts import formats
 from layouts.figures.base import Figure
@@ -64,13 +65,23 @@ def _merits(result: Result) -> str:
     return ", ".join(f"{merit.label.lower()} {formats.merit(result, key)}" for key, merit in MERITS.items())
 
 
-def results(by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
+def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
+    from layouts import demands
+
     if not by_name:
         say("This study has no suites. Add one, with a sensor for each test that it makes.")
     for name, result in by_name.items():
         say(f"{name}: {formats.basis(result)}", "bold")
         say(f"Cost {formats.amount(result.cost)}, {_merits(result)}")
-        say("" if result.modelled else f"The model predicts {_merits(predictions[name])}\n")
+        remarks = [*result.caveats, demands.judged(analysis.study, "It", result)]
+        if result.modelled:
+            remarks += [
+                analysis.evidence.why_not(result.design),
+                "Give them with --data." * bool(analysis.absent_tables),
+            ]
+        else:
+            remarks.insert(0, f"The model predicts {_merits(predictions[name].over(result))}.")
+        say("".join(f"{remark}\n" for remark in remarks if remark))
         numbers = [str(n) for n in range(1, len(result.classes) + 1)]
         rows = [f"{n} {each}" for n, each in zip(numbers, result.classes, strict=True)]
         values = np.column_stack([result.matrix, result.false_alarm, result.precision])
@@ -87,10 +98,10 @@ def search(analysis: "Analysis") -> None:
     remarks = (
         verdicts.achieved(found),
         verdicts.crying_wolf(found),
-        verdicts.caveat(analysis, found) or verdicts.standing(analysis),
+        verdicts.search_basis(analysis, found),
     )
     say(" ".join(filter(None, remarks)))
-    show(front.listing(analysis, found.front))
+    show(front.front_table(analysis).table)
     say(front.method(found))
 
 
@@ -100,6 +111,9 @@ def fitted(fit: "Fitted") -> None:
     seen = fit.observations
     say(f"Held out: {_merits(fit.held_out)}", "bold")
     say(f"The model predicts {_merits(fit.predicted)}\n")
+    read = seen.table.format
+    how = f"the sheet {quoted(read.sheet)}" if read.sheet else ENCODINGS.get(read.encoding or "", "plain text")
+    say(" ".join([f"The table was read from {how}.", *fit.held_out.caveats]) + "\n")
     figure(coverage_of(seen))
     used = (
         {fit.study.data.label, *(source.column for source in fit.study.data.tests.values())}
@@ -109,7 +123,10 @@ def fitted(fit: "Fitted") -> None:
     if unused := [f"{column.name} ({column.guess[1]})" for column in seen.table.columns if column.name not in used]:
         say(f"Not tests: {listing(unused, most=30)}.\n")
     if aside := [[str(line), *rest] for line, *rest in islice(seen.audit(), _MOST_AUDITED + 1)]:
-        say("Set aside" + f" (the first {_MOST_AUDITED}; --json lists all)" * (len(aside) > _MOST_AUDITED), "bold")
+        say(
+            "Set aside or merged" + f" (the first {_MOST_AUDITED}; --json lists all)" * (len(aside) > _MOST_AUDITED),
+            "bold",
+        )
         show(Table(seen.AUDIT_HEADER, aside[:_MOST_AUDITED]))
 
 

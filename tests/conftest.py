@@ -3,6 +3,8 @@ from hypothesis import settings
 
 import classifier
 
+pytest.register_assert_rewrite("checks")
+
 # Seeded, and untimed, since a kernel compiles on its first call.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")

@@ -9,7 +9,8 @@ from dash.development.base_component import Component
 from classifier.analysis import Analysis
 from classifier.merits import MERITS
 from classifier.result import Result
-from layouts import controls, formats, lettering, theme, verdicts
+from classifier.trade import requirements
+from layouts import controls, demands, formats, lettering, theme, verdicts
 from layouts.components import View, chip, exhibit, export_button, lead, note, row, side_chip
 from layouts.controls import button, edit
 from layouts.data import honesty
@@ -31,10 +32,20 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
     tabulated = len(analysis.study.classes) <= MOST_TABULATED
     return [
         row(lead(verdicts.comparison(analysis)), *pin, style="spread"),
+        _against_requirements(analysis),
         honesty.standing(analysis),
         html.Div([_tile(analysis, name, now, before) for name in (*MERITS, "cost")], className="merits"),
         _tables(analysis, now, before) if tabulated else _one_plot(analysis, view),
     ]
+
+
+def _against_requirements(analysis: Analysis) -> Component | None:
+    study, lines = analysis.study, []
+    for side, result in zip(analysis.distinct_sides, analysis.compared, strict=False):
+        if words := demands.judged(study, side.side.upper(), result):
+            met = requirements.satisfied(study.requirements, result)
+            lines.append(html.Span(f"{'✓' if met else '✗'} {words} ", className="better" if met else "worse"))
+    return html.P(lines, id="requirements-met") if lines else None
 
 
 def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence[Result | None]) -> Component:

@@ -14,7 +14,7 @@ from classifier.sensors import KINDS
 from classifier.study import Study, Suite, Test, suite_and_grade
 from layouts import controls, theme
 from layouts.components import chip, heading, note, row, scrolling, side_chip
-from layouts.controls import button, command, edit, labelled, show
+from layouts.controls import button, edit, labelled, show
 from layouts.explore.page import grade_key
 from layouts.tables import Table
 
@@ -155,6 +155,6 @@ def _error_matrix(study: Study, test: Test, use: Use) -> list[Component]:
     else:
         body = scrolling(controls.sheet(title, test.state_labels, test.reading_labels, values, **actions), title)
     return [
-        heading(title, button("Copy", command("copy", text=copied), f"Copy the matrix of {use_label(use)}", "quiet")),
+        heading(title, controls.copy_button(copied, f"Copy the matrix of {use_label(use)}")),
         body,
     ]
