@@ -1,7 +1,7 @@
 """What differs between two studies, in words, with one entry for each thing that a user would have done."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from classifier import designs, typed
@@ -21,6 +21,7 @@ class Change:
     place: str
     before: str
     after: str
+    numbers: tuple[float, float] | None = field(default=None, kw_only=True)  # The two, if each is one number.
 
     def __str__(self) -> str:
         return f"{self.place}: {self.before} → {self.after}" if self.before else f"{self.place}: {self.after}"
@@ -104,7 +105,9 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
         case _, (*_, "error") | ("spatial", "x" | "y") if len(alike) > 1:
             was, now = ([(each.path, getattr(each, when)) for each in alike] for when in ("before", "after"))
             return Change(topic, place_name(topic), _fields(was, topic), _fields(now, topic))
-    return Change(topic, place_name(first.path), _text(first.before), _text(first.after))
+    values = first.before, first.after
+    numbers = values if all(type(each) in (int, float) for each in values) else None
+    return Change(topic, place_name(first.path), _text(first.before), _text(first.after), numbers=numbers)
 
 
 def _histograms(states: Sequence[str], topic: Path, alike: Sequence[Difference]) -> Change:

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from classifier.drafts import Draft, DraftSummary
 from classifier.study_file import example_names
-from layouts import controls, formats
+from layouts import controls
 from layouts.components import grid, heading, note, panel, row
 from layouts.controls import attributes, button, command, edit, form, labelled, named
 from layouts.figures.base import SIZES
@@ -87,7 +87,7 @@ def header(draft: Draft | None, pages: Mapping[str, str], page: str) -> list[Any
 def recent(drafts: Sequence[DraftSummary]) -> list[Any]:
     lines = [
         [
-            button(formats.shortened(draft.name, 50), command("reopen", draft=draft.id), style="quiet"),
+            button(draft.name, command("reopen", draft=draft.id), style="quiet name"),
             f"{datetime.fromtimestamp(draft.touched):%Y-%m-%d %H:%M}",
             "Has unsaved changes" if draft.unsaved else "",
             button(

@@ -55,6 +55,11 @@ def tests(choices: Choices) -> Component:
     return scrolling(grid(header, [_column(choices, each) for each in choices.columns]), "Columns", "tall")
 
 
+def _name(text: str) -> Component:
+    """It wraps, since names often differ only at their ends."""
+    return html.Span(text, className="name")
+
+
 def _holds(column: Column) -> Component:
     example = formats.shortened(", ".join([*dict.fromkeys(column.sample(40))][:3]), 20)
     return html.Span(example, className="note", title=f"Looks like {column.guess[1]}")
@@ -71,7 +76,7 @@ def _missing(choices: Choices, column: Column, test: str | None = None) -> Compo
 def _column(choices: Choices, column: Column) -> list[Any]:
     name = column.name
     kind = controls.select(f"Kind of {name}", choices.kinds[name], _KINDS, choices.into("kind", name))
-    described = [formats.shortened(name, 22), _holds(column), kind]
+    described = [_name(name), _holds(column), kind]
     if name not in choices.tests:
         return [*described, "", "", ""]
     renamed = _entry(choices, "text", f"Name for {name}", "name", name, size=12, placeholder=name)
@@ -84,7 +89,7 @@ def _matches(choices: Choices) -> Component:
     columns = recipes.columns_for(study, table, matching.chosen_columns(study, view, page.KEY, table))
     rows = [
         [
-            formats.shortened(formats.with_unit(study.test(test)), 30),
+            _name(formats.with_unit(study.test(test))),
             menu,
             *([_holds(columns[test]), _missing(choices, columns[test], test)] if test in columns else ["", ""]),
         ]
@@ -109,7 +114,7 @@ def classes(choices: Choices) -> Component:
         action = choices.into("class", choices.label, label)
         return controls.text(f"Class for {label}", names[label], action, size=12, placeholder="dropped")
 
-    rows = [[formats.shortened(label, 30), f"{count:,}", name(label)] for label, count in counts.items()]
+    rows = [[_name(label), f"{count:,}", name(label)] for label, count in counts.items()]
     advice = "Give labels one name to merge them, or clear it to drop them. A class of a single row is set aside."
     return stack(
         scrolling(grid(["Label", "Rows", "Class"], rows), "Classes", "tall"),

@@ -142,7 +142,7 @@ def _outlines(values: Mapping[str, Floats], colours: Sequence[str]) -> list[Json
             "fillcolor": colour + "22",
         }
         shares = np.histogram(found, edges)[0] / len(found)
-        legend = f"{formats.capitalised(formats.shortened(name, 34))} (90% from {low} to {high})"
+        legend = f"{formats.capitalised(name)} (90% from {low} to {high})"
         traces.append(scatter([edges[0], *edges], [0, *shares, 0], legend, hoverinfo="skip", **style))
     return traces
 

@@ -130,9 +130,7 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
             "size": 11,
             "symbol": theme.SYMBOLS[position % len(theme.SYMBOLS)],
         }
-        traces.append(
-            scatter([named.cost], [named.merit(merit)], formats.shortened(name, 30), "markers", marker=marker)
-        )
+        traces.append(scatter([named.cost], [named.merit(merit)], name, "markers", marker=marker))
     star = {"symbol": "star", "size": 17, "color": "#f2b400", "line": {"color": theme.INK, "width": 1}}
     traces.append(points([found.choice], "Recommended" if found.recommended else "Closest", marker=star))
     if chosen is not found.choice:

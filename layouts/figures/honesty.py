@@ -105,8 +105,8 @@ def repetition(analysis: Analysis) -> Figure:
         else ""
     )
     layout = {
-        "xaxis": labelled_axis("", names, width=20, ticks="", tickangle=-45),
-        "yaxis": labelled_axis("", names, True, 20, ticks=""),
+        "xaxis": labelled_axis("", names, ticks=""),
+        "yaxis": labelled_axis("", names, True, ticks=""),
         "barmode": "overlay",
     }
     note = (
@@ -151,9 +151,7 @@ def calibration(analysis: Analysis) -> Figure:
             "marker": {"symbol": theme.SYMBOLS[position]},
             "error_y": errors,
         }
-        traces.append(
-            scatter(found.stated, found.right, formats.shortened(side_name(side), 40), "lines+markers", **style)
-        )
+        traces.append(scatter(found.stated, found.right, side_name(side), "lines+markers", **style))
         lines += [
             [side_name(side), *values]
             for values in np.column_stack([found.stated, found.right, found.rows.round()]).tolist()

@@ -45,8 +45,7 @@ def points_map(analysis: Analysis) -> Figure:
         ),
     ]
     traces = [
-        scatter(x[chosen[::step]], y[chosen[::step]], formats.shortened(name, 40), "markers", marker=marker)
-        for chosen, name, marker in layers
+        scatter(x[chosen[::step]], y[chosen[::step]], name, "markers", marker=marker) for chosen, name, marker in layers
     ]
     table = Table(
         [fit.recipe.x, fit.recipe.y, "Class", "Wrong when held out"],
@@ -68,7 +67,10 @@ def area_map(analysis: Analysis) -> Figure:
         "Expected error",
     )
     table = Table.of_grid(
-        f"{fit.recipe.y}, by {fit.recipe.x}", [f"{y:.8g}" for y in ys], [f"{x:.8g}" for x in xs], errors
+        f"{fit.recipe.y}, by {fit.recipe.x}",
+        [formats.general(y, 8) for y in ys],
+        [formats.general(x, 8) for x in xs],
+        errors,
     )
     note = (
         "For a new site, from its eight nearest points, taking the fitted parameters as true. Blank where no point "

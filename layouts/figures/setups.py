@@ -111,7 +111,7 @@ def example_map(analysis: Analysis, setup: str = "a", layer: str = "labels") -> 
         ends = float(values.min()), float(values.max())
         cells = heatmap(values.round(3), steps, steps, theme.VALUE_SCALE, ends, "Standard deviations")
         note = f"With {described(chosen, ('clustering',))}."
-    table = Table.of_grid("y, by x", [str(y) for y in steps], [str(x) for x in steps], values)
+    table = Table.of_grid("y, by x", [*map(formats.general, steps)], [*map(formats.general, steps)], values)
     return Figure(
         f"An example map: the {layer}",
         note,

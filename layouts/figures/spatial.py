@@ -13,7 +13,7 @@ from classifier.spatial import Rates, Setup, paper
 from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
 from classifier.spatial.settings import Rate
-from layouts import theme
+from layouts import formats, theme
 from layouts.figures import points_mark
 from layouts.figures.base import Figure, Json, axis, brief, heatmap, ringed_point
 from layouts.figures.contours import contour, even_levels, logarithmic_levels
@@ -137,7 +137,9 @@ def _map(title: str, note: str, rates: Rates, values: Floats, at: Setup, traces:
         )
     }
     header = [f"{rates.x} {x:.4g}" for x in rates.x_values]
-    table = Table.of_grid(f"{measure}, by {rates.y}", [f"{y:.4g}" for y in rates.y_values], header, values, 5)
+    table = Table.of_grid(
+        f"{measure}, by {rates.y}", [formats.general(y, 4) for y in rates.y_values], header, values, 5
+    )
     return Figure(
         title,
         note,
@@ -158,7 +160,7 @@ def paper_table(analysis: Analysis, separation: float = 3) -> Figure:
     ours, printed = paper_rates(analysis, separation).expected, paper.TABLE_1[separation]
     header = [f"Range\u00a0{length:g}, {whose}" for length in paper.RANGES for whose in ("exact", "printed")]
     values = np.stack([ours, printed], axis=2).reshape(len(ours), -1)
-    table = Table.of_grid("Clustering", [f"{each:g}" for each in paper.CLUSTERINGS], header, values, 5)
+    table = Table.of_grid("Clustering", [formats.general(each) for each in paper.CLUSTERINGS], header, values, 5)
     return Figure(f"The paper’s grid, at separation {separation:g}", paper.WHY_IT_DIFFERS, table)
 
 

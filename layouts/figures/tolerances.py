@@ -32,9 +32,7 @@ def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> F
     x, y = (
         [sensor.kind.level(sensor.error)] for sensor in (study.sensor(each, uses[each]) for each in (test, other_test))
     )
-    across, up = (
-        f"{formats.shortened(each, 30)}: {error_label(study, uses, each).lower()}" for each in (test, other_test)
-    )
+    across, up = (f"{each}: {error_label(study, uses, each).lower()}" for each in (test, other_test))
 
     def cells_axis(title: str, steps: Floats) -> Json:
         return axis(title, showgrid=False, range=[1.5 * steps[0] - 0.5 * steps[1], 1.5 * steps[-1] - 0.5 * steps[-2]])
@@ -42,7 +40,12 @@ def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> F
     return Figure(
         f"Two sensors’ errors together, for {about.name}",
         about.provenance(each for row in results for each in row),
-        Table.of_grid(f"{up}, by {across}", [f"{each:.4g}" for each in ys], [f"{each:.4g}" for each in xs], values),
+        Table.of_grid(
+            f"{up}, by {across}",
+            [formats.general(each, 4) for each in ys],
+            [formats.general(each, 4) for each in xs],
+            values,
+        ),
         [cells | {"hovertemplate": "%{x:.3g}, %{y:.3g}: %{z:.3f}<extra></extra>"}, ringed_point(x, y, "As specified")],
         {"xaxis": cells_axis(across, xs), "yaxis": cells_axis(up, ys), "showlegend": True, "barmode": "overlay"},
     )

@@ -14,7 +14,10 @@ from layouts.tables import Table, Value
 
 
 def inputs(found: Sequence[Change]) -> Figure:
-    rows = [[each.place, each.before, each.after] for each in found]
+    rows: list[list[Value]] = []
+    for each in found:
+        texts = each.before, each.after
+        rows.append([each.place, *(map(formats.numeral, each.numbers, texts) if each.numbers else texts)])
     return Figure("Changes to the inputs", "", Table(["Where", "Before", "Now"], rows))
 
 

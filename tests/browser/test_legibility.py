@@ -69,9 +69,13 @@ def figures(study):
     analysis, tests = Analysis(study), study.test_names
     readings = {"readings": {tests[0]: "3", tests[1]: "1"}}
     asked = [
-        *((kind, {}) for kind in ("matrix", "difference", "tornado", "curves", "usage", "demand_spread")),
+        *(
+            (kind, {})
+            for kind in ("matrix", "difference", "tornado", "curves", "usage", "demand_spread", "spread", "front")
+        ),
         *(("histograms", {"test": test, "sensors": SUITES}) for test in (tests[0], tests[-1])),
         ("operating", {"of_class": study.class_names[0]}),
+        ("pair", {"test": tests[0], "other_test": tests[1]}),
         ("posterior", readings),
         ("evidence", readings),
     ]

@@ -181,7 +181,7 @@ def held_out_means_rows_were_scored(now):
 
 def _numbers(report):
     return [
-        repr(block.text if isinstance(block, content.Paragraph) else (block.figure.note, block.figure.table))
+        block.text if isinstance(block, content.Paragraph) else (block.figure.note, block.figure.table.delimited())
         for section in report.sections
         for block in section.blocks
     ]
