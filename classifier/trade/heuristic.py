@@ -12,6 +12,9 @@ from classifier.arrays import Floats, Integers
 from classifier.trade.pool import Pool, steps
 from classifier.trade.space import OFF, Space
 
+# Designs times their tests, in one round and in all. Only a space of thousands of sensors comes near these.
+_ROUND_CELLS, _MOST_CELLS = 1e7, 1e8
+
 # Scores designs, given both as rows and with their options in the order that is quickest to multiply.
 Scoring = Callable[[Integers, Integers], Pool]
 Guides = Callable[[Pool], list[Floats]]  # The scores whose fronts are followed.
@@ -22,16 +25,17 @@ def explore(
 ) -> Iterator[Pool]:
     """The beam after each round, until none of it is left to expand or the allowance of designs is spent."""
     pool = score(seeds, seeds)
-    seen, expanded = {row.tobytes() for row in seeds}, set[bytes]()
-    parents = seeds
+    seen, expanded, width_of_row = {_key(row) for row in seeds}, set[int](), seeds.shape[1]
+    parents, allowance = seeds, min(allowance, _MOST_CELLS / width_of_row)
     while len(parents) and (not expanded or len(seen) <= allowance):
-        expanded |= {row.tobytes() for row in parents}
-        if children := [pair for parent in parents for pair in _neighbours(space, parent, seen)]:
+        expanded |= set(map(_key, parents))
+        most = max(1, int(_ROUND_CELLS / width_of_row / len(parents)))
+        if children := [pair for parent in parents for pair in _neighbours(space, parent, seen, most)]:
             pool = Pool.joined([pool, score(*map(np.array, zip(*children, strict=True)))])
         pool = _kept(pool.subset(pool.sizes > 0), guides, width)
         yield pool
         # The cheapest go first, so that dearer designs are built on ones that have settled.
-        waiting = [n for n in np.argsort(pool.costs, kind="stable") if pool.rows[n].tobytes() not in expanded]
+        waiting = [n for n in np.argsort(pool.costs, kind="stable") if _key(pool.rows[n]) not in expanded]
         parents = pool.rows[waiting[: width + len(waiting) // 40]]
 
 
@@ -47,14 +51,22 @@ def _kept(pool: Pool, guides: Guides, width: int) -> Pool:
     return pool.subset(np.unique(np.concatenate(chosen)))
 
 
-def _neighbours(space: Space, parent: Integers, seen: set[bytes]) -> Iterator[tuple[Integers, Integers]]:
-    for place in sorted(range(len(parent)), key=lambda place: (parent[place] != OFF, -place)):
-        for option in space.choices[place]:
-            child = parent.copy()
-            child[place] = option
-            if child.tobytes() not in seen and child.max() != OFF:
-                seen.add(child.tobytes())
-                # With the changed test last, children that add a test share all of their parent's work.
-                quickest = np.append(child, child[place])
-                quickest[place] = OFF
-                yield child, quickest
+def _key(row: Integers) -> int:
+    return hash(row.tobytes())
+
+
+def _neighbours(space: Space, parent: Integers, seen: set[int], most: int) -> Iterator[tuple[Integers, Integers]]:
+    """Every single change or, if there are too many, a sample of them."""
+    places = sorted(range(len(parent)), key=lambda place: (parent[place] != OFF, -place))
+    changes = [(place, option) for place in places for option in space.choices[place]]
+    if len(changes) > most:
+        changes = [changes[n] for n in np.sort(np.random.default_rng(len(seen)).choice(len(changes), most, False))]
+    for place, option in changes:
+        child = parent.copy()
+        child[place] = option
+        if (key := _key(child)) not in seen and child.max() != OFF:
+            seen.add(key)
+            # With the changed test last, children that add a test share all of their parent's work.
+            quickest = np.append(child, child[place])
+            quickest[place] = OFF
+            yield child, quickest

@@ -115,7 +115,7 @@ def test_pasting_copying_filling_and_rebinning(launch):
     expect(board.field("Foreign coin, 5 to 6")).to_have_value("7")
     board.click("Copy the histograms")
     expect(board.notice).to_have_text("Copied.")
-    assert "Slug\t3\t12.5\t40\t3" in board.page.evaluate("navigator.clipboard.readText()")
+    assert "Slug\t23.75\t12.5\t40\t23.75" in board.page.evaluate("navigator.clipboard.readText()")
     for label, value in {"Low": 4, "Likely": 5, "High": 6}.items():
         board.field(label).fill(str(value))
     board.click("Fill")

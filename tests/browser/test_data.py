@@ -49,11 +49,11 @@ def test_the_model_leads_until_the_rows_are_attached_and_again_once_edited(launc
     board.expect_matrix("a", fitted.predicted)
     penguins().head(200).to_csv(tmp_path / "other.csv")
     board.upload("Attach the rows…", tmp_path / "other.csv")
-    expect(board.refusal).to_contain_text("not as fitted")
+    expect(board.refusal).to_contain_text("other.csv does not hold the rows learnt")
     board.upload("Attach the rows…", birds(tmp_path))
     board.expect_matrix("a", fitted.held_out)
     board.sweep((1, 0.5))
-    expect(board.page.locator(".caution")).to_contain_text("no longer as fitted")
+    expect(board.page.locator(".caution")).to_contain_text('histograms of "bill_length_mm" are not as fitted')
 
 
 def test_scoring_and_teaching_the_open_study(launch, tmp_path, vending):

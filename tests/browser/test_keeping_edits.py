@@ -29,7 +29,7 @@ def test_twenty_quick_edits_are_all_kept_and_the_latest_is_shown(launch, satelli
     board.expect_matrix("a", classifier.evaluate(study, "Co-orbital"))
 
 
-def test_a_second_tab_follows_and_an_outdated_edit_is_refused_visibly(launch, tabs):
+def test_a_second_tab_follows_and_a_conflicting_edit_is_refused_visibly(launch, tabs):
     first = launch("vending")
     second = tabs(first.page.url)
     expect(second.lead).to_be_visible()
@@ -40,12 +40,11 @@ def test_a_second_tab_follows_and_an_outdated_edit_is_refused_visibly(launch, ta
     first.enter("Cost of Mechanical", 8)
     expect(first.page.locator("#cost-a")).to_have_text("11.5")
     second.enter("Error of Mechanical", 0.4)
+    second.enter("Cost of Mechanical", 9)
     second.page.unroute("**/edits")
-    expect(second.refusal).to_contain_text("Another tab")
-    expect(second.field("Cost of Mechanical")).to_have_value("8")
-    expect(second.field("Error of Mechanical")).to_have_value("0.4")
-    second.field("Error of Mechanical").press("Enter")
+    expect(second.refusal).to_contain_text('Suite "Mechanical", sensor for "Weight", cost: another tab')
     expect(first.field("Error of Mechanical")).to_have_value("0.4")
+    expect(second.field("Cost of Mechanical")).to_have_value("8")
 
 
 def test_edits_outlive_a_killed_server_and_a_closed_tab(tabs, tmp_path, vending):

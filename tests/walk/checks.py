@@ -51,7 +51,7 @@ class Moment:
 
     def exported(self, kind, **options):
         reply = self.tab.post("figure", kind=kind, options=options, format="csv", size="page")
-        return [*csv.reader(io.StringIO(reply["content"]))]
+        return [*csv.reader(io.StringIO(reply["content"].removeprefix("\ufeff")))]
 
     def text(self, panel):
         return text_of(self.panels[panel])

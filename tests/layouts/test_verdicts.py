@@ -1,0 +1,160 @@
+"""What is said agrees with the numbers, on the screen, in exports, in pins and on the command line."""
+
+import json
+
+import pytest
+from samples import penguins
+from support import discrete_study, edited
+
+import classifier
+import cli
+from classifier import Study, StudyError
+from classifier.analysis import Analysis
+from classifier.data.store import OneTable
+from classifier.trade import tolerances
+from layouts import catalogue, demands, pins, verdicts
+from layouts.figures import front
+from layouts.figures.tolerances import loosest_verdict
+from layouts.report import content
+
+
+def requiring(study, **requirements):
+    return Study.checked(study.document() | {"requirements": requirements})
+
+
+def pinned(study, kind, **options):
+    return edited(study, "pin_figure", value=pins.pinning(Analysis(study), kind, options), caption="Mine.")
+
+
+def the_pin(study):
+    return pins.drawn(Analysis(study), study.report.pins[0])
+
+
+def test_a_design_that_meets_two_demands_has_limits_on_both_sides(satellite):
+    name = "Meteorological"
+    study = requiring(satellite, least_detection={name: 0.75}, greatest_false_alarm={name: 0.1})
+    analysis = Analysis(study)
+    limits = tolerances.loosest(study, analysis.search().recommended.design)
+    assert 0 < limits.together.tightest <= 1 <= limits.together.loosest
+    assert all(each.loosest is not None for each in limits.each.values())
+    assert "gives detection" in loosest_verdict(analysis, "recommended")
+
+
+def test_rows_give_one_verdict_and_one_number():
+    frame = penguins()
+    fitted, seen = classifier.fit(frame, "species").study, set()
+    for least in (0.8, 0.9, 0.94, 0.95, 0.97, 1):
+        study = requiring(fitted, least_detection={"Chinstrap": least}, greatest_false_alarm={"Chinstrap": 0.03})
+        found = classifier.search(study, data=frame)
+        kept_back = found.confirmation
+        passes = kept_back.detection[1] >= least and kept_back.false_alarm[1] <= 0.03
+        said = verdicts.recommendation(study, found)
+        assert not (said.startswith("Buy") and not passes)
+        assert not ("misses" in said and passes)
+        assert f"detection is {kept_back.detection[1]:.3f}" in verdicts.achieved(found)
+        seen.add(found.verdict)
+    assert "undetermined" in seen
+
+
+def test_a_demand_is_shown_as_typed_and_a_near_miss_with_its_digits():
+    study = discrete_study([[[0.9497, 0.0503], [0, 1]]])
+    result = classifier.evaluate(study, "S")
+    missed = demands.judged(requiring(study, least_detection={"C0": 0.95}), "A", result)
+    assert missed == 'A misses detection of "C0" of at least 0.95 (it gives 0.9497).'
+    assert "at least 0.9999999 " in demands.judged(requiring(study, least_detection={"C0": 0.9999999}), "A", result)
+    assert "A meets" in demands.judged(requiring(study, least_detection={"C0": 0.9497}), "A", result)
+
+
+def test_the_chart_and_the_limits_share_a_threshold(vending):
+    study = requiring(vending, least_detection={"Coin": 0.8}, margin=0.02)
+    lines = catalogue.draw(Analysis(study), "curves").layout["shapes"]
+    assert {line["y0"] for line in lines} == {0.82}
+
+
+def test_every_table_of_the_front_has_the_recommendation(satellite):
+    name = "Orbital weapon"
+    analysis = Analysis(requiring(satellite, least_detection={name: 0.95}, greatest_false_alarm={name: 0.02}))
+    found = analysis.search()
+    assert found.choice not in found.front
+    for kind in ("front", "front_table"):
+        [row] = [row for row in catalogue.draw(analysis, kind).table.rows if row[-1].startswith("Recommended")]
+        assert row[0] == found.choice.cost
+
+
+def test_the_command_evaluates_a_and_b(vending, tmp_path, capsys):
+    study = edited(vending, "switch_test", "comparison", "a", value=False, test="Weight")
+    classifier.save(study, tmp_path / "mine.toml")
+    expected = classifier.evaluate(study, {"Diameter error": "Mechanical", "Material": "Mechanical"}).matrix.tolist()
+    for options in ([], ["--design", "A"]):
+        with pytest.raises(SystemExit, match=r"^0$"):
+            cli.main(["evaluate", str(tmp_path / "mine.toml"), "--json", *options])
+        assert json.loads(capsys.readouterr().out)["results"][-1]["matrix"] == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("matrix", {"side": "a"}),
+        ("difference", {}),
+        ("tornado", {"design": "a"}),
+        ("losses", {}),
+        ("worth", {"design": "recommended"}),
+        ("posterior", {"design": "a", "readings": {"Material": "Steel"}}),
+        ("histograms", {"test": "Weight", "sensors": ["Mechanical"]}),
+    ],
+)
+def test_a_pin_keeps_its_design_through_changes_and_renames(vending, kind, options):
+    study = pinned(vending, kind, **options)
+    before = the_pin(study).table
+    study = edited(study, "choose_design", "comparison", "a", value="Electronic")
+    study = edited(study, "set_limit", "requirements", "budget", value=2)
+    study = edited(study, "rename", "tests", "Material", "states", "Steel", value="Iron")
+    study = edited(study, "rename", "suites", "Mechanical", value="Clockwork")
+    assert the_pin(study).table.delimited() == before.delimited().replace("Mechanical", "Clockwork")
+
+
+def test_the_table_of_the_front_is_pinned_as_a_table_with_its_selection(vending):
+    found = classifier.search(vending)
+    selected = front.selecting(found, found.front[0])["view"]["selected"]
+    assert not the_pin(pinned(vending, "front_table", selected=selected)).traces
+    renamed = edited(pinned(vending, "usage", selected=selected), "rename", "suites", "Mechanical", value="Clockwork")
+    assert "selected design" in the_pin(renamed).note
+
+
+def test_every_kind_of_pin_has_a_name_in_words(vending):
+    for kind in catalogue.KINDS:
+        assert "unknown" not in pins.name(edited(vending, "pin_figure", value={"kind": kind}).report.pins[0])
+
+
+def test_a_figure_that_fails_leaves_the_rest_of_the_report(vending, monkeypatch, caplog):
+    whole = len(content.build(Analysis(vending)).exhibits)
+    monkeypatch.setitem(catalogue.KINDS, "usage", lambda analysis: [][0])
+    assert len(content.build(Analysis(vending)).exhibits) == whole - 1
+    assert "IndexError" in caplog.text
+
+
+def test_changes_compare_the_demanded_rates_through_a_rename(vending):
+    earlier = requiring(vending, least_detection={"Coin": 0.9})
+    study = edited(
+        edited(earlier, "rename", "classes", "Coin", value="Dime"), "set_number", "classes", "Dime", "prior", value=1
+    )
+    section = content.build(Analysis(study), Analysis(earlier)).sections[-2]
+    assert section.blocks[0].text == "2 inputs changed since the earlier study."
+    [row, _] = [row for row in section.blocks[2].figure.table.rows if row[1] == 'Detection of "Dime"']
+    assert row[2:4] == [classifier.evaluate(each, "Mechanical").detection[0] for each in (earlier, study)]
+
+
+def test_messages_use_the_users_words(vending):
+    for section, words in (
+        ({"requirements": {"least_detection": {"Coin": 95}}}, 'Requirements, least detection of "Coin": 95 is'),
+        ({"comparison": {"a": {"swaps": {"Weight": ""}}}}, 'Design A, sensor for "Weight"'),
+    ):
+        with pytest.raises(StudyError, match=words):
+            Study.checked(vending.document() | section)
+
+
+def test_too_few_rows_to_split_leave_the_search_to_the_model():
+    frame = penguins().groupby("species").head(2)
+    analysis = Analysis(classifier.fit(frame, "species").study, OneTable(classifier.read_table(frame)))
+    assert "model’s predictions" in verdicts.search_basis(analysis, analysis.search())
+    assert "too few rows" in verdicts.search_basis(analysis, analysis.search())
