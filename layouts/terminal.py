@@ -66,7 +66,7 @@ def _merits(result: Result) -> str:
 
 
 def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
-    from layouts import demands
+    from layouts import demands, verdicts
 
     if not by_name:
         say("This study has no suites. Add one, with a sensor for each test that it makes.")
@@ -75,10 +75,8 @@ def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Ma
         say(f"Cost {formats.amount(result.cost)}, {_merits(result)}")
         remarks = [*result.caveats, demands.judged(analysis.study, "It", result)]
         if result.modelled:
-            remarks += [
-                analysis.evidence.why_not(result.design),
-                "Give them with --data." * bool(analysis.absent_tables),
-            ]
+            remarks += [verdicts.predictions(analysis.evidence.why_not(result.design))]
+            remarks += ["Give the table with --data."] * bool(analysis.absent_tables)
         else:
             remarks.insert(0, f"The model predicts {_merits(predictions[name].over(result))}.")
         say("".join(f"{remark}\n" for remark in remarks if remark))

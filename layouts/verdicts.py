@@ -78,7 +78,7 @@ def crying_wolf(found: Found) -> str:
 def search_basis(analysis: Analysis, found: Found) -> str:
     """For a study with rows: what a search's numbers rest on."""
     if not found.confirmation:
-        return _predictions(analysis.why_search_is_modelled)
+        return predictions(analysis.why_search_is_modelled)
     model = formats.merit(analysis.predicted(found.choice.design), found.merit)
     sentences = [
         f"It was chosen on {found.choice.draws.sum():,.0f} rows, and scored on {found.quoted.draws.sum():,.0f} others.",
@@ -91,7 +91,7 @@ def search_basis(analysis: Analysis, found: Found) -> str:
     return " ".join(sentences)
 
 
-def _predictions(reason: str) -> str:
+def predictions(reason: str) -> str:
     return reason and f"These are the model’s predictions, which flatter it. {reason}"
 
 
@@ -110,7 +110,7 @@ def standing(analysis: Analysis) -> str:
     data, sides = analysis.study.data, [*zip(analysis.distinct_sides, analysis.compared, strict=False)]
     modelled = [side for side, result in sides if result.modelled]
     if data is None or len(modelled) == len(sides):
-        return _predictions(analysis.evidence.why_not(dict.fromkeys(test for side in modelled for test in side.uses)))
+        return predictions(analysis.evidence.why_not(dict.fromkeys(test for side in modelled for test in side.uses)))
     caveats = dict.fromkeys(caveat for _, result in sides for caveat in result.caveats)
     opening = f"These are held-out scores on the rows of {data.files}. The model’s own prediction is beside them."
     for side in modelled:

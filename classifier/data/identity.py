@@ -17,6 +17,7 @@ from classifier.settings import DataRecipe, Fingerprint
 
 MOST_HASHED = 20_000  # Rows of one table.
 _LEAST_RUN = 20  # Rows whose checksums are evidence even within a longer table.
+_VARIED = 20  # Different values, which are more than an experiment would set by design.
 _NO_ACCIDENT = 1e-3
 
 
@@ -107,11 +108,21 @@ def _in_table(data: DataRecipe, table: DataRecipe, seen: Observations) -> Flags:
     rows = np.flatnonzero(np.array([name in taught for name in seen.classes])[seen.truth])
     if len(rows) == count or len(rows) > count >= _LEAST_RUN:
         for run in (rows[:count], rows[-count:]):
-            if are_exactly(data, [table], seen.subset(run)):
+            if are_exactly(data, [table], some := seen.subset(run)) or _share_a_column(data, table, some):
                 known[run] = True
                 return known
     hashes = _row_hashes(data, table, seen)
     return known if hashes is None else _matching(table.fingerprint, hashes)
+
+
+def _share_a_column(data: DataRecipe, table: DataRecipe, seen: Observations) -> bool:
+    """One varied column proves the rows the same, though a spreadsheet has rounded the others as it showed them."""
+    return any(
+        f"{_checksum(data, seen, test):016x}" == source.checksum
+        and len(np.unique(seen.measured[test].values)) > _VARIED
+        for test, source in table.tests.items()
+        if source.continuous and test in seen.measured
+    )
 
 
 def _matching(fingerprint: Fingerprint, hashes: Integers) -> Flags:

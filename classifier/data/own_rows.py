@@ -41,7 +41,7 @@ def part(study: Study, number: int, table: DataTable) -> Observations:
     same_file = table.origin.sha256 == recipe.sha256
     # With no fingerprint, a fitted study is known by its histograms, and a taught one only by its file.
     if not (identity.are_exactly(data, [recipe], seen) if recipe.fingerprint else same_file or not recipe.blend):
-        raise StudyError(f"{table.origin.file} does not hold the rows learnt from {recipe.file}. Choose that file.")
+        raise StudyError(f"{table.origin.file} does not hold the rows that the study learnt. Choose {recipe.file}.")
     return seen
 
 

@@ -49,7 +49,7 @@ def test_the_model_leads_until_the_rows_are_attached_and_again_once_edited(launc
     board.expect_matrix("a", fitted.predicted)
     penguins().head(200).to_csv(tmp_path / "other.csv")
     board.upload("Attach the rows…", tmp_path / "other.csv")
-    expect(board.refusal).to_contain_text("other.csv does not hold the rows learnt")
+    expect(board.refusal).to_contain_text("other.csv does not hold the rows that the study learnt")
     board.upload("Attach the rows…", birds(tmp_path))
     board.expect_matrix("a", fitted.held_out)
     board.sweep((1, 0.5))

@@ -47,6 +47,8 @@ def test_each_format_gives_the_numbers_that_calc_shows(original, tmp_path, form)
     np.testing.assert_allclose(table.column("Takt").numbers, [*seconds[:2], np.nan, *seconds[3:]])
     seen = classifier.fit(table, "kind").observations
     # Text cannot hold merged cells, so there the rows below each label have none, and are listed.
-    fate, count = ("row set aside: it has no label", 4) if form == "csv" else ("cell set aside: a spreadsheet’s error", 40)
+    fate, count = (
+        ("row set aside: it has no label", 4) if form == "csv" else ("cell set aside: a spreadsheet’s error", 40)
+    )
     assert fate in [entry[3] for entry in seen.audit()]
     assert len(seen.truth) == count

@@ -56,6 +56,7 @@ def test_the_same_rows_are_refused_however_they_come_again(satellite, stored):
         stored(first, "german.csv", sep=";", decimal=","),
         shuffled(first),
         first[10:20],
+        first.round({"Length": 1}),
         first[[*satellite.test_names[:3], "class"]],
         pd.concat([second, first]),
     ]
