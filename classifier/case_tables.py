@@ -38,6 +38,7 @@ def classify_table(
 def decisions(study: Study, design: designs.Design, table: DataTable, given: recipes.Columns = None) -> pd.DataFrame:
     """By the table's row numbers."""
     uses = designs.resolve(study, design)
+    recipes.require_convertible(study, table, given)
     columns = {test: column for test, column in recipes.columns_for(study, table, given).items() if test in uses}
     if not columns:
         names = listing(map(quoted, uses), "or", 6)

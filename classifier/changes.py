@@ -88,7 +88,7 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
             place = f"{place_name(owner)}, order" if owner else "Order"
             return Change(topic, f"{place} of the {collection}", _text(first.before), _text(first.after))
         case _, ("data",):
-            return Change(topic, "Rows learnt", *(each.data.files if each.data else "none" for each in (before, after)))
+            return Change(topic, "Rows learnt", *map(_rows, (before, after)))
         case _, ("points",):
             return Change(topic, "Your own points", *map(_points, (before, after)))
         case _, ("comparison", side):
@@ -135,6 +135,11 @@ def _side(study: Study, second: bool) -> str:
     swaps = (f"{test} from {designs.use_label(use)}" for test, use in side.uses.items() if use != whole.get(test))
     swapped = listing(swaps, most=4)
     return (side.base or side.name) + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
+
+
+def _rows(study: Study) -> str:
+    counts = (f"{each.fingerprint.rows:,} of {each.file}" if each.fingerprint else each.file for each in study.tables)
+    return listing(counts, most=4) or "none"
 
 
 def _points(study: Study) -> str:

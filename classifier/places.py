@@ -71,7 +71,7 @@ def place_name(path: Sequence[int | str]) -> str:
     for depth, step in enumerate(path, 1):
         label = quoted(step) if isinstance(step, str) else str(step + 1)
         if member:
-            words[-1], member = f"{member} {label}", None
+            words[-1], member = f"{member} {label.replace('_', ' ') if member == 'section' else label}", None
         elif isinstance(step, int):
             words.append(f"value {label}")
         else:

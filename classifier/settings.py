@@ -96,6 +96,7 @@ class Source(Section):
     missing: tuple[str, ...] = ()  # Placeholders, such as "0", that stand for no value.
     renamed: dict[str, Name] = Field(default_factory=dict)  # States that no longer go by their label in the column.
     unit: Unit = ""  # That the column's numbers were read in.
+    limits: StrictBool = False  # Whether cells such as "<10" were read, rather than set aside.
     checksum: Checksum | None = None  # Of the values learnt, with their classes, in any order.
 
     @model_validator(mode="before")

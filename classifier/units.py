@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
 
 SPELLING = r"(?:[^\W\d]|°)(?:[^\W\d]|[/°²³·]){0,15}"
 _IN_NAME = re.compile(rf"(.+?)\s*[(\[]\s*({SPELLING}|%)\.?\s*[)\]]")
+
+_UNCLEAR = {"gr", "ton", "tons", "mil"}  # Grams or grains, and so on.
 
 Conversion = Callable[[Floats], Floats]
 
@@ -31,21 +35,35 @@ def _registry() -> "pint.UnitRegistry[Any]":
     return pint.UnitRegistry()
 
 
+def _meanings(unit: str) -> list["pint.Unit"]:
+    """As it is spelt, and then as people spell "kg" with a capital, or "°F" without its sign."""
+    meanings = []
+    for spelling in (unit, unit.lower(), f"°{unit}") if re.fullmatch(f"{SPELLING}|%", unit) else ():
+        with suppress(Exception):  # Pint's parser raises errors of many built-in kinds on text that is no unit.
+            meanings.append(_registry().Unit(spelling))
+    return meanings
+
+
 @lru_cache(maxsize=256)
 def conversion(given: str, wanted: str) -> Conversion | None:
-    """None if either unit is unknown, or if the two measure different things."""
+    """None if either unit is unknown or unclear, or if the two measure different things."""
     if given == wanted:
         return lambda values: values
-    if not all(re.fullmatch(f"{SPELLING}|%", unit) for unit in (given, wanted)):
+    if _UNCLEAR & {given.lower(), wanted.lower()}:
         return None
-    quantity = _registry().Quantity
-    try:
-        zero, one = (float(quantity(value, given).m_as(wanted)) for value in (0, 1))
-    except Exception:  # Pint's parser raises errors of many built-in kinds on text that is no unit.
-        return None
-    if zero == 0:
-        return lambda values: _tidied(values * one)
-    return lambda values: _tidied(quantity(values, given).m_as(wanted))
+    for source, target in product(_meanings(given), _meanings(wanted)):
+        if source.is_compatible_with(target):
+            return partial(_converted, source, target)
+    return None
+
+
+def are_at_odds(given: str, wanted: str) -> bool:
+    """Whether both are units, and yet cannot be converted."""
+    return bool(given and wanted) and not conversion(given, wanted) and all(map(_meanings, (given, wanted)))
+
+
+def _converted(source: "pint.Unit", target: "pint.Unit", values: Floats) -> Floats:
+    return _tidied(_registry().Quantity(values, source).m_as(target))
 
 
 def _tidied(values: Floats) -> Floats:

@@ -58,6 +58,6 @@ def judged(study: Study, name: str, result: Result) -> str:
     if shortfall := missed(study, wanted, result):
         return f"{name} misses {shortfall}."
     if tightest := requirements.tightest(wanted, result):
-        closest = f"{tightest.measure} is {rate(wanted, tightest.measure, result)}, against {tightest.limit}"
-        return f"{name} meets the requirements: its {closest}."
+        closest = f"{tightest.measure} is {rate(wanted, tightest.measure, result)} ({tightest.limit})"
+        return f"{name} meets the requirements: {closest}."
     return f"{name} is within the budget."

@@ -56,7 +56,8 @@ def _roundest(low: float, high: float) -> float:
     """The number with the fewest figures above low and up to high."""
     if low < 0 <= high or high <= low:
         return 0.0 if high > low else float(high)
-    for power in range(math.ceil(math.log10(max(abs(low), abs(high)))), -320, -1):
+    largest = math.ceil(math.log10(max(abs(low), abs(high))))
+    for power in range(largest, max(largest - 17, -300), -1):
         for unit in (10.0**power, 10.0**power / 2):
             if low < (number := float(f"{round((low + high) / 2 / unit) * unit:.15g}")) <= high:
                 return number

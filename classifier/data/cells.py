@@ -18,7 +18,7 @@ MISSING = ("", "?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "–", "
 _ERROR = re.compile(r"#[^\W\d_a-z][^\sa-z]{1,12}[!?]|#[¡¿]\S{2,12}[!?]|(?i:#N/?[AVDB])|(Err|Fehler):5\d\d|#{3,}")
 _LIMIT = re.compile(r"([<≤]|[>≥])=?\s*(.*)")
 _WITH_UNIT = re.compile(rf"(.*\d)(\s*)({units.SPELLING})")
-_DURATION = re.compile(r"(\d{1,6}):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
+_DURATION = re.compile(r"-?(\d{1,6}):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
 
 
 def is_error(text: str) -> bool:
@@ -44,7 +44,9 @@ def quantity(text: str) -> Quantity | None:
         return Quantity(found.number, found.unit, -1 if limit[1] in "<≤" else 1, found.plainly)
     if duration := _DURATION.fullmatch(text):
         seconds = 3600 * int(duration[1]) + 60 * int(duration[2]) + float(duration[3].replace(",", "."))
-        return Quantity(f"{round(seconds * 1e6)}e-6", "s")  # With no decimal mark to mislead the column.
+        return Quantity(
+            "-" * text.startswith("-") + f"{round(seconds * 1e6)}e-6", "s"
+        )  # With no decimal mark to mislead the column.
     if len(text) < 60 and (parts := _WITH_UNIT.fullmatch(text)) and (bare := typed.bare_number(parts[1])):
         return Quantity(bare, parts[3], plainly=bool(parts[2]) or len(bare) > 1)
     return None

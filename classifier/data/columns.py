@@ -144,6 +144,10 @@ class Column:
         """In the column's own unit. NaN where a cell is missing, and infinite where it is not a number."""
         return self.measurements("").values
 
+    @property
+    def has_limits(self) -> bool:
+        return self._written[0].sides is not None
+
     def measurements(self, unit: str) -> Measurements:
         """The numbers in a unit, or with none in the column's own, where "75%" is 0.75."""
         written, cell_units = self._written

@@ -15,7 +15,7 @@ from classifier.data.measurements import Measurements
 from classifier.data.observations import Observations, label_hash
 
 _RARE = 0.01  # A row is distinctive if its class is expected to hold fewer twins of it than this.
-_MOST_COPIED = 0.25  # A row that makes up more of its class is the class's usual one, however many its columns.
+_FEW_COPIES = 5  # A row that comes more often, and more often than others do, is simply a usual one.
 
 
 def mixed(values: Any) -> Integers:
@@ -46,28 +46,39 @@ def row_hashes(columns: Iterable[tuple[str, Integers]]) -> Integers:
     return mixed(sum(cells * (mixed(zlib.crc32(name.encode()) + 1) | np.uint64(1)) for name, cells in columns))
 
 
-def twin_chances(seen: Observations, rows: Integers) -> tuple[Floats, Flags]:
-    """The chance that another object of its class gives just this row, and whether that makes the row distinctive.
+def twin_chances(seen: Observations, rows: Integers, tests: Iterable[str]) -> Floats:
+    """The chance that another object of its class gives just this row, were some tests independent.
 
-    `rows` are their hashes. Tests count as independent. A number's own copies are no evidence that it is common.
+    `rows` are their hashes. A number's own copies are no evidence that it is common, but zero always is.
     """
-    sizes, copies = seen.counts[seen.truth], _sharing(rows, seen.truth)
+    sizes, copies = seen.counts[seen.truth], sharing(rows, seen.truth)
     chances = np.ones(len(rows))
-    for test, values in seen.values.items():
-        sharing = _sharing(values, seen.truth)
-        if test in seen.states or len(steps := np.unique(values[~np.isnan(values)])) < 3:
-            chances *= sharing / sizes
+    for test in tests:
+        values = seen.measured[test].values
+        alike, steps = sharing(values, seen.truth), np.unique(values[~np.isnan(values)])
+        if test in seen.states or len(steps) < 3:
+            chances *= alike / sizes
         else:
             resolution = np.diff(steps).min() / np.ptp(np.quantile(steps, [0.1, 0.9]))
-            share = (sharing - copies) / np.maximum(sizes - copies, 1) + np.minimum(resolution, 0.5 / sizes)
-            chances *= np.where(np.isnan(values), sharing / sizes, share.clip(max=1))
-    return chances, (chances * sizes < _RARE) & ((copies <= 2) | (copies <= _MOST_COPIED * sizes))
+            share = (alike - copies) / np.maximum(sizes - copies, 1) + np.minimum(resolution, 0.5 / sizes)
+            chances *= np.where(np.isnan(values) | (values == 0), 1, share.clip(max=1))
+    return chances
 
 
-def _sharing(values: Floats | Integers, truth: Integers) -> Integers:
+def are_distinctive(seen: Observations, chances: Floats) -> Flags:
+    return np.asarray(chances * seen.counts[seen.truth] < _RARE)
+
+
+def sharing(values: Floats | Integers, truth: Integers) -> Integers:
     """For each row, how many of its class have its value."""
     codes = pd.factorize(pd.factorize(values, use_na_sentinel=False)[0] * (truth.max() + 1) + truth)[0]
     return np.bincount(codes)[codes]
+
+
+def usual_repeats(repeats: Integers) -> int:
+    """How often most of the different rows come: once, unless the table holds copies of them all."""
+    rows = np.bincount(repeats)
+    return int(np.argmax(rows / np.arange(len(rows)).clip(1)))
 
 
 def copies(seen: Observations) -> Integers | None:
@@ -76,5 +87,11 @@ def copies(seen: Observations) -> Integers | None:
     codes, distinct = pd.factorize(rows + seen.truth.astype(np.uint64))
     if len(distinct) == len(rows):
         return None
-    copied = twin_chances(seen, rows)[1] & (np.bincount(codes)[codes] > 1)
+    repeats = np.bincount(codes)[codes]
+    usual = usual_repeats(repeats)
+    # Discrete tests that depend on each other repeat far more than their number suggests, but never all rows alike.
+    evenly = usual > 1 and np.mean(repeats == usual) > 0.5
+    tests = [test for test in seen.measured if evenly or test not in seen.states]
+    copied = (repeats > 1) & (repeats <= max(_FEW_COPIES, 2 * usual))
+    copied &= are_distinctive(seen, twin_chances(seen, rows, tests))
     return np.where(copied, codes, len(distinct) + np.arange(len(rows))) if copied.any() else None

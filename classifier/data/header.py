@@ -20,7 +20,7 @@ class Header:
     """Places count among the rows that are not empty."""
 
     start: int  # Of the table, with its header.
-    depth: int  # Rows of header: 0, 1 or 2.
+    depth: int  # Rows of header: 0, 1 or more.
     names: Sequence[str]  # Blank for a column that has none.
 
 
@@ -39,8 +39,9 @@ class _Profile:
 
     def strangers(self, row: Row) -> list[bool]:
         """For each cell that can be judged, whether it is unlike its column: a word over numbers, or a rare label."""
+        rare = 3 if any(self._numeric) else 2  # A name comes twice if it is merged down, or the header is repeated.
         return [
-            not _is_quantity(cell) if numeric else counts[label_key(cell)] < 3
+            not _is_quantity(cell) if numeric else counts[label_key(cell)] < rare
             for cell, numeric, labelled, counts in zip(row, self._numeric, self._labelled, self._recurring, strict=True)
             if (numeric or labelled) and not is_missing(cell)
         ]
@@ -76,28 +77,35 @@ def find(rows: Sequence[Row], lines: Sequence[int], present: bool | None, chosen
     start = _first_row(rows, lines, profile) if chosen is None else chosen
     if present is False or (present is None and chosen is None and not _unlike_the_rest(rows[start:])):
         return Header(start, 0, [""] * len(rows[0]))
-    for upper in (start - 1, start) if chosen is None else (start,):
-        adjacent = 0 <= upper < len(rows) - 2 and lines[upper] + 1 == lines[upper + 1]
-        if adjacent and all(map(profile.is_names, rows[upper : upper + 2])) and _groups(*rows[upper : upper + 2]):
-            return Header(upper, 2, _joined(rows[upper], rows[upper + 1]))
-    return Header(start, 1, rows[start])
+
+    def continues(names: Row, lower: int) -> bool:
+        adjacent = 0 < lower < len(rows) - 1 and lines[lower - 1] + 1 == lines[lower]
+        merged_down = adjacent and any(above == below != "" for above, below in zip(names, rows[lower], strict=True))
+        return adjacent and (profile.is_names(rows[lower]) or merged_down) and _groups(names, rows[lower])
+
+    while chosen is None and start and continues(rows[start - 1], start) and profile.is_names(rows[start - 1]):
+        start -= 1
+    names, depth = rows[start], 1
+    while continues(names, start + depth):
+        names, depth = _joined(names, rows[start + depth]), depth + 1
+    return Header(start, depth, names)
 
 
 def _first_row(rows: Sequence[Row], lines: Sequence[int], profile: _Profile) -> int:
-    """The fullest row of names above the data. Failing that, the first row that is nearly as full as the data's."""
+    """The first row that is nearly as full as the table's, unless a later one above the data is plainly the header."""
+    start = next(n for n, row in enumerate(rows) if profile.is_nearly_full(row))
     data = next((n for n, row in enumerate(rows[:_MOST_ABOVE]) if profile.is_data(row)), 0)
-    named = [n for n, row in enumerate(rows[:data]) if profile.is_nearly_full(row) and profile.is_names(row)]
-    if named := [n for n in named if not _is_units(rows[n])] or named:
-        return max(named, key=lambda n: (len({*rows[n]} - {""}), n))
-    # Names may be numbers, such as wavelengths. Then only an empty line parts them from shorter rows above.
-    full = next(n for n, row in enumerate(rows) if _filled(row) >= profile.usual)
-    if 0 < full <= data and lines[full] > lines[full - 1] + 1:
-        return full
-    return next(n for n, row in enumerate(rows) if profile.is_nearly_full(row))
-
-
-def _is_units(row: Row) -> bool:
-    return any(cell[:1] + cell[-1:] in ("()", "[]") or cell in ("-", "–") for cell in row)
+    for n in range(start + 1, data + 1):
+        # A title that is merged across columns repeats itself.
+        merged = any(left == right != "" for left, right in pairwise(rows[start]))
+        fuller = _filled(rows[n]) > _filled(rows[start]) or (merged and len({*rows[n]}) > len({*rows[start]}))
+        parted = lines[n] > lines[n - 1] + 1
+        if profile.is_names(rows[n]) and _filled(rows[n]) >= _filled(rows[start]):
+            # Straight below a row of names as full, it is rather their units or their descriptions.
+            start = n if fuller or parted or not profile.is_names(rows[n - 1]) else start
+        elif parted and fuller and _filled(rows[n]) >= profile.usual and not profile.is_names(rows[start]):
+            start = n  # Names may be numbers, such as wavelengths.
+    return start
 
 
 def _unlike_the_rest(rows: Sequence[Row]) -> bool:
@@ -123,11 +131,13 @@ def _groups(upper: Row, lower: Row) -> bool:
     pairs = [(above, below) for above, below in zip(upper, lower, strict=True) if above or below]
     if _filled(lower) < 2 or not any(above for above, _ in pairs[1:]):
         return False  # A title.
+    incomplete = len({below for _, below in pairs} - {""}) < len(pairs)
     if any(left[0] == right[0] != "" and left[1] != right[1] for left, right in pairwise(pairs)):
-        return True
+        return incomplete or pairs[0][0] in ("", pairs[0][1])
+    if any(left == right and all(left) for left, right in pairwise(pairs)) and pairs[0][0] == pairs[0][1]:
+        return True  # A group within a group, beside a name that is merged down.
     # Saved as text, a merged cell leaves blanks. The lower row is then no header by itself.
-    spills = any(all(left) and not right[0] for left, right in pairwise(pairs))
-    return spills and len({below for _, below in pairs} - {""}) < len(pairs)
+    return incomplete and any(all(left) and not right[0] for left, right in pairwise(pairs))
 
 
 def _joined(upper: Row, lower: Row) -> list[str]:

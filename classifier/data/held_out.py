@@ -170,7 +170,8 @@ class HeldOut:
         unlearnt = np.flatnonzero((np.min(learnt, axis=0) == 0) & (seen.counts > 0)).tolist() if learnt else ()
         if names := listing((quoted(seen.classes[n]) for n in unlearnt), most=4):
             remarks.append(
-                f"The rows of {names} are all in one group, so none is left to learn from when it is held out."
+                f"The rows of {names} are all in one group or all alike, "
+                "so none is left to learn from when it is held out."
             )
         return remarks
 

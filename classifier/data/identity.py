@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
 
-from classifier.arrays import Flags, Integers
+from classifier.arrays import Flags, Floats, Integers
 from classifier.data import hashing
 from classifier.data.observations import Observations, label_hash, read_numbers, read_states
 from classifier.kernels import in_parallel
@@ -17,7 +17,7 @@ from classifier.settings import DataRecipe, Fingerprint
 
 MOST_HASHED = 20_000  # Rows of one table.
 _LEAST_RUN = 20  # Rows whose checksums are evidence even within a longer table.
-_VARIED = 20  # Different values, which are more than an experiment would set by design.
+_VARIED = 20  # Different values in a column, below which it proves nothing.
 _NO_ACCIDENT = 1e-3
 
 
@@ -69,12 +69,22 @@ def recorded(data: DataRecipe, table: DataRecipe, seen: Observations) -> DataRec
     first = seen.subset(np.arange(min(len(seen.truth), MOST_HASHED)))
     if (rows := _row_hashes(data, table, first)) is None:
         return table
-    chances, distinctive = hashing.twin_chances(first, rows)
-    weights = first.counts[first.truth] / len(rows)
-    chance = (chances * weights)[distinctive].sum() + distinctive.sum() / 2**31
+    distinctive, chance = _distinctive(first, rows)
     hashes = (rows | distinctive).astype(">u4").tobytes().hex()
     fingerprint = Fingerprint(rows=len(seen.truth), chance=float(f"{chance:.2g}"), hashes=hashes)
     return table.model_copy(update={"tests": sources, "fingerprint": fingerprint})
+
+
+def _distinctive(seen: Observations, rows: Integers) -> tuple[Flags, float]:
+    """The rows that could prove an overlap, and the chance that a new row matches one of them by accident."""
+    chances, repeats = hashing.twin_chances(seen, rows, seen.measured), hashing.sharing(rows, 0 * seen.truth)
+    usual = hashing.usual_repeats(repeats)
+    distinctive = hashing.are_distinctive(seen, chances) & (repeats <= usual)
+    independently = (chances * seen.counts[seen.truth] / len(rows))[distinctive].sum() + distinctive.sum() / 2**31
+    # Tests may depend on each other. After Good and Turing, the rows seen twice show how often one seen once recurs.
+    twice = ((repeats > usual) & (repeats <= 2 * usual)).sum()
+    can_recur = (repeats > usual).any() or len(seen.states) == len(seen.measured)
+    return distinctive, float(independently + can_recur * 2 * (twice + 2) / len(rows))
 
 
 def are_exactly(data: DataRecipe, tables: Sequence[DataRecipe], seen: Observations) -> bool:
@@ -103,26 +113,42 @@ def _in_table(data: DataRecipe, table: DataRecipe, seen: Observations) -> Flags:
     known, origin = np.zeros(len(seen.truth), bool), seen.table.origin
     if table.fingerprint is None:
         return known | ((table.sha256, table.sheet) == (origin.sha256, origin.sheet))
-    # A file that has grown holds the whole table at one end.
-    count, taught = table.fingerprint.rows, set(table.classes.values())
-    rows = np.flatnonzero(np.array([name in taught for name in seen.classes])[seen.truth])
-    if len(rows) == count or len(rows) > count >= _LEAST_RUN:
-        for run in (rows[:count], rows[-count:]):
-            if are_exactly(data, [table], some := seen.subset(run)) or _share_a_column(data, table, some):
-                known[run] = True
-                return known
-    hashes = _row_hashes(data, table, seen)
-    return known if hashes is None else _matching(table.fingerprint, hashes)
+    taught = set(table.classes.values())
+    candidates = np.array([name in taught for name in seen.classes])[seen.truth]
+    while (run := _whole_run(data, table, seen, np.flatnonzero(candidates & ~known))) is not None:
+        known[run] = True
+    if not known.all() and (hashes := _row_hashes(data, table, seen.subset(~known))) is not None:
+        known[~known] = _matching(table.fingerprint, hashes)
+    return known
+
+
+def _whole_run(data: DataRecipe, table: DataRecipe, seen: Observations, rows: Integers) -> Integers | None:
+    """Those of the rows that are the whole of a table. A file that has grown holds it at one end."""
+    assert table.fingerprint is not None
+    count = table.fingerprint.rows
+    for run in (rows[:count], rows[-count:]) if len(rows) == count or len(rows) > count >= _LEAST_RUN else ():
+        if are_exactly(data, [table], some := seen.subset(run)) or _share_a_column(data, table, some):
+            return run
+    return None
 
 
 def _share_a_column(data: DataRecipe, table: DataRecipe, seen: Observations) -> bool:
-    """One varied column proves the rows the same, though a spreadsheet has rounded the others as it showed them."""
+    """One measured column proves the rows the same, though a spreadsheet has rounded the others as it showed them."""
     return any(
-        f"{_checksum(data, seen, test):016x}" == source.checksum
-        and len(np.unique(seen.measured[test].values)) > _VARIED
+        f"{_checksum(data, seen, test):016x}" == source.checksum and _is_measured(seen.measured[test].values)
         for test, source in table.tests.items()
         if source.continuous and test in seen.measured
     )
+
+
+def _is_measured(values: Floats) -> bool:
+    """Rather than set by an experiment's design, which sweeps a few levels, or each level equally often."""
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(levels) <= _VARIED:
+        return False
+    bends = np.diff(levels, 2)  # A sweep's steps are even, or grow steadily.
+    swept = (np.abs(bends) <= 0.3 * np.diff(levels)[1:]).mean() > 0.9
+    return not (np.ptp(counts) == 0 and (counts[0] > 1 or swept))
 
 
 def _matching(fingerprint: Fingerprint, hashes: Integers) -> Flags:

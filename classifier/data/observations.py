@@ -190,6 +190,8 @@ def observe(
 def read_numbers(column: Column, source: Source, rows: Integers) -> tuple[Measurements, list[SetAside]]:
     found = column.measurements(source.unit)[rows]
     marked, unreadable = source.marks(found.values), np.abs(found.values) > 1e100
+    if found.sides is not None and not source.limits:
+        found, unreadable = Measurements(found.values), unreadable | (found.sides != 0)
     found.values[marked | unreadable] = np.nan
     return found, [
         SetAside(column, rows[unreadable], f"not a number in {source.unit}" if source.unit else "not a number"),

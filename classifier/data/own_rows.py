@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from classifier.arrays import Flags
 from classifier.data import identity, recipes, stamps
 from classifier.data.observations import Observations, matched
 from classifier.data.reading import DataTable
@@ -75,13 +76,23 @@ def are_own(study: Study, seen: Observations) -> bool:
     )
 
 
+def learnt(study: Study, seen: Observations) -> Flags:
+    """Which rows the study has learnt. With no fingerprint, its histograms still show the table it was fitted to."""
+    data = recipe_of(study)
+    shared = [study.test(name) for name in data.tests if name in seen.measured and data.fitted(name)]
+    refitted = not data.fingerprint and shared and all(stamps.was_fitted_to(study, test, seen) for test in shared)
+    return identity.learnt(data, seen) | bool(refitted)
+
+
 def edited_tests(study: Study, seen: Observations) -> list[str]:
     return [name for name in seen.measured if not stamps.as_fitted(study, study.test(name), seen)]
 
 
 def _refuse_edits(data: DataRecipe, tests: Sequence[str]) -> None:
     if tests:
-        raise StudyError(f"The histograms of {listing(map(quoted, tests), most=3)} are not as fitted to {data.files}.")
+        cause = "" if data.stamps else " They were edited, or the table was misread then. Fit it again."
+        names = listing(map(quoted, tests), most=3)
+        raise StudyError(f"The histograms of {names} are not as fitted to {data.files}.{cause}")
 
 
 def with_record(study: Study, seen: Observations) -> Study:

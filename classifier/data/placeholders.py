@@ -23,7 +23,7 @@ def suspected(values: Floats, edges: Sequence[float] = ()) -> list[str]:
     if not ((values <= -99) | (values >= 9999)).any() or not (usual := are_usual(values)).any():
         return []
     others = np.unique(np.append(values[~usual & np.isfinite(values)], edges))
-    if len(others) < (2 if edges else 3):
+    if len(others) < 2:
         return []
     reach = _FAR * (others[-1] - others[0])
     # Among widely spread values −999 is not far out, but it may be the only one below zero.

@@ -66,11 +66,15 @@ def _placeholders(given: object) -> tuple[str, ...]:
 
 
 def _new_source(column: Column, continuous: bool, missing: Mapping[Column, object]) -> Source:
+    marked = _placeholders(missing[column] if column in missing else suspected_in(column))
     if not continuous:
-        return Source(column=column.name, continuous=False, missing=_placeholders(missing.get(column, ())))
-    marked = missing[column] if column in missing else placeholders.suspected(column.numbers)
-    unit = column.unit or units.in_name(column.name)[1].replace("%", "")
-    return Source(column=column.name, continuous=True, missing=_placeholders(marked), unit=unit)
+        return Source(column=column.name, continuous=False, missing=marked)
+    unit = column.unit or units.in_name(column.name)[1]
+    return Source(column=column.name, continuous=True, missing=marked, unit=unit, limits=column.has_limits)
+
+
+def suspected_in(column: Column) -> list[str]:
+    return placeholders.suspected(column.numbers) if column.numeric else []
 
 
 def _classes(labelled: Column, merge: Mapping[Any, Any] | None) -> dict[str, str]:
@@ -141,12 +145,15 @@ def for_study(
     labelled = table.column(label) if label is not None else earlier_label(study, table)
     if labelled is None:
         raise StudyError("Say which column holds each row's class.")
+    require_convertible(study, table, columns)
     marked, sources = by_column(table, missing, "placeholders"), {}
     for name, column in columns_for(study, table, columns).items():
         if column is not labelled:
             source = source_for(study, study.test(name), column)
             given = marked[column] if column in marked else usual_placeholders(study, study.test(name), column)
-            sources[name] = source.model_copy(update={"missing": _placeholders(given)})
+            own = study.data.tests.get(name) if study.data and study.data.sha256 == table.origin.sha256 else None
+            with_limits = own.limits if own else source.continuous and column.has_limits
+            sources[name] = source.model_copy(update={"missing": _placeholders(given), "limits": with_limits})
     grouped = (
         table.column(group)
         if group is not None
@@ -189,6 +196,17 @@ def columns_for(study: Study, table: DataTable, given: Columns = None) -> dict[s
         test.name: chosen[test.name] if test.name in chosen else _column_of(study, table, test) for test in study.tests
     }
     return {test: column for test, column in found.items() if column}
+
+
+def require_convertible(study: Study, table: DataTable, given: Columns) -> None:
+    """A column that the user matched to a test must not be named in a unit that measures something else."""
+    for name, column in columns_for(study, table, given).items() if given else ():
+        named, wanted = units.in_name(column.name)[1], _unit(study, study.test(name))
+        if name in (given or {}) and units.are_at_odds(named, wanted):
+            raise StudyError(
+                f"Column {quoted(column.name)} is in {named}, which cannot be made {wanted} for {quoted(name)}. Choose "
+                "another column, or correct its name."
+            )
 
 
 def _column_of(study: Study, table: DataTable, test: Test) -> Column | None:

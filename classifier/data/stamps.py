@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from classifier.arrays import Floats
 from classifier.data import binning
 from classifier.data.identity import class_labels
 from classifier.data.observations import Observations
@@ -47,11 +48,22 @@ def as_fitted(study: Study, test: Test, seen: Observations) -> bool:
         stated, worths = weights - sum(counts), [table.blend for table in data.tables if table.blend]
         as_worth = np.isclose(stated.sum(axis=1, keepdims=True), worths, atol=1e-2).any(axis=1)
         return bool(stated.min() > -1e-3 and (as_worth | ~np.any(counts, axis=(0, 2))).all())
-    first = (seen.parts or [seen])[0]
-    again = binning.fitted_test(test.name, first.measured[test.name], first.truth, study.class_names, test.states, data)
-    return (
-        not test.periodic
-        and (again.edges or ())[1:-1] == (test.edges or ())[1:-1]
-        and (bool(data.lessons) or again.edges == test.edges)
-        and np.allclose(weights, np.array([*again.histograms.values()]) + sum(counts[1:]), rtol=1e-7, atol=0)
-    )
+    added = _beyond_the_fit(study, test, (seen.parts or [seen])[0])
+    return added is not None and np.allclose(added, sum(counts[1:]), atol=1e-6)
+
+
+def was_fitted_to(study: Study, test: Test, seen: Observations) -> bool:
+    """Whether a test's weights are those that rows would give it, with whole rows added since."""
+    added = _beyond_the_fit(study, test, seen)
+    return added is not None and np.allclose(added, added.round().clip(0), atol=1e-6)
+
+
+def _beyond_the_fit(study: Study, test: Test, seen: Observations) -> Floats | None:
+    """A test's weights less those of a fit to the rows. None if that has other bins."""
+    data = study.data
+    assert data is not None
+    again = binning.fitted_test(test.name, seen.measured[test.name], seen.truth, study.class_names, test.states, data)
+    kept = slice(1, -1) if data.lessons else slice(None)  # Teaching may widen the end bins.
+    if test.periodic or (again.edges or ())[kept] != (test.edges or ())[kept]:
+        return None
+    return np.array([np.subtract(test.histograms[name], again.histograms[name]) for name in study.class_names])

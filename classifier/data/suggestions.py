@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Kind = Literal["continuous", "discrete", "ignored"]
 
 _MOST_NUMERIC_STATES, _MOST_TEXT_STATES = 10, 40
+_HOUR = 3600
 _IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|no|nr|num|number|index|row|serial|key)\W*$|^#$")
 _REMARKS = re.compile(r"(?i)(^|[\W_])(comment|note|remark|memo)s?\W*$")
 
@@ -29,7 +30,7 @@ def kind_of(column: "Column") -> tuple[Kind, str]:
     if filled < 0.02 or (filled < 0.1 and Counter(cells).most_common(1)[0][1] > 0.9 * len(cells)):
         return "ignored", "nearly empty"
     if not column.numeric:
-        wordy = sum(cell.count(" ") >= 2 for cell in cells) > len(cells) / 2
+        wordy = sum(cell.count(" ") >= 2 for cell in cells) > len(cells) / 2 and distinct > max(3, len(cells) / 10)
         if filled < 0.5 and (wordy or _REMARKS.search(column.name)):
             return "ignored", "occasional remarks"
         few = distinct <= max(2, len(cells) / 2) and distinct <= _MOST_TEXT_STATES >= len(column.spellings)
@@ -37,9 +38,14 @@ def kind_of(column: "Column") -> tuple[Kind, str]:
         return ("discrete", "a few labels") if few and short else ("ignored", "free text, a date or an identifier")
     values = column.numbers[np.isfinite(column.numbers)]
     few = distinct <= min(_MOST_NUMERIC_STATES, max(2, len(cells) / 3))
-    if few and len(np.unique(values)) <= _MOST_NUMERIC_STATES:
+    censored = column.has_limits and len({cell for cell in cells if cell[0] not in "<>≤≥"}) > 2
+    if few and not censored and len(np.unique(values)) <= _MOST_NUMERIC_STATES:
         return "discrete", "a few values"
-    if ":" in cells[0] and _in_order(values):
+    if (
+        ":" in cells[0]
+        and len(values)
+        and (_in_order(values) or 5 * _HOUR < np.median(values) < values.max() < 24 * _HOUR)
+    ):
         return "ignored", "a clock’s time"
     if (
         len(values)

@@ -62,9 +62,11 @@ def lesson(study: Study, table: DataTable, recipe: DataRecipe) -> Lesson:
 def _new_rows(study: Study, seen: Observations) -> Observations:
     if study.data is None:
         return seen
-    learnt = identity.learnt(study.data, seen)
+    learnt = own_rows.learnt(study, seen)
     if learnt.all() or own_rows.are_own(study, seen):
-        raise StudyError("This study has already learnt from these rows, and would count them twice. Use other rows.")
+        large = any(each.fingerprint and each.fingerprint.rows > identity.MOST_HASHED for each in study.tables)
+        which = "these rows" + ", or from some that it cannot single out" * large
+        raise StudyError(f"This study has already learnt from {which}, and would count them twice. Use other rows.")
     return seen.without_learnt(learnt)
 
 

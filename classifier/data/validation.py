@@ -4,7 +4,7 @@ import warnings
 from typing import Any
 
 from classifier import designs
-from classifier.data import identity, own_rows, recipes
+from classifier.data import own_rows, recipes
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import matched
 from classifier.data.reading import TableSource
@@ -21,7 +21,7 @@ def scoring_rows(study: Study, data: TableSource, label: object = None, **choice
     if own_rows.are_own(study, seen):
         edited = own_rows.edited_tests(study, seen)
         return HeldOut.as_it_stands(seen, FLATTERING) if edited else HeldOut.folded(seen)
-    if (learnt := identity.learnt(study.data, seen)).all():
+    if (learnt := own_rows.learnt(study, seen)).all():
         return HeldOut.as_it_stands(seen, FLATTERING)
     return HeldOut.as_it_stands(seen.without_learnt(learnt), NEW_ROWS)
 

@@ -17,6 +17,7 @@ from classifier.data.open_document import Merge, OpenDocument
 from classifier.data.workbook_size import require_modest
 from classifier.errors import StudyError, unknown
 
+_HEADER_ROWS = 50  # Within which a header lies.
 _UNREADABLE = (
     python_calamine.CalamineError,
     ValueError,
@@ -63,7 +64,8 @@ def _rows(sheet: Any, merges: Sequence[Merge]) -> Iterator[list[str]]:
         running += [(merge, row[merge[0][1]]) for merge in starting.get(number, ()) if merge[0][1] < len(row)]
         for ((_, left), (_, right)), text in running:
             # A title or a note across the table stays one cell. The name of a group of columns is over each.
-            across = right + 1 - left if text and (any(row[:left]) or any(row[right + 1 :])) else 1
+            names_a_group = text[:1].isalpha() and number < _HEADER_ROWS and any(row[:left] + row[right + 1 :])
+            across = right + 1 - left if names_a_group else 1
             row[left : left + across] = [text] * min(across, len(row) - left)
         yield row
 
@@ -74,8 +76,8 @@ def _text(cell: Any) -> str:
     if type(cell) is float:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
+        return "-" * (cell.days < 0) + f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return cell.value or "#ERROR!" if isinstance(cell, python_calamine.CellError) else str(cell)
 
 

@@ -126,10 +126,13 @@ def type_sites(work: Workpiece) -> str | None:
 
 
 def take_from_study(work: Workpiece) -> None:
-    """The fields name two classes, a test and a sensor's place among that test's options."""
-    fields = work.fields
-    use = designs.options(work.study, fields["test"])[int(fields["sensor"])]
-    separation, noise = separation_and_noise(work.study, fields["first"], fields["second"], fields["test"], use)
+    """The fields name two classes, a test and one of that test's sensors."""
+    study, fields = work.study, work.fields
+    test = work.present_name("test", fields["test"], study.test_names)
+    first, second = (work.present_name("class", fields[each], study.class_names) for each in ("first", "second"))
+    offered = {designs.use_label(use): use for use in designs.options(study, test)}
+    use = offered[work.present_name("suite", fields["sensor"], [*offered])]
+    separation, noise = separation_and_noise(study, first, second, test, use)
     work.target |= {"separation": typed.rounded(separation, 4), "noise": typed.rounded(noise, 4)}
 
 

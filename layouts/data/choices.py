@@ -75,7 +75,7 @@ class Choices:
         if test is not None:
             usual = recipes.usual_placeholders(self.analysis.study, self.analysis.study.test(test), column)
         else:
-            usual = placeholders.suspected(column.numbers) if self.kinds[column.name] == "continuous" else []
+            usual = recipes.suspected_in(column)
         return str(self.get("missing", column.name, default="; ".join(usual)))
 
     @property

@@ -89,7 +89,7 @@ def _fit(choices: Choices) -> list[Any]:
 
 def _learn(choices: Choices) -> list[Any]:
     lesson = choices.lesson
-    offer = f"Teach {choices.analysis.study.name} {lesson.summary}. A class with no rows keeps its histograms."
+    offer = f"Add to the histograms {lesson.summary}. A class with no rows keeps its own."
     learn = button("Learn from these rows", request_with_view("learn"), style="primary")
     return [row(lead(offer), learn, style="spread"), _cautions(lesson.seen.lost_rows(), lesson.remarks)]
 

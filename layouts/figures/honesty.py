@@ -40,7 +40,7 @@ def scored_sides(analysis: Analysis) -> list[ComparedDesign]:
 def folds(rows: "HeldOut", group: str | None) -> str:
     whole = f", with each value of {group} held out whole" if group else ""
     whole = whole or ", with the copies of a row held out together" * (rows.together is not None)
-    return f"{len(rows.folds)} folds of {len(rows.rows):,} rows{whole}; bins and smoothing are fitted inside each"
+    return f"{len(rows.folds)} folds of {len(rows.rows):,} rows{whole}; each is scored by what the others teach"
 
 
 def gap(analysis: Analysis) -> Figure:

@@ -96,14 +96,14 @@ def _from_study(study: Study, view: View, letter: str) -> Component:
     if not tests:
         return html.Details([summary, note("The study has no continuous test with a sensor.")])
     test, classes = view["feature"] if view.get("feature") in tests else tests[0], study.class_names
-    sensors = {str(place): designs.use_label(use) for place, use in enumerate(designs.options(study, test))}
+    sensors = [designs.use_label(use) for use in designs.options(study, test)]
     form = controls.form(
         edit("take_from_study", "spatial", letter, test=test),
         "Take them",
         labelled("Class 1", controls.select("Class 1", classes[0], classes, named("first")), wide=True),
         labelled("Class 2", controls.select("Class 2", classes[1], classes, named("second")), wide=True),
         labelled("Test", controls.select("Feature", test, tests, controls.into("feature")), wide=True),
-        labelled("Sensor", controls.select("Sensor", "0", sensors, named("sensor")), wide=True),
+        labelled("Sensor", controls.select("Sensor", sensors[0], sensors, named("sensor")), wide=True),
         style="stack",
     )
     return html.Details([summary, form])

@@ -62,6 +62,7 @@ SAME_AS_CLEAN = {
     "a long preamble": [*([f"Setting {n}", n] for n in range(30)), *CLEAN],
     "a title of two cells": [["Parts", "March"], *CLEAN],
     "a row of units": [HEADER, ["", "mm", "g"], *ROWS],
+    "a full row of units": [HEADER, ["text", "mm", "g"], *ROWS],
     "symbols": delimited([HEADER, *([kind, f"{w} °C", f"£{m}"] for kind, w, m in ROWS)]).encode("cp1252"),
     "a trailing separator": [HEADER, *([*row, ""] for row in ROWS)],
 }
@@ -187,6 +188,8 @@ def test_usual_placeholders_are_set_aside_unless_the_user_keeps_them(tmp_path):
         ("g", "0.12 kg", "High"),
         ("g", "0.1kg", "High"),
         ("g", "12 g", "Low"),
+        ("g", "0.12 Kg", "High"),
+        ("g", "150 gr", None),
         ("km", "70 mi", "High"),
         ("°C", "150 °F", "Low"),
         ("min", "2:00:00", "High"),
@@ -242,3 +245,45 @@ def test_a_fitted_tests_end_bins_are_open(tmp_path):
     assert classifier.classify(study, "As recorded", {"mass": -9999}).unexplained == ["mass"]
     renamed = edited(study, "set_value", "tests", "mass", "unit", value="g")
     assert classifier.classify(renamed, "As recorded", {"mass": "0.085 kg"}).posterior == inside.posterior
+
+
+def test_a_first_row_of_rare_labels_is_no_header(tmp_path):
+    rows = [["outlook", "kind"], *[["overcast", "yes"]] * 2, *[["rainy", "no"]] * 3, *[["sunny", "maybe"]] * 3]
+    assert fitted(tmp_path, rows).study.test_names == ("outlook",)
+
+
+def test_a_merged_header_of_three_rows_or_over_numbers(tmp_path):
+    three = [["kind", "Wing", None], [None, "Left", None], [None, "width", "mass"], *ROWS]
+    fit = fitted_book(tmp_path, three, ["A1:A3", "B1:C1", "B2:C2"])
+    assert (fit.study.test_names, len(fit.observations.table.lines)) == (("Wing Left width", "Wing Left mass"), 40)
+    fit = fitted_book(tmp_path, [["kind", "Left", None], [None, 1, 2], *ROWS], ["A1:A2", "B1:C1"])
+    assert fit.study.test_names == ("Left 1", "Left 2")
+    assert fitted_book(tmp_path, [["Title", "March"], *CLEAN], ["B1:C1"]).study.tests == clean()
+
+
+def test_a_number_merged_across_columns_stays_in_its_own(tmp_path):
+    assert np.isnan(fitted_book(tmp_path, CLEAN, ["B5:C5"]).observations.values["mass"][3])
+
+
+def test_a_column_matched_by_hand_must_be_in_a_unit_that_converts():
+    study, frame = measured([0, 100, 200], "g"), pd.DataFrame({"W (Kg)": [0.15], "W (mm)": [150]})
+    assert classifier.classify_table(study, "S", frame, {"Mass": "W (Kg)"})["decision"].item() == "High"
+    with pytest.raises(StudyError, match="cannot be made g"):
+        classifier.classify_table(study, "S", frame, {"Mass": "W (mm)"})
+
+
+def test_a_test_fitted_on_a_column_in_percent_reads_the_sign_as_its_unit(tmp_path):
+    study = fitted(tmp_path, [["kind", "width", "Purity (%)"], *ROWS]).study
+    signed, bare = (classifier.classify(study, "As recorded", {"Purity (%)": each}) for each in ("55%", "55"))
+    assert signed == bare
+
+
+def test_few_values_may_still_hold_limits_placeholders_or_rounding(tmp_path):
+    rows = [
+        [row[0], "<10" if n % 7 else 10 + n, [1, 2, 3, -9999][n % 4], [0.1, 0.3, 0.1 + 0.2][n % 3]]
+        for n, row in enumerate(ROWS)
+    ]
+    kinds = {"level": "continuous", "code": "discrete", "x": "continuous"}
+    study = fitted(tmp_path, [["kind", *kinds], *rows], tests=kinds).study
+    assert study.test("code").states == ("1", "2", "3")
+    assert classifier.read_table(tmp_path / "parts.csv").column("level").guess[0] == "continuous"

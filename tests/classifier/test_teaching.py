@@ -194,3 +194,42 @@ def test_a_study_with_no_fingerprint_is_known_by_its_histograms(stored):
         classifier.learn(stored.analysis(study).knowing_its_rows, frame[:50], "label")
     taught = classifier.learn(study, stored(frame[200:], "more.csv"), "label")
     assert stored.analysis(taught).compared[0].draws.sum() == 220
+    with pytest.raises(StudyError, match="already learnt"):
+        classifier.learn(taught, shuffled(frame[:200]), "label")
+
+
+def idle_or_on(seed):
+    """All four readings are zero while the device is off."""
+    random = np.random.default_rng(seed)
+    labels, on = random.integers(0, 2, 400), random.random(400) < 0.8
+    return pd.DataFrame({f"x{n}": on * random.gamma(2, 1 + labels).round(2) for n in range(4)} | {"label": labels})
+
+
+def alike_answers(seed):
+    """Sixteen answers that nearly all follow one hidden one."""
+    random = np.random.default_rng(seed)
+    labels = random.integers(0, 2, 300)
+    hidden = random.random(300) < 0.3 + 0.4 * labels
+    return pd.DataFrame({f"x{n}": hidden ^ (random.random(300) < 0.05) for n in range(16)} | {"label": labels})
+
+
+def a_sweep(seed):
+    frame = gaussian_rows(60, seed, tests=1)
+    return frame.assign(label=["a"] * 30 + ["b"] * 30, temperature=np.tile(np.arange(30) * 2.5 + 20, 2))
+
+
+@pytest.mark.parametrize("rows", [idle_or_on, alike_answers, a_sweep])
+def test_rows_that_agree_by_dependence_or_by_design_are_new(rows):
+    for seed in range(4):
+        fitted, further = classifier.fit(rows(seed), "label"), rows(seed + 10)
+        assert fitted.rows.together is None
+        scored = classifier.validate(fitted.study, SUITE, further)
+        assert (scored.method, scored.draws.sum()) == ("new rows", len(further))
+
+
+def test_learnt_rows_are_known_each_time_that_they_come():
+    frame = gaussian_rows(250)
+    study = classifier.fit(frame[:200], "label").study
+    assert "flattering" in classifier.validate(study, SUITE, pd.concat([frame[:200]] * 2)).method
+    with pytest.warns(UserWarning, match="230 rows set aside"):
+        assert classifier.validate(study, SUITE, pd.concat([frame, frame[:30]])).draws.sum() == 50

@@ -22,7 +22,8 @@ from classifier.drafts import Drafts
 
 SEEDS = range(*map(int, os.environ.get("WALK_SEEDS", f"0:{len(STARTS)}").split(":")))
 STEPS = int(os.environ.get("WALK_STEPS", "8"))
-MOVES_A_STEP = 6  # All but the last are made from a page that is out of date, as a quick user's are.
+# All but the first are made from a page that is out of date, as a quick user's are.
+MOVES_A_STEP = int(os.environ.get("WALK_MOVES", "10"))
 
 
 def by_purpose(panels):
