@@ -1,6 +1,6 @@
 // Native inputs that feed the edit queue, and that a repaint never overwrites while they hold unsent text.
 (() => {
-  const { createElement: h, useEffect, useRef, useState } = React;
+  const { createElement: h, useEffect, useLayoutEffect, useRef, useState } = React;
   const SLIDER_PAUSE = 110; // Milliseconds between a dragged slider's edits, so that results keep up.
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -60,9 +60,17 @@
     };
   }
 
+  // A repaint would drop the selection that Tab or a click made, and the next keys would add to the value.
+  function useLastingSelection(element) {
+    const input = element.current;
+    const whole = input === document.activeElement && input.selectionStart === 0 && input.selectionEnd === input.value.length;
+    useLayoutEffect(() => void (whole && input.selectionStart === input.selectionEnd && input.select()));
+  }
+
   function Field(props) {
     const { kind, label, action, options, brief, min, max, step, size, rows, placeholder } = props;
     const element = useRef(), drag = useRef({}), entry = useEntry(props, element);
+    useLastingSelection(element);
     const common = { ref: element, name: action.name, "aria-label": label };
     if (kind === "checkbox") {
       return h("input", { ...common, type: kind, checked: entry.shown, onChange: (e) => entry.send(e.target.checked) });
