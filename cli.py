@@ -190,6 +190,8 @@ def classify(
     from classifier.study_file import write_atomically
     from layouts import case_files, terminal
 
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise classifier.StudyError("The results are written as CSV, which spreadsheets open. End the name in .csv.")
     analysis = _analysis(study)
     table = classifier.read_table(cases, sheet, header, decimal, header_row=header_row, encoding=encoding)
     results = case_tables.decisions(analysis.study, design or analysis.sides[0].uses, table, _pairs(column, "--column"))

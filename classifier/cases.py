@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier import designs, likelihoods
+from classifier import designs, likelihoods, typed
 from classifier.arrays import Floats
 from classifier.case_readings import interpreted
+from classifier.data.cells import quantity
 from classifier.data.columns import Column
 from classifier.errors import StudyError, quoted, unknown
 from classifier.schema import Use
-from classifier.study import Study
+from classifier.study import Study, Test
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def classify(study: Study, design: designs.Design, readings: Mapping[str, object
         if test not in uses:
             raise unknown("test in this design called", test, uses)
         if reading is not None and str(reading).strip():
-            read = interpreted(study, test, uses[test], _cell(test, reading))
+            read = interpreted(study, test, uses[test], _cell(study.test(test), reading))
             if read.unexplained[0]:
                 unexplained.append(test)
             elif not read.blank[0]:
@@ -59,10 +60,13 @@ def classify(study: Study, design: designs.Design, readings: Mapping[str, object
     )
 
 
-def _cell(test: str, reading: object) -> Column:
+def _cell(test: Test, reading: object) -> Column:
     """With nothing to say what "1,250" means, it is refused."""
     text = str(reading).strip()
-    return Column(f"{test}, as typed", np.array([text], np.dtypes.StringDType()), None if "," in text else ".")
+    found = quantity(text) if test.continuous else None
+    if found and "," in found.number and not typed.decimal_marks([found.number]):
+        raise StudyError(f"The {test.name} of {quoted(text)} can be read in two ways. Write it without the comma.")
+    return Column(test.name, np.array([text], np.dtypes.StringDType()))
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,10 @@ def conversion(given: str, wanted: str) -> Conversion | None:
     return None
 
 
+def is_known(unit: str) -> bool:
+    return bool(_meanings(unit))
+
+
 def are_at_odds(given: str, wanted: str) -> bool:
     """Whether both are units, and yet cannot be converted."""
     return bool(given and wanted) and not conversion(given, wanted) and all(map(_meanings, (given, wanted)))

@@ -122,3 +122,14 @@ def fitted_test(
         each: [float(f"{weight:.4g}") for weight in row] for each, row in zip(classes, weights.tolist(), strict=True)
     }
     return Test.checked({"name": name, **shape, "histograms": histograms})
+
+
+def with_rows(test: Test, measured: Measurements, truth: Integers) -> Test:
+    """A fitted test, once taught more rows. Its inner edges stay where they are."""
+    if np.isnan(measured.values).all():
+        return test
+    if test.edges:
+        low, high = outer_edges(test.edges, measured)
+        test = test.model_copy(update={"edges": (low, *test.edges[1:-1], high)})
+    weights = np.array([*test.histograms.values()]) + counts(test, measured, truth, len(test.histograms))
+    return test.model_copy(update={"histograms": dict(zip(test.histograms, map(tuple, weights.tolist()), strict=True))})

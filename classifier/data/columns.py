@@ -36,6 +36,11 @@ class Column:
     decimal: str | None = "."  # How to read "1,250" or "1.250" if the column does not say. None is to ask.
     as_spelt: bool = False  # Whether the user keeps apart labels that differ only in case.
     shown_in_percent: Callable[[], Flags] | None = None  # Which cells a workbook shows as 52%, while it holds 0.52.
+    unit_below: str = ""  # From a row of units under the header.
+
+    @property
+    def header_unit(self) -> str:
+        return units.in_name(self.name)[1] or self.unit_below
 
     @cached_property
     def _distinct(self) -> tuple[Integers, list[str]]:
@@ -154,7 +159,7 @@ class Column:
         if unit == "%" and self.shown_in_percent:
             shown = self.shown_in_percent() & cell_units.get("", True)
             written = Measurements(np.where(shown, (100 * written.values).round(10), written.values), written.sides)
-        named = units.in_name(self.name)[1]
+        named = self.header_unit
         bare = units.conversion(named, unit) if unit and named and named != unit else None
         if not cell_units:
             return Measurements(bare(written.values)) if bare else written

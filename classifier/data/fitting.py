@@ -120,7 +120,7 @@ def from_recipe(
     }
     document = {
         "name": Path(recipe.file).stem[: limits.NAME_LENGTH].strip() or "Fitted study",
-        "notes": f"Fitted to {len(seen.truth):,} rows of {recipe.file}."
+        "notes": f"Started from {len(seen.truth):,} rows of {recipe.file}."
         + (" Each sensor started at a cost of 1." if not costs else ""),
         "classes": [
             {"name": name, "prior": count if priors == "observed" else 1}

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from classifier import limits, typed
+from classifier import limits, typed, units
 from classifier.data.cells import is_missing, label_key, quantity
 
 Row = Sequence[str]
@@ -22,6 +22,7 @@ class Header:
     start: int  # Of the table, with its header.
     depth: int  # Rows of header: 0, 1 or more.
     names: Sequence[str]  # Blank for a column that has none.
+    units: Sequence[str] = ()  # Of each column, if a row of units comes next.
 
 
 class _Profile:
@@ -52,6 +53,15 @@ class _Profile:
     def is_names(self, row: Row) -> bool:
         strangers = self.strangers(row)
         return bool(strangers) and all(strangers)
+
+    def units_in(self, row: Row) -> list[str]:
+        """Each column's unit, if this is a row of them: words over all the numbers, and mostly known units."""
+        cells = [
+            "" if is_missing(cell) or not numeric else cell.strip("()[] .")
+            for cell, numeric in zip(row, self._numeric, strict=True)
+        ]
+        named = [*filter(None, cells)]
+        return cells if named and self.is_names(row) and 2 * sum(map(units.is_known, named)) >= len(named) else []
 
     def is_nearly_full(self, row: Row) -> bool:
         return _filled(row) > self.usual / 2 and _filled(row) >= min(self.usual, 2)
@@ -88,7 +98,7 @@ def find(rows: Sequence[Row], lines: Sequence[int], present: bool | None, chosen
     names, depth = rows[start], 1
     while continues(names, start + depth):
         names, depth = _joined(names, rows[start + depth]), depth + 1
-    return Header(start, depth, names)
+    return Header(start, depth, names, profile.units_in(rows[start + depth]) if start + depth < len(rows) - 1 else ())
 
 
 def _first_row(rows: Sequence[Row], lines: Sequence[int], profile: _Profile) -> int:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from classifier import designs, likelihoods
-from classifier.arrays import Floats, Integers
-from classifier.data import binning, recipes
+from classifier.arrays import Flags, Floats, Integers
+from classifier.data import binning, identity, recipes
 from classifier.data.folds import Fold, clusters, fold_numbers, thinned
 from classifier.data.measurements import with_limits
 from classifier.data.observations import Observations
@@ -20,6 +20,7 @@ from classifier.kernels import in_parallel
 from classifier.memo import Memo, cached_property
 from classifier.readings import measure
 from classifier.result import HELD_OUT, KEPT_BACK, Result, from_counts
+from classifier.settings import DataRecipe
 from classifier.study import Sensor, Study, Test
 
 if TYPE_CHECKING:
@@ -88,6 +89,12 @@ class HeldOut:
     def covers(self, tests: Iterable[str]) -> bool:
         return all(test in self.seen.measured for test in tests)
 
+    def _of_first_table(self, data: DataRecipe) -> Flags:
+        seen = self.seen
+        if data.lessons and not seen.parts:
+            return self._fitted.get(None, lambda: identity.learnt(data, seen, data.tables[:1]))
+        return np.arange(len(seen.truth)) < len((seen.parts or [seen])[0].truth)
+
     def _fold_tests(self, study: Study, test: Test) -> list[Test]:
         seen, measured, data = self.seen, self.seen.measured[test.name], study.data
 
@@ -96,7 +103,13 @@ class HeldOut:
             if rows is None or data is None or data.source(test.name) is None:
                 return test
             if data.fitted(test.name):
-                return binning.fitted_test(test.name, measured[rows], seen.truth[rows], seen.classes, test.states, data)
+                # Only the first table sets the bins, so a fold's must not be finer than the study's own.
+                early = self._of_first_table(data)[rows]
+                first, later = (rows[early], rows[~early]) if early.any() else (rows, rows[:0])
+                fitted = binning.fitted_test(
+                    test.name, measured[first], seen.truth[first], seen.classes, test.states, data
+                )
+                return binning.with_rows(fitted, measured[later], seen.truth[later])
             taught, kept = (binning.counts(test, measured[n], seen.truth[n], len(seen.classes)) for n in (every, rows))
             stated = (np.array([test.histograms[name] for name in seen.classes]) - taught).round(9).clip(0)
             histograms = dict(zip(seen.classes, map(tuple, (stated + kept).tolist()), strict=True))

@@ -155,6 +155,8 @@ def parse(content: bytes, origin: TableFile) -> DataTable:
         raise StudyError("The file holds no table. Give one with a row for each case.")
     head = _header(grid, rows, origin)
     skipped, top, body = np.split(rows, [head.start, head.start + head.depth])
+    if head.units:
+        skipped, body = np.append(skipped, body[0]), body[1:]
     heads = [*head.names]
     if head.depth == 1 and found.format.separator and _lacks_a_name_for_rows(first, top[0], grid[0][body]):
         heads = ["Row", *heads[:-1]]
@@ -170,7 +172,12 @@ def parse(content: bytes, origin: TableFile) -> DataTable:
     taken = slice(body[0], body[-1] + 1) if body[-1] - body[0] + 1 == len(body) else body
     heads = [heads[n] for n in places]
     columns = [
-        Column(name, grid[n][taken], shown_in_percent=found.percentages and partial(_among, found.percentages, body, n))
+        Column(
+            name,
+            grid[n][taken],
+            shown_in_percent=found.percentages and partial(_among, found.percentages, body, n),
+            unit_below=head.units[n] if n < len(head.units) else "",
+        )
         for name, n in zip(header.distinct_names(heads), places, strict=True)
     ]
     if head.depth and found.format.separator:

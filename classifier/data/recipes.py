@@ -69,7 +69,7 @@ def _new_source(column: Column, continuous: bool, missing: Mapping[Column, objec
     marked = _placeholders(missing[column] if column in missing else suspected_in(column))
     if not continuous:
         return Source(column=column.name, continuous=False, missing=marked)
-    unit = column.unit or units.in_name(column.name)[1]
+    unit = column.unit or column.header_unit
     return Source(column=column.name, continuous=True, missing=marked, unit=unit, limits=column.has_limits)
 
 
@@ -201,7 +201,7 @@ def columns_for(study: Study, table: DataTable, given: Columns = None) -> dict[s
 def require_convertible(study: Study, table: DataTable, given: Columns) -> None:
     """A column that the user matched to a test must not be named in a unit that measures something else."""
     for name, column in columns_for(study, table, given).items() if given else ():
-        named, wanted = units.in_name(column.name)[1], _unit(study, study.test(name))
+        named, wanted = column.header_unit, _unit(study, study.test(name))
         if name in (given or {}) and units.are_at_odds(named, wanted):
             raise StudyError(
                 f"Column {quoted(column.name)} is in {named}, which cannot be made {wanted} for {quoted(name)}. Choose "

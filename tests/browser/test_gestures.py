@@ -209,3 +209,15 @@ def test_columns_and_labels_are_matched_by_menu(launch, tmp_path, vending):
     board.field("Class for fake").select_option("Slug")
     expect(board.page.locator(".caution")).to_have_count(0)
     expect(board.lead).to_contain_text(f"{classifier.validate(vending, 'Mechanical', frame, 'class').accuracy:.3f}")
+
+
+def test_typing_replaces_a_value_that_was_repainted_after_tab_selected_it(launch):
+    board = launch("vending")
+    board.page.locator(".tabs").get_by_role("button", name="Classes", exact=True).click()
+    first, second = (board.field(f"Prior of {name}") for name in board.saved().class_names[:2])
+    before = second.input_value()
+    first.fill("5%")
+    second.focus()
+    expect(second).not_to_have_value(before)
+    board.page.keyboard.type("4%")
+    expect(second).to_have_value("4%")

@@ -287,3 +287,24 @@ def test_few_values_may_still_hold_limits_placeholders_or_rounding(tmp_path):
     study = fitted(tmp_path, [["kind", *kinds], *rows], tests=kinds).study
     assert study.test("code").states == ("1", "2", "3")
     assert classifier.read_table(tmp_path / "parts.csv").column("level").guess[0] == "continuous"
+
+
+@pytest.mark.parametrize("spelling", ["kg", "(kg)", "[kg]"])
+def test_a_row_of_units_converts_its_columns_and_is_no_case(tmp_path, spelling):
+    path = tmp_path / "cases.csv"
+    path.write_text(f"id,Mass\n,{spelling}\n1,0.15\n2,0.05\n3,0.16\n4,0.02\n", encoding="utf-8")
+    decided = classifier.classify_table(measured([0, 100, 200], "g"), "S", path)["decision"]
+    assert [*decided] == ["High", "Low", "High", "Low"]
+
+
+def test_a_study_fitted_under_a_row_of_units_knows_them(tmp_path):
+    study = fitted(tmp_path, [HEADER, ["", "mm", "g"], *ROWS]).study
+    grams, kilograms = (classifier.classify(study, "As recorded", {"mass": each}) for each in ("50", "0.05 kg"))
+    assert grams == kilograms
+
+
+def test_a_typed_reading_with_an_ambiguous_comma_is_refused_in_its_own_terms():
+    study = measured([0, 100, 200], "g")
+    assert classifier.classify(study, "S", {"Mass": "150,5"}).decision == "High"
+    with pytest.raises(StudyError, match="Write it without the comma"):
+        classifier.classify(study, "S", {"Mass": "150,500"})

@@ -7,8 +7,10 @@ from samples import gaussian_rows, penguins, rows_from
 from support import edited
 
 import classifier
-from classifier import StudyError, study_file
+from classifier import StudyError, designs, study_file
 from classifier.analysis import Analysis
+from classifier.data.held_out import HeldOut
+from classifier.data.own_rows import own_rows
 from classifier.data.store import TableStore
 from layouts import verdicts
 
@@ -21,6 +23,18 @@ def weights(study, test):
 
 def shuffled(frame):
     return frame.sample(frac=1, random_state=0)
+
+
+def folded_by_hand(frame, label, fitted_rows, folds):
+    """Each fold, scored by a study that was fitted and taught without it."""
+    counts = 0
+    for fold in folds:
+        first = fold.training < fitted_rows
+        study = classifier.fit(frame.iloc[fold.training[first]], label).study
+        study = classifier.learn(study, frame.iloc[fold.training[~first]], label)
+        scored = classifier.validate(study, SUITE, frame.iloc[fold.scored])
+        counts += scored.matrix * scored.draws[:, None]
+    return counts / counts.sum(axis=1, keepdims=True)
 
 
 @pytest.fixture
@@ -126,7 +140,8 @@ def test_ten_rows_taught_to_two_hundred_fitted_make_210_all_scored(stored):
     study = classifier.learn(fitted, stored(frame[200:], "more.csv"), "label")
     assert weights(study, "x0") - weights(fitted, "x0") == pytest.approx(10)
     analysis = stored.analysis(study)
-    np.testing.assert_array_equal(analysis.compared[0].matrix, classifier.fit(frame, "label").held_out.matrix)
+    folds = HeldOut.of(study, frame).folds
+    np.testing.assert_allclose(analysis.compared[0].matrix, folded_by_hand(frame, "label", 200, folds))
     found = analysis.search()
     assert found.choice.draws.sum() + found.confirmation.draws.sum() == 210
 
@@ -233,3 +248,22 @@ def test_learnt_rows_are_known_each_time_that_they_come():
     assert "flattering" in classifier.validate(study, SUITE, pd.concat([frame[:200]] * 2)).method
     with pytest.warns(UserWarning, match="230 rows set aside"):
         assert classifier.validate(study, SUITE, pd.concat([frame, frame[:30]])).draws.sum() == 50
+
+
+def test_a_held_out_score_has_the_bins_that_teaching_leaves(stored, tmp_path):
+    random = np.random.default_rng(0)
+
+    def site(rows, offset):
+        kinds = np.arange(rows) % 2
+        return pd.DataFrame({"kind": np.where(kinds, "a", "b"), "lead": offset + 5 * kinds + random.random(rows)})
+
+    near, far = site(60, 0), site(120, 20)
+    study = classifier.learn(classifier.fit(stored(near, "near.csv"), "kind").study, stored(far, "far.csv"), "kind")
+    both = pd.concat([near, far], ignore_index=True)
+    right = (classifier.classify_table(study, SUITE, both)["decision"].to_numpy() == both["kind"]).mean()
+    assert right == pytest.approx(2 / 3, abs=0.02)  # All of the far rows share the last bin.
+    tables = [classifier.read_table(tmp_path / name) for name in ("near.csv", "far.csv")]
+    rows = HeldOut.folded(own_rows(study, tables))
+    for result in (rows.result(study, designs.resolve(study, SUITE)), classifier.validate(study, SUITE, both)):
+        np.testing.assert_allclose(result.matrix, folded_by_hand(both, "kind", 60, rows.folds))
+        assert result.accuracy <= right
