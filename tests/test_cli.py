@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -101,3 +104,15 @@ def test_without_chrome_a_pdf_is_refused_before_any_work(run, monkeypatch):
     monkeypatch.setattr("choreographer.browsers.chromium.Chromium.find_browser", lambda **_: None)
     monkeypatch.setattr("layouts.report.content.build", None)
     assert "dashboard's Report page" in run("report", "vending", "-o", "report.pdf", status=2)
+
+
+def test_classify_refuses_to_write_text_under_a_workbooks_name(run, tmp_path):
+    assert "End the name in .csv" in run("classify", "vending", "birds.csv", "-o", "cases.xlsx", status=2)
+    assert not (tmp_path / "cases.xlsx").exists()
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp932"])
+def test_output_can_be_piped_in_a_windows_code_page(encoding):
+    command = [sys.executable, cli.__file__, "evaluate", "heart"]
+    printed = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True, check=True)
+    assert "All tests" in printed.stdout.decode(encoding)

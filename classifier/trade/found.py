@@ -33,6 +33,7 @@ class Found:
     exhaustive: bool = False
     finished: bool = False
     confirmation: Result | None = None  # The choice, scored on rows that played no part in choosing it.
+    on_all_rows: Result | None = None  # Its held-out score as other pages give it, if there are demands to meet.
 
     @property
     def recommended(self) -> Result | None:
@@ -46,8 +47,9 @@ class Found:
 
     @property
     def verdict(self) -> Verdict:
-        """Undetermined where the rows that chose the design and those kept back disagree."""
-        votes = {requirements.satisfied(self.requirements, each) for each in (self.choice, self.quoted)}
+        """Undetermined where the rows that chose the design, those kept back, and all of them together disagree."""
+        scores = (self.choice, self.quoted, self.on_all_rows or self.choice)
+        votes = {requirements.satisfied(self.requirements, each) for each in scores}
         return "undetermined" if len(votes) > 1 else "met" if True in votes else "missed"
 
     @property

@@ -31,7 +31,7 @@ class Findings:
     """What searches of one study have learnt, under any requirements. It saves time, and changes no answer."""
 
     def __init__(self, study: Study, rows: "HeldOut | None" = None) -> None:
-        parts = rows.parts if rows else None
+        self.rows, parts = rows, rows.parts if rows else None
         self.choosing, self.confirming = (parts[0] if parts else None), (parts[1] if parts else None)
         self.results = Memo(min(4000, 2_000_000 // len(study.classes) ** 2))
         self.listings, self.stages = Memo(2), Memo(24)

@@ -241,11 +241,12 @@ class Search:
         distinct = [*{tuple(each.design.items()): each for each in reversed(results)}.values()][::-1]
         self.findings.latest = distinct
         found = summarise(self.wanted, merit, distinct)
-        confirming = self.findings.confirming
+        confirming, rows = self.findings.confirming, self.findings.rows if finished and self.wanted.demanding else None
         return replace(
             found,
             designs=self.space.size,
             exhaustive=self.exhaustive and finished,
             finished=finished,
             confirmation=confirming.result(self.study, found.choice.design) if confirming else None,
+            on_all_rows=rows.result(self.study, found.choice.design) if rows else None,
         )

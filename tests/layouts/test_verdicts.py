@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from samples import penguins
+from samples import gaussian_rows, penguins
 from support import discrete_study, edited
 
 import classifier
@@ -158,3 +158,16 @@ def test_too_few_rows_to_split_leave_the_search_to_the_model():
     analysis = Analysis(classifier.fit(frame, "species").study, OneTable(classifier.read_table(frame)))
     assert "model’s predictions" in verdicts.search_basis(analysis, analysis.search())
     assert "too few rows" in verdicts.search_basis(analysis, analysis.search())
+
+
+def test_a_verdict_never_contradicts_the_held_out_score_that_other_pages_show():
+    frame, verdicts_seen = gaussian_rows(120), set()
+    fitted = classifier.fit(frame, "label").study
+    name = fitted.class_names[0]
+    for least in range(60, 96, 2):
+        study = requiring(fitted, least_detection={name: least / 100})
+        found = classifier.search(study, data=frame)
+        meets = classifier.validate(study, found.choice.design, frame).detection[0] >= least / 100 - 1e-12
+        assert found.verdict in ("undetermined", "met" if meets else "missed")
+        verdicts_seen.add(found.verdict)
+    assert len(verdicts_seen) > 1
