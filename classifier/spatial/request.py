@@ -77,6 +77,7 @@ def own_points(
     from classifier.spatial.points import fit_points
 
     table = read_table(path)
+    limits.require_at_most(len(table.lines), limits.POINTS, "points")  # Before the work of guessing its columns.
     names = typed.names(columns) if columns else [name for name in likely_columns(table).values() if name]
     if len(names) != 4:
         raise StudyError("Name four columns, with commas between: x, y, the feature and the label.")
