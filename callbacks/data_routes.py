@@ -71,8 +71,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/search/cancel")
     def cancel(draft: str) -> Reply:
-        if job := workspace.jobs.get((draft, "search")):
-            job.cancelled = True
+        workspace.jobs.cancel((draft, "search"))
         return {}
 
     @routes.post("/drafts/<draft>/search/restart")

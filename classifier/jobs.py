@@ -59,6 +59,7 @@ class Jobs:
 
     def __init__(self) -> None:
         self._jobs: dict[Hashable, Job] = {}
+        self._cancelled_early: set[Hashable] = set()
         self._lock = threading.Lock()
 
     def run(self, slot: Hashable, key: Hashable, work: Callable[[Job], Any]) -> Job:
@@ -73,7 +74,8 @@ class Jobs:
                 ):
                     self._jobs.pop(place).cancelled = True
             if slot not in self._jobs:
-                self._jobs[slot] = Job(key)
+                self._jobs[slot] = Job(key, cancelled=slot in self._cancelled_early)
+                self._cancelled_early.discard(slot)
                 threading.Thread(target=_work, args=(self._jobs[slot], work), daemon=True).start()
             self._jobs[slot].asked = now
             return self._jobs[slot]
@@ -81,8 +83,17 @@ class Jobs:
     def get(self, slot: Hashable) -> Job | None:
         return self._jobs.get(slot)
 
+    def cancel(self, slot: Hashable) -> None:
+        """After a restart, a page may cancel its job before it has asked for it again."""
+        with self._lock:
+            if slot in self._jobs:
+                self._jobs[slot].cancelled = True
+            else:
+                self._cancelled_early.add(slot)
+
     def forget(self, slot: Hashable) -> None:
         with self._lock:
+            self._cancelled_early.discard(slot)
             if job := self._jobs.pop(slot, None):
                 job.cancelled = True
 

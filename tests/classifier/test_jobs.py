@@ -26,3 +26,10 @@ def test_an_abandoned_job_stops_and_is_forgotten():
     assert job.done.wait(30)
     running.run("another", 1, lambda job: None)
     assert running.get("slot") is None
+
+
+def test_a_job_cancelled_before_it_is_asked_for_starts_cancelled_and_only_once():
+    slots = jobs.Jobs()
+    slots.cancel("slot")
+    assert slots.run("slot", 1, lambda job: None).cancelled
+    assert not slots.run("slot", 2, lambda job: None).cancelled
