@@ -107,9 +107,9 @@ def _widened(test: Test, measured: Measurements, stretch: bool) -> Test:
     """A fitted test's end bins are open, and stretch. A stated one gains a bin, so that what it states still holds."""
     if not test.has_outer_readings or not test.edges:
         return test
+    if stretch:
+        return binning.stretched(test, measured)
     low, high = binning.outer_edges(test.edges, measured)
     before, after = low < test.edges[0], high > test.edges[-1]
-    if stretch:
-        return test.model_copy(update={"edges": (low, *test.edges[1:-1], high)})
     histograms = {name: (*[0] * before, *weights, *[0] * after) for name, weights in test.histograms.items()}
     return test.model_copy(update={"edges": (*[low] * before, *test.edges, *[high] * after), "histograms": histograms})
