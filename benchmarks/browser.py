@@ -27,6 +27,7 @@ def soak(address, process):
         ("results-problem", "children"),
         ("results-shown", "data"),
         ("results-again", "max_intervals"),
+        ("results-problem", "data-drawn"),
     ]
     for number in range(1, 2001):
         draft = drafts[number % 8]
@@ -44,7 +45,7 @@ def soak(address, process):
             "output": "..{}..".format("...".join(map(".".join, outputs))),
             "outputs": [{"id": name, "property": part} for name, part in outputs],
             "inputs": [
-                {"id": "draft", "property": "data", "value": {"id": draft}},
+                {"id": "draft", "property": "data", "value": {"id": draft, "version": number}},
                 {"id": "view", "property": "data"},
                 {"id": "results-again", "property": "n_intervals"},
             ],

@@ -28,7 +28,7 @@ class Interpreted:
 def interpreted(study: Study, name: str, use: Use, column: Column) -> Interpreted:
     test, sensor = study.test(name), study.sensor(name, use)
     chances = likelihoods.likelihood(study, test, sensor.model_copy(update={"availability": 1}))
-    source, no_reading = recipes.source_for(study, test, column), len(test.reading_labels)
+    source, no_reading = recipes.source_for(study, test, column), test.no_reading
     if test.continuous:
         measured, blank, unusable = _numbers(study, test, sensor, source, column)
         readings = bin_values(test, np.where(unusable, 0, measured.values) if test.periodic else measured.values)
@@ -52,6 +52,8 @@ def _numbers(
     blank = np.isnan(values) | source.marks(values)
     low, high = (-1e300, 1e300) if test.periodic else sensor.kind.span(sensor.error, test.edges[0], test.edges[-1])
     outside = (values < low - 1e-12 * abs(low)) | (values > high + 1e-12 * abs(high))
+    if measured.sides is None and not outside.any():
+        return measured, blank, blank
     if study.has_open_ends(test):
         outside[outside] = np.isinf(values[outside]) | placeholders.are_usual(values[outside])
         measured = measured.within(test.edges, (low, high))

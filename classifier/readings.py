@@ -84,5 +84,5 @@ def measure(test: Test, sensor: Sensor, truth: Floats | Integers, random: np.ran
     else:
         readings = draw_rows(error_matrix(test, sensor), truth.astype(np.intp), random)
     if sensor.availability < 1:
-        readings[random.random(len(readings)) >= sensor.availability] = len(test.reading_labels)
+        readings[random.random(len(readings)) >= sensor.availability] = test.no_reading
     return readings

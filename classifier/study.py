@@ -63,6 +63,11 @@ class Test(Section):
         return ("below", *self.state_labels, "above") if self.has_outer_readings else self.state_labels
 
     @property
+    def no_reading(self) -> int:
+        """The number that "no reading" goes by, after those of `reading_labels`."""
+        return self.size + 2 * self.has_outer_readings
+
+    @property
     def has_outer_readings(self) -> bool:
         return self.continuous and not self.periodic
 

@@ -131,9 +131,7 @@ class HeldOut:
                 true = self.seen.measured[name][np.tile(fold.scored, self.repeats)]
                 if test.edges and study.has_open_ends(test):
                     true = true.within(test.edges)
-                read: Integers = np.full(
-                    len(true.values), len(test.reading_labels), np.int16 if true.sides is None else np.intp
-                )
+                read: Integers = np.full(len(true.values), test.no_reading, np.int16 if true.sides is None else np.intp)
                 known = ~np.isnan(true.values)
                 read[known] = measure(test, sensor, true.values[known], random)
                 found, chances = with_limits(test, true, read, likelihoods.likelihood(study, test, sensor))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+from scipy.linalg import blas
 from scipy.spatial import KDTree, distance
 
 from classifier.arrays import Flags, Floats, Integers
@@ -35,14 +35,16 @@ class Likelihood:
         self.freedom = len(used) - 2
         self.repetition = float(np.bincount(used)[used].mean())  # Blocks overlap, and so count some points again.
         self._shape, self._centre, self._least_variance = shape, feature.mean(), 1e-12 * feature.var()
-        self._apart = [distance.pdist(tree.data[block]) for block in blocks]
+        apart = [distance.pdist(tree.data[block]) for block in blocks]
+        self._apart, self._block_ends = np.concatenate(apart), np.cumsum([*map(len, apart)])
         self._columns = [np.column_stack([first[each], ~first[each], feature[each] - self._centre]) for each in blocks]
 
     def at(self, log_range: float, nugget: float) -> Trial:
         products, log_determinant = np.zeros((3, 3)), 0.0
-        for between, columns in self._correlations(log_range):
-            root = np.linalg.cholesky((1 - nugget) * between + np.eye(len(columns)))
-            whitened = linalg.solve_triangular(root, columns, lower=True, check_finite=False)
+        for between, columns in self._correlations(log_range, 1 - nugget):
+            np.fill_diagonal(between, 1)
+            root = np.linalg.cholesky(between)
+            whitened = blas.dtrsm(1, root.T, columns, trans_a=True)
             products += whitened.T @ whitened
             log_determinant += 2 * np.log(root.diagonal()).sum()
         return self._trial(products, log_determinant)
@@ -57,11 +59,11 @@ class Likelihood:
             log_determinants += np.log(variances).sum(axis=1)
         return self._trial(products, log_determinants)
 
-    def _correlations(self, log_range: float) -> Iterator[tuple[Floats, Floats]]:
+    def _correlations(self, log_range: float, scale: float = 1) -> Iterator[tuple[Floats, Floats]]:
         """For each block: the correlations, with zeros on the diagonal; and the two indicators and the feature."""
-        length = self.extent * math.exp(log_range)
-        for pairs, columns in zip(self._apart, self._columns, strict=True):
-            yield distance.squareform(correlation(self._shape, pairs / length)), columns
+        every = scale * correlation(self._shape, self._apart / (self.extent * math.exp(log_range)))
+        for pairs, columns in zip(np.split(every, self._block_ends), self._columns, strict=False):
+            yield distance.squareform(pairs), columns
 
     def _trial(self, products: Floats, log_determinant: Floats | float) -> Trial:
         information, moments = products[..., :2, :2], products[..., :2, 2]
