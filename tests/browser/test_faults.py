@@ -1,5 +1,6 @@
 """A server that dies, a disk that fills, a database that is damaged, and many users at once."""
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 from samples import penguins
@@ -32,6 +33,7 @@ def kill_at(server, board, address):
     """The server dies with the next such request under way."""
 
     def interrupt(route):
+        psutil.Process(server.process.pid).suspend()  # Or it might answer before it dies.
         route.continue_()
         server.kill()
 
