@@ -88,12 +88,13 @@ def with_cells(table: DataTable, results: pd.DataFrame, rows: slice = slice(None
 
 
 def _beside(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """A column of the user's gives way to a result of its name, and is renamed."""
-    taken = {"row", *results.columns}
-    if not taken.isdisjoint(own.columns):
-        own = own.rename(columns=lambda name: _free_name(name, {*taken, *own.columns}) if name in taken else name)
+    """A column of the user's gives way to a result of its name, in any case, and is renamed."""
+    reserved = {name.casefold() for name in results.columns}
+    taken = {"row", *reserved, *(str(name).casefold() for name in own.columns)}
+    clashing = [name for name in own.columns if name == "row" or str(name).casefold() in reserved]
+    own = own.rename(columns={name: _free_name(name, taken) for name in clashing}) if clashing else own
     return pd.concat([own, results], axis=1)
 
 
 def _free_name(name: str, taken: set[str]) -> str:
-    return _free_name(f"{name} (as given)", taken) if name in taken else name
+    return _free_name(f"{name} (as given)", taken) if name.casefold() in taken else name

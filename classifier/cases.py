@@ -24,12 +24,13 @@ class Case:
     rivals: tuple[str, str] | None  # The two likeliest classes.
     evidence: dict[str, float]  # By test, for the first rival against the second, in decibans.
     tied: list[str]  # The classes that share the decision, if several do.
+    blank: list[str]  # Tests whose readings stand for no value, such as "NA" or a fitted table's placeholder.
 
 
 def classify(study: Study, design: designs.Design, readings: Mapping[str, object]) -> Case:
     """The posterior and the decision for one object. A test that is left out, None or blank has no reading."""
     uses, names = designs.resolve(study, design), study.class_names
-    scores, unexplained = dict[str, Floats](), list[str]()
+    scores, unexplained, blank = dict[str, Floats](), list[str](), list[str]()
     if not hasattr(readings, "items"):
         raise StudyError(f"The readings cannot be {quoted(readings)}. Give a mapping from tests to readings.")
     for test, reading in readings.items():
@@ -39,11 +40,13 @@ def classify(study: Study, design: designs.Design, readings: Mapping[str, object
             read = interpreted(study, test, uses[test], _cell(study.test(test), reading))
             if read.unexplained[0]:
                 unexplained.append(test)
-            elif not read.blank[0]:
+            elif read.blank[0]:
+                blank.append(test)
+            else:
                 scores[test] = read.scores[read.readings[0]]
     summed = sum(scores.values(), np.zeros(len(names)))
     if summed.max() == -np.inf:
-        return Case({}, None, unexplained, None, {}, [])
+        return Case({}, None, unexplained, None, {}, [], blank)
     winners = np.flatnonzero(likelihoods.decision_shares(summed, likelihoods.bias(study)))
     total = summed + np.log(study.priors)
     first, second = np.argsort(-total, kind="stable")[:2]
@@ -57,6 +60,7 @@ def classify(study: Study, design: designs.Design, readings: Mapping[str, object
         (names[first], names[second]),
         evidence,
         decided * (len(decided) > 1),
+        blank,
     )
 
 

@@ -88,9 +88,17 @@ def every(study: Study) -> dict[str, Uses]:
     return named_ones | {f"{side.side.upper()}: {side.name}": side.uses for side in compared(study) if side.changed}
 
 
+def compared_bases(study: Study) -> list[str | None]:
+    """The named design that each side starts from."""
+    names = study.design_names
+    return [
+        side.design or (names[min(position, len(names) - 1)] if names else None)
+        for position, side in enumerate(study.comparison.sides)
+    ]
+
+
 def _compared(study: Study, position: int) -> ComparedDesign:
-    side, names = study.comparison.sides[position], study.design_names
-    base = side.design or (names[min(position, len(names) - 1)] if names else None)
+    side, base = study.comparison.sides[position], compared_bases(study)[position]
     whole = resolve(study, base or {})
     chosen = whole | side.swaps
     uses = {test: chosen[test] for test in study.test_names if test in chosen and test not in side.without}

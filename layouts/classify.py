@@ -106,10 +106,14 @@ def _unexplained(test: Test, reading: str) -> str:
 def answer(analysis: Analysis, view: View) -> list[Any]:
     options: dict[str, Any] = {"design": _side(view), "readings": _readings(analysis, view)}
     case = cases.case_of(analysis, **options)
-    aside = " ".join(_unexplained(analysis.study.test(test), options["readings"][test]) for test in case.unexplained)
+    given = options["readings"]
+    aside = [_unexplained(analysis.study.test(test), given[test]) for test in case.unexplained]
+    aside += [
+        f"Counted as no reading, since it stands for a missing value: {test} = {given[test]}." for test in case.blank
+    ]
     parts = [
         lead(verdict(case)),
-        html.P(aside, className="caution") if aside else None,
+        html.P(" ".join(aside), className="caution") if aside else None,
     ]
     if not case.posterior:
         return [

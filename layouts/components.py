@@ -106,7 +106,7 @@ def chip(text: str, colour: str, title: str | None = None) -> Component:
 
 
 def side_chip(study: Study, side: ComparedDesign) -> Component:
-    return chip(side.side.upper(), theme.design_colour(study, side.base), side.name)
+    return chip(side.side.upper(), theme.side_colours(study)[side.side], side.name)
 
 
 def tile(label: str, value: str, detail: str = "", hint: str | None = None) -> Component:

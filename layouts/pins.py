@@ -86,4 +86,6 @@ def drawn(analysis: Analysis, pin: Pin) -> Figure:
         now.side.upper() for now, then in zip(analysis.sides, as_pinned.sides, strict=True) if now.uses != then.uses
     ]
     remark = f"Here {listing(changed)} {'are' if changed[1:] else 'is'} as when pinned, and not as elsewhere."
-    return replace(figure, note=" ".join(filter(None, [pin.caption, figure.note, remark * bool(changed)])))
+    caption = pin.caption.strip()
+    caption += "." * (caption[-1:] not in ".?!…")
+    return replace(figure, note=" ".join(filter(None, [caption, figure.note, remark * bool(changed)])))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from classifier import designs
 from classifier.study import Study
 
 INK, MUTED, RULE, GRID, ACCENT = "#17212b", "#55626f", "#c9d1d9", "#e9edf1", "#0b5cad"
@@ -42,10 +43,10 @@ def design_colour(study: Study, name: str | None) -> str:
     return _DESIGN_COLOURS[design_position(study, name) % len(_DESIGN_COLOURS)]
 
 
-def side_colours(study: Study, bases: Sequence[str | None]) -> list[str]:
-    """Of the two compared designs. Two variations of one design would look alike, so the second is then grey."""
-    colours = [design_colour(study, base) for base in bases]
-    return colours if colours[0] != colours[1] else [colours[0], "#6f7a85"]
+def side_colours(study: Study) -> dict[str, str]:
+    """Of the two compared designs, by letter. Two variations of one design would look alike, so B is then grey."""
+    first, second = (design_colour(study, base) for base in designs.compared_bases(study))
+    return {"a": first, "b": second if second != first else "#66717c"}
 
 
 def shade(scale: Scale, share: float) -> dict[str, str]:

@@ -61,7 +61,8 @@ class DataTable:
 
     def find_measure(self, name: str, unit: str) -> Column | None:
         """The one column that has a name once its unit is taken off, if that unit can be made the one given."""
-        stems, named = zip(*(units.in_name(each.replace("_", " ")) for each in self.names), strict=True)
+        stems = [units.in_name(each.replace("_", " "))[0] for each in self.names]
+        named = [each.header_unit for each in self.columns]
         wanted, own = units.in_name(name.replace("_", " "))
         alike = np.flatnonzero(positions(stems, [wanted if own == unit else name.replace("_", " ")]) == 0)
         usable = [n for n in alike if not (unit and named[n]) or units.conversion(named[n], unit)]

@@ -49,7 +49,7 @@ def _absent(test: Test, suite: Suite) -> Component:
 def _users(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]) -> Component:
     """The compared designs that a change to this sensor would reach."""
     chips = [
-        chip(side.side.upper(), theme.design_colour(study, side.base), f"{side.side.upper()} uses this sensor")
+        chip(side.side.upper(), theme.side_colours(study)[side.side], f"{side.side.upper()} uses this sensor")
         for side in sides
         if side.uses.get(test.name) == shown
     ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import classifier
 from classifier.analysis import Analysis
+from classifier.errors import listing
 from layouts import formats, theme
 from layouts.figures.base import Figure, axis, bars, labelled_axis, rule
 from layouts.tables import Table
@@ -18,6 +19,12 @@ _MOST_BARS = 12
 
 def case_of(analysis: Analysis, design: Any, readings: Mapping[str, str]) -> "Case":
     return classifier.classify(analysis.study, analysis.design(design)[0], readings)
+
+
+def _given(analysis: Analysis, design: Any, readings: Mapping[str, str]) -> str:
+    """So that a figure stands alone in an export or the report."""
+    read = listing((f"{test} = {reading}" for test, reading in readings.items()), most=10)
+    return f"By {analysis.design(design)[1]}, given {read or 'no readings'}."
 
 
 def posterior(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:
@@ -36,9 +43,8 @@ def posterior(analysis: Analysis, readings: Mapping[str, str], design: Any = "a"
         "xaxis": axis("Posterior probability", range=[0, 1], fixedrange=True),
         "yaxis": labelled_axis("", [*shown], downward=True),
     }
-    note = "Exact, under the model, and without miss costs." + f" The likeliest {len(shown)} classes are drawn." * (
-        len(ranked) > len(shown)
-    )
+    note = f"{_given(analysis, design, readings)} Exact, under the model, and without miss costs."
+    note += f" The likeliest {len(shown)} classes are drawn." * (len(ranked) > len(shown))
     return Figure(
         "How likely each class is",
         note,
@@ -96,7 +102,8 @@ def next_tests(analysis: Analysis, readings: Mapping[str, str], design: Any = "a
     header = ["Test", "Expected information (bits)", "Expected gain in accuracy", "Cost", "Bits per unit of cost"]
     return Figure(
         "What to test next",
-        "The best value first. A cost includes the suite’s shared cost, until that is paid.",
+        f"{_given(analysis, design, readings)} The best value first. A cost includes the suite’s shared cost, until "
+        "that is paid.",
         Table(header, rows),
     )
 

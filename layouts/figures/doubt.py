@@ -37,6 +37,14 @@ def _gaps(analysis: Analysis, design: Any) -> Floats:
     return np.array([[demand.gap(demand.measure.of(each)) for each in results] for demand in _demands(analysis)])
 
 
+def most_at_risk(analysis: Analysis, design: Any) -> Demand | None:
+    """The demand that an unlucky redraw misses most. Every figure of a design's robustness follows this one."""
+    demands = _demands(analysis)
+    if len(demands) < 2:
+        return next(iter(demands), None)
+    return demands[int(np.quantile(_gaps(analysis, design), 0.05, axis=1).argmin())]
+
+
 def _how_often(share: float, count: int) -> str:
     part = {1.0: "all", 0.0: "none of"}.get(share) or f"{formats.percent(share)} of"
     return f"in {part} {count:,} redraws"
@@ -90,10 +98,8 @@ def spread(analysis: Analysis) -> Figure:
 
 
 def demand_spread(analysis: Analysis, design: Any = "a") -> Figure:
-    """Of the demand that a design comes closest to missing."""
-    if not analysis.study.requirements.demanding:
+    if (demand := most_at_risk(analysis, design)) is None:
         raise StudyError("The study demands nothing of a design's performance. Set a requirement on Trade.")
-    demand = _demands(analysis)[np.quantile(_gaps(analysis, design), 0.05, axis=1).argmin()]
     marks = {
         "shapes": [rule(demand.bound, vertical=True, line={"color": theme.INK, "width": 1.5})],
         "annotations": [label(f"Required: {demand.limit}", demand.bound, 1, yref="paper", yanchor="bottom")],
@@ -107,7 +113,7 @@ def _spread(analysis: Analysis, designs: Sequence[Any], measure: Measure, marks:
     study, draws = analysis.study, {analysis.design(each)[1]: _redraws(analysis, each) for each in designs}
     values = {design: np.array([*map(measure.of, results)]) for design, results in draws.items()}
     name = formats.capitalised(str(measure))
-    compared = dict(zip("ab", theme.side_colours(study, [side.base for side in analysis.sides]), strict=True))
+    compared = theme.side_colours(study)
     traces = _outlines(values, [compared.get(str(each), theme.ACCENT) for each in designs])
     layout = {"xaxis": axis(name), "yaxis": axis("Share of redraws", tickformat=".0%", rangemode="tozero")}
     notes = [

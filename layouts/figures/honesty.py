@@ -136,7 +136,7 @@ def calibration(analysis: Analysis) -> Figure:
             hoverinfo="skip",
         )
     ]
-    colours = theme.side_colours(study, [side.base for side in analysis.sides])
+    colours = [*theme.side_colours(study).values()]
     for position, side in enumerate(scored_sides(analysis)):
         found = diagnostics.calibration(study, side.uses, rows)
         low, high = wilson_interval(found.right.clip(0, 1), found.rows, 0.68)

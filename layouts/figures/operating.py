@@ -14,7 +14,7 @@ _HOVER = "Miss cost × %{text}<br>False alarm %{x:.3g}, detection %{y:.3f}<extra
 
 def operating(analysis: Analysis, of_class: str) -> Figure:
     study, traces, rows = analysis.study, list[Json](), list[list[Value]]()
-    colours, worst = theme.side_colours(study, [side.base for side in analysis.sides]), 0.0
+    colours, worst = [*theme.side_colours(study).values()], 0.0
     dot: Json = {"marker": {"color": theme.INK, "size": 8}, "hoverinfo": "skip"}
     for position, side in enumerate(analysis.distinct_sides):
         factors, results = analysis.swept(tolerances.operating_curve, side.uses, of_class)

@@ -10,6 +10,7 @@ from classifier.errors import StudyError
 from classifier.result import Result
 from classifier.trade import requirements
 from classifier.trade.measures import Measure
+from classifier.trade.requirements import Demand
 from layouts import formats
 
 
@@ -28,12 +29,12 @@ class Subject:
         return formats.predictions(max(map(self.measure.error, results)))
 
 
-def subject(analysis: Analysis, design: Any) -> Subject:
-    """The number is that of the demand which the design comes closest to missing, or else the merit."""
+def subject(analysis: Analysis, design: Any, demand: Demand | None = None) -> Subject:
+    """The number is that of the demand given, or of the one that the design comes closest to missing, or the merit."""
     study, (uses, name) = analysis.study, analysis.design(design)
     stated = analysis.predicted(uses)
-    if tightest := requirements.tightest(study.requirements, stated):
-        return Subject(uses, name, tightest.measure, tightest.threshold)
+    if demand := demand or requirements.tightest(study.requirements, stated):
+        return Subject(uses, name, demand.measure, demand.threshold)
     return Subject(uses, name, Measure(formats.telling_merit(study, stated)), None)
 
 

@@ -7,6 +7,7 @@ from classifier.analysis import Analysis
 from classifier.trade import doubt
 from layouts import formats, theme
 from layouts.figures.base import FULL_WIDTH, Figure, Json, axis, bars, labelled_axis, rule
+from layouts.figures.doubt import most_at_risk
 from layouts.figures.subject import subject
 from layouts.tables import Table, Value
 
@@ -14,7 +15,7 @@ _MOST_SWINGS = 14
 
 
 def tornado(analysis: Analysis, design: Any = "a") -> Figure:
-    study, about = analysis.study, subject(analysis, design)
+    study, about = analysis.study, subject(analysis, design, most_at_risk(analysis, design))
     stated, swings = analysis.swept(doubt.swings, about.uses, about.measure, under=study.doubt)
     swings = [each for each in swings if each.high - each.low > 1e-9] or swings
     labels, shown = [f"{each.test}: {each.of_class or 'the sensor'}" for each in swings], swings[:_MOST_SWINGS]
@@ -50,7 +51,7 @@ def has_errors(analysis: Analysis, designs: Sequence[Any] = "ab") -> bool:
 def losses(analysis: Analysis, design: Any = None) -> Figure:
     """Of one design, or else of both compared ones."""
     designs = [design] if design else [side.side for side in analysis.distinct_sides]
-    about = subject(analysis, designs[0])
+    about = subject(analysis, designs[0], most_at_risk(analysis, designs[0]))
     found = [analysis.swept(doubt.losses, analysis.design(each)[0], under=analysis.study.doubt) for each in designs]
     rows: list[list[Value]] = [[case] for case in found[0]]
     for results in found:

@@ -35,7 +35,7 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
             ["Design", "Sensors"], [[each.name, formats.sensors(each.uses), each.notes] for each in study.designs]
         )
         yield Figure("Saved designs", "", saved)
-    for source in filter(None, (study.data, study.points)):
+    for source in filter(None, (*study.tables, study.points)):
         yield (
             f"Data: {source.file}, SHA-256 {source.sha256[:32]} {source.sha256[32:]}. {getattr(source, 'credit', '')}"
         ).strip()

@@ -92,7 +92,9 @@ def _recommendation(analysis: Analysis) -> Blocks:
         f"{formats.merit_value(each.merit(found.merit))} at a cost of {formats.cost(study, each.cost)}"
         for each in found.close
     )
-    others = f"Too close to call: {counted(len(found.close), 'other design')}, with {close}." if close else ""
+    others = (
+        close and f"Too close to call, at about its cost: {counted(len(found.close), 'other design')}, with {close}."
+    )
     survival = doubt.survival(analysis, RECOMMENDED, standing_alone=True)
     standing = verdicts.search_basis(analysis, found)
     yield Paragraph(

@@ -37,6 +37,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
     ]
     warning = verdicts.crying_wolf(found)
     chooser = " on the rows that chose it" * bool(found.confirmation)
+    own_merit = formats.merit_value(found.choice.merit(found.merit))
     hint = f"They meet the requirements, cost at most {CLOSE_COST - 1:.0%} more, and score about as well or better."
     return [
         searching(share) if share is not None else None,
@@ -52,7 +53,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         honesty.basis(analysis, verdicts.search_basis(analysis, found), [found.quoted]),
         row(
             html.Span(
-                f"Too close to call, against its {formats.merit_value(found.choice.merit(found.merit))}{chooser}:",
+                f"Too close to call, at about its cost and near or above its {own_merit}{chooser}:",
                 className="note term",
                 title=hint,
             ),

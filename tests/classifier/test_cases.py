@@ -143,3 +143,10 @@ def test_a_header_may_spell_a_test_with_underscores_and_in_any_case(vending):
         for name in ("Diameter error", "DIAMETER_ERROR")
     )
     pd.testing.assert_frame_equal(spelt.iloc[:, 1:], typed.iloc[:, 1:])
+
+
+def test_a_table_of_results_classified_again_has_no_column_twice(vending):
+    cases = pd.DataFrame({"Weight": [5.0], "Decision": ["old"], "REMARK": [""], "decision (as given)": ["older"]})
+    again = classifier.classify_table(vending, "A", cases)
+    assert len({name.casefold() for name in again.columns}) == len(again.columns)
+    assert again.iloc[0, 1:4].tolist() == ["old", "", "older"]

@@ -12,10 +12,12 @@ from classifier import Study, StudyError
 from classifier.analysis import Analysis
 from classifier.data.store import OneTable
 from classifier.trade import tolerances
-from layouts import catalogue, demands, pins, verdicts
+from layouts import catalogue, classify, demands, pins, theme, verdicts
 from layouts.figures import front
 from layouts.figures.tolerances import loosest_verdict
 from layouts.report import content
+from layouts.report.assumptions import assumptions
+from layouts.views import reading_key
 
 
 def requiring(study, **requirements):
@@ -171,3 +173,37 @@ def test_a_verdict_never_contradicts_the_held_out_score_that_other_pages_show():
         assert found.verdict in ("undetermined", "met" if meets else "missed")
         verdicts_seen.add(found.verdict)
     assert len(verdicts_seen) > 1
+
+
+def test_the_figures_of_robustness_follow_one_requirement():
+    # C0's demand is the nearer as stated, but it rests on a state that redraws hardly move.
+    study = discrete_study([[[99, 1], [40, 60]]])
+    study = Study.checked(study.document() | {"requirements": {"least_detection": {"C0": 0.96, "C1": 0.55}}})
+    analysis = Analysis(study)
+    assert catalogue.draw(analysis, "demand_spread").title.startswith('Detection of "C1"')
+    assert 'detection of "C1"' in catalogue.draw(analysis, "tornado").layout["xaxis"]["title"]["text"]
+    assert catalogue.draw(analysis, "losses").note.startswith('In detection of "C1"')
+
+
+def test_a_pinned_posterior_names_its_design_and_readings_after_the_caption(vending):
+    value = pins.pinning(Analysis(vending), "posterior", {"design": "a", "readings": {"Weight": "5"}})
+    note = the_pin(edited(vending, "pin_figure", value=value, caption="A worn coin")).note
+    assert note.startswith(f"A worn coin. By A: {vending.suites[0].name}, given Weight = 5.")
+
+
+def test_two_variations_of_one_suite_have_two_colours(vending):
+    alike = edited(vending, "choose_design", "comparison", "b", value=vending.suites[0].name)
+    assert len({*theme.side_colours(alike).values()}) == 2
+
+
+def test_the_assumptions_name_every_table_learnt():
+    rows = penguins()
+    study = classifier.learn(classifier.fit(rows[::2], "species").study, rows[1::2], "species")
+    credits = [each for each in assumptions(study) if str(each).startswith("Data: ")]
+    assert [table.sha256[:32] in line for table, line in zip(study.tables, credits, strict=True)] == [True, True]
+
+
+def test_a_typed_placeholder_is_said_to_count_as_no_reading():
+    study = classifier.fit(penguins(), "species", missing={"body_mass_g": 0}).study
+    assert classifier.classify(study, "A", {"body_mass_g": "0", "bill_length_mm": 40}).blank == ["body_mass_g"]
+    assert "Counted as no reading" in str(classify.answer(Analysis(study), {reading_key("body_mass_g"): "0"}))
