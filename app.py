@@ -19,10 +19,10 @@ from waitress.server import create_server
 import classifier
 from callbacks import data_routes, draft_routes, export_routes, pages, security
 from callbacks.workspace import Workspace
-from classifier import limits
-from classifier.data.store import TableStore
-from classifier.database import data_folder
-from classifier.drafts import Drafts
+from classifier.support import limits
+from classifier.workspace.database import data_folder
+from classifier.workspace.drafts import Drafts
+from classifier.workspace.table_store import TableStore
 from layouts import shell
 
 # A browser keeps its list of recent drafts by port, so the dashboard returns to the same one when it can.

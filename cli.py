@@ -12,8 +12,8 @@ import typer
 
 if TYPE_CHECKING:
     from classifier import Study
-    from classifier.analysis import Analysis
-    from classifier.data.store import TableStore
+    from classifier.workspace.analysis import Analysis
+    from classifier.workspace.table_store import TableStore
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -45,24 +45,25 @@ def _load(study: str) -> "Study":
 
 
 def _store() -> "TableStore":
-    from classifier.data.store import TableStore
-    from classifier.database import data_folder
+    from classifier.workspace.database import data_folder
+    from classifier.workspace.table_store import TableStore
 
     return TableStore(data_folder())
 
 
 def _analysis(study: str, data: Path | None = None) -> "Analysis":
     """With the study's rows from a file, or from the dashboard's store if they are there."""
-    from classifier.analysis import Analysis
+    from classifier.workspace.analysis import Analysis
 
     loaded = _load(study)
     if data is None:
         return Analysis(loaded, _store())
-    from classifier.data import held_out, recipes, store
+    from classifier.data import held_out, recipes
+    from classifier.workspace import table_store
 
     table = recipes.table_for(loaded, data)
     held_out.HeldOut.of(loaded, table)  # It explains why, if these are not the study's rows.
-    return Analysis(loaded, store.OneTable(table))
+    return Analysis(loaded, table_store.OneTable(table))
 
 
 def _pairs(texts: Sequence[str] | None, option: str) -> dict[str, str]:
@@ -121,7 +122,7 @@ def evaluate(
 ) -> None:
     """Confusion matrices and merits."""
     import classifier
-    from classifier import designs
+    from classifier.model import designs
     from layouts import terminal
 
     analysis, given = _analysis(study), None
@@ -158,8 +159,8 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """The cost–merit front, and a recommendation. Options override the study's requirements."""
-    from classifier import typed
-    from classifier.trade.search import with_requirements
+    from classifier.support import typed
+    from classifier.trade.search.search import with_requirements
     from layouts import terminal
 
     analysis = _analysis(study, data)
@@ -186,8 +187,8 @@ def classify(
 ) -> None:
     """A table, with a decision and posteriors beside each row."""
     import classifier
-    from classifier import case_tables
-    from classifier.study_file import write_atomically
+    from classifier.data import case_tables
+    from classifier.files.study_file import write_atomically
     from layouts import case_files, terminal
 
     if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
@@ -269,7 +270,7 @@ def report(
     data: OwnRows = None,
 ) -> None:
     """The report, as the dashboard makes it."""
-    from classifier.study_file import write_atomically
+    from classifier.files.study_file import write_atomically
     from layouts import terminal
     from layouts.report import content, files
 
@@ -343,7 +344,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         commands(arguments, prog_name="tradespace")
     except (ValueError, OSError) as error:
         from classifier import StudyError
-        from classifier.database import StorageError
+        from classifier.workspace.database import StorageError
 
         if not isinstance(error, StudyError | StorageError):
             raise

@@ -147,7 +147,7 @@
   }
 
   // A table to read, sorted by a click on a heading. With actions, a row can be chosen.
-  function Listing({ header, cells, keys, numeric, actions, chosen }) {
+  function SortableTable({ header, cells, keys, numeric, actions, chosen }) {
     const [[column, way], sort] = useState([-1, 1]);
     const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : String(a).localeCompare(b, undefined, { numeric: true }));
     const order = cells.map((_, i) => i);
@@ -160,8 +160,8 @@
       { key: i, className: i === chosen ? "chosen" : undefined, "data-do": actions ? JSON.stringify(actions[i]) : undefined },
       cells[i].map((text, j) => h("td", { key: j, className: align(j) },
         actions && j === 0 ? h("button", { type: "button", "aria-pressed": i === chosen }, text) : text)));
-    return h("table", { className: "listing" }, h("thead", null, h("tr", null, header.map(heading))), h("tbody", null, order.map(line)));
+    return h("table", { className: "sortable" }, h("thead", null, h("tr", null, header.map(heading))), h("tbody", null, order.map(line)));
   }
 
-  Object.assign(tradespace, { Field, Sheet, Listing });
+  Object.assign(tradespace, { Field, Sheet, SortableTable });
 })();

@@ -10,7 +10,8 @@ import pandas as pd
 import psutil
 
 import classifier
-from classifier import designs, likelihoods
+from classifier.inference import likelihoods
+from classifier.model import designs
 
 
 def timed(work, repeats=1, warm=False):

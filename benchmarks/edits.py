@@ -14,7 +14,7 @@ MERITS = ("accuracy", "weakest_class", "diagonal_product")
 # A page, what is edited, its field's label, the part that is watched, and the values.
 SATELLITE = (
     ("Explore", "a sensor's error, to the exact matrices", "Error of Co-orbital", MATRIX, ERRORS),
-    ("Explore", "a sensor's error, to the histograms", "Error of Ground", "#bench .scatterlayer", ERRORS),
+    ("Explore", "a sensor's error, to the histograms", "Error of Ground", "#editor .scatterlayer", ERRORS),
     ("Explore", "a test's switch", "Use Length in A", MATRIX, range(4)),
     ("Trade", "the budget", "Budget", TRADE, (20, 40, 70, 10, "")),
     ("Trade", "the required merit", "Required merit", TRADE, (0.2, 0.3, 0.4, 0.45, "")),

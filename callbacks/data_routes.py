@@ -5,11 +5,11 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from callbacks.workspace import Workspace
-from classifier import limits
 from classifier.data import own_rows
-from classifier.edits.settings import evidence_digest
-from classifier.errors import StudyError
-from classifier.settings import TableFile
+from classifier.model.settings import TableFile
+from classifier.support import limits
+from classifier.support.errors import StudyError
+from classifier.workspace.edits.settings import evidence_digest
 from layouts import case_files, classify
 from layouts.data import page, uploads
 from layouts.data.choices import Choices

@@ -6,11 +6,13 @@ from flask import Blueprint, Flask, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from callbacks.workspace import Workspace
-from classifier import edits, limits, study_file
-from classifier.database import StorageError
-from classifier.draft_rows import MissingDraftError
-from classifier.errors import StudyError
-from classifier.schema import Section
+from classifier.files import study_file
+from classifier.model.schema import Section
+from classifier.support import limits
+from classifier.support.errors import StudyError
+from classifier.workspace import edits
+from classifier.workspace.database import StorageError
+from classifier.workspace.draft_rows import MissingDraftError
 from layouts import shell
 
 Reply = dict[str, Any]

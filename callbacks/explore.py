@@ -3,8 +3,8 @@
 from typing import Any
 
 from callbacks.panels import Panels, Visit
-from classifier.analysis import Analysis
-from layouts.explore import bench, page, results, tests
+from classifier.workspace.analysis import Analysis
+from layouts.explore import editor, page, results, tests
 
 _LISTED_EDITS = 12
 
@@ -23,6 +23,6 @@ PANELS: Panels = {
     page.RESULTS: _results,
     page.TESTS: lambda visit: tests.tests(visit.study, visit.analysis.sides, visit.view),
     page.TABS: lambda visit: page.tabs(visit.view),
-    page.BENCH: lambda visit: bench.bench(visit.analysis, visit.view, lambda: _since_pin(visit)),
-    page.SENSORS: lambda visit: bench.beside(visit.analysis, visit.view),
+    page.EDITOR: lambda visit: editor.editor(visit.analysis, visit.view, lambda: _since_pin(visit)),
+    page.SENSORS: lambda visit: editor.beside(visit.analysis, visit.view),
 }

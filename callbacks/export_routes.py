@@ -5,9 +5,9 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from callbacks.workspace import Workspace
-from classifier.analysis import Analysis
-from classifier.errors import StudyError
-from classifier.memo import digest
+from classifier.support.errors import StudyError
+from classifier.support.memo import digest
+from classifier.workspace.analysis import Analysis
 from layouts import catalogue, pins
 from layouts.figures.base import SIZES, printable
 from layouts.report import content, pdf

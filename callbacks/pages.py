@@ -11,7 +11,7 @@ from dash.exceptions import PreventUpdate
 from callbacks import classify, data, explore, panels, report, robustness, spatial, trade
 from callbacks.panels import Panels, Visit
 from callbacks.workspace import Workspace
-from classifier.draft_rows import MissingDraftError
+from classifier.workspace.draft_rows import MissingDraftError
 from layouts import classify as classify_page
 from layouts import robustness as robustness_page
 from layouts import shell

@@ -9,14 +9,14 @@ from dash import Dash, Input, Output, State, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
 
 from callbacks.workspace import Workspace
-from classifier.analysis import Analysis
-from classifier.database import StorageError
-from classifier.drafts import Draft
-from classifier.errors import StudyError
-from classifier.jobs import Job
-from classifier.memo import cached_property, digest
-from classifier.study import Study
-from classifier.trade.found import Found
+from classifier.model.study import Study
+from classifier.support.errors import StudyError
+from classifier.support.memo import cached_property, digest
+from classifier.trade.search.result import SearchResult
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.database import StorageError
+from classifier.workspace.drafts import Draft
+from classifier.workspace.jobs import Job
 from layouts import shell
 from layouts.components import View, fault, working
 from layouts.controls import markup, serialised
@@ -69,7 +69,7 @@ class Visit:
             raise PreventUpdate
 
     def in_background(
-        self, name: str, draw: Callable[[Analysis], Any], found: Found | None = None, rough_first: bool = False
+        self, name: str, draw: Callable[[Analysis], Any], found: SearchResult | None = None, rough_first: bool = False
     ) -> Any:
         """Slow content. Until there is some, the panel keeps what it has and shows the progress."""
         study, tables = self.study, self.workspace.tables

@@ -3,7 +3,7 @@
 from typing import Any
 
 from callbacks.panels import Panels, Visit
-from classifier.analysis import Analysis
+from classifier.workspace.analysis import Analysis
 from layouts.report import content, page
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from callbacks.panels import PATIENCE, Panels, Visit, WaitingError
-from classifier.analysis import Analysis
-from classifier.jobs import Job
-from classifier.trade.found import Found
+from classifier.trade.search.result import SearchResult
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.jobs import Job
 from layouts.trade import evidence, page, sidebar
 
 _GRACE = 0.02  # Seconds more to wait once there is a rough answer, so that a quick final one replaces it unseen.
@@ -14,8 +14,8 @@ _GRACE = 0.02  # Seconds more to wait once there is a rough answer, so that a qu
 def _search(visit: Visit, hurried: bool) -> Job:
     analysis = Analysis(visit.study, visit.workspace.tables)
 
-    def work(job: Job) -> Found:
-        def progress(share: float, so_far: Found | None) -> bool:
+    def work(job: Job) -> SearchResult:
+        def progress(share: float, so_far: SearchResult | None) -> bool:
             job.share = share
             if so_far:
                 job.offer(so_far)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from classifier import study_file
-from classifier.analysis import Analysis
-from classifier.data.store import TableStore
-from classifier.drafts import Drafts
-from classifier.jobs import Jobs
+from classifier.files import study_file
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.drafts import Drafts
+from classifier.workspace.jobs import Jobs
+from classifier.workspace.table_store import TableStore
 
 
 @dataclass(frozen=True)

@@ -3,21 +3,21 @@
 from typing import TYPE_CHECKING
 
 from classifier import lazy, spatial
-from classifier.errors import StudyError
-from classifier.evaluation import evaluate
-from classifier.result import Result
-from classifier.simulation import runs_needed, simulate
-from classifier.study import Study
-from classifier.study_file import example, load, save
-from classifier.trade.search import search
+from classifier.files.study_file import example, load, save
+from classifier.inference.evaluation import evaluate
+from classifier.inference.result import Result
+from classifier.inference.solvers.simulation import runs_needed, simulate
+from classifier.model.study import Study
+from classifier.support.errors import StudyError
+from classifier.trade.search.search import search
 
 if TYPE_CHECKING:
-    from classifier.case_tables import classify_table
-    from classifier.cases import classify, next_tests
+    from classifier.data.case_tables import classify_table
+    from classifier.data.cases import classify, next_tests
     from classifier.data.fitting import fit
-    from classifier.data.reading import read_table
     from classifier.data.teaching import learn
     from classifier.data.validation import validate
+    from classifier.files.tables.reading import read_table
 
 __all__ = [
     "Result",

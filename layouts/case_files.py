@@ -5,21 +5,21 @@ import io
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from classifier import typed
+from classifier.support import typed
 from layouts import formats
 from layouts.tables import Table, spreadsheet_cell
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from classifier.data.reading import DataTable
+    from classifier.files.tables.reading import DataTable
 
 _AT_ONCE = 20_000  # Rows, so that a million need little memory.
 
 
 def _parts(table: "DataTable", results: "pd.DataFrame", rows: slice) -> tuple[list[str], list[list[Any]], list[Any]]:
     """The header, the columns of text, and the columns of posteriors."""
-    from classifier.case_tables import with_cells
+    from classifier.data.case_tables import with_cells
 
     whole, own = with_cells(table, results, rows), len(table.columns)
     texts = [whole.iloc[:, n].tolist() for n in range(own)]

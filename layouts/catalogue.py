@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from classifier import designs
-from classifier.analysis import Analysis
-from classifier.errors import StudyError, quoted, unknown
+from classifier.model import designs
+from classifier.support.errors import StudyError, quoted, unknown
+from classifier.workspace.analysis import Analysis
 from layouts.figures import (
     cases,
     curves,
@@ -14,16 +14,16 @@ from layouts.figures import (
     doubt,
     front,
     histograms,
-    honesty,
     matrices,
     operating,
     points,
+    sensitivity,
     setups,
     slices,
     spatial,
-    swings,
     tolerances,
     usage,
+    validation,
 )
 from layouts.figures.base import Figure
 
@@ -77,9 +77,9 @@ KINDS: dict[str, Callable[..., Figure]] = {
     **curves.KINDS,
     **operating.KINDS,
     **doubt.KINDS,
-    **swings.KINDS,
+    **sensitivity.KINDS,
     **usage.KINDS,
-    **honesty.KINDS,
+    **validation.KINDS,
     **cases.KINDS,
     **points.KINDS,
 }

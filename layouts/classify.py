@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier import units
-from classifier.analysis import Analysis
-from classifier.errors import StudyError, counted, listing
-from classifier.study import Test
+from classifier.model.study import Test
+from classifier.support import units
+from classifier.support.errors import StudyError, counted, listing
+from classifier.workspace.analysis import Analysis
 from layouts import case_files, controls, formats
 from layouts.components import (
     View,
@@ -34,8 +34,8 @@ from layouts.views import reading_key
 if TYPE_CHECKING:
     import pandas as pd
 
-    from classifier.cases import Case
-    from classifier.data.reading import DataTable
+    from classifier.data.cases import Case
+    from classifier.files.tables.reading import DataTable
 
 ANSWER, READINGS, CASES = "case-answer", "case-readings", "case-table"
 _KEY, _PREVIEWED = "cases", 50
@@ -95,7 +95,7 @@ def verdict(case: "Case") -> str:
 
 
 def _unexplained(test: Test, reading: str) -> str:
-    from classifier.data.cells import quantity
+    from classifier.files.tables.cells import quantity
 
     found = quantity(reading.strip())
     readable = not test.continuous or (found and (not found.unit or units.conversion(found.unit, test.unit)))
@@ -130,7 +130,7 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
 
 
 def classified(analysis: Analysis, view: View) -> tuple["DataTable", "pd.DataFrame"]:
-    from classifier.case_tables import decisions
+    from classifier.data.case_tables import decisions
 
     if (origin := uploads.origin(view, _KEY)) is None:
         raise StudyError("No table is open. Choose one first.")

@@ -7,11 +7,11 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from classifier.analysis import Analysis
-from classifier.designs import ComparedDesign
-from classifier.study import Study
+from classifier.model.designs import ComparedDesign
+from classifier.model.study import Study
+from classifier.workspace.analysis import Analysis
 from layouts import catalogue, theme
-from layouts.controls import Json, attributes, button, choice, command, fresh, listing
+from layouts.controls import Json, attributes, button, choice, command, fresh, sortable
 from layouts.figures.base import Figure
 from layouts.tables import Table
 from layouts.views import View as View
@@ -143,7 +143,7 @@ def grid(header: Sequence[Any], rows: Sequence[Sequence[Any]], style: str = "") 
 
 def table(numbers: Table, label: str, actions: Sequence[Json] | None = None, chosen: int | None = None) -> Component:
     """A sortable table. With actions, each row can be chosen."""
-    return scrolling(listing(numbers, actions, chosen), label)
+    return scrolling(sortable(numbers, actions, chosen), label)
 
 
 def exhibit(

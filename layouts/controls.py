@@ -8,7 +8,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier import limits, typed
+from classifier.support import limits, typed
 from layouts.tables import Table
 
 Json = dict[str, Any]
@@ -36,7 +36,7 @@ def markup(tree: str) -> Component:
 
 
 def edit(op: str, /, *path: str | int, value: Any = None, **fields: str) -> Json:
-    """An action that edits the study; see `classifier.edits`."""
+    """An action that edits the study; see `classifier.workspace.edits`."""
     asked = {"op": op, "path": path, "value": value, "fields": fields}
     return {"edit": {key: part for key, part in asked.items() if part not in (None, (), {})}}
 
@@ -159,10 +159,10 @@ def sheet(
     return _Native("Sheet", label=label, rows=list(rows), columns=list(columns), cells=cells, **actions)
 
 
-def listing(table: Table, actions: Sequence[Json] | None, chosen: int | None) -> Component:
+def sortable(table: Table, actions: Sequence[Json] | None, chosen: int | None) -> Component:
     keys = [[value if value == value else None for value in row] for row in table.rows]  # JSON has no NaN.
     content = {"header": list(table.header), "cells": table.shown(), "keys": keys, "numeric": table.numeric}
-    return _Native("Listing", actions=actions, chosen=chosen, **content)
+    return _Native("SortableTable", actions=actions, chosen=chosen, **content)
 
 
 def member_buttons(kind: str, name: str, path: Path) -> Component:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from classifier.errors import listing
-from classifier.result import Result
-from classifier.settings import Requirements
-from classifier.study import Study
+from classifier.inference.result import Result
+from classifier.model.settings import Requirements
+from classifier.model.study import Study
+from classifier.support.errors import listing
 from classifier.trade import requirements
 from classifier.trade.measures import Measure
 from layouts import formats

@@ -4,12 +4,12 @@ import html
 import math
 import textwrap
 
-from classifier.designs import Uses, use_label
-from classifier.errors import listing
-from classifier.merits import MERITS
-from classifier.result import Result
-from classifier.sensors import AdditiveKind
-from classifier.study import Sensor, Study, Test
+from classifier.inference.result import Result
+from classifier.model.designs import Uses, use_label
+from classifier.model.merits import MERITS
+from classifier.model.sensors import AdditiveKind
+from classifier.model.study import Sensor, Study, Test
+from classifier.support.errors import listing
 
 
 class Numeral(str):

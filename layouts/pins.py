@@ -4,10 +4,10 @@ import inspect
 from dataclasses import replace
 from typing import Any
 
-from classifier import designs
-from classifier.analysis import RECOMMENDED, Analysis
-from classifier.errors import listing
-from classifier.settings import Pin
+from classifier.model import designs
+from classifier.model.settings import Pin
+from classifier.support.errors import listing
+from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import catalogue
 from layouts.figures import front
 from layouts.figures.base import Figure

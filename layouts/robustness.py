@@ -5,10 +5,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier import designs
-from classifier.analysis import Analysis
-from classifier.errors import counted
-from classifier.settings import Doubt
+from classifier.model import designs
+from classifier.model.settings import Doubt
+from classifier.support.errors import counted
+from classifier.workspace.analysis import Analysis
 from layouts import controls, formats
 from layouts.components import View, columns, exhibit, lead, note, panel, picked, row, stack, with_sidebar
 from layouts.controls import edit, labelled

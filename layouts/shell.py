@@ -7,8 +7,8 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from classifier.drafts import Draft, DraftSummary
-from classifier.study_file import example_names
+from classifier.files.study_file import example_names
+from classifier.workspace.drafts import Draft, DraftSummary
 from layouts import controls
 from layouts.components import grid, heading, note, panel, row
 from layouts.controls import attributes, button, command, edit, form, labelled, named

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from classifier.arrays import Floats
+from classifier.support.arrays import Floats
 from layouts import formats
 
 Value = str | float

@@ -12,21 +12,21 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from classifier.errors import listing, quoted
-from classifier.merits import MERITS
-from classifier.result import Result
-from classifier.settings import ENCODINGS
+from classifier.inference.result import Result
+from classifier.model.merits import MERITS
+from classifier.model.settings import ENCODINGS
 from classifier.spatial.rates import RATES
+from classifier.support.errors import listing, quoted
 from layouts import formats
 from layouts.figures.base import Figure
 from layouts.table_pieces import GAP, pieces
 from layouts.tables import Table
 
 if TYPE_CHECKING:
-    from classifier.analysis import Analysis
     from classifier.data.fitting import Fitted
     from classifier.spatial.points import PointsFit
     from classifier.spatial.request import Answer
+    from classifier.workspace.analysis import Analysis
 
 _MOST_AUDITED = 30
 _PIPED_WIDTH = 100
@@ -104,7 +104,7 @@ def search(analysis: "Analysis") -> None:
 
 
 def fitted(fit: "Fitted") -> None:
-    from layouts.figures.honesty import coverage_of
+    from layouts.figures.validation import coverage_of
 
     seen = fit.observations
     say(f"Held out: {_merits(fit.held_out)}", "bold")

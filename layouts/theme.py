@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from classifier import designs
-from classifier.study import Study
+from classifier.model import designs
+from classifier.model.study import Study
 
 INK, MUTED, RULE, GRID, ACCENT = "#17212b", "#55626f", "#c9d1d9", "#e9edf1", "#0b5cad"
 FONTS = Path(__file__).parent.parent / "assets" / "fonts"

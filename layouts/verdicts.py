@@ -1,20 +1,20 @@
 """The sentences that lead a page, a report or the command line's output."""
 
 from classifier import spatial
-from classifier.analysis import Analysis
-from classifier.designs import Uses, use_label
-from classifier.errors import counted
-from classifier.merits import MERITS
-from classifier.study import Study
-from classifier.trade.found import NEARLY_BEST, Found
+from classifier.model.designs import Uses, use_label
+from classifier.model.merits import MERITS
+from classifier.model.study import Study
+from classifier.support.errors import counted
 from classifier.trade.measures import Measure
+from classifier.trade.search.result import NEARLY_BEST, SearchResult
+from classifier.workspace.analysis import Analysis
 from layouts import demands, formats
 from layouts.figures import points_mark
 
 _MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
 
 
-def recommendation(study: Study, found: Found) -> str:
+def recommendation(study: Study, found: SearchResult) -> str:
     """One verdict. Its numbers never come from the rows that chose the design."""
     choice, quoted, wanted = found.choice, found.quoted, found.requirements
     merit = formats.telling_merit(study, choice) if found.merit == wanted.merit else found.merit
@@ -50,7 +50,7 @@ def _bought(uses: Uses) -> str:
     return f"the {use_label(use)} sensor of {test}"
 
 
-def achieved(found: Found) -> str:
+def achieved(found: SearchResult) -> str:
     """Both rates of each class that a requirement names, since either can be bought with the other."""
     wanted = found.requirements
     rates = [
@@ -61,7 +61,7 @@ def achieved(found: Found) -> str:
     return f"Its detection is {'; and '.join(rates)}." if 0 < len(rates) <= _MOST_ACHIEVED else ""
 
 
-def crying_wolf(found: Found) -> str:
+def crying_wolf(found: SearchResult) -> str:
     """A demand on detection alone can be met by deciding that class whatever the readings."""
     unbounded = [
         name for name in found.requirements.least_detection if name not in found.requirements.greatest_false_alarm
@@ -75,7 +75,7 @@ def crying_wolf(found: Found) -> str:
     return ""
 
 
-def search_basis(analysis: Analysis, found: Found) -> str:
+def search_basis(analysis: Analysis, found: SearchResult) -> str:
     """For a study with rows: what a search's numbers rest on."""
     if not found.confirmation:
         return predictions(analysis.why_search_is_modelled)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from classifier.edits.base import Renames
-from classifier.study import Study
+from classifier.model.study import Study
+from classifier.workspace.edits.base import Renames
 
 View = dict[str, Any]  # What one tab is showing: its selections, and nothing that belongs to the study.
 

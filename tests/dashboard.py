@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from classifier import study_file
+from classifier.files import study_file
 from layouts import formats
 
 

@@ -4,7 +4,7 @@ from marionette_driver import By, Wait, errors
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
-from classifier import study_file
+from classifier.files import study_file
 
 _RECORD_FAULTS = """
 const faults = (window.faults = []);

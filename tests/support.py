@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import classifier
-from classifier import edits
-from classifier.likelihoods import likelihood
+from classifier.inference.likelihoods import likelihood
+from classifier.workspace import edits
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = Path(__file__).parent / "reference"

@@ -9,7 +9,7 @@ from support import ROOT
 
 import classifier
 import cli
-from classifier import study_file
+from classifier.files import study_file
 
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

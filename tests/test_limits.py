@@ -11,7 +11,7 @@ import xlsxwriter
 from samples import workbook_with
 from support import ROOT
 
-from classifier import limits
+from classifier.support import limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The caps are Linux's.")
 

@@ -8,7 +8,7 @@ from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 from support import ROOT
 
-from classifier import sobol, sobol_directions
+from classifier.inference.solvers import sobol, sobol_directions
 
 INTEL_MAC = {"sys_platform": "darwin", "platform_machine": "x86_64"}
 
@@ -22,7 +22,9 @@ def test_the_script_makes_the_stored_direction_numbers(tmp_path):
 def test_the_wheel_carries_the_licences_of_what_it_bundles(tmp_path):
     [path] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(path) as wheel:
-        assert b"Frances Y. Kuo and Stephen Joe" in wheel.read("classifier/sobol_directions.LICENSE.txt")
+        assert b"Frances Y. Kuo and Stephen Joe" in wheel.read(
+            "classifier/inference/solvers/sobol_directions.LICENSE.txt"
+        )
         assert b"SIL Open Font License" in wheel.read("assets/fonts/LICENSE.txt")
 
 

@@ -14,10 +14,11 @@ from samples import penguins
 from support import ROOT
 
 import classifier
-from classifier import StudyError, study_file
-from classifier.data.store import TableStore
-from classifier.drafts import Drafts
-from classifier.settings import TableFile
+from classifier import StudyError
+from classifier.files import study_file
+from classifier.model.settings import TableFile
+from classifier.workspace.drafts import Drafts
+from classifier.workspace.table_store import TableStore
 
 folders_have_modes = pytest.mark.skipif(sys.platform == "win32", reason="A folder's mode does nothing on Windows.")
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from classifier.arrays import Floats, Integers, normalised
-from classifier.data.measurements import Measurements, shares_beyond
-from classifier.readings import bin_values
-from classifier.settings import DataRecipe
-from classifier.study import Test
+from classifier.files.tables.measurements import Measurements, shares_beyond
+from classifier.model.readings import bin_values
+from classifier.model.settings import DataRecipe
+from classifier.model.study import Test
+from classifier.support.arrays import Floats, Integers, normalised
 
 _BORROWED_ROWS, _BELL_ROWS, _SPREAD_ROWS = 1, 10, 10  # What each kind of smoothing is worth; the bell's is for a bin.
 _MOST_LIMITS = 4

@@ -5,12 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from classifier import designs, likelihoods
-from classifier.arrays import Floats, Integers
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations
-from classifier.sensors import draw_rows
-from classifier.study import Study
+from classifier.inference import likelihoods
+from classifier.model import designs
+from classifier.model.sensors import draw_rows
+from classifier.model.study import Study
+from classifier.support.arrays import Floats, Integers
 
 _ROWS_A_CLASS = 4_000
 _MOST_PAIRED = 40

@@ -7,18 +7,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from classifier import designs, limits, typed
 from classifier.data import binning, own_rows, recipes
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations, observe
-from classifier.data.reading import DataTable, TableSource, read_table
-from classifier.errors import StudyError, quoted, unknown
-from classifier.evaluation import evaluate
-from classifier.kernels import in_parallel
-from classifier.memo import cached_property
-from classifier.result import Result
-from classifier.settings import DataRecipe
-from classifier.study import Sensor, Study
+from classifier.files.tables.reading import DataTable, TableSource, read_table
+from classifier.inference.evaluation import evaluate
+from classifier.inference.result import Result
+from classifier.model import designs
+from classifier.model.settings import DataRecipe
+from classifier.model.study import Sensor, Study
+from classifier.support import limits, typed
+from classifier.support.errors import StudyError, quoted, unknown
+from classifier.support.kernels import in_parallel
+from classifier.support.memo import cached_property
 
 SUITE = "As recorded"
 

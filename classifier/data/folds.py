@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Flags, Integers
 from classifier.data import hashing
-from classifier.data.cells import BLANK
 from classifier.data.observations import Observations
-from classifier.errors import StudyError
+from classifier.files.tables.cells import BLANK
+from classifier.support.arrays import Flags, Integers
+from classifier.support.errors import StudyError
 
 _MOST_PLACED = 2_000  # Groups that are placed one by one. Any more are small, and are dealt.
 
@@ -56,7 +56,7 @@ def fold_numbers(truth: Integers, groups: Integers | None, count: int) -> Intege
     return placed[groups]
 
 
-def thinned(rows: Integers, truth: Integers, step: int) -> Integers:
+def subsampled(rows: Integers, truth: Integers, step: int) -> Integers:
     """Fewer rows, taken from the common classes."""
     classes = truth[rows]
     keep: Flags = np.random.default_rng(0).random(len(rows)) * np.bincount(classes)[classes] < len(rows) / step / len(

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classifier.arrays import Flags, Floats, Integers
-from classifier.data.measurements import Measurements
 from classifier.data.observations import Observations, label_hash
+from classifier.files.tables.measurements import Measurements
+from classifier.support.arrays import Flags, Floats, Integers
 
 _RARE = 0.01  # A row is distinctive if its class is expected to hold fewer twins of it than this.
 _FEW_COPIES = 5  # A row that comes more often, and more often than others do, is simply a usual one.

@@ -7,25 +7,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifier import designs, likelihoods
-from classifier.arrays import Flags, Floats, Integers
 from classifier.data import binning, identity, recipes
-from classifier.data.folds import Fold, clusters, fold_numbers, thinned
-from classifier.data.measurements import with_limits
+from classifier.data.folds import Fold, clusters, fold_numbers, subsampled
 from classifier.data.observations import Observations
 from classifier.data.own_rows import own_rows
-from classifier.data.reading import TableSource
-from classifier.errors import StudyError, listing, quoted
-from classifier.kernels import in_parallel
-from classifier.memo import Memo, cached_property
-from classifier.readings import measure
-from classifier.result import HELD_OUT, KEPT_BACK, Result, from_counts
-from classifier.settings import DataRecipe
-from classifier.study import Sensor, Study, Test
+from classifier.files.tables.measurements import with_limits
+from classifier.files.tables.reading import TableSource
+from classifier.inference import likelihoods
+from classifier.inference.result import HELD_OUT, KEPT_BACK, Result, from_counts
+from classifier.model import designs
+from classifier.model.readings import measure
+from classifier.model.settings import DataRecipe
+from classifier.model.study import Sensor, Study, Test
+from classifier.support.arrays import Flags, Floats, Integers
+from classifier.support.errors import StudyError, listing, quoted
+from classifier.support.kernels import in_parallel
+from classifier.support.memo import Memo, cached_property
 
 if TYPE_CHECKING:
-    from classifier.trade.sample import Sample
-    from classifier.trade.space import Option
+    from classifier.trade.search.sample import Sample
+    from classifier.trade.search.space import Option
 
 FOLDS = 5
 _MEASUREMENTS = 8_000  # A small table's rows are measured several times over, to average the sensors' noise.
@@ -72,7 +73,7 @@ class HeldOut:
         choosing = np.flatnonzero(~apart)
         step = math.ceil(len(choosing) / _MOST_CHOOSING)
         folds = [
-            Fold(each.training, thinned(each.scored, seen.truth, step)) for each in _dealt(seen, together, choosing)
+            Fold(each.training, subsampled(each.scored, seen.truth, step)) for each in _dealt(seen, together, choosing)
         ]
         kept_back = [Fold(choosing, np.flatnonzero(apart))]
         return HeldOut(seen, together, folds, HELD_OUT), HeldOut(seen, together, kept_back, KEPT_BACK)
@@ -198,7 +199,7 @@ class HeldOut:
         return replace(result, standard_error=error, diagonal_covariance=np.diag(error.diagonal() ** 2))
 
     def sample(self, study: Study, options: Sequence["Option"]) -> "Sample":
-        from classifier.trade.sample import Sample
+        from classifier.trade.search.sample import Sample
 
         order = np.argsort(self.truth, kind="stable")
         readings, scores = zip(

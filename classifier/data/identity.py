@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
 
-from classifier.arrays import Flags, Floats, Integers
 from classifier.data import hashing
 from classifier.data.observations import Observations, label_hash, read_numbers, read_states
-from classifier.kernels import in_parallel
-from classifier.settings import DataRecipe, Fingerprint
+from classifier.model.settings import DataRecipe, Fingerprint
+from classifier.support.arrays import Flags, Floats, Integers
+from classifier.support.kernels import in_parallel
 
 MOST_HASHED = 20_000  # Rows of one table.
 _LEAST_RUN = 20  # Rows whose checksums are evidence even within a longer table.

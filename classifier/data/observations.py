@@ -8,15 +8,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from classifier import typed
-from classifier.arrays import Flags, Floats, Integers
-from classifier.data.cells import BLANK, label_key, positions
-from classifier.data.columns import Column
-from classifier.data.measurements import Measurements
-from classifier.data.reading import DataTable
-from classifier.errors import StudyError, counted, listing, quoted
-from classifier.settings import DataRecipe, Source
-from classifier.study import Study
+from classifier.files.tables.cells import BLANK, label_key, positions
+from classifier.files.tables.columns import Column
+from classifier.files.tables.measurements import Measurements
+from classifier.files.tables.reading import DataTable
+from classifier.model.settings import DataRecipe, Source
+from classifier.model.study import Study
+from classifier.support import typed
+from classifier.support.arrays import Flags, Floats, Integers
+from classifier.support.errors import StudyError, counted, listing, quoted
 
 _NO_LABEL = "it has no label, or one such as NA, which counts only if it is given a class"
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from classifier.arrays import Flags
 from classifier.data import identity, recipes, stamps
 from classifier.data.observations import Observations, matched
-from classifier.data.reading import DataTable
-from classifier.errors import StudyError, listing, quoted
-from classifier.evidence import Tables
-from classifier.settings import DataRecipe, TableFile
-from classifier.study import Study
+from classifier.data.study_rows import Tables
+from classifier.files.tables.reading import DataTable
+from classifier.model.settings import DataRecipe, TableFile
+from classifier.model.study import Study
+from classifier.support.arrays import Flags
+from classifier.support.errors import StudyError, listing, quoted
 
 
 def recipe_of(study: Study) -> DataRecipe:

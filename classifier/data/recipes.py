@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from classifier import limits, units
-from classifier.data import placeholders
-from classifier.data.cells import BLANK, label_key, positions
-from classifier.data.columns import Column
-from classifier.data.reading import DataTable, TableSource, read_table
-from classifier.errors import StudyError, quoted, unknown
-from classifier.schema import require_distinct
-from classifier.settings import DataRecipe, Source
-from classifier.study import Study, Test
+from classifier.files.tables import placeholders
+from classifier.files.tables.cells import BLANK, label_key, positions
+from classifier.files.tables.columns import Column
+from classifier.files.tables.reading import DataTable, TableSource, read_table
+from classifier.model.schema import require_distinct
+from classifier.model.settings import DataRecipe, Source
+from classifier.model.study import Study, Test
+from classifier.support import limits, units
+from classifier.support.errors import StudyError, quoted, unknown
 
 Tests = Sequence[str] | Mapping[str, str] | None
 Missing = Mapping[str, object] | None

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from classifier.arrays import Floats
 from classifier.data import binning
 from classifier.data.identity import class_labels
 from classifier.data.observations import Observations
-from classifier.study import Study, Test
+from classifier.model.study import Study, Test
+from classifier.support.arrays import Floats
 
 
 def stamp(study: Study, test: Test) -> str:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from classifier import typed
 from classifier.data import binning, identity, own_rows, recipes, stamps
-from classifier.data.measurements import Measurements
 from classifier.data.observations import Observations, matched
-from classifier.data.reading import DataTable, TableSource, read_table
-from classifier.errors import StudyError, counted, listing, quoted
-from classifier.settings import DataRecipe
-from classifier.study import Study, Test
+from classifier.files.tables.measurements import Measurements
+from classifier.files.tables.reading import DataTable, TableSource, read_table
+from classifier.model.settings import DataRecipe
+from classifier.model.study import Study, Test
+from classifier.support import typed
+from classifier.support.errors import StudyError, counted, listing, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,13 @@
 import warnings
 from typing import Any
 
-from classifier import designs
 from classifier.data import own_rows, recipes
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import matched
-from classifier.data.reading import TableSource
-from classifier.result import FLATTERING, HELD_OUT, NEW_ROWS, Result
-from classifier.study import Study
+from classifier.files.tables.reading import TableSource
+from classifier.inference.result import FLATTERING, HELD_OUT, NEW_ROWS, Result
+from classifier.model import designs
+from classifier.model.study import Study
 
 
 def scoring_rows(study: Study, data: TableSource, label: object = None, **choices: Any) -> HeldOut:

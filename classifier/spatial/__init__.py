@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from classifier import lazy
+from classifier.model.spatial_settings import Axis, Setup, neighbours
 from classifier.spatial.rates import Rates, at, error_rates, heatmap, surface
-from classifier.spatial.settings import Axis, Setup, neighbours
 
 if TYPE_CHECKING:
     from classifier.spatial.correlation import kriging, practical_range

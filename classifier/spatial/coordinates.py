@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from classifier.arrays import Floats
-from classifier.data.columns import QuestionError
-from classifier.errors import StudyError, quoted
-from classifier.settings import PointsRecipe
+from classifier.files.tables.columns import QuestionError
+from classifier.model.settings import PointsRecipe
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError, quoted
 
 LONGITUDE, LATITUDE = {"lon", "long", "lng", "longitude"}, {"lat", "latitude"}
 _EARTH_KM = 6371.0

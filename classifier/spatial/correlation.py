@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from classifier.arrays import Floats
-from classifier.errors import StudyError
-from classifier.spatial.settings import Model, Setup
+from classifier.model.spatial_settings import Model, Setup
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError
 
 MODELS: dict[Model, str] = {
     "exponential": "Exponential",

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
-from classifier import typed
-from classifier.arrays import Flags, Floats
 from classifier.spatial import estimation
 from classifier.spatial.estimation import Field
 from classifier.spatial.profile import CUT, NUGGET_GRID, Profile
+from classifier.support import typed
+from classifier.support.arrays import Flags, Floats
 
 Ends = tuple[float | None, float | None]
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import optimize, special
 from scipy.spatial import KDTree
 
-from classifier.arrays import Flags, Floats, Integers
+from classifier.model.spatial_settings import Setup
 from classifier.spatial.correlation import correlation
 from classifier.spatial.likelihood import LOG_RANGES, NUGGETS, Likelihood
-from classifier.spatial.settings import Setup
 from classifier.spatial.simulation import discriminant
+from classifier.support.arrays import Flags, Floats, Integers
 
 NEIGHBOURS = 8
 CLUSTERINGS = (-10.0, 10.0)  # The limits of the search.

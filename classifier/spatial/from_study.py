@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from classifier import designs
-from classifier.errors import StudyError, quoted, unknown
-from classifier.schema import Use
-from classifier.sensors import ContinuousKind
-from classifier.study import Study
+from classifier.model import designs
+from classifier.model.schema import Use
+from classifier.model.sensors import ContinuousKind
+from classifier.model.study import Study
+from classifier.support.errors import StudyError, quoted, unknown
 
 
 def separation_and_noise(study: Study, first: str, second: str, test: str, use: Use) -> tuple[float, float]:

@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import roots_genlaguerre
 
-from classifier.arrays import Floats, Integers, normalised
-from classifier.kernels import kernel
 from classifier.spatial.correlation import Kriging
+from classifier.support.arrays import Floats, Integers, normalised
+from classifier.support.kernels import kernel
 
 _REACH = 7.5  # Standard deviations of the estimated gap that are integrated over.
 

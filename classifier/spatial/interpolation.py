@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classifier.arrays import Floats, Integers
+from classifier.support.arrays import Floats, Integers
 
 _ABSOLUTE, _RELATIVE = 1e-5, 2e-3
 _FIRST_POINTS = 7

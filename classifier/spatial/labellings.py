@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import comb
 
-from classifier.arrays import Floats
-from classifier.errors import StudyError
+from classifier.model.spatial_settings import Setup
 from classifier.spatial.correlation import distances
-from classifier.spatial.settings import Setup
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError
 
 REPLICATES = 16
 

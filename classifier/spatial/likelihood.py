@@ -8,9 +8,9 @@ import numpy as np
 from scipy.linalg import blas
 from scipy.spatial import KDTree, distance
 
-from classifier.arrays import Flags, Floats, Integers
+from classifier.model.spatial_settings import Setup
 from classifier.spatial.correlation import correlation
-from classifier.spatial.settings import Setup
+from classifier.support.arrays import Flags, Floats, Integers
 
 LOG_RANGES = (-9.0, 0.0)  # The limits of the search, with the range as a share of the points' extent.
 NUGGETS = (1e-4, 0.99)  # And of the noise's share of the variance.

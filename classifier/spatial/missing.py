@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 
-from classifier import typed
-from classifier.errors import StudyError, quoted
+from classifier.support import typed
+from classifier.support.errors import StudyError, quoted
 
 Missing = str | float | Iterable[str | float] | None
 
 
 def as_texts(given: Missing) -> list[str]:
     """From a number, a field's text, or a list of either. Words are dropped: no word is ever read as a number."""
-    from classifier.data import placeholders
+    from classifier.files.tables import placeholders
 
     if given is None:
         return []

@@ -1,8 +1,8 @@
 """Which columns of a table are likely to be the points' coordinates, feature and label."""
 
 from classifier.data import recipes
-from classifier.data.columns import Column
-from classifier.data.reading import DataTable
+from classifier.files.tables.columns import Column
+from classifier.files.tables.reading import DataTable
 from classifier.spatial.coordinates import LATITUDE, LONGITUDE, words
 
 # Names for x and for y, the surest pair first.

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier import typed
-from classifier.arrays import Flags, Floats, Integers
-from classifier.data import placeholders
-from classifier.data.cells import BLANK, positions
-from classifier.data.reading import DataTable
-from classifier.errors import unknown
-from classifier.settings import PointsRecipe, Source
+from classifier.files.tables import placeholders
+from classifier.files.tables.cells import BLANK, positions
+from classifier.files.tables.reading import DataTable
+from classifier.model.settings import PointsRecipe, Source
+from classifier.support import typed
+from classifier.support.arrays import Flags, Floats, Integers
+from classifier.support.errors import unknown
 
 
 @dataclass(frozen=True)

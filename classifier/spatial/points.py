@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from classifier import limits
-from classifier.arrays import Flags, Floats
 from classifier.data.folds import fold_numbers
-from classifier.data.reading import DataTable, TableSource, read_table
-from classifier.errors import StudyError, quoted
-from classifier.settings import PointsRecipe
+from classifier.files.tables.reading import DataTable, TableSource, read_table
+from classifier.model.settings import PointsRecipe
+from classifier.model.spatial_settings import Setup
 from classifier.spatial import estimation
 from classifier.spatial.coordinates import are_geographic, places_of
 from classifier.spatial.estimates import Estimate, estimates_of
 from classifier.spatial.missing import Missing, as_texts
 from classifier.spatial.point_rows import Placeholder, PointRows, usable_rows
 from classifier.spatial.profile import profile_of
-from classifier.spatial.settings import Setup
 from classifier.spatial.simulation import Check, discriminant
+from classifier.support import limits
+from classifier.support.arrays import Flags, Floats
+from classifier.support.errors import StudyError, quoted
 
 _LATTICE_REACH = (1 + math.sqrt(2)) / 2  # The mean distance to a unit lattice's eight nearest points.
 _LEAST_POINTS, _LEAST_OF_A_CLASS, _MAP_SIDE = 20, 4, 50

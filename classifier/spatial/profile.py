@@ -7,9 +7,9 @@ import numpy as np
 from scipy import special
 from scipy.interpolate import CubicSpline
 
-from classifier.arrays import Floats
 from classifier.spatial.estimation import Field
 from classifier.spatial.likelihood import LOG_RANGES, NUGGETS, Likelihood, Trial
+from classifier.support.arrays import Floats
 
 CUT = 3.841  # The 95% point of χ² with one degree of freedom: how far the deviance may rise.
 NUGGET_GRID: Floats = special.expit(np.linspace(special.logit(NUGGETS[0]), special.logit(NUGGETS[1]), 400))

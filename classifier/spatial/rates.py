@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from classifier import limits
-from classifier.arrays import Floats, Integers
-from classifier.errors import StudyError, quoted
-from classifier.kernels import CORES, in_parallel
-from classifier.spatial.settings import Axis, Model, Parameter, Rate, Setup, SpatialSettings
+from classifier.model.spatial_settings import Axis, Model, Parameter, Rate, Setup, SpatialSettings
+from classifier.support import limits
+from classifier.support.arrays import Floats, Integers
+from classifier.support.errors import StudyError, quoted
+from classifier.support.kernels import CORES, in_parallel
 
 if TYPE_CHECKING:
     import pandas as pd

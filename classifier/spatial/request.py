@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from classifier import limits, typed
-from classifier.errors import StudyError, listing
-from classifier.evaluation import whole_number
+from classifier.inference.evaluation import whole_number
+from classifier.model.spatial_settings import Setup, SpatialSettings, neighbours
 from classifier.spatial import paper
 from classifier.spatial.missing import Missing
 from classifier.spatial.rates import Rates, surface
-from classifier.spatial.settings import Setup, SpatialSettings, neighbours
 from classifier.spatial.simulation import Check, simulate
+from classifier.support import limits, typed
+from classifier.support.errors import StudyError, listing
 
 if TYPE_CHECKING:
     from classifier.spatial.points import PointsFit
@@ -72,7 +72,7 @@ def own_points(
     usual_missing: bool = True,
 ) -> "PointsFit":
     """Without `columns`, the likely ones are taken, as on the page."""
-    from classifier.data.reading import read_table
+    from classifier.files.tables.reading import read_table
     from classifier.spatial.point_columns import likely_columns
     from classifier.spatial.points import fit_points
 

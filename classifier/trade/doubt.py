@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classifier import designs, limits
-from classifier.arrays import Floats, normalised
-from classifier.jobs import Progress, ignore
-from classifier.merits import MERITS
-from classifier.readings import reading_chances
-from classifier.result import Result
-from classifier.study import Study, Test
+from classifier.inference.result import Result
+from classifier.model import designs
+from classifier.model.merits import MERITS
+from classifier.model.readings import reading_chances
+from classifier.model.study import Study, Test
+from classifier.support import limits
+from classifier.support.arrays import Floats, normalised
 from classifier.trade.measures import Measure
 from classifier.trade.variations import Swaps, Variations
+from classifier.workspace.jobs import Progress, ignore
 
 _FIRST_REDRAWS = 20
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.arrays import Floats
-from classifier.errors import quoted
-from classifier.merits import merit_named
-from classifier.result import Result
-from classifier.study import Study
+from classifier.inference.result import Result
+from classifier.model.merits import merit_named
+from classifier.model.study import Study
+from classifier.support.arrays import Floats
+from classifier.support.errors import quoted
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from classifier import typed
-from classifier.arrays import Floats
-from classifier.result import Result
-from classifier.settings import Requirements
-from classifier.study import Study
+from classifier.inference.result import Result
+from classifier.model.settings import Requirements
+from classifier.model.study import Study
+from classifier.support import typed
+from classifier.support.arrays import Floats
 from classifier.trade.measures import Measure
 
 _ROUNDING = 1e-9

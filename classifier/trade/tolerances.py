@@ -6,19 +6,19 @@ from functools import cache, partial
 
 import numpy as np
 
-from classifier import designs
-from classifier.arrays import Floats
-from classifier.errors import StudyError, quoted, unknown
-from classifier.jobs import Progress, ignore
-from classifier.kernels import in_parallel
-from classifier.likelihoods import logarithm
-from classifier.merits import MERITS
-from classifier.readings import error_matrix
-from classifier.result import Result
-from classifier.settings import Requirements
-from classifier.study import Study
+from classifier.inference.likelihoods import logarithm
+from classifier.inference.result import Result
+from classifier.model import designs
+from classifier.model.merits import MERITS
+from classifier.model.readings import error_matrix
+from classifier.model.settings import Requirements
+from classifier.model.study import Study
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError, quoted, unknown
+from classifier.support.kernels import in_parallel
 from classifier.trade import requirements
 from classifier.trade.variations import Swaps, Variations, at_level
+from classifier.workspace.jobs import Progress, ignore
 
 POINTS = 20
 DEFAULT_LOSS = 0.01  # Of merit, allowed where the study demands nothing.

@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import count as counter
 from typing import Any, TypeVar
 
-from classifier import designs, evaluation, likelihoods
-from classifier.arrays import Floats
-from classifier.jobs import Progress
-from classifier.kernels import in_parallel
-from classifier.likelihoods import Table
-from classifier.result import Result
-from classifier.study import Sensor, Study
+from classifier.inference import evaluation, likelihoods
+from classifier.inference.likelihoods import Table
+from classifier.inference.result import Result
+from classifier.model import designs
+from classifier.model.study import Sensor, Study
+from classifier.support.arrays import Floats
+from classifier.support.kernels import in_parallel
+from classifier.workspace.jobs import Progress
 
 Swaps = Mapping[str, Table]  # By test.
 _Case = TypeVar("_Case")

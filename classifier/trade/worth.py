@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from classifier import designs, evaluation, likelihoods
-from classifier.jobs import Progress, ignore
-from classifier.result import Result
-from classifier.schema import Use
-from classifier.study import Study
+from classifier.inference import evaluation, likelihoods
+from classifier.inference.result import Result
+from classifier.model import designs
+from classifier.model.schema import Use
+from classifier.model.study import Study
+from classifier.workspace.jobs import Progress, ignore
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from classifier import typed
-from classifier.analysis import Analysis
-from classifier.data import fitting, placeholders, recipes, teaching, validation
-from classifier.data.columns import Column
+from classifier.data import fitting, recipes, teaching, validation
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations
-from classifier.data.reading import DataTable
-from classifier.memo import cached_property
-from classifier.settings import DataRecipe
+from classifier.files.tables import placeholders
+from classifier.files.tables.columns import Column
+from classifier.files.tables.reading import DataTable
+from classifier.model.settings import DataRecipe
+from classifier.support import typed
+from classifier.support.memo import cached_property
+from classifier.workspace.analysis import Analysis
 from layouts import controls
 from layouts.components import View, picked
 from layouts.data import matching, page, uploads

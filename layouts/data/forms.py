@@ -7,8 +7,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.data import recipes
-from classifier.data.columns import Column
-from classifier.errors import StudyError, listing, quoted
+from classifier.files.tables.columns import Column
+from classifier.support.errors import StudyError, listing, quoted
 from layouts import controls, formats
 from layouts.components import grid, note, row, scrolling, stack
 from layouts.controls import labelled

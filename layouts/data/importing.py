@@ -5,12 +5,12 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.analysis import Analysis
 from classifier.data.observations import Observations
-from classifier.data.reading import DataTable
-from classifier.errors import StudyError, counted
-from classifier.result import Result
-from classifier.settings import TableFile
+from classifier.files.tables.reading import DataTable
+from classifier.inference.result import Result
+from classifier.model.settings import TableFile
+from classifier.support.errors import StudyError, counted
+from classifier.workspace.analysis import Analysis
 from layouts import formats
 from layouts.components import (
     View,
@@ -30,7 +30,7 @@ from layouts.components import (
 from layouts.controls import button, request_with_view, show, upload
 from layouts.data import forms, page, uploads
 from layouts.data.choices import Choices
-from layouts.figures import honesty
+from layouts.figures import validation
 from layouts.figures.matrices import side_name
 from layouts.tables import Table
 
@@ -120,7 +120,7 @@ def _used(seen: Observations) -> Component:
 
 
 def _audit(seen: Observations) -> Component:
-    read = honesty.coverage_of(seen)
+    read = validation.coverage_of(seen)
     return columns(stack(heading(read.title), table(read.table, read.title), note(read.note)), page.audit(seen))
 
 

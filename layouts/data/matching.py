@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from dash.development.base_component import Component
 
-from classifier.study import Study
+from classifier.model.study import Study
 from layouts import controls
 from layouts.data import uploads
 from layouts.views import View
 
 if TYPE_CHECKING:
-    from classifier.data.reading import DataTable
+    from classifier.files.tables.reading import DataTable
 
 _MOST_OPTIONS = 20_000  # In all of a page's menus together. Past that, names are typed.
 

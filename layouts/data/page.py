@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.analysis import Analysis
-from classifier.errors import StudyError, counted, listing
+from classifier.support.errors import StudyError, counted, listing
+from classifier.workspace.analysis import Analysis
 from layouts import controls, formats
 from layouts.components import columns, exhibit, heading, lead, note, panel, row, stack, table
 from layouts.controls import button, edit, labelled, request_with_view, upload
-from layouts.data import honesty
-from layouts.figures.honesty import scored_sides
+from layouts.data import validation
+from layouts.figures.validation import scored_sides
 from layouts.tables import Table
 
 if TYPE_CHECKING:
     from classifier.data.observations import Observations
-    from classifier.settings import DataRecipe
+    from classifier.model.settings import DataRecipe
 
 CONTENT, KEY = "data", "table"
 _AUDITED = 200
@@ -39,7 +39,7 @@ def own_rows(analysis: Analysis) -> Any:
                 "A table needs a row for each case, a column with its class, and a column for each test. CSV, "
                 "tab-separated text, xlsx, xls and ods are read as they are."
             ),
-            honesty.standing(analysis) if study.data else None,
+            validation.standing(analysis) if study.data else None,
             _settings(analysis, study.data) if study.data and not analysis.absent_tables else None,
             note("The file stays on this computer."),
             style="card",

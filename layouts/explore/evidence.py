@@ -7,10 +7,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.analysis import Analysis
-from classifier.changes import changes, summary
-from classifier.result import Result
-from classifier.simulation import runs_needed
+from classifier.inference.result import Result
+from classifier.inference.solvers.simulation import runs_needed
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.changes import changes, summary
 from layouts import controls, formats, theme
 from layouts.components import View, columns, exhibit, export_button, heading, note, row, stack, table
 from layouts.controls import edit, labelled

@@ -6,9 +6,9 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier import typed
-from classifier.schema import Use
-from classifier.study import Study, Test
+from classifier.model.schema import Use
+from classifier.model.study import Study, Test
+from classifier.support import typed
 from layouts import controls
 from layouts.components import View, export_button, graph, grid, heading, note, row, scrolling, stack
 from layouts.controls import edit, form, labelled, named

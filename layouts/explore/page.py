@@ -3,12 +3,12 @@
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.schema import Use
-from classifier.study import Study, Test
+from classifier.model.schema import Use
+from classifier.model.study import Study, Test
 from layouts import controls
 from layouts.components import View, panel
 
-TESTS, RESULTS, TABS, BENCH, SENSORS = "tests", "results", "tabs", "bench", "sensors"
+TESTS, RESULTS, TABS, EDITOR, SENSORS = "tests", "results", "tabs", "editor", "sensors"
 
 TEST_TABS = {"histograms": "Histograms", "numbers": "Numbers", "errors": "Error matrices", "test": "Test set-up"}
 STUDY_TABS = {"classes": "Classes", "suites": "Suites and designs", "costs": "Costs", "study": "Notes"}
@@ -16,12 +16,12 @@ RESULT_TABS = {"each": "Each class", "simulation": "Simulation", "history": "Sin
 
 
 def page() -> Component:
-    bench = html.Div([panel(BENCH), panel(SENSORS, "sensors")], className="bench")
+    editor = html.Div([panel(EDITOR), panel(SENSORS, "sensors")], className="editor")
     return html.Div(
         [
             panel(TESTS, "card tests"),
             panel(RESULTS, "card results"),
-            html.Div([panel(TABS), bench], className="card workbench"),
+            html.Div([panel(TABS), editor], className="card workbench"),
         ],
         className="explore",
     )

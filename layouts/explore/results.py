@@ -6,14 +6,14 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.analysis import Analysis
-from classifier.merits import MERITS
-from classifier.result import Result
+from classifier.inference.result import Result
+from classifier.model.merits import MERITS
 from classifier.trade import requirements
+from classifier.workspace.analysis import Analysis
 from layouts import controls, demands, formats, lettering, theme, verdicts
 from layouts.components import View, chip, exhibit, export_button, lead, note, row, side_chip
 from layouts.controls import button, edit
-from layouts.data import honesty
+from layouts.data import validation
 from layouts.figures import matrices
 
 MOST_TABULATED = 7  # Classes whose three matrices fit side by side.
@@ -33,7 +33,7 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
     return [
         row(lead(verdicts.comparison(analysis)), *pin, style="spread"),
         _against_requirements(analysis),
-        honesty.standing(analysis),
+        validation.standing(analysis),
         html.Div([_tile(analysis, name, now, before) for name in (*MERITS, "cost")], className="merits"),
         _tables(analysis, now, before) if tabulated else _one_plot(analysis, view),
     ]

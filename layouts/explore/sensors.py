@@ -6,12 +6,12 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.designs import ComparedDesign, use_label
-from classifier.edits.members import unused
-from classifier.readings import error_matrix
-from classifier.schema import Use
-from classifier.sensors import KINDS
-from classifier.study import Study, Suite, Test, suite_and_grade
+from classifier.model.designs import ComparedDesign, use_label
+from classifier.model.readings import error_matrix
+from classifier.model.schema import Use
+from classifier.model.sensors import KINDS
+from classifier.model.study import Study, Suite, Test, suite_and_grade
+from classifier.workspace.edits.members import unused
 from layouts import controls, theme
 from layouts.components import chip, heading, note, row, scrolling, side_chip
 from layouts.controls import button, edit, labelled, show

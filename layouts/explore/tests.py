@@ -6,9 +6,9 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier import designs
-from classifier.designs import ComparedDesign
-from classifier.study import Study, Test
+from classifier.model import designs
+from classifier.model.designs import ComparedDesign
+from classifier.model.study import Study, Test
 from layouts import controls
 from layouts.components import View, note, row, side_chip
 from layouts.controls import button, command, edit, show

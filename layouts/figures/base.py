@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.arrays import Floats
+from classifier.support.arrays import Floats
 from layouts import formats, theme
 from layouts.figures.fitting import Fitted, Names, depth, fitted, wrapped
 from layouts.tables import Table

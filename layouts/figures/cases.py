@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import classifier
-from classifier.analysis import Analysis
-from classifier.errors import listing
+from classifier.support.errors import listing
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, axis, bars, labelled_axis, rule
 from layouts.tables import Table
 
 if TYPE_CHECKING:
-    from classifier.cases import Case
+    from classifier.data.cases import Case
 
 _MOST_BARS = 12
 

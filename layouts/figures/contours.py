@@ -2,8 +2,8 @@
 
 import math
 
-from classifier.arrays import Floats
 from classifier.spatial import Rates
+from classifier.support.arrays import Floats
 from layouts.figures.base import Json, brief
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from classifier.analysis import Analysis
-from classifier.arrays import Floats
-from classifier.study import suite_and_grade
+from classifier.model.study import suite_and_grade
+from classifier.support.arrays import Floats
 from classifier.trade import tolerances
+from classifier.workspace.analysis import Analysis
 from layouts import lettering, theme
 from layouts.figures.base import FULL_WIDTH, Figure, Json, axis, label, rule, scatter
 from layouts.figures.fitting import broken, depth

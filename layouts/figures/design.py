@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from classifier import designs
-from classifier.analysis import RECOMMENDED, Analysis
-from classifier.merits import MERITS
-from classifier.study import suite_and_grade
-from classifier.trade.found import signed
+from classifier.model import designs
+from classifier.model.merits import MERITS
+from classifier.model.study import suite_and_grade
+from classifier.trade.search.result import signed
+from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import formats
 from layouts.figures import matrices
 from layouts.figures.base import Figure

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from classifier.analysis import Analysis
-from classifier.arrays import Floats
-from classifier.errors import StudyError
-from classifier.merits import MERITS
-from classifier.result import Result
+from classifier.inference.result import Result
+from classifier.model.merits import MERITS
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError
 from classifier.trade import doubt, requirements
 from classifier.trade.measures import Measure
 from classifier.trade.requirements import Demand
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, label, rule, scatter
 from layouts.tables import Table

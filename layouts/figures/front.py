@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from classifier.analysis import Analysis
-from classifier.designs import Uses
-from classifier.memo import digest
-from classifier.merits import MERITS
-from classifier.result import Result
+from classifier.inference.result import Result
+from classifier.model.designs import Uses
+from classifier.model.merits import MERITS
+from classifier.support.memo import digest
 from classifier.trade import requirements
-from classifier.trade.found import Found, signed
 from classifier.trade.measures import Measure
+from classifier.trade.search.result import SearchResult, signed
+from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, theme
 from layouts.figures.base import Figure, Json, axis, rule, scatter
 from layouts.tables import Table, Value
@@ -20,7 +20,7 @@ _MOST_MARKED = 6  # Named designs on the plot.
 _MOST_DEMANDED = 3  # Classes' rates in a table of designs.
 
 
-def selecting(found: Found, result: Result) -> Json:
+def selecting(found: SearchResult, result: Result) -> Json:
     """Every point of a plot carries this, so it is a short digest rather than the design.
 
     It covers the recommendation too, so that a selection lapses when that changes.
@@ -28,7 +28,7 @@ def selecting(found: Found, result: Result) -> Json:
     return {"view": {"selected": _digest(found, result.design)}}
 
 
-def selection(found: Found, selected: object) -> Result:
+def selection(found: SearchResult, selected: object) -> Result:
     """The listed design that a view selects by its digest, or a pin by its sensors; or else the search's choice."""
     if isinstance(selected, dict):
         selected = _digest(found, {test: use if isinstance(use, str) else tuple(use) for test, use in selected.items()})
@@ -36,16 +36,16 @@ def selection(found: Found, selected: object) -> Result:
     return next((each for each in every if _digest(found, each.design) == selected), found.choice)
 
 
-def _digest(found: Found, uses: Uses) -> str:
+def _digest(found: SearchResult, uses: Uses) -> str:
     return digest(sorted(uses.items()), found.choice.design)[:10]
 
 
-def listed(found: Found, chosen: Result) -> list[Result]:
+def listed(found: SearchResult, chosen: Result) -> list[Result]:
     """The front, with the choice and the selection."""
     return sorted(dict.fromkeys([*found.listed, chosen]), key=lambda each: (each.cost, signed(each, found.merit)))
 
 
-def method(found: Found) -> str:
+def method(found: SearchResult) -> str:
     count = f"{found.designs:,}" if found.designs < 1e9 else f"about 1e{math.log10(found.designs):.0f}"
     if not found.finished:
         how = f"The search of {count} designs was stopped early, so these are only the best so far."
@@ -71,7 +71,7 @@ def method(found: Found) -> str:
     )
 
 
-def _listing(analysis: Analysis, results: Sequence[Result]) -> Table:
+def _designs_table(analysis: Analysis, results: Sequence[Result]) -> Table:
     found = analysis.search()
     wanted, named = found.requirements, "Recommended" if found.recommended else "Closest"
     demanded = [each.measure for each in requirements.demands(wanted) if each.measure.of_class]
@@ -151,19 +151,19 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
     }
     note = method(found) + " Dotted lines are requirements." * bool(limits)
     note += " Named designs are scored on all the rows." if found.confirmation else ""
-    table = _listing(analysis, listed(found, chosen))
+    table = _designs_table(analysis, listed(found, chosen))
     return Figure(f"{MERITS[merit].label} against cost", note, table, traces, layout, 350)
 
 
 def front_table(analysis: Analysis, selected: Any = "") -> Figure:
     found = analysis.search()
     shown = listed(found, selection(found, selected))
-    return Figure("The designs on the front", method(found), _listing(analysis, shown))
+    return Figure("The designs on the front", method(found), _designs_table(analysis, shown))
 
 
 def by_size(analysis: Analysis) -> Figure:
     found = analysis.search()
-    return Figure("The best design for each number of tests", method(found), _listing(analysis, found.by_size))
+    return Figure("The best design for each number of tests", method(found), _designs_table(analysis, found.by_size))
 
 
 KINDS: dict[str, Callable[..., Figure]] = {"front": front, "front_table": front_table, "by_size": by_size}

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifier import likelihoods
-from classifier.arrays import Floats
-from classifier.designs import use_label
-from classifier.schema import Use
-from classifier.study import Study, Test, suite_and_grade
+from classifier.inference import likelihoods
+from classifier.model.designs import use_label
+from classifier.model.schema import Use
+from classifier.model.study import Study, Test, suite_and_grade
+from classifier.support.arrays import Floats
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.tables import Table, Value

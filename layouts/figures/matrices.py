@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from classifier.arrays import Floats
-from classifier.designs import ComparedDesign
-from classifier.merits import MERITS
-from classifier.result import Result
+from classifier.inference.result import Result
+from classifier.model.designs import ComparedDesign
+from classifier.model.merits import MERITS
+from classifier.support.arrays import Floats
 from layouts import formats, theme
 from layouts.figures.base import FULL_WIDTH, Figure, heatmap, labelled_axis
 from layouts.tables import Table, Value

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from classifier.analysis import Analysis
 from classifier.trade import tolerances
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, scatter
 from layouts.figures.matrices import side_name

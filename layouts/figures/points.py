@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifier import typed
-from classifier.analysis import Analysis
-from classifier.errors import listing, quoted
+from classifier.support import typed
+from classifier.support.errors import listing, quoted
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, heatmap, scatter
 from layouts.figures.setups import plane

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from classifier.analysis import Analysis
-from classifier.arrays import Floats
-from classifier.errors import StudyError, listing
 from classifier.spatial import Rates
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError, listing
+from classifier.workspace.analysis import Analysis
 from layouts import theme
 from layouts.figures.base import Json, scatter
 

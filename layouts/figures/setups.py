@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from classifier import spatial
-from classifier.analysis import Analysis
 from classifier.spatial import Setup, correlation
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures import histograms
 from layouts.figures.base import Figure, Json, axis, heatmap, rule, scatter

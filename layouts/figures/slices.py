@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from classifier import spatial
-from classifier.analysis import Analysis
-from classifier.arrays import Floats
+from classifier.support.arrays import Floats
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, rule, scatter
 from layouts.figures.spatial import PARAMETERS, SETUP_COLOURS

@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from classifier import spatial
-from classifier.analysis import Analysis
-from classifier.arrays import Floats
-from classifier.errors import StudyError, unknown
+from classifier.model.spatial_settings import Rate
 from classifier.spatial import Rates, Setup, paper
 from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
-from classifier.spatial.settings import Rate
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError, unknown
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures import points_mark
 from layouts.figures.base import Figure, Json, axis, brief, heatmap, ringed_point

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from classifier.analysis import Analysis
-from classifier.designs import Uses
-from classifier.errors import StudyError
-from classifier.result import Result
+from classifier.inference.result import Result
+from classifier.model.designs import Uses
+from classifier.support.errors import StudyError
 from classifier.trade import requirements
 from classifier.trade.measures import Measure
 from classifier.trade.requirements import Demand
+from classifier.workspace.analysis import Analysis
 from layouts import formats
 
 

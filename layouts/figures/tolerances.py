@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from classifier.analysis import Analysis
-from classifier.arrays import Floats
-from classifier.designs import Uses
-from classifier.errors import listing
-from classifier.study import Study
+from classifier.model.designs import Uses
+from classifier.model.study import Study
+from classifier.support.arrays import Floats
+from classifier.support.errors import listing
 from classifier.trade import requirements, tolerances
 from classifier.trade.variations import at_level
+from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, heatmap, ringed_point
 from layouts.figures.subject import with_sensors

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 
-from classifier import designs
-from classifier.analysis import Analysis
-from classifier.result import Result
-from classifier.study import Study, suite_and_grade
-from classifier.trade.found import Found
+from classifier.inference.result import Result
+from classifier.model import designs
+from classifier.model.study import Study, suite_and_grade
+from classifier.trade.search.result import SearchResult
+from classifier.workspace.analysis import Analysis
 from layouts import formats, lettering, theme
 from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.figures.front import listed, selecting, selection
@@ -17,7 +17,7 @@ _MOST_GRADES = 4  # That get a mark of their own.
 _COSTS_ROOM = 20  # In ems, along the narrowest plot.
 
 
-def _sensor_marks(study: Study, found: Found, shown: Sequence[Result], tests: list[str]) -> list[Json]:
+def _sensor_marks(study: Study, found: SearchResult, shown: Sequence[Result], tests: list[str]) -> list[Json]:
     """A suite's standard sensors are filled marks in its colour, and its other grades are open ones."""
     grades = [*dict.fromkeys(use for each in shown for use in each.design.values() if not isinstance(use, str))]
     series: dict[tuple[int, int], list[tuple[int, str]]] = {}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from classifier import designs
-from classifier.study import Study
+from classifier.model import designs
+from classifier.model.study import Study
 from layouts import formats
 from layouts.figures import histograms
 from layouts.figures.base import Figure

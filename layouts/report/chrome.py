@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from classifier.errors import StudyError
+from classifier.support.errors import StudyError
 from layouts.figures.base import Json
 from layouts.theme import FACES, FONTS
 

@@ -7,14 +7,14 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from classifier.analysis import RECOMMENDED, Analysis
-from classifier.changes import changes
-from classifier.errors import StudyError, counted, listing
-from classifier.jobs import StoppedError
-from classifier.spatial.settings import SpatialSettings
+from classifier.model.spatial_settings import SpatialSettings
+from classifier.support.errors import StudyError, counted, listing
 from classifier.trade import requirements
+from classifier.workspace.analysis import RECOMMENDED, Analysis
+from classifier.workspace.changes import changes
+from classifier.workspace.jobs import StoppedError
 from layouts import catalogue, demands, formats, pins, verdicts
-from layouts.figures import doubt, swings, tolerances
+from layouts.figures import doubt, sensitivity, tolerances
 from layouts.figures.base import Figure
 from layouts.report import assumptions, since
 
@@ -32,7 +32,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     title: str
     blocks: list[Paragraph | Exhibit]
 
@@ -42,7 +42,7 @@ class Report:
     title: str
     subtitle: str
     remarks: str
-    sections: list[Section]
+    sections: list[Chapter]
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -139,7 +139,7 @@ def _robustness(analysis: Analysis) -> Blocks:
     else:
         yield Paragraph(doubt.likely_range(analysis, RECOMMENDED), lead=True)
     yield from _draw(analysis, "tornado", design=RECOMMENDED)
-    if swings.has_errors(analysis, [RECOMMENDED]):
+    if sensitivity.has_errors(analysis, [RECOMMENDED]):
         yield from _draw(analysis, "losses", design=RECOMMENDED)
     yield Paragraph(doubt.verdict(analysis), lead=True)
     if survival:
@@ -216,7 +216,7 @@ def build(
         progress(done / len(chosen), title)
         written = _explaining("This section is incomplete.", partial(write, analysis))
         if blocks := [_labelled(block, counts) for block in written]:
-            sections.append(Section(title, blocks))
+            sections.append(Chapter(title, blocks))
     progress(1, "Setting the pages")
     shape = listing(
         counted(len(members), noun)

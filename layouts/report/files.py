@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from classifier.errors import StudyError, quoted
+from classifier.support.errors import StudyError, quoted
 from layouts.report import chrome, pdf, webpage, workbook
 from layouts.report.content import Report
 

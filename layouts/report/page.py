@@ -5,11 +5,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.study import Study
+from classifier.model.study import Study
 from layouts import controls, pins
 from layouts.components import View, graph, heading, note, panel, row, stack, table, with_sidebar
 from layouts.controls import button, command, edit, fresh, labelled, request, show
-from layouts.report.content import SECTIONS, Exhibit, Paragraph, Report, Section
+from layouts.report.content import SECTIONS, Chapter, Exhibit, Paragraph, Report
 
 PREVIEW, SETTINGS = "report-preview", "report-settings"
 
@@ -97,7 +97,7 @@ def preview(report: Report, view: View) -> list[Any]:
     ]
 
 
-def _section(number: int, section: Section) -> Component:
+def _section(number: int, section: Chapter) -> Component:
     """The key lets its plots stay drawn when a section above it comes or goes."""
     title = html.H2(f"{number} {section.title}", className="section")
     return html.Div([title, *map(_block, section.blocks)], className="stack", key=section.title)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
-from classifier.errors import StudyError
+from classifier.support.errors import StudyError
 from layouts.figures.base import SIZES, Figure, Json, printable
 from layouts.report.content import Paragraph, Report
 from layouts.table_pieces import GAP, LONGEST_WORD, Piece, pieces

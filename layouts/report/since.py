@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from classifier.analysis import Analysis
-from classifier.changes import Change
-from classifier.differences import differences
-from classifier.merits import MERITS
+from classifier.model.merits import MERITS
 from classifier.trade import requirements
 from classifier.trade.measures import Measure
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.changes import Change
+from classifier.workspace.differences import differences
 from layouts import formats
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value

@@ -4,10 +4,11 @@ from typing import Any
 
 from dash import html
 
-from classifier import spatial, typed
-from classifier.analysis import Analysis
+from classifier import spatial
+from classifier.model.spatial_settings import NEIGHBOURHOODS
 from classifier.spatial import paper
-from classifier.spatial.settings import NEIGHBOURHOODS
+from classifier.support import typed
+from classifier.workspace.analysis import Analysis
 from layouts import catalogue, controls, formats
 from layouts.components import (
     Tabs,

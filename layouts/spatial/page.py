@@ -5,8 +5,8 @@ from typing import Any
 from dash.development.base_component import Component
 
 from classifier import spatial
-from classifier.analysis import Analysis
-from classifier.study import Study
+from classifier.model.study import Study
+from classifier.workspace.analysis import Analysis
 from layouts import formats, verdicts
 from layouts.components import View, card, columns, exhibit, lead, panel, stack, tile, tiles, with_sidebar
 from layouts.controls import edit

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.errors import StudyError
-from classifier.settings import PointsRecipe
+from classifier.model.settings import PointsRecipe
+from classifier.support.errors import StudyError
 from layouts import controls
 from layouts.components import View, picked, row
 from layouts.controls import Json, edit, labelled, named
 
 if TYPE_CHECKING:
-    from classifier.data.reading import DataTable
+    from classifier.files.tables.reading import DataTable
 
 _ANSWERS = {True: "yes", False: "no", None: ""}
 

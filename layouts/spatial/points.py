@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from dash.development.base_component import Component
 
-from classifier.analysis import Analysis
-from classifier.errors import StudyError, listing
-from classifier.settings import PointsRecipe, TableFile
+from classifier.model.settings import PointsRecipe, TableFile
+from classifier.support.errors import StudyError, listing
+from classifier.workspace.analysis import Analysis
 from layouts.components import View, columns, exhibit, fault, note, row, stack
 from layouts.controls import button, edit, upload
 from layouts.data import uploads
 from layouts.spatial import point_choices
 
 if TYPE_CHECKING:
-    from classifier.data.reading import DataTable
+    from classifier.files.tables.reading import DataTable
 
 KEY = "points"
 

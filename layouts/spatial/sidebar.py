@@ -5,11 +5,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier import designs
+from classifier.model import designs
+from classifier.model.spatial_settings import USUAL_AXES, Axis
+from classifier.model.study import Study
 from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
-from classifier.spatial.settings import USUAL_AXES, Axis
-from classifier.study import Study
 from layouts import controls
 from layouts.components import View, note, row
 from layouts.controls import button, edit, labelled, named, show

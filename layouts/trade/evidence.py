@@ -5,8 +5,8 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from classifier.analysis import RECOMMENDED, Analysis
-from classifier.result import Result
+from classifier.inference.result import Result
+from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import catalogue, controls
 from layouts.components import (
     Tabs,

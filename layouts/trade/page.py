@@ -5,14 +5,14 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.analysis import Analysis
-from classifier.result import Result
-from classifier.study import Study
-from classifier.trade.found import CLOSE_COST, Found
+from classifier.inference.result import Result
+from classifier.model.study import Study
+from classifier.trade.search.result import CLOSE_COST, SearchResult
+from classifier.workspace.analysis import Analysis
 from layouts import controls, formats, verdicts
 from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
 from layouts.controls import button, edit, fresh, named, request, show
-from layouts.data import honesty
+from layouts.data import validation
 from layouts.figures import front
 
 ANSWER, REQUIREMENTS, TABS, EVIDENCE = "trade-answer", "trade-requirements", "trade-tabs", "trade-evidence"
@@ -24,7 +24,7 @@ def page() -> Component:
     )
 
 
-def answer(analysis: Analysis, found: Found, view: View, share: float | None) -> list[Any]:
+def answer(analysis: Analysis, found: SearchResult, view: View, share: float | None) -> list[Any]:
     """`share` is that of the search done, while it is still running."""
     chosen = front.selection(found, view.get("selected"))
     close = [
@@ -50,7 +50,7 @@ def answer(analysis: Analysis, found: Found, view: View, share: float | None) ->
         else None,
         lead("So far: " * (share is not None) + verdicts.recommendation(analysis.study, found)),
         html.P(warning, className="caution") if warning else None,
-        honesty.basis(analysis, verdicts.search_basis(analysis, found), [found.quoted]),
+        validation.basis(analysis, verdicts.search_basis(analysis, found), [found.quoted]),
         row(
             html.Span(
                 f"Too close to call, at about its cost and near or above its {own_merit}{chooser}:",
@@ -70,7 +70,7 @@ def searching(share: float) -> Component:
     return working(share, "Searching", button("Cancel", request("search/cancel"), "Cancel the search"), style="aside")
 
 
-def _selected(study: Study, found: Found, chosen: Result) -> Component:
+def _selected(study: Study, found: SearchResult, chosen: Result) -> Component:
     own = chosen is found.choice
     title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
     name = f"{len(chosen.design)}-sensor design"

@@ -5,8 +5,8 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.merits import MERITS
-from classifier.study import Study
+from classifier.model.merits import MERITS
+from classifier.model.study import Study
 from layouts import controls, formats
 from layouts.components import grid, row, scrolling
 from layouts.controls import edit, labelled

@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 import classifier
-from classifier import study_file
+from classifier.files import study_file
 
 WRITTEN = """
 name = "Fruit"
@@ -96,7 +96,7 @@ def test_a_study_built_from_nothing_equals_the_same_study_as_a_file(launch, hand
             user.type("Name", test.name)
             describe(test)
             user.click("Add test")
-        expect(board.page.locator("#bench h2")).to_have_text(f"{test.name}: weights")
+        expect(board.page.locator("#editor h2")).to_have_text(f"{test.name}: weights")
         for name, weights in test.histograms.items():
             for state, weight in zip(test.state_labels, weights, strict=True):
                 user.type(f"{name}, {state}", str(weight))

@@ -83,7 +83,7 @@ def test_classifying_a_case_and_a_table(launch, tmp_path, vending):
         f"Decide {case.decision}, which has a probability of {formats.percent(case.posterior[case.decision])}"
     )
     expect(board.page.locator(".caution")).to_contain_text("Weight = 500")
-    expect(board.page.locator("#case-answer .listing td").first).to_have_text("Diameter error")
+    expect(board.page.locator("#case-answer .sortable td").first).to_have_text("Diameter error")
     (path := tmp_path / "cases.csv").write_text("Weight,Material\n5.2,Nickel\n2,Steel\n")
     board.upload("Choose a table of cases…", path)
     rows = list(csv.DictReader(io.StringIO(board.download("Download the results").decode("utf-8-sig"))))

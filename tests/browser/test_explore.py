@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support import AWKWARD_NAMES, awkward_study, edited
 
 import classifier
-from classifier import designs
+from classifier.model import designs
 
 
 def test_the_whole_story(launch, satellite):
@@ -115,7 +115,7 @@ def test_the_pin_shows_what_each_edit_changed(launch, vending):
     )
     expect(board.page.locator(".merit").first).to_contain_text(f"▲ {gain:.3f}")
     board.click("Since the pin")
-    expect(board.page.locator("#bench")).to_contain_text(f"tolerance: 0.25 → 0.1+{gain:.3f}")
+    expect(board.page.locator("#editor")).to_contain_text(f"tolerance: 0.25 → 0.1+{gain:.3f}")
 
 
 def test_the_simulation_shows_its_counts(launch, vending):
@@ -146,7 +146,7 @@ def test_awkward_names_show_as_typed(launch, tmp_path):
     classifier.save(awkward_study(), path := tmp_path / "awkward.toml")
     board = launch(path)
     expect(board.page.locator("#results .ytick text")).to_have_text(AWKWARD_NAMES)
-    expect(board.page.locator("#bench .xtick text")).to_have_text(AWKWARD_NAMES)
+    expect(board.page.locator("#editor .xtick text")).to_have_text(AWKWARD_NAMES)
     expect(board.page.locator(".test-name")).to_have_text(AWKWARD_NAMES[-3:])
     rows = list(csv.reader(io.StringIO(board.export("Confusion matrix of A: $5 to $9", "CSV").decode("utf-8-sig"))))
     assert rows[0][1:] == [*AWKWARD_NAMES[:-1], "'=1+1"]

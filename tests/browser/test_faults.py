@@ -8,7 +8,7 @@ from server_process import Server
 from support import edited, random_study
 
 import classifier
-from classifier import limits
+from classifier.support import limits
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pypdf
 from PIL import Image
 
 import classifier
-from classifier import designs
+from classifier.model import designs
 from layouts import formats
 
 

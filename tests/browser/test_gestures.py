@@ -10,8 +10,8 @@ from server_process import Server
 from support import edited
 
 import classifier
-from classifier import designs
-from classifier.drafts import Drafts
+from classifier.model import designs
+from classifier.workspace.drafts import Drafts
 
 # Each page or tab with buttons of its own, and a field on it to type in.
 PLACES = [

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from support import random_study
 
 import classifier
-from classifier import designs
+from classifier.model import designs
 
 
 def test_a_requirement_gives_a_recommendation_that_opens_in_explore(launch):
@@ -37,11 +37,11 @@ def test_the_plots_and_the_table_share_a_selection_that_can_be_saved(launch, ven
     board, front = launch("vending", "trade"), classifier.search(vending).front
     expect(board.page.locator(".js-plotly-plot .point").first).to_be_visible()
     board.click_point(front[2].cost, front[2].diagonal_product, "#trade-evidence", f"Cost {front[2].cost:g}")
-    expect(board.page.locator(".listing .chosen td").first).to_have_text(f"{front[2].cost:.1f}")
+    expect(board.page.locator(".sortable .chosen td").first).to_have_text(f"{front[2].cost:.1f}")
     board.click("Cost")
     board.click("Cost")
-    board.page.locator(".listing tbody tr").first.click()
-    expect(board.page.locator(".listing .chosen td").first).to_have_text(f"{front[-1].cost:.1f}")
+    board.page.locator(".sortable tbody tr").first.click()
+    expect(board.page.locator(".sortable .chosen td").first).to_have_text(f"{front[-1].cost:.1f}")
     board.enter("Name for this design", "Dearest")
     assert designs.resolve(board.saved(), "Dearest") == front[-1].design
     board.enter("Required merit", 0.99)

@@ -12,7 +12,7 @@ from server_process import Server
 
 import app
 import classifier
-from classifier import limits
+from classifier.support import limits
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 import pytest
 from support import ROOT
 
-from classifier.database import Database, StorageError
+from classifier.workspace.database import Database, StorageError
 
 
 def add(database, name):

@@ -1,10 +1,11 @@
 import pytest
 
 import classifier
-from classifier import edits, revisions, study_file
-from classifier.database import StorageError
-from classifier.draft_rows import MissingDraftError
-from classifier.drafts import Drafts
+from classifier.files import study_file
+from classifier.workspace import edits, revisions
+from classifier.workspace.database import StorageError
+from classifier.workspace.draft_rows import MissingDraftError
+from classifier.workspace.drafts import Drafts
 
 
 def prior(value, of="Coin", **more):

@@ -4,8 +4,11 @@ from scipy import stats
 from support import AWKWARD_NAMES, awkward_study, discrete_study, edited, reference
 
 import classifier
-from classifier import StudyError, designs, edits, typed
-from classifier.changes import changes
+from classifier import StudyError
+from classifier.model import designs
+from classifier.support import typed
+from classifier.workspace import edits
+from classifier.workspace.changes import changes
 from layouts.tables import Table
 
 COIN = ("tests", "Weight", "histograms", "Coin")

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from support import REFERENCE, brute_force, discrete_study, edited, random_study, reference
 
 import classifier
-from classifier import Study, StudyError, designs, evaluation, likelihoods
+from classifier import Study, StudyError
+from classifier.inference import evaluation, likelihoods
+from classifier.model import designs
 
 CASES = [
     (file[:-5], case)

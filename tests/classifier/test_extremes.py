@@ -10,8 +10,8 @@ from support import discrete_study
 
 import classifier
 from classifier import Study, StudyError, spatial
-from classifier.memo import cached_property
-from classifier.readings import error_matrix
+from classifier.model.readings import error_matrix
+from classifier.support.memo import cached_property
 
 
 def two_classes(edges, **sensor):

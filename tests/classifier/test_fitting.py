@@ -14,9 +14,9 @@ from support import edited
 
 import classifier
 from classifier import StudyError
-from classifier.analysis import Analysis
 from classifier.data import diagnostics
-from classifier.data.store import OneTable, TableStore
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.table_store import OneTable, TableStore
 
 SUITE = "As recorded"
 

@@ -1,6 +1,6 @@
 import threading
 
-from classifier import jobs
+from classifier.workspace import jobs
 
 
 def endless(job):

@@ -8,20 +8,20 @@ import sys
 import pytest
 from support import ROOT
 
-from classifier.kernel_cache import KEPT_VERSIONS
+from classifier.support.kernel_cache import KEPT_VERSIONS
 
 SOURCES = {
     "__init__.py": "",
     "constants.py": "STEP = 1",
     "callee.py": """
 from classifier.constants import STEP
-from classifier.kernels import kernel
+from classifier.support.kernels import kernel
 @kernel
 def stepped(x): return x + STEP
 """,
     "caller.py": """
 from classifier.callee import stepped
-from classifier.kernels import kernel
+from classifier.support.kernels import kernel
 @kernel
 def doubled(x): return 2 * stepped(x)
 print(doubled(10), "loaded" if doubled.stats.cache_hits else "compiled")
@@ -31,9 +31,8 @@ print(doubled(10), "loaded" if doubled.stats.cache_hits else "compiled")
 
 @pytest.fixture
 def package(tmp_path):
-    (folder := tmp_path / "classifier").mkdir()
-    for name in ("kernels.py", "kernel_cache.py"):
-        shutil.copy(ROOT / "classifier" / name, folder)
+    folder = tmp_path / "classifier"
+    shutil.copytree(ROOT / "classifier" / "support", folder / "support")
     for name, source in SOURCES.items():
         (folder / name).write_text(source)
     return folder

@@ -11,8 +11,9 @@ from samples import delimited, parts
 from support import edited
 
 import classifier
-from classifier import Study, StudyError, case_tables
-from classifier.data import placeholders
+from classifier import Study, StudyError
+from classifier.data import case_tables
+from classifier.files.tables import placeholders
 from layouts import case_files
 
 HEADER, *ROWS = CLEAN = parts()

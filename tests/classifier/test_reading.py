@@ -12,9 +12,11 @@ from samples import delimited, workbook_with
 from support import REFERENCE
 
 import classifier
-from classifier import StudyError, limits, pasted, study_file
-from classifier.data.reading import parse
-from classifier.settings import TableFile
+from classifier import StudyError
+from classifier.files import pasted, study_file
+from classifier.files.tables.reading import parse
+from classifier.model.settings import TableFile
+from classifier.support import limits
 
 RANDOM = np.random.default_rng(0)
 HEADER = ["Height", "Mass", "Colour", "Species"]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 from support import REFERENCE
 
-from classifier import study
-from classifier.readings import bin_values, error_matrix, measure
+from classifier.model import study
+from classifier.model.readings import bin_values, error_matrix, measure
 
 
 def continuous(edges, periodic=False):

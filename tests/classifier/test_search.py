@@ -5,11 +5,12 @@ import pytest
 from support import discrete_study, edited, random_study, reference
 
 import classifier
-from classifier import Study, StudyError, designs
-from classifier.merits import MERITS
+from classifier import Study, StudyError
+from classifier.model import designs
+from classifier.model.merits import MERITS
 from classifier.trade import requirements
-from classifier.trade.scorer import Findings
-from classifier.trade.search import Search
+from classifier.trade.search.scorer import SearchMemory
+from classifier.trade.search.search import Search
 
 
 def priced_study(seed):
@@ -151,18 +152,18 @@ def test_what_earlier_searches_learnt_changes_no_answer():
         {"least_detection": {"C0": 0.7}},
     ]
     for most_listed in (10**6, 0):
-        findings = Findings(study)
+        memory = SearchMemory(study)
         for wanted in edits:
             asked = demanding(study, **wanted)
-            remembering = Search(asked, findings, most_listed=most_listed).run()
+            remembering = Search(asked, memory, most_listed=most_listed).run()
             assert remembering.as_dict() == classifier.search(asked, most_listed=most_listed).as_dict()
 
 
 def test_a_first_guess_keeps_to_the_new_requirements():
-    findings = Findings(study := priced_study(2))
-    Search(study, findings).run()
+    memory = SearchMemory(study := priced_study(2))
+    Search(study, memory).run()
     asked = demanding(study, forced={"T0": "out", "T1": "in"}, barred_suites=["Fine"])
-    guess = Search(asked, findings, progress=lambda share, so_far: so_far is not None).run()
+    guess = Search(asked, memory, progress=lambda share, so_far: so_far is not None).run()
     assert not guess.finished
     assert len(guess.front) > 1
     for each in guess.front:

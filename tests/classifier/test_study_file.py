@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from support import AWKWARD_NAMES, REFERENCE, awkward_study, edited
 
 import classifier
-from classifier import StudyError, study_file
+from classifier import StudyError
+from classifier.files import study_file
 
 VENDING = (REFERENCE / "vending.toml").read_text()
 

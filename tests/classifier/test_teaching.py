@@ -7,11 +7,13 @@ from samples import gaussian_rows, penguins, rows_from
 from support import edited
 
 import classifier
-from classifier import StudyError, designs, study_file
-from classifier.analysis import Analysis
+from classifier import StudyError
 from classifier.data.held_out import HeldOut
 from classifier.data.own_rows import own_rows
-from classifier.data.store import TableStore
+from classifier.files import study_file
+from classifier.model import designs
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.table_store import TableStore
 from layouts import verdicts
 
 SUITE = "As recorded"

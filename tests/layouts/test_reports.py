@@ -12,8 +12,8 @@ from support import AWKWARD_NAMES, awkward_study, edited
 
 import classifier
 from classifier import Study
-from classifier.analysis import Analysis
-from classifier.data.store import TableStore
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.table_store import TableStore
 from layouts import catalogue, verdicts
 from layouts.figures.base import SIZES, printable
 from layouts.report import content, workbook

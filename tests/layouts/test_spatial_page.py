@@ -2,9 +2,11 @@ import pytest
 from samples import field_points
 from support import edited, reference
 
-from classifier import Study, StudyError, edits, read_table, spatial, study_file
-from classifier.analysis import Analysis
-from classifier.data.store import TableStore
+from classifier import Study, StudyError, read_table, spatial
+from classifier.files import study_file
+from classifier.workspace import edits
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.table_store import TableStore
 from layouts import catalogue, controls, verdicts
 from layouts.report import content
 from layouts.spatial import evidence, points

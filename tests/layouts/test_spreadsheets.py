@@ -10,7 +10,7 @@ import pytest
 from long_names import long_named_study
 from support import AWKWARD_NAMES, edited
 
-from classifier.analysis import Analysis
+from classifier.workspace.analysis import Analysis
 from layouts import formats
 from layouts.report import content, workbook
 from layouts.tables import Table, number_in

@@ -9,9 +9,9 @@ from support import discrete_study, edited
 import classifier
 import cli
 from classifier import Study, StudyError
-from classifier.analysis import Analysis
-from classifier.data.store import OneTable
 from classifier.trade import tolerances
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.table_store import OneTable
 from layouts import catalogue, classify, demands, pins, theme, verdicts
 from layouts.figures import front
 from layouts.figures.tolerances import loosest_verdict

@@ -15,8 +15,10 @@ from tab import Tab, nodes, text_of
 
 import classifier
 import cli
-from classifier import StudyError, analysis, study_file
-from classifier.memo import Memo
+from classifier import StudyError
+from classifier.files import study_file
+from classifier.support.memo import Memo
+from classifier.workspace import analysis
 from layouts import catalogue, formats
 from layouts.figures.base import SIZES, printable
 from layouts.report import content, workbook
@@ -76,7 +78,7 @@ def every_export_is_what_the_screen_shows(now):
             continue
         offers = [json.loads(each["props"].get("data-do", "{}")) for each in nodes(children[0])]
         offers = [each for each in offers if each.get("command") == "offerExport"]
-        shown = [each for each in nodes(children[1]) if each["type"] == "Listing"]
+        shown = [each for each in nodes(children[1]) if each["type"] == "SortableTable"]
         if len(offers) == len(shown) == 1 and children[0]["props"].get("className") == "heading":
             figure = catalogue.draw(now.analysis, offers[0]["kind"], **offers[0]["options"])
             assert shown[0]["props"]["cells"] == figure.table.shown()

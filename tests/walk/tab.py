@@ -14,7 +14,7 @@ from layouts.trade import evidence as trade
 
 # For a panel that shows one of several things, the view's key that chooses, and all its choices.
 _TABS = {
-    "bench": ("tab", [*explore.TEST_TABS, *explore.STUDY_TABS, *explore.RESULT_TABS]),
+    "editor": ("tab", [*explore.TEST_TABS, *explore.STUDY_TABS, *explore.RESULT_TABS]),
     "trade-evidence": (trade.TABS.key, [*trade.TABS.pages]),
     "spatial-evidence": (spatial.TABS.key, [*spatial.TABS.pages]),
 }
@@ -56,7 +56,7 @@ def controls_in(tree):
             yield Control(props["kind"], props["action"], props)
         elif node["type"] == "Sheet" and "paste" in props:
             yield Control("sheet", props["paste"], props)
-        elif node["type"] == "Listing":
+        elif node["type"] == "SortableTable":
             yield from (Control("button", action, props) for action in props.get("actions") or ())
         elif node["type"] == "Graph":
             marks = (mark for trace in props["figure"]["data"] for mark in trace.get("customdata") or ())

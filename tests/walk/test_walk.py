@@ -15,10 +15,10 @@ from tab import Tab, controls_in
 
 import app
 from callbacks.workspace import Workspace
-from classifier.changes import changes
-from classifier.data.store import TableStore
-from classifier.database import data_folder
-from classifier.drafts import Drafts
+from classifier.workspace.changes import changes
+from classifier.workspace.database import data_folder
+from classifier.workspace.drafts import Drafts
+from classifier.workspace.table_store import TableStore
 
 SEEDS = range(*map(int, os.environ.get("WALK_SEEDS", f"0:{len(STARTS)}").split(":")))
 STEPS = int(os.environ.get("WALK_STEPS", "8"))

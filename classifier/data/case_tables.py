@@ -1,0 +1,101 @@
+"""Classifying a whole table of cases."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classifier.data import recipes
+from classifier.data.case_readings import interpreted
+from classifier.files.tables.cells import BLANK
+from classifier.files.tables.reading import DataTable, TableSource
+from classifier.inference import likelihoods
+from classifier.model import designs
+from classifier.model.study import Study
+from classifier.support.errors import StudyError, listing, quoted
+from classifier.support.kernels import in_parallel
+
+RULED_OUT = "No class explains these readings"
+EMPTY_ROW = "An empty row"
+_CHUNK = 32_768
+
+
+def classify_table(
+    study: Study, design: designs.Design, cases: TableSource, columns: recipes.Columns = None
+) -> pd.DataFrame:
+    """The table, with a decision for each row (missing on a tie), a remark if one is due, and the posteriors.
+
+    Columns are matched to tests by name. `columns` gives tests other ones.
+    """
+    table = recipes.table_for(study, cases)
+    results = decisions(study, design, table, columns)
+    if isinstance(cases, pd.DataFrame):
+        own = cases.reset_index(allow_duplicates=True) if any(cases.index.names) else cases
+        return _beside(own.set_axis(results.index), results)
+    return with_cells(table, results)
+
+
+def decisions(study: Study, design: designs.Design, table: DataTable, given: recipes.Columns = None) -> pd.DataFrame:
+    """By the table's row numbers."""
+    uses = designs.resolve(study, design)
+    recipes.require_convertible(study, table, given)
+    columns = {test: column for test, column in recipes.columns_for(study, table, given).items() if test in uses}
+    if not columns:
+        names = listing(map(quoted, uses), "or", 6)
+        raise StudyError(f"No column is named like a test of this design. Match the columns, or name them {names}.")
+    count, bias, log_priors = len(table.lines), likelihoods.bias(study), np.log(study.priors)
+    # On a small table, threads would spend their time waiting for each other.
+    each: Any = in_parallel if count > _CHUNK else map
+    read = [*each(lambda test: interpreted(study, test, uses[test], columns[test]), columns)]
+    posterior, decision = np.empty((count, len(study.classes)), order="F"), np.empty(count, np.intp)
+
+    def decide(first: int) -> None:
+        part = slice(first, first + _CHUNK)
+        total = np.zeros((len(decision[part]), len(bias)))
+        for column in read:
+            total += column.scores.take(column.readings[part], axis=0)
+        total = np.asfortranarray(total)  # Reducing over a few classes is several times quicker this way round.
+        posterior[part], shares = likelihoods.posteriors(total + log_priors), likelihoods.decision_shares(total, bias)
+        decision[part] = np.where(shares.max(axis=1) == 1, shares.argmax(axis=1), BLANK)
+
+    in_parallel(decide, range(0, count, _CHUNK))
+    absent, ruled_out = [test for test in uses if test not in columns], np.isnan(posterior[:, 0])
+    remarked = {
+        f"{test} is unexplained, and set aside. ": each.unexplained for test, each in zip(columns, read, strict=True)
+    }
+    remarked |= {f"{RULED_OUT}. ": ruled_out, "A tie. ": (decision == BLANK) & ~ruled_out}
+    remarks = np.full(count, f"No column for {listing(absent)}. " if absent else "", dtype=object)
+    for remark, rows in remarked.items():
+        remarks[np.flatnonzero(rows)] += remark
+    index = pd.Index(table.lines, name="row")
+    decided = pd.Categorical.from_codes(decision, pd.Index(study.class_names))
+    chances = {f"P({name})": each for name, each in zip(study.class_names, posterior.T, strict=True)}
+    return pd.DataFrame(
+        {"decision": decided, "remark": pd.Series(remarks, index, dtype=object), **chances}, index, copy=False
+    )
+
+
+def with_cells(table: DataTable, results: pd.DataFrame, rows: slice = slice(None)) -> pd.DataFrame:
+    """Some of a table's rows as they were written, beside their results. Empty rows keep their places."""
+    results = results.iloc[rows]
+    cells: Mapping[str, Any] = {column.name: column.cells[rows].astype(object) for column in table.columns}
+    whole = _beside(pd.DataFrame(cells, results.index, dtype=object), results)
+    lines = np.arange(table.lines[rows.start - 1] + 1 if rows.start else table.lines[0], table.lines[rows][-1] + 1)
+    if len(lines) == len(whole):
+        return whole
+    blanks = dict.fromkeys(whole.columns[: len(cells)], "") | {"remark": f"{EMPTY_ROW}. "}
+    return whole.reindex(pd.Index(lines, name="row")).fillna(blanks)
+
+
+def _beside(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """A column of the user's gives way to a result of its name, in any case, and is renamed."""
+    reserved = {name.casefold() for name in results.columns}
+    taken = {"row", *reserved, *(str(name).casefold() for name in own.columns)}
+    clashing = [name for name in own.columns if name == "row" or str(name).casefold() in reserved]
+    own = own.rename(columns={name: _free_name(name, taken) for name in clashing}) if clashing else own
+    return pd.concat([own, results], axis=1)
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    return _free_name(f"{name} (as given)", taken) if name.casefold() in taken else name

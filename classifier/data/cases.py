@@ -1,0 +1,107 @@
+"""Classifying one real case, with its evidence and what to test next."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.data.case_readings import interpreted
+from classifier.files.tables.cells import quantity
+from classifier.files.tables.columns import Column
+from classifier.inference import likelihoods
+from classifier.model import designs
+from classifier.model.schema import Use
+from classifier.model.study import Study, Test
+from classifier.support import typed
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError, quoted, unknown
+
+
+@dataclass(frozen=True)
+class Case:
+    posterior: dict[str, float]  # Without miss costs. Empty if every class is ruled out.
+    decision: str | None  # None on a tie, or if every class is ruled out.
+    unexplained: list[str]  # Tests whose readings no class can give, which were set aside.
+    rivals: tuple[str, str] | None  # The two likeliest classes.
+    evidence: dict[str, float]  # By test, for the first rival against the second, in decibans.
+    tied: list[str]  # The classes that share the decision, if several do.
+    blank: list[str]  # Tests whose readings stand for no value, such as "NA" or a fitted table's placeholder.
+
+
+def classify(study: Study, design: designs.Design, readings: Mapping[str, object]) -> Case:
+    """The posterior and the decision for one object. A test that is left out, None or blank has no reading."""
+    uses, names = designs.resolve(study, design), study.class_names
+    scores, unexplained, blank = dict[str, Floats](), list[str](), list[str]()
+    if not hasattr(readings, "items"):
+        raise StudyError(f"The readings cannot be {quoted(readings)}. Give a mapping from tests to readings.")
+    for test, reading in readings.items():
+        if test not in uses:
+            raise unknown("test in this design called", test, uses)
+        if reading is not None and str(reading).strip():
+            read = interpreted(study, test, uses[test], _cell(study.test(test), reading))
+            if read.unexplained[0]:
+                unexplained.append(test)
+            elif read.blank[0]:
+                blank.append(test)
+            else:
+                scores[test] = read.scores[read.readings[0]]
+    summed = sum(scores.values(), np.zeros(len(names)))
+    if summed.max() == -np.inf:
+        return Case({}, None, unexplained, None, {}, [], blank)
+    winners = np.flatnonzero(likelihoods.decision_shares(summed, likelihoods.bias(study)))
+    total = summed + np.log(study.priors)
+    first, second = np.argsort(-total, kind="stable")[:2]
+    evidence = {test: float(10 / math.log(10) * (row[first] - row[second])) for test, row in scores.items()}
+    posterior = dict(zip(names, likelihoods.posteriors(total).tolist(), strict=True))
+    decided = [names[each] for each in winners]
+    return Case(
+        posterior,
+        decided[0] if len(decided) == 1 else None,
+        unexplained,
+        (names[first], names[second]),
+        evidence,
+        decided * (len(decided) > 1),
+        blank,
+    )
+
+
+def _cell(test: Test, reading: object) -> Column:
+    """With nothing to say what "1,250" means, it is refused."""
+    text = str(reading).strip()
+    found = quantity(text) if test.continuous else None
+    if found and "," in found.number and not typed.decimal_marks([found.number]):
+        raise StudyError(f"The {test.name} of {quoted(text)} can be read in two ways. Write it without the comma.")
+    return Column(test.name, np.array([text], np.dtypes.StringDType()))
+
+
+@dataclass(frozen=True)
+class NextTest:
+    test: str
+    bits: float  # The information expected of it.
+    gain: float  # The expected rise in the chance that the likeliest class is right.
+    cost: float  # With its suite's shared cost, if that is not yet paid.
+
+    @property
+    def value(self) -> float:
+        """Bits per unit of cost."""
+        return self.bits / self.cost if self.cost else math.inf if self.bits > 1e-12 else 0
+
+
+def next_tests(study: Study, design: designs.Design, case: Case) -> list[NextTest]:
+    """The design's tests not yet made, the best value first."""
+    uses, belief = designs.resolve(study, design), np.array([*case.posterior.values()])
+    made = {test: uses[test] for test in (*case.evidence, *case.unexplained)}
+    paid = designs.cost(study, made)
+
+    def next_test(test: str, use: Use) -> NextTest:
+        joint = belief[:, None] * likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
+        apart, possible = np.outer(belief, joint.sum(axis=0)).clip(1e-300), joint > 0
+        bits = joint[possible] @ np.log2(joint[possible] / apart[possible])
+        gain = joint.max(axis=0).sum() - belief.max()
+        # Rounding must not make a test that tells nothing look worth a little, or less than nothing.
+        bits, gain = (abs(round(float(each), 12)) for each in (bits, gain))
+        return NextTest(test, bits, gain, designs.cost(study, made | {test: use}) - paid)
+
+    found = [next_test(test, use) for test, use in uses.items() if case.posterior and test not in made]
+    return sorted(found, key=lambda each: (-each.value, -each.bits))

@@ -1,0 +1,1 @@
+"""What users bring and take away: study files, tables and pasted cells."""

@@ -1,0 +1,236 @@
+"""A design's confusion matrix, with its merits, its method and its error."""
+
+from dataclasses import dataclass, replace
+from html import escape
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from classifier.model import designs, merits
+from classifier.model.study import Study
+from classifier.support.arrays import Flags, Floats, normalised
+from classifier.support.errors import StudyError
+from classifier.support.memo import cached_property
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The methods of a result that comes from rows.
+HELD_OUT, KEPT_BACK, NEW_ROWS = "held out", "kept back from the search", "new rows"
+FLATTERING = "fitting rows, so flattering"
+
+_ARRAYS = ("matrix", "standard_error", "detection", "false_alarm", "precision")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Rows are the truth and columns the decision, with classes in the study's order. A class with no rows is NaN."""
+
+    classes: tuple[str, ...]
+    design: designs.Uses
+    cost: float
+    priors: Floats
+    miss_costs: Floats
+    method: str
+    matrix: Floats
+    standard_error: Floats
+    diagonal_covariance: Floats
+    draws: Floats  # For each class: the draws, runs or rows behind its row. Zero when exact.
+    caveats: tuple[str, ...] = ()  # What the rows lacked, in sentences.
+
+    def __post_init__(self) -> None:
+        self.matrix.flags.writeable = self.standard_error.flags.writeable = False
+
+    @property
+    def exact(self) -> bool:
+        return self.method == "exact"
+
+    @property
+    def modelled(self) -> bool:
+        """Whether this is the model's prediction, rather than a score on real rows."""
+        return self.method in ("exact", "estimate", "simulation")
+
+    @cached_property
+    def _scored(self) -> Flags:
+        return np.asarray(~np.isnan(self.detection))
+
+    @cached_property
+    def _weights(self) -> tuple[Floats, Floats]:
+        """The priors and the miss costs of the classes scored, over which the merits are taken."""
+        if self._scored.all():
+            return self.priors, self.miss_costs
+        return normalised(self.priors[self._scored]), self.miss_costs[self._scored]
+
+    def merit(self, name: str) -> float:
+        return float(merits.merit_named(name).of(self.detection[self._scored], *self._weights))
+
+    def merit_error(self, name: str) -> float:
+        """A merit's standard error."""
+        covariance = self.diagonal_covariance[self._scored][:, self._scored]
+        return merits.standard_error(merits.merit_named(name), self.detection[self._scored], covariance, *self._weights)
+
+    @property
+    def diagonal_product(self) -> float:
+        return self.merit("diagonal_product")
+
+    @property
+    def diagonal_product_error(self) -> float:
+        return self.merit_error("diagonal_product")
+
+    @property
+    def diagonal_root(self) -> float:
+        """The diagonal product's N-th root, which stays readable with many classes."""
+        return float((self.detection[self._scored] ** (1 / self._scored.sum())).prod())
+
+    @property
+    def accuracy(self) -> float:
+        return self.merit("accuracy")
+
+    @property
+    def accuracy_error(self) -> float:
+        return self.merit_error("accuracy")
+
+    @property
+    def weakest_class(self) -> float:
+        return self.merit("weakest_class")
+
+    @property
+    def miss_cost(self) -> float:
+        return self.merit("miss_cost")
+
+    @property
+    def detection(self) -> Floats:
+        return self.matrix.diagonal()
+
+    @property
+    def false_alarm(self) -> Floats:
+        """For each class, the chance of deciding it when the truth is another."""
+        return np.asarray((self.rivals * self.matrix)[self._scored].sum(axis=0))
+
+    @property
+    def rivals(self) -> Floats:
+        """The chance of each true class (rows), given that it is not the column's."""
+        others = (self.priors * self._scored)[:, None] * (1 - np.eye(len(self.classes)))
+        with np.errstate(invalid="ignore"):
+            return np.asarray(others / others.sum(axis=0))
+
+    @property
+    def precision(self) -> Floats:
+        """For each class, the chance that a decision for it is right. NaN if it is never decided."""
+        decided = self.priors[self._scored] @ self.matrix[self._scored]
+        return np.divide(self.priors * self.detection, decided, out=np.full_like(decided, np.nan), where=decided > 0)
+
+    @property
+    def counts(self) -> Floats:
+        """Of a simulation's runs, or of a table's rows. A tie counts in fractions."""
+        return np.asarray(np.nan_to_num(self.matrix * self.draws[:, None]).round(9))
+
+    def interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
+        """Each cell's lower and upper limit: Wilson's for counts, and normal for an estimate."""
+        if self.method not in ("exact", "estimate"):
+            return wilson_interval(self.matrix, self.draws[:, None], confidence)
+        half = normal_quantile(confidence) * self.standard_error
+        return (self.matrix - half).clip(0, 1), (self.matrix + half).clip(0, 1)
+
+    @property
+    def provenance(self) -> str:
+        """How the matrix was found and how far to trust it, in a phrase."""
+        if self.exact:
+            return "exact"
+        basis = {"estimate": "estimated", "simulation": f"simulated, {self.draws[0]:,.0f} runs a class"}
+        how = basis.get(self.method, f"{self.method}, {self.draws.sum():,.0f} rows")
+        return f"{how}; standard error up to {np.nanmax(self.standard_error):.2g}"
+
+    def over(self, other: "Result") -> "Result":
+        """With only the classes that another result scored, so that their merits compare."""
+        return replace(self, matrix=np.where(np.isnan(other.matrix), np.nan, self.matrix))
+
+    def frame(self) -> "pd.DataFrame":
+        """The confusion matrix, labelled."""
+        import pandas as pd
+
+        return pd.DataFrame(self.matrix, pd.Index(self.classes, name="true"), pd.Index(self.classes, name="decided"))
+
+    def per_class(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        columns = {"detection": self.detection, "false_alarm": self.false_alarm, "precision": self.precision}
+        return pd.DataFrame(columns, pd.Index(self.classes, name="class"))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values, fit for JSON."""
+        return {
+            "design": self.design,
+            "method": self.method,
+            "exact": self.exact,
+            "cost": self.cost,
+            **{name: self.merit(name) for name in merits.MERITS},
+            **{f"{name}_error": self.merit_error(name) for name in merits.MERITS},
+            "classes": self.classes,
+            **{name: _without_nan(getattr(self, name)) for name in _ARRAYS},
+            "caveats": self.caveats,
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"Result(diagonal product {self.diagonal_product:.4g}, accuracy {self.accuracy:.4g}, "
+            f"cost {self.cost:g}, {self.provenance})"
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(repr(self))}</p>{self.frame().to_html(float_format='{:.4f}'.format)}"
+
+
+def _without_nan(values: Floats) -> Any:
+    return np.where(np.isnan(values), np.array(None), values).tolist()
+
+
+def normal_quantile(confidence: float) -> float:
+    """The half-width of a two-sided interval, in standard errors."""
+    if not 0 < confidence < 1:
+        raise StudyError(f"A confidence of {confidence:g} is not possible. Use one between 0 and 1.")
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def wilson_interval(share: Floats, trials: Floats, confidence: float) -> tuple[Floats, Floats]:
+    z = normal_quantile(confidence)
+    centre = (share * trials + z * z / 2) / (trials + z * z)
+    half = z * np.sqrt(trials * share * (1 - share) + z * z / 4) / (trials + z * z)
+    return (centre - half).clip(0, 1), (centre + half).clip(0, 1)
+
+
+def assemble(
+    study: Study,
+    uses: designs.Uses,
+    method: str,
+    matrix: Floats,
+    *,
+    truth: Study | None = None,
+    standard_error: Floats | None = None,
+    diagonal_covariance: Floats | None = None,
+    draws: Floats | int = 0,
+) -> Result:
+    """The truth supplies the priors, and the study the costs. Rows are independent unless told otherwise."""
+    error = np.zeros_like(matrix) if standard_error is None else standard_error
+    return Result(
+        classes=study.class_names,
+        design=uses,
+        cost=designs.cost(study, uses),
+        priors=(truth or study).priors,
+        miss_costs=study.miss_costs,
+        method=method,
+        matrix=matrix.clip(0, 1),
+        standard_error=error,
+        diagonal_covariance=np.diag(error.diagonal() ** 2) if diagonal_covariance is None else diagonal_covariance,
+        draws=np.full(len(matrix), draws, dtype=float),
+    )
+
+
+def from_counts(study: Study, uses: designs.Uses, method: str, counts: Floats, truth: Study | None = None) -> Result:
+    """A result from decisions that were counted, with binomial errors that a count of zero does not escape."""
+    totals = counts.sum(axis=1, keepdims=True).round()
+    divisor = np.where(totals > 0, totals, np.nan)
+    matrix = (counts / divisor).clip(0, 1)
+    error = np.sqrt(matrix * (1 - matrix) / divisor + 1 / divisor**2)
+    return assemble(study, uses, method, matrix, truth=truth, standard_error=error, draws=totals[:, 0])

@@ -1,0 +1,1 @@
+"""The ways to find a problem's confusion matrix. They know nothing of studies."""

@@ -1,0 +1,261 @@
+"""The exact confusion matrix: a sum over every joint reading.
+
+The tests are split into two halves, left and right, and each half's joint readings are tabulated.
+Class j keeps up with class k on a pair of them when j's lead on the left covers k's lead on the right.
+Sorting both halves by that lead turns the comparisons into bit masks, 64 right-hand readings at a time;
+j wins where all its masks agree, and a mask's probability is looked up a byte at a time.
+"""
+
+import math
+
+import numpy as np
+
+from classifier.inference.likelihoods import TIE, Readings
+from classifier.support.arrays import Floats, Integers
+from classifier.support.kernels import CORES, in_parallel, kernel
+
+_WORD = 64
+_LEFT_ROWS = 4096  # At a time, so that their masks stay in the processor's cache.
+_CERTAIN = 1e300  # A lead over a class that is ruled out.
+
+
+def split(tables: list[Readings]) -> tuple[list[Readings], list[Readings]]:
+    """Two groups of tables with about as many joint readings each, the larger first."""
+    groups: tuple[list[Readings], list[Readings]] = ([], [])
+    for table in sorted(tables, key=lambda table: -len(table[0])):
+        min(groups, key=_joint_readings).append(table)
+    return groups if _joint_readings(groups[0]) >= _joint_readings(groups[1]) else (groups[1], groups[0])
+
+
+def _joint_readings(tables: list[Readings]) -> int:
+    return math.prod(len(chances) for chances, _ in tables)
+
+
+def work(tables: list[Readings], classes: int) -> float:
+    """Roughly the nanoseconds of one core that `cross` needs."""
+    if _joint_readings(tables) > 1e30:
+        return math.inf
+    left, right = map(_joint_readings, split(tables))
+    return classes**2 * (left * math.ceil(right / _WORD) * 2 + (left + right) * 30)
+
+
+def cross(tables: list[Readings], bias: Floats) -> Floats:
+    """The confusion matrix, from merged tables. From here on, arrays are classes by joint readings."""
+    left_tables, right_tables = split(tables)
+    left_chances, left_scores = _tabulated(left_tables, bias)
+    right_chances, right_scores = _tabulated(right_tables, np.zeros(len(bias)))
+    count, clustered = left_chances.shape[1], _clustered(right_scores)
+    right_chances, right_scores = right_chances.take(clustered, axis=1), right_scores.take(clustered, axis=1)
+    pieces = 1 if count * len(clustered) < 1e5 else CORES * math.ceil(count / _LEFT_ROWS / CORES)
+    right_leads = _leads(right_scores)
+
+    def piece(first: int) -> Floats:
+        # Every piece takes an even share of each kind of reading, so that they finish together.
+        chances, scores = left_chances[:, first::pieces].copy(), left_scores[:, first::pieces].copy()
+        leads, order = _leads(scores)
+        return _cross(chances, scores, order, right_chances, right_scores, _entries(leads, order, *right_leads))
+
+    return np.asarray(np.sum(in_parallel(piece, range(min(pieces, count))), axis=0))
+
+
+def _tabulated(tables: list[Readings], bias: Floats) -> tuple[Floats, Floats]:
+    """The chances and the scores of every possible joint reading."""
+    classes = len(bias)
+    chances, scores = np.ones((classes, 1)), bias[:, None]
+    for more_chances, more_scores in tables:
+        chances = (more_chances.T.copy()[:, :, None] * chances[:, None]).reshape(classes, -1)
+        scores = (more_scores.T.copy()[:, :, None] + scores[:, None]).reshape(classes, -1)
+    possible = np.flatnonzero(chances.any(axis=0))
+    return chances.take(possible, axis=1), scores.take(possible, axis=1)
+
+
+def _clustered(scores: Floats) -> Integers:
+    """An order in which each word's readings favour the same classes, which leaves most masks empty or full."""
+    finite = np.maximum(scores, -_CERTAIN)
+    support = (1 / (3 + (finite.max(axis=0) - finite))).astype(np.float32)
+    order, starts = np.arange(scores.shape[1]), np.zeros(1, np.intp)
+    while (sizes := np.diff(starts, append=len(order))).max() > _WORD:
+        # Each group is sorted by the class whose support varies most in it, and halved.
+        order = order[_widest_support(support, order, starts, sizes).argsort()]
+        starts = np.union1d(starts, starts + (sizes + _WORD - 1) // _WORD // 2 * _WORD)
+    return order
+
+
+@kernel
+def _widest_support(support: Floats, order: Integers, starts: Integers, sizes: Integers) -> Floats:
+    """Sort keys that keep each group in its place, since support is below 1."""
+    keys = np.empty(len(order))
+    for group in range(len(starts)):
+        members, widest, greatest = order[starts[group] : starts[group] + sizes[group]], 0, -1.0
+        for i in range(len(support)):
+            total = squares = 0.0
+            for reading in members:
+                total += support[i, reading]
+                squares += support[i, reading] * support[i, reading]
+            if squares - total * total / len(members) > greatest:
+                widest, greatest = i, squares - total * total / len(members)
+        for place in range(len(members)):
+            keys[starts[group] + place] = group + support[widest, members[place]]
+    return keys
+
+
+def _leads(scores: Floats) -> tuple[Floats, Integers]:
+    """For each pair of classes j < k, j's lead over k on each reading, and the readings in order of that lead."""
+    first, second = np.triu_indices(len(scores), 1)
+    finite = np.maximum(scores, -_CERTAIN)
+    leads = finite[first] - finite[second]
+    return leads, leads.argsort(axis=1).astype(np.uint32)
+
+
+@kernel
+def _entries(left_leads: Floats, left_order: Integers, right_leads: Floats, right_order: Integers) -> Integers:
+    """Per pair and right-hand reading: how far along the left j starts to keep up, and k stops."""
+    pairs, count = left_leads.shape
+    entries, left = np.empty((pairs, 2, right_leads.shape[1]), np.uint32), np.full(count + 1, np.inf)
+    for pair in range(pairs):
+        for rank in range(count):
+            left[rank] = left_leads[pair, left_order[pair, rank]]
+        start = stop = 0
+        for reading in right_order[pair, ::-1]:
+            lead = right_leads[pair, reading]
+            while left[start] + lead < -TIE:
+                start += 1
+            stop = max(start, stop)
+            while left[stop] + lead <= TIE:
+                stop += 1
+            entries[pair, 0, reading], entries[pair, 1, reading] = start, stop
+    return entries
+
+
+@kernel
+def _cross(
+    chances: Floats,
+    scores: Floats,
+    order: Integers,
+    right_chances: Floats,
+    right_scores: Floats,
+    entries: Integers,
+) -> Floats:
+    classes, count = chances.shape
+    decided = np.zeros((classes + 1, classes))  # By decision, then truth. The last row is "all ruled out".
+    wins = np.empty((classes + 1, count), np.uint64)
+    events = np.zeros((2, count + 1), np.uint64)
+    sums = np.zeros((classes, 8, 256))
+    for first in range(0, right_chances.shape[1], _WORD):
+        width = min(_WORD, right_chances.shape[1] - first)
+        _fill_byte_sums(sums, right_chances[:, first : first + width])
+        for j in range(classes):
+            alive = np.uint64(0)
+            for bit in range(width):
+                if right_scores[j, first + bit] > -np.inf:
+                    alive |= np.uint64(1) << np.uint64(bit)
+            for row in range(count):
+                wins[j, row] = alive if scores[j, row] > -np.inf else np.uint64(0)
+        pair = 0
+        for j in range(classes):
+            for k in range(j + 1, classes):
+                _narrow(wins[j], wins[k], order[pair], entries[pair, :, first : first + width], events)
+                pair += 1
+        _add_wins(decided, wins, chances, sums, ~np.uint64(0) >> np.uint64(_WORD - width))
+    for j in range(classes):
+        for i in range(classes):
+            decided[j, i] += decided[classes, i] / classes
+    return decided[:classes].T
+
+
+@kernel
+def _fill_byte_sums(sums: Floats, chances: Floats) -> None:
+    """The total chance, by class, of every subset of each eight readings."""
+    for i in range(len(chances)):
+        for reading in range(chances.shape[1]):
+            table, bit, chance = sums[i, reading // 8], 1 << reading % 8, chances[i, reading]
+            larger = table[bit:]
+            for subset in range(bit):
+                larger[subset] = table[subset] + chance
+
+
+@kernel
+def _narrow(first: Integers, second: Integers, order: Integers, entries: Integers, events: Integers) -> None:
+    """Clear from two classes' masks the readings on which each falls behind the other."""
+    for bit in range(entries.shape[1]):
+        events[0, entries[0, bit]] |= np.uint64(1) << np.uint64(bit)
+        events[1, entries[1, bit]] |= np.uint64(1) << np.uint64(bit)
+    # Outside the ranks where a mask changes, one class wins the whole word.
+    low, high = entries[0].min(), entries[1].max()
+    for row in order[:low]:
+        first[row] = 0
+    started = stopped = np.uint64(0)
+    for rank in range(low, high):
+        started |= events[0, rank]
+        stopped |= events[1, rank]
+        first[order[rank]] &= started
+        second[order[rank]] &= ~stopped
+    for row in order[high:]:
+        second[row] = 0
+    for bit in range(entries.shape[1]):
+        events[0, entries[0, bit]] = events[1, entries[1, bit]] = 0
+
+
+@kernel
+def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, whole: np.uint64) -> None:
+    """The last row of `wins` is room for the readings that no class wins."""
+    classes, count = chances.shape
+    tied, won = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
+    for j in range(classes):
+        for row in range(count):
+            tied[row] |= won[row] & wins[j, row]
+            won[row] |= wins[j, row]
+    for row in range(count):
+        wins[classes, row] = whole & ~won[row]
+    for row in range(count):
+        if tied[row]:
+            _share_ties(decided, wins, row, tied[row], chances, sums)
+    full, partial, one = np.empty(count, np.uint32), np.empty(count, np.uint32), np.uint64(1)
+    for j in range(classes + 1):
+        masks, anything = wins[j], np.uint64(0)
+        for row in range(count):
+            masks[row] &= ~tied[row]
+            anything |= masks[row]
+        if not anything:
+            continue
+        # Rows are listed without branching, since which of them a class wins cannot be predicted.
+        fulls = partials = np.uint64(0)
+        for row in range(count):
+            mask = masks[row]
+            full[fulls] = partial[partials] = row
+            fulls += np.uint64(mask == whole)
+            partials += np.uint64(mask - one < whole - one)  # An empty mask wraps round.
+        for entry in range(partials):
+            masks[entry] = masks[partial[entry]]
+        for i in range(classes):
+            in_full = in_part = 0.0
+            for entry in range(fulls):
+                in_full += chances[i, full[entry]]
+            for entry in range(partials):
+                in_part += chances[i, partial[entry]] * _chance(sums, i, masks[entry])
+            decided[j, i] += in_full * _chance(sums, i, whole) + in_part
+
+
+@kernel
+def _chance(sums: Floats, i: int, mask: np.uint64) -> float:
+    """Of a mask's readings, under one class."""
+    total: float = sums[i, 0, np.uint8(mask)]
+    for byte in range(1, 8):
+        total += sums[i, byte, np.uint8(mask >> np.uint64(8 * byte))]
+    return total
+
+
+@kernel
+def _share_ties(decided: Floats, wins: Integers, row: int, tied: np.uint64, chances: Floats, sums: Floats) -> None:
+    classes = len(chances)
+    while tied:
+        # Take together all the readings that tie the same classes as the lowest tied bit does.
+        lowest, alike, winners = tied & (~tied + np.uint64(1)), tied, 0
+        for j in range(classes):
+            alike &= wins[j, row] if wins[j, row] & lowest else ~wins[j, row]
+            winners += (wins[j, row] & lowest) != 0
+        for j in range(classes):
+            if wins[j, row] & lowest:
+                for i in range(classes):
+                    decided[j, i] += chances[i, row] * _chance(sums, i, alike) / winners
+        tied &= ~alike

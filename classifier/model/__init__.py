@@ -1,0 +1,1 @@
+"""The study and its sections, its sensors, its designs and their merits."""

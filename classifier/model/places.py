@@ -1,0 +1,82 @@
+"""A place in a study, in its user's words rather than the file's keys."""
+
+from collections.abc import Sequence
+
+from classifier.support.errors import quoted
+
+# Collections, and what one of their members is called.
+_MEMBER = {
+    "classes": "class",
+    "tests": "test",
+    "suites": "suite",
+    "designs": "design",
+    "histograms": "histogram of",
+    "sensors": "sensor for",
+    "grades": "grade",
+    "uses": "test",
+    "swaps": "sensor for",
+    "without": "use of",
+    "matrix": "matrix row",
+    "edges": "edge",
+    "states": "state",
+    "sites": "site",
+    "pins": "pinned figure",
+    "lessons": "further table",
+    "least_detection": "least detection of",
+    "greatest_false_alarm": "greatest false alarm for",
+    "forced": "use of",
+    "barred_suites": "use of suite",
+    "omit": "section",
+}
+
+# By the key, or by the key and those before it. Any other key is read with spaces for its underscores.
+_WORDS = {
+    "comparison": "",
+    "comparison a": "design A",
+    "comparison b": "design B",
+    "comparison a design": "",
+    "comparison b design": "",
+    "spatial a": "set-up A",
+    "spatial b": "set-up B",
+    "spatial x": "axis across",
+    "spatial y": "axis up",
+    "spatial rate": "rate shown",
+    "spatial target": "target error",
+    "model": "correlation",
+    "cost_unit": "unit of cost",
+    "edges": "bin edges",
+    "matrix": "error matrix",
+    "accuracy": "chance of being right",
+    "plus_minus": "fixed ± error",
+    "sigma": "normal error",
+    "requirements margin": "safety margin",
+    "simulation runs": "runs a class",
+    "simulation margin": "wanted margin",
+    "doubt": "robustness",
+    "doubt observations": "observations behind each histogram",
+    "doubt prior_observations": "observations behind the priors",
+    "doubt room": "room for the impossible",
+    "doubt worse": "factor on the sensors’ errors",
+    "data group": "rows held out together",
+    "blend": "worth of a stated histogram",
+    "pins": "pinned figures",
+    "plot_histograms": "plots of the histograms",
+}
+
+
+def place_name(path: Sequence[int | str]) -> str:
+    """Such as `Test "Length", edge 3`."""
+    words: list[str] = []
+    member = None
+    for depth, step in enumerate(path, 1):
+        label = quoted(step) if isinstance(step, str) else str(step + 1)
+        if member:
+            words[-1], member = f"{member} {label.replace('_', ' ') if member == 'section' else label}", None
+        elif isinstance(step, int):
+            words.append(f"value {label}")
+        else:
+            usual = _WORDS.get(step, step.replace("_", " "))
+            words.append(_WORDS.get(" ".join(map(str, path[:depth])), usual))
+            member = _MEMBER.get(step)
+    place = ", ".join(filter(None, words))
+    return place[:1].upper() + place[1:]

@@ -1,0 +1,328 @@
+"""The study: classes, tests, sensors and designs. docs/study-file.md describes each field."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Protocol, Self, TypeVar
+
+import numpy as np
+from pydantic import Field, StrictBool, model_validator
+
+from classifier.model.schema import (
+    Amount,
+    Name,
+    Notes,
+    Number,
+    Positive,
+    Probability,
+    Section,
+    Unit,
+    Use,
+    require_distinct,
+)
+from classifier.model.sensors import KINDS, SensorKind
+from classifier.model.settings import (
+    Comparison,
+    DataRecipe,
+    Doubt,
+    PointsRecipe,
+    ReportSettings,
+    Requirements,
+    Simulation,
+)
+from classifier.model.spatial_settings import SpatialSettings
+from classifier.support import limits
+from classifier.support.arrays import Floats, normalised
+from classifier.support.errors import StudyError, counted, listing, quoted, unknown
+
+FORMAT = 1
+ROW_SUM_TOLERANCE = 0.02
+
+
+class ObjectClass(Section):
+    name: Name
+    prior: Positive = 1
+    miss_cost: Amount = 1
+    notes: Notes = ""
+
+
+class Test(Section):
+    name: Name
+    notes: Notes = ""
+    unit: Unit = ""
+    states: Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.STATES)] | None = None
+    edges: Annotated[tuple[Number, ...], Field(min_length=2, max_length=limits.STATES + 1)] | None = None
+    periodic: StrictBool = False
+    histograms: dict[Name, tuple[Amount, ...]]
+
+    @property
+    def continuous(self) -> bool:
+        return self.edges is not None
+
+    @property
+    def size(self) -> int:
+        return len(self.edges) - 1 if self.edges else len(self.states or ())
+
+    @property
+    def state_labels(self) -> tuple[str, ...]:
+        return self.states or tuple(f"{low:.10g} to {high:.10g}" for low, high in pairwise(self.edges or ()))
+
+    @property
+    def reading_labels(self) -> tuple[str, ...]:
+        """The columns of an error matrix, less the last, which is "no reading"."""
+        return ("below", *self.state_labels, "above") if self.has_outer_readings else self.state_labels
+
+    @property
+    def no_reading(self) -> int:
+        """The number that "no reading" goes by, after those of `reading_labels`."""
+        return self.size + 2 * self.has_outer_readings
+
+    @property
+    def has_outer_readings(self) -> bool:
+        return self.continuous and not self.periodic
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.states is None) == (self.edges is None):
+            raise StudyError("Give either states (a discrete test) or edges (a continuous one).")
+        if self.states and self.periodic:
+            raise StudyError("Only a test with edges can be periodic. Remove periodic.")
+        require_distinct(self.states or (), "states")
+        for low, high in pairwise(self.edges or ()):
+            if high <= low:
+                raise StudyError(f"Edges must rise, but {high:g} follows {low:g}. Put them in order.")
+        for name, weights in self.histograms.items():
+            if len(weights) != self.size:
+                raise StudyError(
+                    f"The histogram of {quoted(name)} has {counted(len(weights), 'value')}. "
+                    f"Give {self.size}, one for each state."
+                )
+            if not any(weights):
+                raise StudyError(f"The histogram of {quoted(name)} is all zero. Keep one value above zero.")
+        return self
+
+
+class Sensor(Section):
+    tolerance: Amount | None = None
+    plus_minus: Amount | None = None
+    sigma: Amount | None = None
+    accuracy: Probability | None = None
+    matrix: tuple[tuple[Amount, ...], ...] | None = None
+    availability: Probability = 1
+    cost: Amount = 0
+    grades: Annotated[dict[Name, "Sensor"], Field(max_length=limits.GRADES)] = Field(default_factory=dict)
+
+    @property
+    def kind(self) -> SensorKind:
+        return next(kind for kind in KINDS.values() if getattr(self, kind.name) is not None)
+
+    @property
+    def error(self) -> Any:
+        """The value of whichever field gives this sensor its kind."""
+        return getattr(self, self.kind.name)
+
+    @property
+    def error_free(self) -> bool:
+        return self.kind.level(self.error) == self.kind.perfect
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
+            raise StudyError(f"Give exactly one of {listing(KINDS, 'or')}.")
+        if any(grade.grades for grade in self.grades.values()):
+            raise StudyError("A grade cannot have grades of its own. List them all on the sensor.")
+        for number, row in enumerate(self.matrix or (), 1):
+            if abs(sum(row) - 1) > ROW_SUM_TOLERANCE + 1e-12:
+                raise StudyError(f"Matrix row {number} sums to {sum(row):g}. Make it sum to 1.")
+        return self
+
+
+class Suite(Section):
+    name: Name
+    notes: Notes = ""
+    cost: Amount = 0
+    sensors: dict[Name, Sensor] = Field(default_factory=dict)
+
+
+class SavedDesign(Section):
+    name: Name
+    notes: Notes = ""
+    uses: dict[Name, Use] = Field(default_factory=dict)
+
+
+class Study(Section):
+    format: Literal[1] = 1
+    name: Name = "Untitled study"
+    notes: Notes = ""
+    cost_unit: Unit = ""
+    classes: Annotated[tuple[ObjectClass, ...], Field(min_length=2, max_length=limits.CLASSES)]
+    tests: Annotated[tuple[Test, ...], Field(max_length=limits.TESTS)] = ()
+    suites: Annotated[tuple[Suite, ...], Field(max_length=limits.SUITES)] = ()
+    designs: Annotated[tuple[SavedDesign, ...], Field(max_length=limits.DESIGNS)] = ()
+    comparison: Comparison = Comparison()
+    simulation: Simulation = Simulation()
+    requirements: Requirements = Requirements()
+    doubt: Doubt = Doubt()
+    data: DataRecipe | None = None
+    spatial: SpatialSettings = SpatialSettings()
+    points: PointsRecipe | None = None
+    report: ReportSettings = ReportSettings()
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.classes)
+
+    @property
+    def test_names(self) -> tuple[str, ...]:
+        return tuple(test.name for test in self.tests)
+
+    @property
+    def design_names(self) -> tuple[str, ...]:
+        """Every design that has a name: the suites, then the saved designs."""
+        return (*(suite.name for suite in self.suites), *(design.name for design in self.designs))
+
+    @property
+    def priors(self) -> Floats:
+        return normalised([each.prior for each in self.classes])
+
+    @property
+    def miss_costs(self) -> Floats:
+        return np.array([each.miss_cost for each in self.classes], dtype=float)
+
+    @property
+    def tables(self) -> tuple[DataRecipe, ...]:
+        """Those that the study was fitted to, or taught from."""
+        return self.data.tables if self.data else ()
+
+    def test(self, name: str) -> Test:
+        return named(self.tests, name, "test")
+
+    def suite(self, name: str) -> Suite:
+        return named(self.suites, name, "suite")
+
+    def probabilities(self, test: Test) -> Floats:
+        """A test's histograms, classes by states, with rows that sum to one."""
+        return normalised([test.histograms[name] for name in self.class_names])
+
+    def has_open_ends(self, test: Test) -> bool:
+        """A fitted test's outer edges only show how far its rows reached. A value past them is in the end bin."""
+        return test.has_outer_readings and self.data is not None and self.data.fitted(test.name)
+
+    def sensor(self, test: str, use: Use) -> Sensor:
+        suite, grade = suite_and_grade(use)
+        sensors = self.suite(suite).sensors
+        if test not in sensors:
+            self.test(test)
+            raise StudyError(f"Suite {quoted(suite)} has no sensor for {quoted(test)}. Use another suite.")
+        if grade is not None and grade not in sensors[test].grades:
+            raise unknown(f"{quoted(suite)} sensor for {quoted(test)} of grade", grade, sensors[test].grades)
+        return sensors[test] if grade is None else sensors[test].grades[grade]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_format(cls, document: Any) -> Any:
+        version = document.get("format") if isinstance(document, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise StudyError(f"This study has format {version}, from a later release. Upgrade Tradespace.")
+        return document
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        require_distinct(self.class_names, "classes")
+        require_distinct(self.test_names, "tests")
+        require_distinct(self.design_names, "suites or saved designs")
+        values = len(self.classes) * sum(test.size for test in self.tests)
+        limits.require_at_most(values, limits.HISTOGRAM_VALUES, "histogram values")
+        if not any(each.miss_cost for each in self.classes):
+            raise StudyError("Every miss cost is zero, so no decision matters. Keep one above zero.")
+        self._check_histograms()
+        self._check_sensors()
+        self._check_references()
+        return self
+
+    def _check_histograms(self) -> None:
+        classes = dict.fromkeys(self.class_names)
+        for test in self.tests:
+            for name in test.histograms:
+                if name not in classes:
+                    raise StudyError(f"Test {quoted(test.name)}: {unknown('class', name, classes)}")
+            for name in classes:
+                if name not in test.histograms:
+                    raise StudyError(f"Test {quoted(test.name)} has no histogram of {quoted(name)}. Add one.")
+
+    def _check_sensors(self) -> None:
+        tests, cells = {test.name: test for test in self.tests}, 0
+        for suite in self.suites:
+            for name, sensor in suite.sensors.items():
+                if name not in tests:
+                    raise StudyError(f"Suite {quoted(suite.name)}: {unknown('test', name, tests)}")
+                for grade in (sensor, *sensor.grades.values()):
+                    if fault := _misfit(grade, tests[name]):
+                        raise StudyError(f"Suite {quoted(suite.name)}, sensor for {quoted(name)}: {fault}")
+                    cells += len(grade.matrix or ()) ** 2
+        limits.require_at_most(cells, limits.MATRIX_VALUES, "values in error matrices")
+
+    def _check_references(self) -> None:
+        place = "Comparison"
+        try:
+            for side in self.comparison.sides:
+                if side.design is not None and side.design not in self.design_names:
+                    raise unknown("suite or saved design", side.design, self.design_names)
+                for name in side.without:
+                    self.test(name)
+                for name, use in side.swaps.items():
+                    self.sensor(name, use)
+            wanted, tables = self.requirements, self.tables
+            for place, kind, names, known in (  # noqa: B007
+                ("Requirements", "class", [*wanted.least_detection, *wanted.greatest_false_alarm], self.class_names),
+                ("Requirements", "test", wanted.forced, self.test_names),
+                ("Requirements", "suite", wanted.barred_suites, [suite.name for suite in self.suites]),
+                ("Data", "class", [name for each in tables for name in each.classes.values()], self.class_names),
+                ("Data", "test", [name for each in tables for name in each.tests], self.test_names),
+            ):
+                for name in set(names).difference(known):
+                    raise unknown(kind, name, known)
+            for design in self.designs:
+                place = f"Design {quoted(design.name)}"
+                for name, use in design.uses.items():
+                    self.sensor(name, use)
+        except StudyError as error:
+            raise StudyError(f"{place}: {error}") from None
+
+
+def _misfit(sensor: Sensor, test: Test) -> str | None:
+    """Why a sensor cannot measure a test, if it cannot."""
+    if sensor.kind.continuous != test.continuous:
+        fitting = listing((kind.name for kind in KINDS.values() if kind.continuous == test.continuous), "or")
+        shape = "continuous" if test.continuous else "discrete"
+        return f"{sensor.kind.name} does not apply to a {shape} test. Use {fitting}."
+    if sensor.matrix is not None and {len(sensor.matrix), *map(len, sensor.matrix)} != {test.size}:
+        return f"The matrix must be {test.size} by {test.size}. Give a row and a column for each state."
+    if test.periodic and test.edges:
+        turns = sensor.kind.reach(sensor.error, test.edges) / (test.edges[-1] - test.edges[0])
+        if turns > limits.PERIODIC_TURNS:
+            return f"An error of {sensor.error:g} wraps over {limits.PERIODIC_TURNS} times. Use a smaller one."
+    return None
+
+
+def require_study(value: object) -> Study:
+    if not isinstance(value, Study):
+        raise StudyError(f"{quoted(value)} is not a study. Get one from classifier.load or classifier.example.")
+    return value
+
+
+def suite_and_grade(use: Use) -> tuple[str, str | None]:
+    return (use, None) if isinstance(use, str) else (use[0], use[1])
+
+
+class _HasName(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+_Member = TypeVar("_Member", bound=_HasName)
+
+
+def named(members: tuple[_Member, ...], name: str, kind: str) -> _Member:
+    for member in members:
+        if member.name == name:
+            return member
+    raise unknown(kind, name, (member.name for member in members))

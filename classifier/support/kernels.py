@@ -1,0 +1,51 @@
+"""Compiling hot loops, and running them on every core."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+
+from classifier.support.kernel_cache import KernelCache
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Item = TypeVar("_Item")
+_Output = TypeVar("_Output")
+
+CORES = min(os.cpu_count() or 1, 16)
+
+# Numba's own `parallel=True` can abort when two server threads enter it, so kernels share this pool.
+_pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
+
+
+def kernel(function: _Function, fastmath: bool = False) -> _Function:
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    # This is where `cache=True` puts Numba's own.
+    compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
+    return cast(_Function, compiled)
+
+
+def vector_kernel(function: _Function) -> _Function:
+    """For finite values only. Its sums may be reordered, which lets them use vector instructions."""
+    return kernel(function, fastmath=True)
+
+
+def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:
+    """Results in order. Items go a few at a time, so that a long job never queues far ahead of a short one."""
+    pending = list(items)
+    if len(pending) == 1 or threading.current_thread().name.startswith("kernel"):
+        return [*map(work, pending)]
+    step = 4 * CORES
+    return [done for at in range(0, len(pending), step) for done in _pool.map(work, pending[at : at + step])]
+
+
+def _replace_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
+
+
+# A forked child inherits the pool but not its threads, and would wait on them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_replace_pool)

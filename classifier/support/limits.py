@@ -1,0 +1,42 @@
+"""The sizes past which input is refused. docs/study-file.md lists them for users."""
+
+from classifier.support.errors import StudyError
+
+CLASSES = 200
+TESTS = 1_000
+STATES = 400
+SUITES = 50
+GRADES = 20
+DESIGNS = 200
+HISTOGRAM_VALUES = 500_000
+MATRIX_VALUES = 1_000_000
+STUDY_ITEMS = 2_500_000  # Commas and lines. A study within the other limits has fewer.
+NAME_LENGTH = 200
+NOTES_LENGTH = 20_000
+MAGNITUDE = 1e100
+STUDY_BYTES = 20_000_000
+REQUEST_BYTES = 100_000_000
+PERIODIC_TURNS = 500
+RUNS = 10_000_000
+SIMULATED_READINGS = 2_000_000_000
+EXACT_WORK = 1e11  # In the rough nanoseconds of `evaluation.Budget`.
+ESTIMATE_WORK = 2e11
+FINEST_PRECISION = 1e-5
+GRID_SIDE = 200
+SITES = 100
+POINTS = 200_000
+REDRAWS = 5_000
+PINS = 100
+LESSONS = 100
+TABLE_BYTES = 300_000_000
+UNPACKED_BYTES = 1_000_000_000
+ROWS = 3_000_000
+ROW_LENGTH = 10_000_000
+COLUMNS = 2_000
+CELLS = 60_000_000
+WORKBOOK_CELLS = 25_000_000
+
+
+def require_at_most(count: float, limit: float, what: str) -> None:
+    if count > limit:
+        raise StudyError(f"{count:,.0f} {what} are past the limit of {limit:,.0f}. Use fewer.")

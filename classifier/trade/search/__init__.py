@@ -1,0 +1,1 @@
+"""The search for the designs that are worth their cost."""

@@ -1,0 +1,72 @@
+"""A floating beam search, for spaces too large to list.
+
+It keeps the designs on and just behind the cost–score front, and from each tries every single change: adding,
+dropping or regrading one test.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from classifier.support.arrays import Floats, Integers
+from classifier.trade.search.candidates import Candidates, pareto_front
+from classifier.trade.search.space import OFF, Space
+
+# Designs times their tests, in one round and in all. Only a space of thousands of sensors comes near these.
+_ROUND_CELLS, _MOST_CELLS = 1e7, 1e8
+
+# Scores designs, given both as rows and with their options in the order that is quickest to multiply.
+Scoring = Callable[[Integers, Integers], Candidates]
+Surrogates = Callable[[Candidates], list[Floats]]  # The scores whose fronts are followed.
+
+
+def explore(
+    space: Space, seeds: Integers, score: Scoring, surrogates: Surrogates, width: int, allowance: float
+) -> Iterator[Candidates]:
+    """The beam after each round, until none of it is left to expand or the allowance of designs is spent."""
+    pool = score(seeds, seeds)
+    seen, expanded, width_of_row = {_key(row) for row in seeds}, set[int](), seeds.shape[1]
+    parents, allowance = seeds, min(allowance, _MOST_CELLS / width_of_row)
+    while len(parents) and (not expanded or len(seen) <= allowance):
+        expanded |= set(map(_key, parents))
+        most = max(1, int(_ROUND_CELLS / width_of_row / len(parents)))
+        if children := [pair for parent in parents for pair in _neighbours(space, parent, seen, most)]:
+            pool = Candidates.joined([pool, score(*map(np.array, zip(*children, strict=True)))])
+        pool = _kept(pool.subset(pool.sizes > 0), surrogates, width)
+        yield pool
+        # The cheapest go first, so that dearer designs are built on ones that have settled.
+        waiting = [n for n in np.argsort(pool.costs, kind="stable") if _key(pool.rows[n]) not in expanded]
+        parents = pool.rows[waiting[: width + len(waiting) // 40]]
+
+
+def _kept(pool: Candidates, surrogates: Surrogates, width: int) -> Candidates:
+    """The designs on the first few fronts of each surrogate. The narrowest beam follows only the first."""
+    chosen = []
+    for surrogate in surrogates(pool)[: 1 if width == 1 else None]:
+        left = np.arange(len(surrogate))
+        for _ in range(width):
+            front = pareto_front(pool.costs[left], surrogate[left])
+            chosen.append(left[front])
+            left = np.delete(left, front)
+    return pool.subset(np.unique(np.concatenate(chosen)))
+
+
+def _key(row: Integers) -> int:
+    return hash(row.tobytes())
+
+
+def _neighbours(space: Space, parent: Integers, seen: set[int], most: int) -> Iterator[tuple[Integers, Integers]]:
+    """Every single change or, if there are too many, a sample of them."""
+    places = sorted(range(len(parent)), key=lambda place: (parent[place] != OFF, -place))
+    changes = [(place, option) for place in places for option in space.choices[place]]
+    if len(changes) > most:
+        changes = [changes[n] for n in np.sort(np.random.default_rng(len(seen)).choice(len(changes), most, False))]
+    for place, option in changes:
+        child = parent.copy()
+        child[place] = option
+        if (key := _key(child)) not in seen and child.max() != OFF:
+            seen.add(key)
+            # With the changed test last, children that add a test share all of their parent's work.
+            quickest = np.append(child, child[place])
+            quickest[place] = OFF
+            yield child, quickest

@@ -1,0 +1,164 @@
+"""What a search found, and the choice among it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from classifier.inference.result import Result
+from classifier.model.merits import MERITS
+from classifier.model.settings import Requirements
+from classifier.support import typed
+from classifier.trade import requirements
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NEARLY_BEST = 0.95  # With no requirement, the share of the best merit that the recommendation must reach.
+_CLOSE_MERIT, CLOSE_COST = 0.005, 1.05  # Designs within both of these are too close to call.
+
+Reason = Literal["cheapest", "best", "value", "closest"]
+Verdict = Literal["met", "missed", "undetermined"]
+
+
+@dataclass(frozen=True, eq=False)
+class SearchResult:
+    merit: str  # That ranks the designs. It is accuracy if the merit asked for is zero for all of them.
+    requirements: Requirements
+    front: list[Result]  # Cost and merit both rise.
+    by_size: list[Result]  # The best design for each number of tests.
+    choice: Result
+    reason: Reason
+    close: list[Result]
+    designs: int = 0  # In the space searched.
+    exhaustive: bool = False
+    finished: bool = False
+    confirmation: Result | None = None  # The choice, scored on rows that played no part in choosing it.
+    on_all_rows: Result | None = None  # Its held-out score as other pages give it, if there are demands to meet.
+
+    @property
+    def recommended(self) -> Result | None:
+        """None if nothing meets the requirements; `choice` is then what comes closest."""
+        return None if self.reason == "closest" else self.choice
+
+    @property
+    def quoted(self) -> Result:
+        """The choice's score to quote, which never comes from rows that chose it."""
+        return self.confirmation or self.choice
+
+    @property
+    def verdict(self) -> Verdict:
+        """Undetermined where the rows that chose the design, those kept back, and all of them together disagree."""
+        scores = (self.choice, self.quoted, self.on_all_rows or self.choice)
+        votes = {requirements.satisfied(self.requirements, each) for each in scores}
+        return "undetermined" if len(votes) > 1 else "met" if True in votes else "missed"
+
+    @property
+    def listed(self) -> list[Result]:
+        """The front, with the choice, which requirements may have put just behind it."""
+        return sorted(dict.fromkeys([*self.front, self.choice]), key=lambda each: (each.cost, signed(each, self.merit)))
+
+    def frame(self) -> "pd.DataFrame":
+        """A row for each design on the front."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                "cost": each.cost,
+                **{name: each.merit(name) for name in MERITS},
+                "exact": each.exact,
+                "design": each.design,
+            }
+            for each in self.front
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        summary = {
+            name: getattr(self, name) for name in ("merit", "designs", "exhaustive", "finished", "reason", "verdict")
+        }
+        single = {name: getattr(self, name) for name in ("recommended", "choice", "confirmation")}
+        listed = {name: [each.as_dict() for each in getattr(self, name)] for name in ("front", "by_size", "close")}
+        return summary | {name: each and each.as_dict() for name, each in single.items()} | listed
+
+    def __repr__(self) -> str:
+        how = "exhaustive" if self.exhaustive else "not exhaustive"
+        return f"SearchResult({len(self.front)} designs on the front, {how})"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self!r}</p>{self.frame().to_html()}"
+
+
+def signed(result: Result, merit: str) -> float:
+    return MERITS[merit].sign * result.merit(merit)
+
+
+def close_score(result: Result, merit: str) -> float:
+    """The least signed merit that is too close to a result's to call."""
+    gap = min(_CLOSE_MERIT, (1 - NEARLY_BEST) * result.merit(merit))
+    return signed(result, merit) - max(gap, 2 * result.merit_error(merit))
+
+
+def _better(result: Result, than: Result, merit: str) -> bool:
+    return signed(result, merit) > signed(than, merit) + MERITS[merit].rounding(than.merit(merit))
+
+
+def summarise(wanted: Requirements, merit: str, results: Sequence[Result]) -> SearchResult:
+    ranked = sorted(
+        results,
+        key=lambda each: (
+            round(each.cost, 9),
+            -typed.rounded(signed(each, merit), 12),
+            -each.accuracy,
+            len(each.design),
+        ),
+    )
+    front: list[Result] = []
+    by_size: dict[int, Result] = {}
+    for each in ranked:
+        if not front or _better(each, front[-1], merit):
+            front.append(each)
+        if _better(each, by_size.setdefault(len(each.design), each), merit):
+            by_size[len(each.design)] = each
+    choice, reason = _choose(wanted, merit, ranked)
+    close = [] if reason == "closest" else _close(wanted, merit, ranked, choice)
+    return SearchResult(merit, wanted, front, [by_size[size] for size in sorted(by_size)], choice, reason, close)
+
+
+def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
+    least = close_score(choice, merit)
+    close = [
+        each
+        for each in ranked
+        if each is not choice
+        and each.cost <= choice.cost * CLOSE_COST
+        and signed(each, merit) >= least
+        and (each.cost <= choice.cost or _better(each, choice, merit))
+        and requirements.satisfied(wanted, each)
+    ]
+    # Designs that would be shown alike are listed once, and not at all if they are like the choice.
+    alike = {(each.cost, typed.rounded(each.merit(merit), 3)): each for each in reversed([choice, *close])}
+    close = [each for each in close if each in alike.values()]
+    # The cheapest always stays, since it is the one that a board will ask about.
+    return close[:1] + sorted(close[1:], key=lambda each: -signed(each, merit))[:4]
+
+
+def _choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
+    """`ranked` is in order of cost, the better first."""
+    affordable = [each for each in ranked if requirements.affordable(wanted, each.cost)]
+    if not affordable:
+        return ranked[0], "closest"
+    if wanted.demanding:
+        margins = [min(requirements.result_margin(wanted, each), 0) for each in affordable]
+        least = max(margins) * (1 + 1e-12)  # Rounding is no reason to pay more.
+        choice = next(each for each, margin in zip(affordable, margins, strict=True) if margin >= least)
+        return choice, "cheapest" if requirements.satisfied(wanted, choice) else "closest"
+    best = max(affordable, key=lambda each: signed(each, merit))
+    if best.merit(merit) == 0 and MERITS[merit].sign > 0:
+        return max(affordable, key=lambda each: each.accuracy), "best"
+    # On real rows, a gain within the noise is no reason to pay more.
+    least = signed(best, merit) - (
+        MERITS[merit].rounding(best.merit(merit)) if best.modelled else best.merit_error(merit)
+    )
+    if wanted.budget is None:
+        least = min(least, signed(best, merit) - (1 - NEARLY_BEST) * best.merit(merit))
+    choice = next(each for each in affordable if signed(each, merit) >= least)
+    return choice, "value" if wanted.budget is None else "best"

@@ -1,0 +1,252 @@
+"""The search for the cost–merit front, and then for whatever the demands need beyond it.
+
+Every design, or a beam of them, gets a rough score on one sample. Those that could matter race on larger
+samples, and the survivors are scored as `evaluate` scores them, since the best of many noisy scores is too high.
+"""
+
+import time
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from classifier.inference.result import Result
+from classifier.model.merits import MERITS
+from classifier.model.study import Study, require_study
+from classifier.support.arrays import Integers
+from classifier.support.memo import Memo
+from classifier.trade.requirements import affordable
+from classifier.trade.search import stages
+from classifier.trade.search.candidates import Candidates, evenly_spaced, pareto_front
+from classifier.trade.search.goals import Demands, Front, Goal
+from classifier.trade.search.result import SearchResult, summarise
+from classifier.trade.search.scorer import Scorer, SearchMemory
+from classifier.trade.search.space import Space
+
+if TYPE_CHECKING:
+    from classifier.files.tables.reading import TableSource
+
+MOST_LISTED = 1_100_000
+TIME_LIMIT = 120.0
+
+_RESCORING_WORK = 2e10
+_NOTICEABLE_WORK = 4e9  # Past this, a rough front is offered in the meantime.
+_MOST_QUICK = 20  # Designs scored for an answer in the meantime.
+_MOST_SEEDS = 20  # Designs from the front that start the beam for the demands.
+
+# Told the share done and the best so far; returns True to stop the search.
+Progress = Callable[[float, SearchResult | None], bool]
+
+_Value = TypeVar("_Value")
+
+
+class _StoppedError(Exception):
+    pass
+
+
+def search(
+    study: Study,
+    merit: str | None = None,
+    suites: Sequence[str] | None = None,
+    *,
+    data: "TableSource | None" = None,
+    time_limit: float = TIME_LIMIT,
+    progress: Progress | None = None,
+    most_listed: int = MOST_LISTED,
+) -> SearchResult:
+    """The designs that beat every cheaper one, and a recommendation under the study's requirements.
+
+    `merit` and `suites` override the requirements'. With `data`, the table that the study was fitted to,
+    designs are chosen by their held-out scores.
+    """
+    study, rows = with_requirements(study, merit, suites), None
+    if data is not None:
+        from classifier.data.held_out import HeldOut
+
+        rows = HeldOut.of(study, data)
+    return Search(study, SearchMemory(study, rows), time_limit, progress, most_listed).run()
+
+
+def with_requirements(
+    study: Study,
+    merit: str | None = None,
+    suites: Sequence[str] | None = None,
+    budget: float | None = None,
+    least_detection: Mapping[str, float] | None = None,
+) -> Study:
+    """The study with whichever of its requirements are given."""
+    wanted = require_study(study).requirements.document()
+    if merit is not None and merit != study.requirements.merit:
+        wanted |= {"merit": merit, "required_merit": None}
+    if suites is not None:
+        allowed = [study.suite(name).name for name in ([suites] if isinstance(suites, str) else suites)]
+        wanted["barred_suites"] = [suite.name for suite in study.suites if suite.name not in allowed]
+    wanted["budget"] = study.requirements.budget if budget is None else budget
+    wanted["least_detection"] = study.requirements.least_detection | dict(least_detection or {})
+    return Study.checked(dict(study) | {"requirements": wanted})
+
+
+class Search:
+    def __init__(
+        self,
+        study: Study,
+        memory: SearchMemory,
+        time_limit: float = TIME_LIMIT,
+        progress: Progress | None = None,
+        most_listed: int = MOST_LISTED,
+    ) -> None:
+        self.study, self.wanted, self.memory = study, study.requirements, memory
+        self.space = Space(study, self.wanted, modelled=not memory.choosing)
+        self.exhaustive = self.space.size <= most_listed and self.space.size * len(study.classes) <= 4e7
+        self._scorer = Scorer(study, self.space, memory, self._checkpoint)
+        self._front = Front(self.wanted.merit, modelled=not memory.choosing)
+        self._deadline, self._progress = time.monotonic() + time_limit, progress or (lambda share, found: False)
+        self._share = 0.0
+        self._pool: Candidates | None = None  # The latest rough scores for the front.
+        self._so_far: SearchResult | None = None
+        self._results: list[Result] = []
+
+    def run(self) -> SearchResult:
+        try:
+            key = ("front", self.wanted.merit)
+            if self.memory.latest and not self.memory.stages.peek((self.space.key, key)):
+                self._so_far = self._first_guess()
+                self._checkpoint()
+            self._front, beam, results = self._stage(key, self._find_front)
+            self._results = [*results]
+            if self.wanted.demanding:
+                self._meet_demands(beam)
+            return self._found(self._results, self._front.merit, finished=True)
+        except _StoppedError:
+            return self._rough_answer()
+
+    def _checkpoint(self) -> None:
+        if self._progress(self._share, self._so_far) or time.monotonic() > self._deadline:
+            raise _StoppedError
+
+    def _watcher(self, start: float, end: float, goal: Goal) -> stages.Watcher:
+        def watch(pool: Candidates, done: float) -> None:
+            self._share, self._pool = start + (end - start) * done, pool if isinstance(goal, Front) else None
+
+        return watch
+
+    def _stage(self, key: Hashable, compute: Callable[[], _Value], memo: Memo | None = None) -> _Value:
+        """Unlike `Memo.get`, this never waits for another search, during which it could not be stopped."""
+        memo = memo or self.memory.stages
+        value: _Value | None = memo.peek((self.space.key, key))
+        if value is None:
+            memo.put((self.space.key, key), value := compute())
+        return value
+
+    def _enumerated(self, goal: Goal) -> Candidates:
+        enumerate_all = partial(stages.enumerated, self._scorer, goal, self._watcher(0, 0.5, goal))
+        return self._stage(goal.needs_false_alarms, enumerate_all, self.memory.enumerations)
+
+    def _find_front(self) -> tuple[Front, Candidates | None, Sequence[Result]]:
+        """The goal, with the merit that ranks; the last beam, if there was one; and the final scores."""
+        if self.exhaustive:
+            pool = self._rank_by(self._enumerated(self._front))
+        else:
+            seeds = self.space.starts()
+            for beam in range(len(stages.BEAMS)):
+                watch = self._watcher(beam / 4, (beam + 1) / 4, self._front)
+                explore = partial(stages.explored, self._scorer, self._front, seeds, beam, watch)
+                pool = self._rank_by(self._stage(("beam", beam, self.wanted.merit), explore))
+                seeds, self._so_far = self._with_starts(pool.rows), self._rough_answer()
+        self._settle(self._front, pool)
+        ranking = self._ranking([each.merit(self.wanted.merit) for each in self._results])
+        if ranking != self._front.merit:
+            # A merit that is merely small may be zero on a sample, and the other way round.
+            self._front = replace(self._front, merit=ranking)
+            self._settle(self._front, pool)
+        return self._front, None if self.exhaustive else pool, tuple(self._results)
+
+    def _ranking(self, values: ArrayLike) -> str:
+        """Accuracy ranks the designs if these values of the merit asked for are all zero."""
+        return self.wanted.merit if MERITS[self.wanted.merit].sign < 0 or np.any(values) else "accuracy"
+
+    def _rank_by(self, pool: Candidates) -> Candidates:
+        self._front, self._pool = replace(self._front, merit=self._ranking(pool.value(self.wanted.merit))), pool
+        return pool
+
+    def _with_starts(self, rows: Integers) -> Integers:
+        return np.unique(np.concatenate([self.space.starts(), rows]), axis=0)
+
+    def _meet_demands(self, beam: Candidates | None) -> None:
+        goal = Demands(self.wanted, self._front.merit, tuple(self._results))
+        self._pool, self._so_far = None, self._found(self._results, self._front.merit)
+        self._checkpoint()
+        if beam is None:
+            pool = self._enumerated(goal)
+        elif self.wanted.least_detection or self.wanted.greatest_false_alarm:
+            seeds = self._with_starts(beam.rows[evenly_spaced(np.argsort(beam.costs), _MOST_SEEDS)])
+            pool = stages.explored(self._scorer, goal, seeds, len(stages.BEAMS) - 1, self._watcher(0, 0.5, goal))
+        else:
+            pool = beam
+        if len((pool := goal.within_reach(pool)).rows):
+            self._settle(goal, pool)
+
+    def _settle(self, goal: Goal, pool: Candidates) -> None:
+        """Race a pool, and give final scores to the survivors."""
+        weighed = goal.weighs_classes and not self.exhaustive
+        pool = stages.raced(self._scorer, goal, pool, weighed, self._watcher(0.5, 0.6, goal))
+        watch, leaders = self._watcher(0.6, 1, goal), set(goal.leaders(pool))
+        usual_work = np.mean([self._scorer.work(row) for row in pool.rows[evenly_spaced(np.argsort(pool.costs), 12)]])
+        watch(pool, 0)
+        if usual_work * len(pool.rows) > _NOTICEABLE_WORK:
+            self._so_far = self._rough_answer()
+        spare = _RESCORING_WORK - usual_work * len(leaders)
+
+        def rescore(n: int) -> Result | None:
+            nonlocal spare
+            if n not in leaders:
+                if spare <= 0:
+                    return None
+                spare -= self._scorer.work(pool.rows[n])
+            watch(pool, float(np.mean(pool.costs < pool.costs[n])))
+            self._results.append(self._scorer.final(pool.rows[n]))
+            return self._results[-1]
+
+        goal.settle(pool, rescore)
+
+    def _first_guess(self) -> SearchResult:
+        """From the last answer's designs, each brought within this search's space."""
+        latest, space = self.memory.latest, self.space
+        merit = self._ranking([each.merit(self.wanted.merit) for each in latest])
+        allowed = [each for each in latest if space.uses(space.nearest(each.design)) == each.design]
+        front = summarise(self.wanted, merit, latest).front
+        moved = [space.nearest(each.design) for each in front if each not in allowed]
+        rows = evenly_spaced(space.without_empty(np.array([*moved, *space.starts()])), _MOST_QUICK // 2)
+        return self._found([*allowed, *map(self._scorer.quick, rows)], merit)
+
+    def _rough_answer(self) -> SearchResult:
+        """The best so far, scored quickly."""
+        merit = self._front.merit
+        if pool := self._pool:
+            merit = self._ranking(pool.value(self.wanted.merit))
+            front = pareto_front(pool.costs, pool.value(merit))
+            within_budget = [n for n in front if affordable(self.wanted, pool.costs[n])]
+            rows = pool.rows[[*evenly_spaced(front, _MOST_QUICK), *within_budget[-1:]]]
+        elif self._so_far and not self._results:
+            return self._so_far
+        else:
+            rows = self.space.without_empty(self.space.starts())
+        return self._found([*self._results, *map(self._scorer.quick, rows)], merit)
+
+    def _found(self, results: Sequence[Result], merit: str, finished: bool = False) -> SearchResult:
+        # A design's first score is its most careful.
+        distinct = [*{tuple(each.design.items()): each for each in reversed(results)}.values()][::-1]
+        self.memory.latest = distinct
+        found = summarise(self.wanted, merit, distinct)
+        confirming, rows = self.memory.confirming, self.memory.rows if finished and self.wanted.demanding else None
+        return replace(
+            found,
+            designs=self.space.size,
+            exhaustive=self.exhaustive and finished,
+            finished=finished,
+            confirmation=confirming.result(self.study, found.choice.design) if confirming else None,
+            on_all_rows=rows.result(self.study, found.choice.design) if rows else None,
+        )

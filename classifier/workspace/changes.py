@@ -1,0 +1,165 @@
+"""What differs between two studies, in words, with one entry for each thing that a user would have done."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from classifier.model import designs
+from classifier.model.merits import MERITS
+from classifier.model.places import place_name
+from classifier.model.sensors import KINDS
+from classifier.model.study import Study, named
+from classifier.support import typed
+from classifier.support.errors import counted, listing, quoted
+from classifier.workspace.differences import Difference, Path, differences
+
+_VALUES = {"in": "forced in", "out": "left out", **{name: merit.label.lower() for name, merit in MERITS.items()}}
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    place: str
+    before: str
+    after: str
+    numbers: tuple[float, float] | None = field(default=None, kw_only=True)  # The two, if each is one number.
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.before} → {self.after}" if self.before else f"{self.place}: {self.after}"
+
+
+def changes(before: Study, after: Study) -> list[Change]:
+    found, by_topic = differences(before, after), dict[Path, list[Difference]]()
+    rebinned = {each.path[1] for each in found if each.path[0] == "tests" and each.path[2:] == ("edges",)}
+    new_rows = _tables(before) != _tables(after)
+    taught = {test for study in (before, after) for table in study.tables for test in table.tests} if new_rows else ()
+    for each in found:
+        by_topic.setdefault(_topic(each, rebinned, taught), []).append(each)
+    return [_described(topic, alike, before, after) for topic, alike in by_topic.items() if topic]
+
+
+def summary(found: Sequence[Change], most: int = 160) -> str:
+    if not found:
+        return "no change"
+    first = str(found[0])
+    more = f", and {counted(len(found) - 1, 'more change')}" if len(found) > 1 else ""
+    return (first if len(first) <= most else found[0].place) + more
+
+
+def _tables(study: Study) -> list[str]:
+    return [each.sha256 for each in study.tables]
+
+
+def _topic(difference: Difference, rebinned: set[Any], taught: Any) -> Path:
+    """Differences that one edit makes together share a topic. One that only follows from others has none."""
+    if difference.kind != "changed":
+        return difference.path
+    match difference.path:
+        case ("tests", test, "histograms" | "edges", *_) if test in taught:
+            return ("data",)
+        case ("tests", test, "histograms" | "edges", *_):
+            return ("tests", test, "edges" if test in rebinned else "histograms")
+        case ("classes", _, "prior"):
+            return ("priors",)
+        case ("suites", _, "sensors", _, "grades", _, kind, *_) if kind in KINDS:
+            return (*difference.path[:6], "error")
+        case ("suites", _, "sensors", _, kind, *_) if kind in KINDS:
+            return (*difference.path[:4], "error")
+        case ("comparison", side, *_):
+            return ("comparison", side)
+        case ("data", "group" | "credit"):
+            return difference.path
+        case ("data", *_):
+            return ("data",) if taught else ()
+        case ("points", *_):
+            return ("points",)
+        case ("spatial", "x" | "y" as axis, *_):
+            return ("spatial", axis)
+    return difference.path
+
+
+def _described(topic: Path, alike: Sequence[Difference], before: Study, after: Study) -> Change:
+    first = alike[0]
+    match first.kind, topic:
+        case "renamed", _:
+            return Change(topic, place_name((*topic[:-2], first.before)), "", f"renamed {quoted(first.after)}")
+        case "added" | "deleted", _:
+            return Change(topic, place_name(topic), "", first.kind)
+        case "reordered", (*owner, collection, _):
+            place = f"{place_name(owner)}, order" if owner else "Order"
+            return Change(topic, f"{place} of the {collection}", _text(first.before), _text(first.after))
+        case _, ("data",):
+            return Change(topic, "Rows learnt", *map(_rows, (before, after)))
+        case _, ("points",):
+            return Change(topic, "Your own points", *map(_points, (before, after)))
+        case _, ("comparison", side):
+            return Change(topic, place_name(topic), *(_side(each, side == "b") for each in (before, after)))
+        case _, ("priors",) if len(alike) > 1:
+            priors = ([each.before for each in alike], [each.after for each in alike])
+            return Change(
+                topic, f"Priors of {listing((quoted(each.path[1]) for each in alike), most=5)}", *map(_text, priors)
+            )
+        case _, ("tests", str(test), "histograms") if len(alike) > 1 or len(first.path) > 4:
+            return _histograms(named(after.tests, test, "test").state_labels, topic, alike)
+        case _, ("tests", _, "edges"):
+            first = next(each for each in alike if each.path == topic)
+        case _, (*_, "error") | ("spatial", "x" | "y") if len(alike) > 1:
+            was, now = ([(each.path, getattr(each, when)) for each in alike] for when in ("before", "after"))
+            return Change(topic, place_name(topic), _fields(was, topic), _fields(now, topic))
+    values = first.before, first.after
+    numbers = values if all(type(each) in (int, float) for each in values) else None
+    return Change(topic, place_name(first.path), _text(first.before), _text(first.after), numbers=numbers)
+
+
+def _histograms(states: Sequence[str], topic: Path, alike: Sequence[Difference]) -> Change:
+    classes = [*dict.fromkeys(each.path[3] for each in alike)]
+    if len(classes) > 1:
+        return Change(topic, place_name(topic), "", f"changed for {listing(map(quoted, classes), most=5)}")
+    where = listing(
+        quoted(states[place]) for each in alike if isinstance(place := each.path[4], int) and place < len(states)
+    )
+    weights = ([each.before for each in alike], [each.after for each in alike])
+    return Change(topic, f"{place_name((*topic, classes[0]))}, at {where}", *map(_text, weights))
+
+
+def _fields(values: Sequence[tuple[Path, Any]], topic: Path) -> str:
+    depth = len(topic) - (topic[-1] == "error")
+    return ", ".join(
+        f"{place_name(path[depth:]).lower()} {_text(value)}" for path, value in values if value is not None
+    )
+
+
+def _side(study: Study, second: bool) -> str:
+    side = designs.compared(study)[second]
+    whole = designs.resolve(study, side.base or {})
+    without = listing((test for test in whole if test not in side.uses), most=4)
+    swaps = (f"{test} from {designs.use_label(use)}" for test, use in side.uses.items() if use != whole.get(test))
+    swapped = listing(swaps, most=4)
+    return (side.base or side.name) + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
+
+
+def _rows(study: Study) -> str:
+    counts = (f"{each.fingerprint.rows:,} of {each.file}" if each.fingerprint else each.file for each in study.tables)
+    return listing(counts, most=4) or "none"
+
+
+def _points(study: Study) -> str:
+    points = study.points
+    return f"{points.feature} and {points.label} of {points.file}, at {points.x} and {points.y}" if points else "none"
+
+
+def _text(value: Any) -> str:
+    match value:
+        case None | "" | []:
+            return "none"
+        case bool():
+            return "yes" if value else "no"
+        case dict():
+            return "present"
+        case [dict(), *_]:
+            return str(len(value))
+        case list():
+            return ("; " if isinstance(value[0], list) else ", ").join(map(_text, value))
+        case float():
+            return typed.shown(value)
+    return _VALUES.get(value, str(value))

@@ -1,0 +1,111 @@
+"""Where two studies differ, with a rename, an addition or a deletion counted once and not wherever it leads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from classifier.model.study import Study
+from classifier.workspace.edits import references
+from classifier.workspace.edits.base import member_names
+
+Path = tuple[str | int, ...]  # Members go by name.
+
+_SETS = ("without", "barred_suites", "omit")  # Lists of names, in no order.
+_FEW = 3  # Cells of a list that count as separate changes.
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Literal["changed", "renamed", "added", "deleted", "reordered"]
+    path: Path
+    before: Any = None
+    after: Any = None
+
+
+def differences(before: Study, after: Study) -> list[Difference]:
+    old, new = (each.model_dump(mode="json") for each in (before, after))
+    found: list[Difference] = []
+    for document in (old, new):
+        _name_the_sides(document)
+    for collection in ("classes", "tests", "suites", "designs"):
+        found += _align(old, new, (collection,))
+    for test in new["tests"]:
+        found += _align(old, new, ("tests", test["name"], "states")) if test["states"] else []
+    for suite in new["suites"]:
+        found += _align(old, new, sensors := ("suites", suite["name"], "sensors"))
+        for test in _graded(references.at(old, sensors), suite["sensors"]):
+            found += _align(old, new, (*sensors, test, "grades"))
+    _name_the_sides(old)  # A deletion may have left one to its default.
+    return [*found, *_values(old, new, ())]
+
+
+def _graded(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    return [test for test in new if old[test]["grades"] or new[test]["grades"]]
+
+
+def _name_the_sides(document: dict[str, Any]) -> None:
+    """A side that takes its design by default is the same as one that names it."""
+    names = member_names([*document["suites"], *document["designs"]])
+    for position, side in enumerate(document["comparison"].values()):
+        side["design"] = side["design"] or (names[min(position, len(names) - 1)] if names else None)
+
+
+def _align(old: dict[str, Any], new: dict[str, Any], path: tuple[str, ...]) -> Iterator[Difference]:
+    """Leave two documents with the same members of one collection, and tell what that took."""
+    before, after = (member_names(references.at(each, path) or ()) for each in (old, new))
+    if before == after or (path[-1] == "states" and not before):
+        return
+    gone, added = [name for name in before if name not in after], [name for name in after if name not in before]
+    for name in [*gone]:
+        twins = (each for each in added if _same_member(old, new, path, name, each, len(before) == len(after)))
+        if twin := next(twins, None):
+            references.rename(old, (*path, name), twin)
+            gone.remove(name)
+            added.remove(twin)
+            yield Difference("renamed", (*path, twin, "name"), name, twin)
+    for document, kind, names in ((old, "deleted", gone), (new, "added", added)):
+        for name in names:
+            references.remove(document, (*path, name))
+            yield Difference(kind, (*path, name))  # type: ignore[arg-type]
+    before, after = (member_names(references.at(each, path)) for each in (old, new))
+    if before != after and path[-1] != "sensors":
+        references.arrange(old, path, [before.index(name) for name in after])
+        yield Difference("reordered", (*path, ""), before, after)
+
+
+def _same_member(old: Any, new: Any, path: tuple[str, ...], name: str, other: str, same_count: bool) -> bool:
+    """Whether a member that has gone is one that has come, under another name."""
+    if path[-1] == "sensors":
+        return False
+    places = [member_names(references.at(document, path)).index(each) for document, each in ((old, name), (new, other))]
+    in_place = same_count and places[0] == places[1]
+    if path[-1] == "states":
+        return in_place
+    if path == ("classes",):
+        return any(
+            test["histograms"][name] == twin["histograms"][other]
+            for test, twin in zip(old["tests"], new["tests"], strict=False)
+        ) or (in_place and not old["tests"])
+    first, second = references.at(old, (*path, name)), references.at(new, (*path, other))
+    alike = [first[key] == second[key] for key in first if key != "name" and (first[key] or second[key])]
+    return all(alike) or (in_place and any(alike))
+
+
+def _values(old: Any, new: Any, path: Path) -> Iterator[Difference]:
+    if old == new:
+        return
+    if path[-1:] and path[-1] in _SETS and isinstance(old, list) and isinstance(new, list) and path[0] != "tests":
+        old, new = ({name: name not in names for name in [*old, *new]} for names in (old, new))
+    elif len(path) == 1 and isinstance(old, list):
+        old, new = ({each["name"]: each for each in members} for members in (old, new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _values(old.get(key), new.get(key), (*path, key))
+        return
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and path[-1] != "edges":
+        cells = [place for place, (first, second) in enumerate(zip(old, new, strict=True)) if first != second]
+        if len(cells) <= _FEW and {"histograms", "matrix", "pins"} & {*path[-2:]} and path[-2] != "matrix":
+            for place in cells:
+                yield from _values(old[place], new[place], (*path, place))
+            return
+    yield Difference("changed", path, old, new)

@@ -1,0 +1,36 @@
+"""Edits: pure functions from a study to a study, named by plain values so that a browser can queue them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from classifier.model.study import Study
+from classifier.support.errors import unknown
+from classifier.workspace.edits import comparison, histograms, members, sensors, settings, spatial, values
+from classifier.workspace.edits.base import Edit, Memory, Operation, Workpiece
+from classifier.workspace.edits.members import new_study
+
+__all__ = ["Edited", "Memory", "apply", "new_study"]
+
+OPERATIONS: dict[str, Operation] = {
+    operation.__name__: operation
+    for module in (values, members, histograms, sensors, comparison, settings, spatial)
+    for operation in module.OPERATIONS
+}
+
+
+@dataclass(frozen=True)
+class Edited:
+    study: Study
+    notice: str  # What else happened, if the user would not expect it.
+    memory: Memory  # For the next edit.
+
+
+def apply(study: Study, edit: Mapping[str, Any], memory: Memory | None = None) -> Edited:
+    """The study after an edit, or a StudyError."""
+    asked = Edit.checked(edit)
+    if asked.op not in OPERATIONS:
+        raise unknown("edit", asked.op, OPERATIONS)
+    work = Workpiece(study, asked, memory or Memory())
+    notice = OPERATIONS[asked.op](work)
+    return Edited(Study.checked(work.document), notice or "", Memory(work.renames, *work.typed))

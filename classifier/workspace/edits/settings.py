@@ -1,0 +1,68 @@
+"""Edits of the requirements, the report, and what a study learnt from data."""
+
+from classifier.model import designs
+from classifier.model.study import Study
+from classifier.support import typed
+from classifier.support.errors import StudyError
+from classifier.support.memo import digest
+from classifier.workspace.edits.base import Operation, Workpiece
+
+
+def set_merit(work: Workpiece) -> str | None:
+    """A required value of one merit means nothing for another."""
+    wanted = work.document["requirements"]
+    dropped = wanted["required_merit"] is not None and wanted["merit"] != work.value
+    wanted |= {"merit": work.value} | ({"required_merit": None} if dropped else {})
+    return "The required value is cleared, since it belonged to the other merit." if dropped else None
+
+
+def set_entry(work: Workpiece) -> None:
+    """The path leads to a table of requirements, and the field names a class or a test. Blank removes it."""
+    [(kind, name)] = work.fields.items()
+    name = work.present_name(kind, name, work.study.class_names if kind == "class" else work.study.test_names)
+    if str(work.value).strip():
+        work.target[name] = typed.number(work.value) if kind == "class" else work.value
+    else:
+        work.target.pop(name, None)
+
+
+def include(work: Workpiece) -> None:
+    """The path leads to a list of things left out, the field names one, and the value says whether to have it."""
+    name = work.fields["name"]
+    if work.key == "barred_suites":
+        name = work.present_name("suite", name, [suite.name for suite in work.study.suites])
+    work.target = [each for each in work.target if each != name] + [name] * (not work.value)
+
+
+def pin_figure(work: Workpiece) -> str:
+    """The value is a figure's kind and settings, and the letters of the compared designs that it shows."""
+    sides = {
+        side.side: {"design": side.base, "name": work.document["comparison"][side.side]["name"], "swaps": side.uses}
+        for side in designs.compared(work.study)
+        if side.side in work.value.get("sides", "")
+    }
+    work.document["report"]["pins"].append(work.value | {"sides": sides, "caption": work.fields.get("caption", "")})
+    return "Pinned to the report."
+
+
+def unpin_figure(work: Workpiece) -> None:
+    """The value is the pin's kind, in case the list has moved since it was shown."""
+    if work.target["kind"] != work.value:
+        raise StudyError("The pinned figures have changed. Choose again.")
+    del work.parent[work.key]
+
+
+def evidence_digest(study: Study) -> str:
+    """Of all that teaching a study reads and replaces."""
+    return digest(study.class_names, study.model_dump_json(include={"tests", "data"}))
+
+
+def learn(work: Workpiece) -> str:
+    """The value is the tests and the data as rows have left them, and the digest of those that they replace."""
+    if work.value["replacing"] != evidence_digest(work.study):
+        raise StudyError("The study changed while the rows were being read, so nothing was learnt. Try again.")
+    work.document |= work.value["taught"]
+    return str(work.value["notice"])
+
+
+OPERATIONS: tuple[Operation, ...] = (set_merit, set_entry, include, pin_figure, unpin_figure, learn)

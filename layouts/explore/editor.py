@@ -1,0 +1,50 @@
+"""What the editor shows under each tab."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from classifier.model.schema import Use
+from classifier.model.study import Test
+from classifier.workspace.analysis import Analysis
+from layouts.components import View, note
+from layouts.explore import evidence, histograms, page, sensors, structure, tests
+
+
+def _shown(analysis: Analysis, test: Test, view: View) -> list[Use]:
+    return page.shown_sensors(analysis.study, test, view, [side.uses.get(test.name) for side in analysis.sides])
+
+
+def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Analysis]]) -> Any:
+    study = analysis.study
+    match page.chosen_tab(view), page.chosen_test(study, view):
+        case "classes", _:
+            return structure.classes(study)
+        case "suites", _:
+            return structure.suites(study, analysis.sides)
+        case "costs", _:
+            return structure.costs(study, tests.listed(study, view))
+        case "study", _:
+            return structure.notes(study)
+        case "each", _:
+            return evidence.each_class(analysis)
+        case "simulation", _:
+            return evidence.simulation(analysis, view)
+        case "history", _:
+            return evidence.history(since_pin())
+        case "numbers", Test() as test:
+            return histograms.numbers(study, test, view)
+        case "errors", Test() as test:
+            return sensors.error_matrices(study, test, _shown(analysis, test, view))
+        case "test", Test() as test:
+            return histograms.set_up(test)
+        case _, Test() as test:
+            return histograms.chart(study, test, _shown(analysis, test, view))
+    return note("This study has no tests yet. Add one with + Test.")
+
+
+def beside(analysis: Analysis, view: View) -> Any:
+    """The chosen test's sensors, under the tabs that are about one test."""
+    test = page.chosen_test(analysis.study, view)
+    if test and page.chosen_tab(view) in page.TEST_TABS:
+        return sensors.sensors(analysis.study, test, _shown(analysis, test, view), analysis.sides)
+    return None
