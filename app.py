@@ -96,6 +96,4 @@ def serve(launch: Path | str = "satellite", port: int | None = None, browser: bo
 
 
 if __name__ == "__main__":
-    import cli
-
-    cli.main(["serve", *sys.argv[1:]])
+    serve()

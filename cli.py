@@ -122,7 +122,7 @@ def evaluate(
 ) -> None:
     """Confusion matrices and merits."""
     import classifier
-    from classifier.model import designs
+    from classifier.model import designs, sides
     from layouts import terminal
 
     analysis, given = _analysis(study), None
@@ -131,12 +131,12 @@ def evaluate(
         from classifier.data.validation import scoring_rows
 
         matches = {"columns": _pairs(column, "--column"), "classes": _pairs(merge, "--merge")}
-        given = scoring_rows(analysis.knowing_its_rows, data, label, **matches)
+        given = scoring_rows(analysis.tables.knowing_its_rows, data, label, **matches)
         if lost := given.seen.lost_rows():
             print(lost, file=sys.stderr)
-    chosen = {name: designs.resolve(loaded, name) for name in design} if design else designs.every(loaded)
+    chosen = {name: designs.resolve(loaded, name) for name in design} if design else sides.every_design(loaded)
     predictions = {name: classifier.evaluate(loaded, uses, method, precision, seed) for name, uses in chosen.items()}
-    scoring = {name: given or analysis.evidence.scoring(uses) for name, uses in chosen.items()}
+    scoring = {name: given or analysis.tables.rows.scoring(uses) for name, uses in chosen.items()}
     results = {name: rows.result(loaded, chosen[name]) if rows else predictions[name] for name, rows in scoring.items()}
     if as_json:
         listed = [
@@ -151,7 +151,7 @@ def evaluate(
 @commands.command()
 def search(
     study: StudyName,
-    merit: Annotated[str | None, typer.Option(help="diagonal_product, accuracy, weakest_class or miss_cost.")] = None,
+    merit: Annotated[str | None, typer.Option(help="Such as diagonal_product, accuracy or miss_cost.")] = None,
     suite: Annotated[list[str] | None, typer.Option(help="A suite that is allowed. By default, all.")] = None,
     budget: Annotated[float | None, typer.Option(help="The most that the recommendation may cost.")] = None,
     detect: Annotated[list[str] | None, typer.Option(metavar="CLASS=P", help="A class's least detection.")] = None,
@@ -165,9 +165,9 @@ def search(
 
     analysis = _analysis(study, data)
     least = {name: typed.number(value) for name, value in _pairs(detect, "--detect").items()}
-    analysis.study = with_requirements(analysis.study, merit, suite, budget, least)
-    with terminal.progress("Searching") as analysis.progress:
-        found = analysis.search()
+    analysis = analysis.of_study(with_requirements(analysis.study, merit, suite, budget, least))
+    with terminal.progress("Searching") as (analysis.effort.progress, _):
+        found = analysis.search.result()
     _print_json(found.as_dict()) if as_json else terminal.search(analysis)
 
 
@@ -195,7 +195,9 @@ def classify(
         raise classifier.StudyError("The results are written as CSV, which spreadsheets open. End the name in .csv.")
     analysis = _analysis(study)
     table = classifier.read_table(cases, sheet, header, decimal, header_row=header_row, encoding=encoding)
-    results = case_tables.decisions(analysis.study, design or analysis.sides[0].uses, table, _pairs(column, "--column"))
+    results = case_tables.decisions(
+        analysis.study, design or analysis.sides[0].design, table, _pairs(column, "--column")
+    )
     if output:
         write_atomically(_not_an_input(output, study, cases), "".join(case_files.csv_parts(table, results)).encode())
     elif as_json:
@@ -276,8 +278,8 @@ def report(
 
     _not_an_input(output, study, data or study)
     analysis, earlier = _analysis(study, data), _analysis(since) if since else None
-    with terminal.progress("Starting") as progress:
-        write_atomically(output, files.file_content(output.suffix, lambda: content.build(analysis, earlier, progress)))
+    with terminal.progress("Starting") as (analysis.effort.progress, announce):
+        write_atomically(output, files.file_content(output.suffix, lambda: content.build(analysis, earlier, announce)))
     print(f"Wrote {output}", file=sys.stderr)
 
 

@@ -55,12 +55,11 @@ def rivals(study, sizes, seed):
 def warner(study, seed):
     start, first = time.perf_counter(), []
 
-    def watch(share, so_far):
-        if so_far and not first:
-            first.append(time.perf_counter() - start)
+    def offered(so_far):
+        first.append(time.perf_counter() - start)
 
     with peak_memory() as peak:
-        whole, found = timed(lambda: classifier.search(study, progress=watch))
+        whole, found = timed(lambda: classifier.search(study, offer=offered))
     yield (
         "Search Warner (33 classes, 50 tests)",
         f"first front {seconds(first[0])}, finished {seconds(whole)}, {megabytes(peak[0])}",

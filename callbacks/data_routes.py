@@ -6,7 +6,7 @@ from flask import Blueprint, Response, request
 
 from callbacks.workspace import Workspace
 from classifier.data import own_rows
-from classifier.model.settings import TableFile
+from classifier.model.sources import TableFile
 from classifier.support import limits
 from classifier.support.errors import StudyError
 from classifier.workspace.edits.settings import evidence_digest
@@ -60,7 +60,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/audit.csv")
     def audit(draft: str) -> Response:
-        rows = None if request.get_json()["view"].get(page.KEY) else workspace.analysis(draft).rows
+        rows = None if request.get_json()["view"].get(page.KEY) else workspace.analysis(draft).tables.rows.usable
         seen = rows.seen if rows else chosen(draft).seen
         return Response(Table(seen.AUDIT_HEADER, [*seen.audit()]).csv_file(), mimetype="text/csv")
 

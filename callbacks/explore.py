@@ -11,12 +11,12 @@ _LISTED_EDITS = 12
 
 def _results(visit: Visit) -> Any:
     pinned = visit.draft.pinned
-    return results.results(visit.analysis, visit.analyse(pinned) if pinned else None, visit.view)
+    return results.results(visit.analysis, visit.analysis.of_study(pinned) if pinned else None, visit.view)
 
 
 def _since_pin(visit: Visit) -> list[Analysis]:
     studies = visit.workspace.drafts.since_pin(visit.draft_id, _LISTED_EDITS) if visit.draft.pinned else []
-    return [*map(visit.analyse, studies)]
+    return [*map(visit.analysis.of_study, studies)]
 
 
 PANELS: Panels = {

@@ -52,12 +52,12 @@ def blueprint(workspace: Workspace) -> Blueprint:
     @routes.post("/report/plots")
     def plots(draft: str) -> dict[str, Any]:
         found = pdf.plots(report(draft))
-        return {"plots": found, "digest": digest(found)}
+        return {"plots": found, "digest": digest(repr(found))}
 
     @routes.post("/report.pdf")
     def report_pdf(draft: str) -> Response:
         built = report(draft)
-        if digest(pdf.plots(built)) != request.get_json()["digest"]:
+        if digest(repr(pdf.plots(built))) != request.get_json()["digest"]:
             raise StudyError("The study changed while its figures were being drawn. Download the report again.")
         return Response(pdf.report_pdf(built, request.get_json()["svgs"]), mimetype=_DOWNLOAD)
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, no_update, set_props
@@ -16,6 +16,7 @@ from classifier.trade.search.result import SearchResult
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.database import StorageError
 from classifier.workspace.drafts import Draft
+from classifier.workspace.effort import Effort
 from classifier.workspace.jobs import Job
 from layouts import shell
 from layouts.components import View, fault, working
@@ -42,7 +43,10 @@ class Visit:
     rough: bool
     waiting: bool = False  # Set by a panel that wants to be drawn again shortly.
     refining: float | None = None  # The share done of the answer that will replace this one.
-    analyses: list[Analysis] = field(default_factory=list)
+
+    @cached_property
+    def effort(self) -> Effort:
+        return Effort(self.rough, self._stop_if_outdated)
 
     @cached_property
     def draft(self) -> Draft:
@@ -58,11 +62,7 @@ class Visit:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return self.analyse(self.study)
-
-    def analyse(self, study: Study) -> Analysis:
-        self.analyses.append(Analysis(study, self.workspace.tables, self.rough, self._stop_if_outdated))
-        return self.analyses[-1]
+        return Analysis(self.study, self.workspace.tables, self.effort)
 
     def _stop_if_outdated(self, share: float | None = None) -> None:
         if self.workspace.drafts.version(self.draft_id) != self.draft.version:
@@ -75,13 +75,13 @@ class Visit:
         study, tables = self.study, self.workspace.tables
 
         def work(job: Job) -> Any:
-            content = draw(first := Analysis(study, tables, rough_first, job.progress, found))
+            content = draw(Analysis(study, tables, first := Effort(rough_first, job.progress), found))
             if not first.refinable:
                 return content
             job.share = 0
             job.offer(content)
             time.sleep(_PAINTING)
-            return draw(Analysis(study, tables, False, job.progress, found))
+            return draw(Analysis(study, tables, Effort(progress=job.progress), found))
 
         at_hand = [tables.has(each) for each in (*study.tables, study.points) if each]
         key = digest(self.draft.digest, self.view, at_hand, id(found))
@@ -120,7 +120,7 @@ def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit],
         content, problem = _drawn(app, name, draw, visit)
         if leading:
             set_props(shell.ANSWERED, {"data": time.time()})
-        again = (ticks or 0) + 1 if visit.waiting or any(each.refinable for each in visit.analyses) else no_update
+        again = (ticks or 0) + 1 if visit.waiting or visit.effort.refinable else no_update
         # An action that carries a result waits until this is the tab's own state; see assets/actions.js.
         drawn = f"{draft['version']} {visit.selections.get('serial')}" if again is no_update else no_update
         return *_changes(content, problem and serialised(problem), shown or [None, None]), again, drawn

@@ -11,10 +11,7 @@ def _preview(visit: Visit) -> Any:
     earlier = visit.workspace.analysis(visit.view["earlier"]["id"]) if visit.view.get("earlier") else None
 
     def draw(analysis: Analysis) -> Any:
-        # The bar follows the sections, not the steps within one.
-        tell = analysis.progress
-        analysis.progress = lambda share=None: tell()
-        return page.preview(content.build(analysis, earlier, lambda share, _: tell(share)), visit.view)
+        return page.preview(content.build(analysis, earlier), visit.view)
 
     return visit.in_background(page.PREVIEW, draw)
 

@@ -5,6 +5,7 @@ from typing import Any
 from callbacks.panels import PATIENCE, Panels, Visit, WaitingError
 from classifier.trade.search.result import SearchResult
 from classifier.workspace.analysis import Analysis
+from classifier.workspace.effort import Effort
 from classifier.workspace.jobs import Job
 from layouts.trade import evidence, page, sidebar
 
@@ -12,18 +13,12 @@ _GRACE = 0.02  # Seconds more to wait once there is a rough answer, so that a qu
 
 
 def _search(visit: Visit, hurried: bool) -> Job:
-    analysis = Analysis(visit.study, visit.workspace.tables)
+    study, tables = visit.study, visit.workspace.tables
 
     def work(job: Job) -> SearchResult:
-        def progress(share: float, so_far: SearchResult | None) -> bool:
-            job.share = share
-            if so_far:
-                job.offer(so_far)
-            return job.unwanted
+        return Analysis(study, tables, Effort(progress=job.progress)).search.run(job.offer)
 
-        return analysis.search(progress)
-
-    job = visit.workspace.jobs.run((visit.draft_id, "search"), analysis.search_key, work)
+    job = visit.workspace.jobs.run((visit.draft_id, "search"), visit.analysis.search.key, work)
     if hurried:
         job.answered.wait(PATIENCE)
     visit.waiting = not job.done.wait(_GRACE if hurried else PATIENCE)

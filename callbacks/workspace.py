@@ -20,7 +20,7 @@ class Workspace:
     def analysis(self, draft: str) -> Analysis:
         """With the search that the draft's Trade page shows, even if that was stopped early."""
         analysis, job = Analysis(self.drafts.get(draft).study, self.tables), self.jobs.get((draft, "search"))
-        analysis.found = job.value if job and job.key == analysis.search_key else None
+        analysis.search.found = job.value if job and job.key == analysis.search.key else None
         return analysis
 
     @property

@@ -29,17 +29,17 @@ from layouts.figures.base import Figure
 
 
 def _names(analysis: Analysis) -> list[str]:
-    return [matrices.side_name(side) for side in analysis.sides]
+    return [side.title for side in analysis.sides]
 
 
 def _merits(analysis: Analysis) -> Figure:
-    count = len(analysis.distinct_sides)
-    predictions = [analysis.predicted(side.uses) for side in analysis.distinct_sides]
+    count = len(analysis.sides.distinct)
+    predictions = [analysis.scores.predicted(side.design) for side in analysis.sides.distinct]
     return matrices.merits(analysis.compared[:count], predictions, _names(analysis)[:count])
 
 
 def _per_class(analysis: Analysis) -> Figure:
-    count = len(analysis.distinct_sides)
+    count = len(analysis.sides.distinct)
     return matrices.per_class(analysis.compared[:count], _names(analysis)[:count])
 
 
@@ -54,10 +54,10 @@ def _histograms(analysis: Analysis, test: str, sensors: Sequence[Any] = ()) -> F
 
 
 def _simulation(analysis: Analysis, side: str = "a") -> Figure:
-    uses, settings = analysis.sides[side == "b"].uses, analysis.study.simulation
+    uses, settings = analysis.sides[side == "b"].design, analysis.study.simulation
     name = _names(analysis)[side == "b"]
     return matrices.simulation(
-        analysis.simulated(uses), analysis.predicted(uses), name, settings.seed, settings.confidence
+        analysis.scores.simulated(uses), analysis.scores.predicted(uses), name, settings.seed, settings.confidence
     )
 
 

@@ -134,7 +134,7 @@ def classified(analysis: Analysis, view: View) -> tuple["DataTable", "pd.DataFra
 
     if (origin := uploads.origin(view, _KEY)) is None:
         raise StudyError("No table is open. Choose one first.")
-    study, cases_table = analysis.study, analysis.table(origin)
+    study, cases_table = analysis.study, analysis.tables.read(origin)
     given = matching.chosen_columns(study, view, _KEY, cases_table)
     return cases_table, decisions(study, analysis.design(_side(view))[0], cases_table, given)
 
@@ -145,7 +145,7 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
     if origin is None:
         return [title, note("It needs a column for each test. Blank cells count as no reading.")]
     try:
-        cases_table = analysis.table(origin)
+        cases_table = analysis.tables.read(origin)
     except StudyError as error:
         return [title, fault(str(error)), uploads.reading_options(view, _KEY)]
     menus = matching.column_menus(analysis.study, view, _KEY, cases_table, analysis.design(_side(view))[0])

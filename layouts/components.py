@@ -7,7 +7,7 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from classifier.model.designs import ComparedDesign
+from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study
 from classifier.workspace.analysis import Analysis
 from layouts import catalogue, theme

@@ -5,11 +5,9 @@ import math
 import textwrap
 
 from classifier.inference.result import Result
-from classifier.model.designs import Uses, use_label
-from classifier.model.merits import MERITS
-from classifier.model.sensors import AdditiveKind
-from classifier.model.study import Sensor, Study, Test
-from classifier.support.errors import listing
+from classifier.model.merits import telling
+from classifier.model.sensors import AdditiveKind, Sensor
+from classifier.model.study import Study, Test
 
 
 class Numeral(str):
@@ -98,22 +96,14 @@ def predictions(worst_error: float) -> str:
 
 
 def telling_merit(study: Study, *results: Result) -> str:
-    """The study's merit or, where that is zero and so tells nothing, accuracy."""
+    """The study's merit, unless it is too small to show."""
     name = study.requirements.merit
-    return name if MERITS[name].sign < 0 or any(result.merit(name) > 1e-4 for result in results) else "accuracy"
+    return telling(name, [result.merit(name) for result in results], negligible=1e-4)
 
 
 def error(test: Test, sensor: Sensor) -> str:
     unit = f" {test.unit}" if test.unit and isinstance(sensor.kind, AdditiveKind) else ""
     return sensor.kind.summary(sensor.error) + unit + ("" if test.continuous else " right")
-
-
-def sensors(uses: Uses, most: int = 100) -> str:
-    """A design's tests, by sensor."""
-    by_use: dict[str, list[str]] = {}
-    for test, use in uses.items():
-        by_use.setdefault(use_label(use), []).append(test)
-    return "; ".join(f"{use}: {listing(tests, most=most)}" for use, tests in by_use.items())
 
 
 def capitalised(text: str) -> str:

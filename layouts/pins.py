@@ -4,7 +4,7 @@ import inspect
 from dataclasses import replace
 from typing import Any
 
-from classifier.model import designs
+from classifier.model import sides
 from classifier.model.settings import Pin
 from classifier.support.errors import listing
 from classifier.workspace.analysis import RECOMMENDED, Analysis
@@ -60,10 +60,10 @@ _NAMES = {
 
 
 def name(pin: Pin) -> str:
-    about = [str(pin.settings[key]) for key in ("test", "other_test", "of_class") if key in pin.settings]
-    about += [side.name or side.design or "" for side in pin.sides.values()]
-    about = [*filter(None, dict.fromkeys(about))]
-    return _NAMES.get(pin.kind, "An unknown figure") + (f": {listing(about)}" if about else "")
+    about = [pin.settings.test, pin.settings.other_test, pin.settings.of_class]
+    about += [side.name or side.design for side in pin.sides.values()]
+    named = listing(filter(None, dict.fromkeys(about)))
+    return _NAMES.get(pin.kind, "An unknown figure") + (f": {named}" if named else "")
 
 
 def pinning(analysis: Analysis, kind: str, options: dict[str, Any]) -> dict[str, Any]:
@@ -74,16 +74,17 @@ def pinning(analysis: Analysis, kind: str, options: dict[str, Any]) -> dict[str,
     if about == RECOMMENDED:
         settings["design"] = analysis.design(RECOMMENDED)[0]
     if settings.get("selected"):
-        settings["selected"] = front.selection(analysis.search(), settings["selected"]).design
-    sides = "ab" if about is None or kind in _OF_BOTH_SIDES else about if about in ("a", "b") else ""
-    return {"kind": kind, "settings": settings, "sides": sides}
+        settings["selected"] = front.selection(analysis.search.result(), settings["selected"]).design
+    letters = "ab" if about is None or kind in _OF_BOTH_SIDES else about if about in ("a", "b") else ""
+    return {"kind": kind, "settings": settings, "sides": letters}
 
 
 def drawn(analysis: Analysis, pin: Pin) -> Figure:
-    as_pinned = replace(analysis, study=designs.as_pinned(analysis.study, pin))
-    figure = catalogue.draw(as_pinned, pin.kind, **pin.settings)
+    as_pinned = analysis.of_study(sides.as_pinned(analysis.study, pin))
+    as_pinned.search.found = analysis.search.found
+    figure = catalogue.draw(as_pinned, pin.kind, **pin.settings.document())
     changed = [
-        now.side.upper() for now, then in zip(analysis.sides, as_pinned.sides, strict=True) if now.uses != then.uses
+        now.side.upper() for now, then in zip(analysis.sides, as_pinned.sides, strict=True) if now.design != then.design
     ]
     remark = f"Here {listing(changed)} {'are' if changed[1:] else 'is'} as when pinned, and not as elsewhere."
     caption = pin.caption.strip()

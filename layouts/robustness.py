@@ -5,7 +5,6 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.model import designs
 from classifier.model.settings import Doubt
 from classifier.support.errors import counted
 from classifier.workspace.analysis import Analysis
@@ -52,8 +51,8 @@ def settings(analysis: Analysis) -> list[Any]:
         *(side_picker(study, side) for side in analysis.sides),
         note(
             " ".join(
-                f"{side.side.upper()} has {counted(len(side.uses), 'sensor')}, for "
-                f"{formats.cost(study, designs.cost(study, side.uses))}."
+                f"{side.side.upper()} has {counted(len(side.design), 'sensor')}, for "
+                f"{formats.cost(study, side.design.cost)}."
                 for side in analysis.sides
             )
         ),
@@ -73,7 +72,7 @@ def _field(doubted: Doubt, name: str) -> Component:
 
 def answer(analysis: Analysis) -> list[Any]:
     """Whether A still meets the requirements matters more than whether it beats B."""
-    survivals = [doubt.survival(analysis, side.side) for side in analysis.distinct_sides]
+    survivals = [doubt.survival(analysis, side.side) for side in analysis.sides.distinct]
     first, *rest = filter(None, [survivals[0], doubt.verdict(analysis), *survivals[1:]])
     step = "raise the" if analysis.study.requirements.margin else "set a"
     remedy = (

@@ -14,9 +14,10 @@ from rich.text import Text
 
 from classifier.inference.result import Result
 from classifier.model.merits import MERITS
-from classifier.model.settings import ENCODINGS
+from classifier.model.sources import ENCODINGS
 from classifier.spatial.rates import RATES
 from classifier.support.errors import listing, quoted
+from classifier.support.progress import Progress
 from layouts import formats
 from layouts.figures.base import Figure
 from layouts.table_pieces import GAP, pieces
@@ -75,8 +76,8 @@ def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Ma
         say(f"Cost {formats.amount(result.cost)}, {_merits(result)}")
         remarks = [*result.caveats, demands.judged(analysis.study, "It", result)]
         if result.modelled:
-            remarks += [verdicts.predictions(analysis.evidence.why_not(result.design))]
-            remarks += ["Give the table with --data."] * bool(analysis.absent_tables)
+            remarks += [verdicts.predictions(analysis.tables.rows.why_not(result.design))]
+            remarks += ["Give the table with --data."] * bool(analysis.tables.absent)
         else:
             remarks.insert(0, f"The model predicts {_merits(predictions[name].over(result))}.")
         say("".join(f"{remark}\n" for remark in remarks if remark))
@@ -90,9 +91,9 @@ def search(analysis: "Analysis") -> None:
     from layouts import verdicts
     from layouts.figures import front
 
-    found = analysis.search()
+    found = analysis.search.result()
     say(verdicts.recommendation(analysis.study, found), "bold")
-    say(f"{formats.sensors(found.choice.design)}.")
+    say(f"{found.choice.design.label()}.")
     remarks = (
         verdicts.achieved(found),
         verdicts.crying_wolf(found),
@@ -129,14 +130,17 @@ def fitted(fit: "Fitted") -> None:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[Callable[..., None]]:
-    """A bar on standard error, if that is a terminal. It yields a function of the share done and a new title."""
-    from rich.progress import Progress
+def progress(title: str) -> Iterator[tuple[Progress, Callable[[str], None]]]:
+    """A bar on standard error, if that is a terminal. It yields what moves the bar, and what changes its title."""
+    from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(title, total=1)
-        yield lambda share=None, title=None: bar.update(task, completed=share, description=title)
+        yield (
+            lambda share=None: bar.update(task, completed=share),
+            lambda step: bar.update(task, description=step),
+        )
 
 
 def points(fit: "PointsFit") -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from classifier.model import designs
 from classifier.model.study import Study
 
 INK, MUTED, RULE, GRID, ACCENT = "#17212b", "#55626f", "#c9d1d9", "#e9edf1", "#0b5cad"
@@ -45,7 +44,7 @@ def design_colour(study: Study, name: str | None) -> str:
 
 def side_colours(study: Study) -> dict[str, str]:
     """Of the two compared designs, by letter. Two variations of one design would look alike, so B is then grey."""
-    first, second = (design_colour(study, base) for base in designs.compared_bases(study))
+    first, second = (design_colour(study, base) for base in study.comparison.bases(study.design_names).values())
     return {"a": first, "b": second if second != first else "#66717c"}
 
 

@@ -7,6 +7,7 @@ from classifier.model.study import Study
 from classifier.support.errors import counted
 from classifier.trade.measures import Measure
 from classifier.trade.search.result import NEARLY_BEST, SearchResult
+from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import demands, formats
 from layouts.figures import points_mark
@@ -78,8 +79,8 @@ def crying_wolf(found: SearchResult) -> str:
 def search_basis(analysis: Analysis, found: SearchResult) -> str:
     """For a study with rows: what a search's numbers rest on."""
     if not found.confirmation:
-        return predictions(analysis.why_search_is_modelled)
-    model = formats.merit(analysis.predicted(found.choice.design), found.merit)
+        return predictions(analysis.search.why_modelled)
+    model = formats.merit(analysis.scores.predicted(found.choice.design), found.merit)
     sentences = [
         f"It was chosen on {found.choice.draws.sum():,.0f} rows, and scored on {found.quoted.draws.sum():,.0f} others.",
         f"The model predicts {model}.",
@@ -99,7 +100,7 @@ def comparison(analysis: Analysis) -> str:
     (first, second), (a, b) = analysis.sides, analysis.compared
     wrong = [formats.percent(abs(round(1 - result.accuracy, 12))) for result in (a, b)]
     opening = f"is wrong {wrong[0]} of the time, at a cost of {formats.cost(analysis.study, a.cost)}"
-    if first.uses == second.uses:
+    if first.design == second.design:
         return f"{first.name} {opening}."
     names = (first.name, second.name) if first.name != second.name else ("A", "B")
     return f"{names[0]} {opening}; {names[1]}, {wrong[1]} at {formats.cost(analysis.study, b.cost)}."
@@ -107,23 +108,25 @@ def comparison(analysis: Analysis) -> str:
 
 def standing(analysis: Analysis) -> str:
     """For a study with rows: which of the compared results came from them, and why any did not."""
-    data, sides = analysis.study.data, [*zip(analysis.distinct_sides, analysis.compared, strict=False)]
+    data, sides = analysis.study.data, [*zip(analysis.sides.distinct, analysis.compared, strict=False)]
     modelled = [side for side, result in sides if result.modelled]
     if data is None or len(modelled) == len(sides):
-        return predictions(analysis.evidence.why_not(dict.fromkeys(test for side in modelled for test in side.uses)))
+        return predictions(
+            analysis.tables.rows.why_not(dict.fromkeys(test for side in modelled for test in side.design))
+        )
     caveats = dict.fromkeys(caveat for _, result in sides for caveat in result.caveats)
     opening = f"These are held-out scores on the rows of {data.files}. The model’s own prediction is beside them."
     for side in modelled:
         opening = (
             f"{'B' if side.side == 'a' else 'A'} is scored on held-out rows of {data.files}, while {side.side.upper()} "
-            f"is the model’s prediction, which flatters it. {analysis.evidence.why_not(side.uses)}"
+            f"is the model’s prediction, which flatters it. {analysis.tables.rows.why_not(side.design)}"
         )
     return " ".join([opening, *caveats])
 
 
 def chosen_cell(analysis: Analysis) -> str:
     settings = analysis.study.spatial
-    cells = [analysis.spatial(spatial.at, setup) for setup in settings.setups.values()]
+    cells = [cache.answer(spatial.at, setup) for setup in settings.setups.values()]
     where = " and ".join(
         f"{axis.parameter} {getattr(settings.a, axis.parameter):g}" for axis in (settings.x, settings.y)
     )

@@ -14,7 +14,7 @@ class Server:
         self.start()
 
     def start(self):
-        command = [sys.executable, ROOT / "app.py", self.study, "--no-browser", "--port", str(self.port)]
+        command = [sys.executable, ROOT / "cli.py", "serve", self.study, "--no-browser", "--port", str(self.port)]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         self.address, self.port = re.search(r"(http://127.0.0.1:(\d+))/", self.process.stderr.readline()).groups()
 

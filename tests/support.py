@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 import classifier
-from classifier.inference.likelihoods import likelihood
 from classifier.workspace import edits
 
 ROOT = Path(__file__).parent.parent
@@ -68,18 +67,33 @@ def edited(study, op, *path, value=None, **fields):
     return edits.apply(study, {"op": op, "path": path, "value": value, "fields": fields}).study
 
 
-def brute_force(study, uses, truth=None):
-    """The confusion matrix by visiting every joint reading."""
-    tables = [
-        [likelihood(each, each.test(test), each.sensor(test, use)) for test, use in uses.items()]
-        for each in (study, truth or study)
-    ]
-    count = len(study.classes)
+def _chances(study, test, suite):
+    """Classes by readings, for a sensor that has a chance of being right. Its last reading is "no reading"."""
+    sensor, states = study.suite(suite).sensors[test], len(study.test(test).states)
+    wrong = (1 - sensor.accuracy) / max(states - 1, 1)
+    rows = []
+    for name in study.class_names:
+        weights = study.test(test).histograms[name]
+        shares = [weight / sum(weights) for weight in weights]
+        read = [share * sensor.accuracy + (1 - share) * wrong for share in shares]
+        rows.append([*(sensor.availability * each for each in read), 1 - sensor.availability])
+    return np.array(rows)
+
+
+def brute_force(study, uses, truth=None, losses=None):
+    """The confusion matrix by visiting every joint reading, and deciding the class of least expected loss."""
+    believed, true = ([_chances(each, *use) for use in uses.items()] for each in (study, truth or study))
+    count, priors = len(study.classes), np.array([each.prior for each in study.classes])
+    if losses is None:
+        losses = [[each.miss_cost * (i != j) for j in range(count)] for i, each in enumerate(study.classes)]
     matrix = np.zeros((count, count))
-    for readings in itertools.product(*(range(table.shape[1]) for table in tables[0])):
-        believed = [table[:, r] for table, r in zip(tables[0], readings, strict=True) if table[:, r].any()]
-        scores = math.prod(believed, start=np.array([c.prior * c.miss_cost for c in study.classes]))
-        winners = scores >= scores.max() * (1 - 1e-9)
-        chances = math.prod((table[:, r] for table, r in zip(tables[1], readings, strict=True)), start=np.ones(count))
+    for readings in itertools.product(*(range(table.shape[1]) for table in believed)):
+        explained = [table[:, r] for table, r in zip(believed, readings, strict=True) if table[:, r].any()]
+        weights = math.prod(explained, start=priors)
+        expected = weights @ np.array(losses)
+        winners = expected <= expected.min() * (1 + 1e-12)
+        if (winners & (weights > 0)).any():
+            winners &= weights > 0
+        chances = math.prod((table[:, r] for table, r in zip(true, readings, strict=True)), start=np.ones(count))
         matrix += np.outer(chances, winners / winners.sum())
     return matrix

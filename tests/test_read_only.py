@@ -16,7 +16,7 @@ from support import ROOT
 import classifier
 from classifier import StudyError
 from classifier.files import study_file
-from classifier.model.settings import TableFile
+from classifier.model.sources import TableFile
 from classifier.workspace.drafts import Drafts
 from classifier.workspace.table_store import TableStore
 

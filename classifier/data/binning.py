@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from classifier.files.tables.measurements import Measurements, shares_beyond
 from classifier.model.readings import bin_values
-from classifier.model.settings import DataRecipe
+from classifier.model.sources import DataRecipe
 from classifier.model.study import Test
 from classifier.support.arrays import Floats, Integers, normalised
 

@@ -12,9 +12,9 @@ from classifier.files.tables.measurements import Measurements, with_limits
 from classifier.inference import likelihoods
 from classifier.model.readings import bin_values
 from classifier.model.schema import Use
-from classifier.model.sensors import ContinuousKind
-from classifier.model.settings import Source
-from classifier.model.study import Sensor, Study, Test
+from classifier.model.sensors import ContinuousKind, Sensor
+from classifier.model.sources import Source
+from classifier.model.study import Study, Test
 from classifier.support.arrays import Flags, Floats, Integers
 
 

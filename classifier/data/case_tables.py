@@ -10,8 +10,10 @@ from classifier.data import recipes
 from classifier.data.case_readings import interpreted
 from classifier.files.tables.cells import BLANK
 from classifier.files.tables.reading import DataTable, TableSource
-from classifier.inference import likelihoods
+from classifier.inference.likelihoods import joint_scores
+from classifier.inference.rule import Rule
 from classifier.model import designs
+from classifier.model.designs import DesignLike
 from classifier.model.study import Study
 from classifier.support.errors import StudyError, listing, quoted
 from classifier.support.kernels import in_parallel
@@ -22,7 +24,7 @@ _CHUNK = 32_768
 
 
 def classify_table(
-    study: Study, design: designs.Design, cases: TableSource, columns: recipes.Columns = None
+    study: Study, design: DesignLike, cases: TableSource, columns: recipes.Columns = None
 ) -> pd.DataFrame:
     """The table, with a decision for each row (missing on a tie), a remark if one is due, and the posteriors.
 
@@ -36,7 +38,7 @@ def classify_table(
     return with_cells(table, results)
 
 
-def decisions(study: Study, design: designs.Design, table: DataTable, given: recipes.Columns = None) -> pd.DataFrame:
+def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes.Columns = None) -> pd.DataFrame:
     """By the table's row numbers."""
     uses = designs.resolve(study, design)
     recipes.require_convertible(study, table, given)
@@ -44,23 +46,20 @@ def decisions(study: Study, design: designs.Design, table: DataTable, given: rec
     if not columns:
         names = listing(map(quoted, uses), "or", 6)
         raise StudyError(f"No column is named like a test of this design. Match the columns, or name them {names}.")
-    count, bias, log_priors = len(table.lines), likelihoods.bias(study), np.log(study.priors)
+    count, classes, rule = len(table.lines), len(study.classes), Rule.of(study, uses)
     # On a small table, threads would spend their time waiting for each other.
     each: Any = in_parallel if count > _CHUNK else map
     read = [*each(lambda test: interpreted(study, test, uses[test], columns[test]), columns)]
-    posterior, decision = np.empty((count, len(study.classes)), order="F"), np.empty(count, np.intp)
+    posterior, decision = np.empty((classes, count)), np.empty(count, np.intp)
 
     def decide(first: int) -> None:
         part = slice(first, first + _CHUNK)
-        total = np.zeros((len(decision[part]), len(bias)))
-        for column in read:
-            total += column.scores.take(column.readings[part], axis=0)
-        total = np.asfortranarray(total)  # Reducing over a few classes is several times quicker this way round.
-        posterior[part], shares = likelihoods.posteriors(total + log_priors), likelihoods.decision_shares(total, bias)
-        decision[part] = np.where(shares.max(axis=1) == 1, shares.argmax(axis=1), BLANK)
+        scores = joint_scores(classes, len(decision[part]), ((each.scores, each.readings[part]) for each in read))
+        posterior[:, part], shares = rule.posteriors(scores), rule.decide(scores)
+        decision[part] = np.where(shares.max(axis=0) == 1, shares.argmax(axis=0), BLANK)
 
     in_parallel(decide, range(0, count, _CHUNK))
-    absent, ruled_out = [test for test in uses if test not in columns], np.isnan(posterior[:, 0])
+    absent, ruled_out = [test for test in uses if test not in columns], np.isnan(posterior[0])
     remarked = {
         f"{test} is unexplained, and set aside. ": each.unexplained for test, each in zip(columns, read, strict=True)
     }
@@ -70,7 +69,7 @@ def decisions(study: Study, design: designs.Design, table: DataTable, given: rec
         remarks[np.flatnonzero(rows)] += remark
     index = pd.Index(table.lines, name="row")
     decided = pd.Categorical.from_codes(decision, pd.Index(study.class_names))
-    chances = {f"P({name})": each for name, each in zip(study.class_names, posterior.T, strict=True)}
+    chances = {f"P({name})": each for name, each in zip(study.class_names, posterior, strict=True)}
     return pd.DataFrame(
         {"decision": decided, "remark": pd.Series(remarks, index, dtype=object), **chances}, index, copy=False
     )

@@ -10,11 +10,14 @@ from classifier.data.case_readings import interpreted
 from classifier.files.tables.cells import quantity
 from classifier.files.tables.columns import Column
 from classifier.inference import likelihoods
+from classifier.inference.likelihoods import joint_scores
+from classifier.inference.rule import Rule
 from classifier.model import designs
+from classifier.model.designs import Design, DesignLike
 from classifier.model.schema import Use
 from classifier.model.study import Study, Test
 from classifier.support import typed
-from classifier.support.arrays import Floats
+from classifier.support.arrays import Floats, Integers
 from classifier.support.errors import StudyError, quoted, unknown
 
 
@@ -29,10 +32,10 @@ class Case:
     blank: list[str]  # Tests whose readings stand for no value, such as "NA" or a fitted table's placeholder.
 
 
-def classify(study: Study, design: designs.Design, readings: Mapping[str, object]) -> Case:
+def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -> Case:
     """The posterior and the decision for one object. A test that is left out, None or blank has no reading."""
     uses, names = designs.resolve(study, design), study.class_names
-    scores, unexplained, blank = dict[str, Floats](), list[str](), list[str]()
+    measured, unexplained, blank = dict[str, tuple[Floats, Integers]](), list[str](), list[str]()
     if not hasattr(readings, "items"):
         raise StudyError(f"The readings cannot be {quoted(readings)}. Give a mapping from tests to readings.")
     for test, reading in readings.items():
@@ -45,15 +48,17 @@ def classify(study: Study, design: designs.Design, readings: Mapping[str, object
             elif read.blank[0]:
                 blank.append(test)
             else:
-                scores[test] = read.scores[read.readings[0]]
-    summed = sum(scores.values(), np.zeros(len(names)))
-    if summed.max() == -np.inf:
+                measured[test] = read.scores, read.readings
+    rule, scores = Rule.of(study, uses), joint_scores(len(names), 1, measured.values())
+    if scores.max() == -np.inf:
         return Case({}, None, unexplained, None, {}, [], blank)
-    winners = np.flatnonzero(likelihoods.decision_shares(summed, likelihoods.bias(study)))
-    total = summed + np.log(study.priors)
-    first, second = np.argsort(-total, kind="stable")[:2]
-    evidence = {test: float(10 / math.log(10) * (row[first] - row[second])) for test, row in scores.items()}
-    posterior = dict(zip(names, likelihoods.posteriors(total).tolist(), strict=True))
+    winners = np.flatnonzero(rule.decide(scores))
+    first, second = np.argsort(-(scores[:, 0] + np.log(study.priors)), kind="stable")[:2]
+    evidence = {
+        test: float(10 / math.log(10) * (table[reading, first] - table[reading, second]))
+        for test, (table, [reading]) in measured.items()
+    }
+    posterior = dict(zip(names, rule.posteriors(scores)[:, 0].tolist(), strict=True))
     decided = [names[each] for each in winners]
     return Case(
         posterior,
@@ -88,11 +93,11 @@ class NextTest:
         return self.bits / self.cost if self.cost else math.inf if self.bits > 1e-12 else 0
 
 
-def next_tests(study: Study, design: designs.Design, case: Case) -> list[NextTest]:
+def next_tests(study: Study, design: DesignLike, case: Case) -> list[NextTest]:
     """The design's tests not yet made, the best value first."""
     uses, belief = designs.resolve(study, design), np.array([*case.posterior.values()])
     made = {test: uses[test] for test in (*case.evidence, *case.unexplained)}
-    paid = designs.cost(study, made)
+    paid = Design.of(study, made).cost
 
     def next_test(test: str, use: Use) -> NextTest:
         joint = belief[:, None] * likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
@@ -101,7 +106,7 @@ def next_tests(study: Study, design: designs.Design, case: Case) -> list[NextTes
         gain = joint.max(axis=0).sum() - belief.max()
         # Rounding must not make a test that tells nothing look worth a little, or less than nothing.
         bits, gain = (abs(round(float(each), 12)) for each in (bits, gain))
-        return NextTest(test, bits, gain, designs.cost(study, made | {test: use}) - paid)
+        return NextTest(test, bits, gain, Design.of(study, made | {test: use}).cost - paid)
 
     found = [next_test(test, use) for test, use in uses.items() if case.posterior and test not in made]
     return sorted(found, key=lambda each: (-each.value, -each.bits))

@@ -7,8 +7,10 @@ import numpy as np
 
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations
-from classifier.inference import likelihoods
-from classifier.model import designs
+from classifier.inference.likelihoods import joint_scores
+from classifier.inference.problem import Problem
+from classifier.inference.rule import Rule, of_miss_costs
+from classifier.model.designs import Design
 from classifier.model.sensors import draw_rows
 from classifier.model.study import Study
 from classifier.support.arrays import Floats, Integers
@@ -17,31 +19,33 @@ _ROWS_A_CLASS = 4_000
 _MOST_PAIRED = 40
 
 
-def loss_to_blanks(study: Study, uses: designs.Uses, seen: Observations) -> Floats:
+def loss_to_blanks(study: Study, design: Design, seen: Observations) -> Floats:
     """For each class, the detection that the model itself loses when given the rows' own blanks."""
     random, classes = np.random.default_rng(0), len(study.classes)
     each = min(_ROWS_A_CLASS, 100_000 // classes)
     rows = np.concatenate([random.choice(np.flatnonzero(seen.truth == n), each) for n in range(classes)])
-    truth, problem = seen.truth[rows], likelihoods.problem(study, uses)
-    totals = np.zeros((2, len(rows), classes))
-    for test, table in zip(uses, problem.tables, strict=True):
-        scores = table.scores[draw_rows(table.chances.T, truth, random)]
-        totals += [scores, np.where(np.isnan(seen.measured[test].values[rows, None]), 0, scores)]
+    truth, problem = seen.truth[rows], Problem.of(study, design)
+    drawn = [(table.scores, draw_rows(table.chances.T, truth, random)) for table in problem.model.tables]
+    with_blanks = [
+        (scores, np.where(np.isnan(seen.measured[test].values[rows]), study.test(test).no_reading, readings))
+        for test, (scores, readings) in zip(design, drawn, strict=True)
+    ]
     whole, blanked = (
-        likelihoods.tally(truth, shares).diagonal() / each
-        for shares in likelihoods.decision_shares(totals, problem.bias)
+        problem.population.tally(truth, problem.rule.decide(joint_scores(classes, len(rows), measured))).diagonal()
+        / each
+        for measured in (drawn, with_blanks)
     )
     return np.asarray(whole - blanked)
 
 
-def repetition(seen: Observations) -> tuple[list[str], Floats]:
+def repetition(study: Study, seen: Observations) -> tuple[list[str], Floats]:
     """For the first tests, the share of one's variety within a class that another accounts for: 0 to 1.
 
     It is their mutual information given the class, over the smaller entropy, less what chance alone gives.
     """
     random = np.random.default_rng(0)
     rows = np.concatenate(
-        [random.permutation(np.flatnonzero(seen.truth == n))[:1000] for n in range(len(seen.classes))]
+        [random.permutation(np.flatnonzero(seen.truth == n))[:1000] for n in range(len(study.classes))]
     )
     truth, names = seen.truth[rows], [*seen.values][:_MOST_PAIRED]
     codes = [_coarse(seen.measured[name].values[rows], truth, name in seen.states) for name in names]
@@ -82,14 +86,13 @@ class Calibration:
     rows: Floats
 
 
-def calibration(study: Study, uses: designs.Uses, held: HeldOut) -> Calibration:
+def calibration(study: Study, design: Design, held: HeldOut) -> Calibration:
     part = slice(None, None, 1 + held.size // 200_000)
-    truth, totals = held.truth[part], held.totals(study, uses, part)
+    truth, scores = held.truth[part], held.scores(study, design, part)
+    likeliest = Rule(study.priors, of_miss_costs(np.ones(len(study.classes))))
     # Where every class is ruled out, all tie.
-    confidence = np.nan_to_num(likelihoods.posteriors(totals + np.log(study.priors)), nan=1 / len(study.classes)).max(
-        axis=1
-    )
-    right = likelihoods.decision_shares(totals, np.log(study.priors))[np.arange(len(truth)), truth]
+    confidence = np.nan_to_num(likeliest.posteriors(scores), nan=1 / len(study.classes)).max(axis=0)
+    right = likeliest.decide(scores)[truth, np.arange(len(truth))]
     weights = (study.priors / np.bincount(truth, minlength=len(study.classes)).clip(1))[truth]
     bands = np.searchsorted([0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97], confidence)
     mass, stated, correct, rows = (

@@ -14,8 +14,9 @@ from classifier.files.tables.reading import DataTable, TableSource, read_table
 from classifier.inference.evaluation import evaluate
 from classifier.inference.result import Result
 from classifier.model import designs
-from classifier.model.settings import DataRecipe
-from classifier.model.study import Sensor, Study
+from classifier.model.sensors import Sensor
+from classifier.model.sources import DataRecipe
+from classifier.model.study import Study
 from classifier.support import limits, typed
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.support.kernels import in_parallel

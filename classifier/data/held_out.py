@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,19 +13,18 @@ from classifier.data.own_rows import own_rows
 from classifier.files.tables.measurements import with_limits
 from classifier.files.tables.reading import TableSource
 from classifier.inference import likelihoods
-from classifier.inference.result import HELD_OUT, KEPT_BACK, Result, from_counts
-from classifier.model import designs
+from classifier.inference.likelihoods import joint_scores
+from classifier.inference.result import HELD_OUT, KEPT_BACK, Population, Result
+from classifier.inference.rule import Rule
+from classifier.model.designs import Design
 from classifier.model.readings import measure
-from classifier.model.settings import DataRecipe
-from classifier.model.study import Sensor, Study, Test
+from classifier.model.sensors import Sensor
+from classifier.model.sources import DataRecipe
+from classifier.model.study import Study, Test
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, listing, quoted
 from classifier.support.kernels import in_parallel
 from classifier.support.memo import Memo, cached_property
-
-if TYPE_CHECKING:
-    from classifier.trade.search.sample import Sample
-    from classifier.trade.search.space import Option
 
 FOLDS = 5
 _MEASUREMENTS = 8_000  # A small table's rows are measured several times over, to average the sensors' noise.
@@ -90,6 +88,10 @@ class HeldOut:
     def covers(self, tests: Iterable[str]) -> bool:
         return all(test in self.seen.measured for test in tests)
 
+    def covered(self, study: Study, design: Design) -> Design:
+        """Without the tests that these rows lack."""
+        return design.with_sensors(study, {test: use for test, use in design.items() if test in self.seen.measured})
+
     def _of_first_table(self, data: DataRecipe) -> Flags:
         seen = self.seen
         if data.lessons and not seen.parts:
@@ -143,29 +145,29 @@ class HeldOut:
 
         return self._measured.get((name, sensor.model_dump_json(exclude={"cost", "grades"})), measuring)
 
-    def totals(self, study: Study, uses: designs.Uses, part: slice = slice(None)) -> Floats:
-        """The summed log-likelihoods of some measurements."""
-        total = np.zeros((len(self.truth[part]), len(study.classes)))
-        for test, use in uses.items():
-            readings, scores = self.measured(study, test, study.sensor(test, use))
-            total += scores.take(readings[part], axis=0)
-        return total
+    def scores(self, study: Study, design: Design, part: slice = slice(None)) -> Floats:
+        """The log-likelihoods of some measurements, classes by measurements."""
+        measured = (self.measured(study, test, study.sensor(test, use)) for test, use in design.items())
+        return joint_scores(
+            len(study.classes), len(self.truth[part]), ((scores, readings[part]) for readings, scores in measured)
+        )
 
-    def result(self, study: Study, uses: designs.Uses) -> Result:
-        in_parallel(lambda test: self.measured(study, test, study.sensor(test, uses[test])), uses)
+    def result(self, study: Study, design: Design) -> Result:
+        in_parallel(lambda test: self.measured(study, test, study.sensor(test, design[test])), design)
+        population, rule = Population.of(study), Rule.of(study, design)
 
         def tally(first: int) -> tuple[Floats, Floats]:
             part = slice(first, first + _CHUNK)
-            shares = likelihoods.decision_shares(self.totals(study, uses, part), likelihoods.bias(study))
-            return likelihoods.tally(self.truth[part], shares), shares[np.arange(len(shares)), self.truth[part]]
+            truth, decisions = self.truth[part], rule.decide(self.scores(study, design, part))
+            return population.tally(truth, decisions), decisions[truth, np.arange(len(truth))]
 
         counts, right = zip(*in_parallel(tally, range(0, self.size, _CHUNK)), strict=True)
-        result = from_counts(study, uses, self.method, np.sum(counts, axis=0) / self.repeats)
-        result = replace(result, caveats=tuple(self._caveats(uses)))
+        result = population.counted(design, self.method, np.sum(counts, axis=0) / self.repeats)
+        result = replace(result, caveats=tuple(self._caveats(design)))
         return self._with_group_errors(result, np.concatenate(right).reshape(self.repeats, -1).mean(axis=0))
 
-    def _caveats(self, uses: designs.Uses) -> Iterator[str]:
-        if absent := [quoted(test) for test in uses if test not in self.seen.measured]:
+    def _caveats(self, design: Design) -> Iterator[str]:
+        if absent := [quoted(test) for test in design if test not in self.seen.measured]:
             yield f"The rows have no column for {listing(absent, most=4)}, which counts as no reading."
         yield from self._about_classes
 
@@ -197,18 +199,6 @@ class HeldOut:
         spread = np.sqrt(squares) / result.draws.clip(1)
         error = result.standard_error * np.maximum(1, spread / result.standard_error.diagonal())[:, None]
         return replace(result, standard_error=error, diagonal_covariance=np.diag(error.diagonal() ** 2))
-
-    def sample(self, study: Study, options: Sequence["Option"]) -> "Sample":
-        from classifier.trade.search.sample import Sample
-
-        order = np.argsort(self.truth, kind="stable")
-        readings, scores = zip(
-            *(self.measured(study, each.test, study.sensor(each.test, each.use)) for each in options), strict=True
-        )
-        if not self.covers(each.test for each in options):
-            raise StudyError("These rows lack a test that the search may use. Leave that test out of the search.")
-        # Rows are scored by the same arithmetic again, so their band need only cover rounding.
-        return Sample.of((each[order] for each in readings), scores, np.bincount(self.truth), draws=1e9)
 
 
 def _dealt(seen: Observations, together: Integers | None, rows: Integers) -> list[Fold]:

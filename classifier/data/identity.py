@@ -11,7 +11,7 @@ from scipy.special import pdtrc
 
 from classifier.data import hashing
 from classifier.data.observations import Observations, label_hash, read_numbers, read_states
-from classifier.model.settings import DataRecipe, Fingerprint
+from classifier.model.sources import DataRecipe, Fingerprint
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.kernels import in_parallel
 

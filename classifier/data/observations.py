@@ -12,7 +12,7 @@ from classifier.files.tables.cells import BLANK, label_key, positions
 from classifier.files.tables.columns import Column
 from classifier.files.tables.measurements import Measurements
 from classifier.files.tables.reading import DataTable
-from classifier.model.settings import DataRecipe, Source
+from classifier.model.sources import DataRecipe, Source
 from classifier.model.study import Study
 from classifier.support import typed
 from classifier.support.arrays import Flags, Floats, Integers

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from classifier.data import identity, recipes, stamps
+from classifier.data import identity, recipes, stamps, unstamped
 from classifier.data.observations import Observations, matched
 from classifier.data.study_rows import Tables
 from classifier.files.tables.reading import DataTable
-from classifier.model.settings import DataRecipe, TableFile
-from classifier.model.study import Study
+from classifier.model.sources import DataRecipe, TableFile
+from classifier.model.study import Study, Test
 from classifier.support.arrays import Flags
 from classifier.support.errors import StudyError, listing, quoted
 
@@ -80,12 +80,20 @@ def learnt(study: Study, seen: Observations) -> Flags:
     """Which rows the study has learnt. With no fingerprint, its histograms still show the table it was fitted to."""
     data = recipe_of(study)
     shared = [study.test(name) for name in data.tests if name in seen.measured and data.fitted(name)]
-    refitted = not data.fingerprint and shared and all(stamps.was_fitted_to(study, test, seen) for test in shared)
+    refitted = not data.fingerprint and shared and all(unstamped.was_fitted_to(study, test, seen) for test in shared)
     return identity.learnt(data, seen) | bool(refitted)
 
 
 def edited_tests(study: Study, seen: Observations) -> list[str]:
-    return [name for name in seen.measured if not stamps.as_fitted(study, study.test(name), seen)]
+    """Given the study's own rows."""
+    data = recipe_of(study)
+
+    def edited(test: Test) -> bool:
+        if test.name in data.stamps or data.source(test.name) is None:
+            return stamps.is_edited(study, test)
+        return not unstamped.as_its_rows_left_it(study, test, seen)
+
+    return [name for name in seen.measured if edited(study.test(name))]
 
 
 def _refuse_edits(data: DataRecipe, tests: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from classifier.files.tables.cells import BLANK, label_key, positions
 from classifier.files.tables.columns import Column
 from classifier.files.tables.reading import DataTable, TableSource, read_table
 from classifier.model.schema import require_distinct
-from classifier.model.settings import DataRecipe, Source
+from classifier.model.sources import DataRecipe, Source
 from classifier.model.study import Study, Test
 from classifier.support import limits, units
 from classifier.support.errors import StudyError, quoted, unknown

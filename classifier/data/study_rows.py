@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
-from classifier.model.settings import TableFile
+from classifier.model.sources import TableFile
 from classifier.model.study import Study
 from classifier.support.errors import StudyError, listing, quoted
 from classifier.support.memo import cached_property
@@ -26,12 +26,12 @@ class Tables(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    rows: "HeldOut | None" = None  # While they are at hand, and the histograms are as they left them.
+class StudyRows:
+    held_out: "HeldOut | None" = None  # While they are at hand, and the histograms are as they left them.
     obstacle: str = ""  # Otherwise why not, in a sentence. A study that never met a table has neither.
 
     @classmethod
-    def of(cls, study: Study, tables: Tables | None) -> "Evidence":
+    def of(cls, study: Study, tables: Tables | None) -> "StudyRows":
         absent = [each.file for each in study.tables if not (tables and tables.has(each))]
         if absent or not tables or not study.data:
             return cls(None, f"Held-out scores need the rows of {listing(absent, most=4)}." if absent else "")
@@ -50,17 +50,22 @@ class Evidence:
 
     def why_not(self, tests: "Iterable[str]") -> str:
         """What keeps the rows from scoring a design with these tests, if anything does."""
-        absent = [quoted(test) for test in tests if self.rows and test not in self.rows.seen.measured]
+        absent = [quoted(test) for test in tests if self.held_out and test not in self.held_out.seen.measured]
         return self.obstacle or (f"The rows have no column for {listing(absent, 'or', 3)}." if absent else "")
 
     def scoring(self, tests: "Iterable[str]") -> "HeldOut | None":
-        return None if self.why_not(tests) else self.rows
+        return None if self.why_not(tests) else self.held_out
+
+    @property
+    def usable(self) -> "HeldOut | None":
+        """If they can score a design whose tests they have."""
+        return self.scoring(())
 
     @cached_property
     def why_no_split(self) -> str:
         """What keeps a search from choosing by some rows and confirming on others."""
         try:
-            _ = self.rows and self.rows.parts
+            _ = self.held_out and self.held_out.parts
         except StudyError as error:
             return str(error)
         return ""

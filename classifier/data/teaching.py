@@ -10,7 +10,7 @@ from classifier.data import binning, identity, own_rows, recipes, stamps
 from classifier.data.observations import Observations, matched
 from classifier.files.tables.measurements import Measurements
 from classifier.files.tables.reading import DataTable, TableSource, read_table
-from classifier.model.settings import DataRecipe
+from classifier.model.sources import DataRecipe
 from classifier.model.study import Study, Test
 from classifier.support import typed
 from classifier.support.errors import StudyError, counted, listing, quoted

@@ -9,6 +9,7 @@ from classifier.data.observations import matched
 from classifier.files.tables.reading import TableSource
 from classifier.inference.result import FLATTERING, HELD_OUT, NEW_ROWS, Result
 from classifier.model import designs
+from classifier.model.designs import DesignLike
 from classifier.model.study import Study
 
 
@@ -26,7 +27,7 @@ def scoring_rows(study: Study, data: TableSource, label: object = None, **choice
     return HeldOut.as_it_stands(seen.without_learnt(learnt), NEW_ROWS)
 
 
-def validate(study: Study, design: designs.Design, data: TableSource, label: object = None, **choices: Any) -> Result:
+def validate(study: Study, design: DesignLike, data: TableSource, label: object = None, **choices: Any) -> Result:
     """A design's result on a table's rows, with its sensors' errors applied to them.
 
     Columns are matched to tests, and labels to classes, by name. `columns` gives tests other columns; `classes`,

@@ -1,10 +1,9 @@
 """A study's document as TOML, one histogram or sensor a line, with an earlier text's comments carried over."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
-
-import tomlkit
 
 from classifier.files.toml_comments import Comments, Place, carried_over
 
@@ -76,5 +75,5 @@ def _is_bare(key: str) -> bool:
 
 
 def _string(text: str) -> str:
-    # tomlkit writes the escape character as TOML 1.1 does, which tomllib cannot read.
-    return '"' + "\\u001b".join(tomlkit.string(part).as_string()[1:-1] for part in text.split("\x1b")) + '"'
+    # JSON's escapes are TOML's too, but TOML forbids a bare DEL.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,38 +1,24 @@
-"""Scoring a design: exactly where that is quick, and by an estimate elsewhere."""
+"""Scoring a study's design, as the public interface asks for it."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from dataclasses import replace
+from numbers import Real
 
-from classifier.inference import likelihoods
-from classifier.inference.result import Result, assemble
-from classifier.inference.solvers import estimate, exact
+from classifier.inference.problem import Budget, Problem
+from classifier.inference.result import Result
+from classifier.inference.solvers import choice, simulation
 from classifier.model import designs
+from classifier.model.designs import DesignLike
 from classifier.model.study import Study
 from classifier.support import limits
 from classifier.support.errors import StudyError, quoted, unknown
-from classifier.workspace.jobs import ignore
 
 METHODS = ("auto", "exact", "estimate")
 
 
-@dataclass(frozen=True)
-class Budget:
-    """The work allowed, in rough nanoseconds of one core. It is counted, never timed, so results repeat."""
-
-    exact: float = 4e8
-    estimate: float = 5e9
-    precision: float = 1e-3
-    seed: int = 0
-
-
-DEFAULT_BUDGET = Budget()
-
-
 def evaluate(
     study: Study,
-    design: designs.Design,
+    design: DesignLike,
     method: str = "auto",
     precision: float | None = None,
     seed: int = 0,
@@ -47,60 +33,35 @@ def evaluate(
         raise unknown("method", method, METHODS)
     if precision is not None and not (isinstance(precision, Real) and precision >= limits.FINEST_PRECISION):
         raise StudyError(f"The precision {quoted(precision)} is too fine. Use {limits.FINEST_PRECISION} or more.")
-    uses = designs.resolve(study, design)
-    problem = likelihoods.problem(study, uses, truth)
-    budget = Budget(seed=whole_number(seed, "seed", 0, 2**32 - 1))
+    problem = Problem.of(study, designs.resolve(study, design), truth)
+    budget = Budget(seed=_seed(seed))
     if precision:
         budget = replace(budget, precision=precision, estimate=limits.ESTIMATE_WORK)
     if method != "auto":
         budget = replace(budget, exact=limits.EXACT_WORK if method == "exact" else 0)
-    if method == "exact" and exact_work(problem) > budget.exact:
-        digits = sum(math.log10(len(table.merged[0])) for table in problem.tables)
+    if method == "exact" and choice.exact_work(problem) > budget.exact:
+        digits = sum(math.log10(len(table.merged[0])) for table in problem.model.tables)
         raise StudyError(f'About 1e{digits:.0f} joint readings are too many to sum. Use the method "estimate".')
-    result = solve(study, uses, problem, budget, truth)
+    result = choice.solve(problem, budget)
     if precision and result.standard_error.max() > precision:
         reached = result.standard_error.max()
         raise StudyError(f"A precision of {precision:g} takes too long here. Ask for {reached:.1g} or more.")
     return result
 
 
-def exact_work(problem: likelihoods.Problem) -> float:
-    return exact.work([table.merged for table in problem.tables], len(problem.bias))
-
-
-def likely_work(problem: likelihoods.Problem) -> float:
-    """Of `solve`, with the default budget. An estimate usually needs about 130,000 draws a class."""
-    work = exact_work(problem)
-    return work if work <= DEFAULT_BUDGET.exact else min(1.3e5 * estimate.draw_work(problem), DEFAULT_BUDGET.estimate)
-
-
-def solve(
-    study: Study,
-    uses: designs.Uses,
-    problem: likelihoods.Problem,
-    budget: Budget = DEFAULT_BUDGET,
-    truth: Study | None = None,
-    checkpoint: Callable[[], None] = ignore,
-) -> Result:
-    """Score prepared tables. A checkpoint may raise, to abandon an estimate."""
-    problem = problem.with_last_resorts()
-    if exact_work(problem) <= budget.exact:
-        matrix = exact.cross([table.merged for table in problem.tables], problem.bias)
-        return assemble(study, uses, "exact", matrix, truth=truth)
-    found = estimate.sample(problem, budget.precision, budget.seed, budget.estimate, checkpoint)
-    return assemble(
-        study,
-        uses,
-        "estimate",
-        found.matrix,
-        truth=truth,
-        standard_error=found.standard_error,
-        diagonal_covariance=found.diagonal_covariance,
-        draws=found.draws,
+def simulate(study: Study, design: DesignLike, runs: int = 500, seed: int = 0, truth: Study | None = None) -> Result:
+    """Count the decisions on `runs` random objects of each class."""
+    runs, seed = limits.whole_number(runs, "number of runs", 1, limits.RUNS), _seed(seed)
+    problem, world = Problem.of(study, designs.resolve(study, design), truth), truth or study
+    limits.require_at_most(
+        runs * problem.classes * len(problem.design), limits.SIMULATED_READINGS, "simulated readings"
     )
+    measurements = [
+        simulation.Measurement(test := world.test(name), world.sensor(name, use), world.probabilities(test))
+        for name, use in problem.design.items()
+    ]
+    return simulation.solve(problem, measurements, runs, seed)
 
 
-def whole_number(value: object, what: str, least: int, most: int) -> int:
-    if not (isinstance(value, Integral | float) and least <= float(value) <= most and float(value).is_integer()):
-        raise StudyError(f"The {what} cannot be {quoted(value)}. Use a whole number from {least} to {most:,}.")
-    return int(value)
+def _seed(seed: object) -> int:
+    return limits.whole_number(seed, "seed", 0, 2**32 - 1)

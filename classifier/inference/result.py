@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from classifier.model import designs, merits
+from classifier.model import merits
+from classifier.model.designs import Design
 from classifier.model.study import Study
-from classifier.support.arrays import Flags, Floats, normalised
+from classifier.support.arrays import Flags, Floats, Integers, normalised
 from classifier.support.errors import StudyError
 from classifier.support.memo import cached_property
 
@@ -28,8 +29,7 @@ class Result:
     """Rows are the truth and columns the decision, with classes in the study's order. A class with no rows is NaN."""
 
     classes: tuple[str, ...]
-    design: designs.Uses
-    cost: float
+    design: Design
     priors: Floats
     miss_costs: Floats
     method: str
@@ -41,6 +41,10 @@ class Result:
 
     def __post_init__(self) -> None:
         self.matrix.flags.writeable = self.standard_error.flags.writeable = False
+
+    @property
+    def cost(self) -> float:
+        return self.design.cost
 
     @property
     def exact(self) -> bool:
@@ -200,37 +204,50 @@ def wilson_interval(share: Floats, trials: Floats, confidence: float) -> tuple[F
     return (centre - half).clip(0, 1), (centre + half).clip(0, 1)
 
 
-def assemble(
-    study: Study,
-    uses: designs.Uses,
-    method: str,
-    matrix: Floats,
-    *,
-    truth: Study | None = None,
-    standard_error: Floats | None = None,
-    diagonal_covariance: Floats | None = None,
-    draws: Floats | int = 0,
-) -> Result:
-    """The truth supplies the priors, and the study the costs. Rows are independent unless told otherwise."""
-    error = np.zeros_like(matrix) if standard_error is None else standard_error
-    return Result(
-        classes=study.class_names,
-        design=uses,
-        cost=designs.cost(study, uses),
-        priors=(truth or study).priors,
-        miss_costs=study.miss_costs,
-        method=method,
-        matrix=matrix.clip(0, 1),
-        standard_error=error,
-        diagonal_covariance=np.diag(error.diagonal() ** 2) if diagonal_covariance is None else diagonal_covariance,
-        draws=np.full(len(matrix), draws, dtype=float),
-    )
+@dataclass(frozen=True, eq=False)
+class Population:
+    """The classes that a result's merits are taken over: how common each really is, and what missing it costs."""
 
+    classes: tuple[str, ...]
+    priors: Floats
+    miss_costs: Floats
 
-def from_counts(study: Study, uses: designs.Uses, method: str, counts: Floats, truth: Study | None = None) -> Result:
-    """A result from decisions that were counted, with binomial errors that a count of zero does not escape."""
-    totals = counts.sum(axis=1, keepdims=True).round()
-    divisor = np.where(totals > 0, totals, np.nan)
-    matrix = (counts / divisor).clip(0, 1)
-    error = np.sqrt(matrix * (1 - matrix) / divisor + 1 / divisor**2)
-    return assemble(study, uses, method, matrix, truth=truth, standard_error=error, draws=totals[:, 0])
+    @classmethod
+    def of(cls, study: Study, truth: Study | None = None) -> "Population":
+        return cls(study.class_names, (truth or study).priors, study.miss_costs)
+
+    def result(
+        self,
+        design: Design,
+        method: str,
+        matrix: Floats,
+        standard_error: Floats | None = None,
+        diagonal_covariance: Floats | None = None,
+        draws: Floats | int = 0,
+    ) -> Result:
+        """Rows are independent unless told otherwise."""
+        error = np.zeros_like(matrix) if standard_error is None else standard_error
+        covariance = np.diag(error.diagonal() ** 2) if diagonal_covariance is None else diagonal_covariance
+        return Result(
+            classes=self.classes,
+            design=design,
+            priors=self.priors,
+            miss_costs=self.miss_costs,
+            method=method,
+            matrix=matrix.clip(0, 1),
+            standard_error=error,
+            diagonal_covariance=covariance,
+            draws=np.full(len(matrix), draws, dtype=float),
+        )
+
+    def counted(self, design: Design, method: str, counts: Floats) -> Result:
+        """From decisions that were counted, with binomial errors that a count of zero does not escape."""
+        totals = counts.sum(axis=1, keepdims=True).round()
+        divisor = np.where(totals > 0, totals, np.nan)
+        matrix = (counts / divisor).clip(0, 1)
+        error = np.sqrt(matrix * (1 - matrix) / divisor + 1 / divisor**2)
+        return self.result(design, method, matrix, error, draws=totals[:, 0])
+
+    def tally(self, true_classes: Integers, decisions: Floats) -> Floats:
+        """Counts, truth by outcome, from a rule's decisions."""
+        return np.array([np.bincount(true_classes, shares, len(self.classes)) for shares in decisions], float).T

@@ -1,39 +1,114 @@
-"""Designs: which sensor each test uses, and what that costs."""
+"""Designs: what is bought, how it is used, and what that costs."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import Any, NamedTuple, NoReturn
 
 from classifier.model.schema import Use
-from classifier.model.settings import Pin
 from classifier.model.study import Study, named, require_study, suite_and_grade
-from classifier.support.errors import StudyError, quoted, unknown
+from classifier.support.errors import StudyError, listing, quoted, unknown
 
-Uses = dict[str, Use]
-Design = str | Mapping[str, str | Sequence[str]]
+Uses = Mapping[str, Use]  # A sensor for each of some tests.
+Losses = tuple[tuple[float, ...], ...]  # True classes by outcomes.
+DesignLike = str | Mapping[str, str | Sequence[str]]
 
 
-def resolve(study: Study, design: Design) -> Uses:
-    """A design as a checked mapping from test to sensor, in the study's order of tests.
+class Charge(NamedTuple):
+    """What is paid for: a suite's sensor for a test or, with no test, what the suite's sensors share."""
+
+    suite: str
+    test: str | None = None
+
+
+def bill(study: Study, uses: Uses) -> dict[Charge, float]:
+    """Each charge is paid once, however many sensors bring it."""
+    charges: dict[Charge, float] = {}
+    for test, use in uses.items():
+        suite = study.suite(suite_and_grade(use)[0])
+        charges |= {Charge(suite.name, test): study.sensor(test, use).cost, Charge(suite.name): suite.cost}
+    return charges
+
+
+class Design(dict[str, Use]):
+    """A sensor for each of some tests, in the study's order, and the rule that decides from their readings.
+
+    It is frozen. It is a dict so that JSON, pandas and a study's sections all take it as it is.
+    """
+
+    cost: float
+    losses: Losses | None  # Of its own rule. None stands for whichever rule the study states.
+
+    def __init__(self, uses: Uses, cost: float, losses: Losses | None = None) -> None:
+        super().__init__(uses)
+        vars(self).update(cost=cost, losses=losses)
+
+    @classmethod
+    def of(cls, study: Study, uses: Uses, losses: Losses | None = None) -> "Design":
+        cost = math.fsum(bill(study, uses).values())
+        return cls({name: uses[name] for name in study.test_names if name in uses}, cost, losses)
+
+    def with_sensors(self, study: Study, uses: Uses) -> "Design":
+        return Design.of(study, uses, self.losses)
+
+    def with_losses(self, losses: Losses | None) -> "Design":
+        return Design(self, self.cost, losses)
+
+    def label(self, most: int = 100) -> str:
+        """Its tests, by sensor."""
+        by_use: dict[str, list[str]] = {}
+        for test, use in self.items():
+            by_use.setdefault(use_label(use), []).append(test)
+        return "; ".join(f"{use}: {listing(tests, most=most)}" for use, tests in by_use.items())
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) is True and self.losses == getattr(other, "losses", None)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash((frozenset(self.items()), self.losses))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Design, (dict(self), self.cost, self.losses)
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("A design is frozen. Make another, as in design | {test: suite}.")
+
+    __setitem__ = __delitem__ = __setattr__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+def resolve(study: Study, design: DesignLike) -> Design:
+    """A design from its name or its sensors, checked against a study and at that study's prices.
 
     "A" and "B" are the compared designs, unless a suite or a saved design has that name.
     """
     require_study(study)
     if isinstance(design, str):
-        if design in ("A", "B") and design not in study.design_names:
-            return compared(study)[design == "B"].uses
-        if design not in study.design_names:
-            raise unknown("suite or saved design", design, study.design_names)
-        if any(suite.name == design for suite in study.suites):
-            design = dict.fromkeys(study.suite(design).sensors, design)
-        else:
-            design = named(study.designs, design, "design").uses
+        return _by_name(study, design)
     if not isinstance(design, Mapping):
         raise StudyError(f"{quoted(design)} is not a design. Give a name, or a mapping from tests to suites.")
     uses = {test: _use(test, use) for test, use in design.items()}
-    for test, use in uses.items():
-        study.sensor(test, use)
-    return {name: uses[name] for name in study.test_names if name in uses}
+    return Design.of(study, uses, design.losses if isinstance(design, Design) else None)
+
+
+def _by_name(study: Study, name: str) -> Design:
+    if any(suite.name == name for suite in study.suites):
+        return Design.of(study, dict.fromkeys(study.suite(name).sensors, name))
+    if name in study.design_names:
+        return Design.of(study, named(study.designs, name, "design").uses)
+    if name not in ("A", "B"):
+        raise unknown("suite or saved design", name, study.design_names)
+    return side_design(study, name.lower())
+
+
+def side_design(study: Study, letter: str) -> Design:
+    """One side of the comparison: a named design, less some tests, with some sensors swapped."""
+    side = getattr(study.comparison, letter)
+    whole = resolve(study, study.comparison.bases(study.design_names)[letter] or {})
+    return whole.with_sensors(
+        study, {test: use for test, use in (whole | side.swaps).items() if test not in side.without}
+    )
 
 
 def _use(test: str, use: object) -> Use:
@@ -43,13 +118,6 @@ def _use(test: str, use: object) -> Use:
         case [str(suite), str(grade)]:
             return suite, grade
     raise StudyError(f"Test {quoted(test)}: {quoted(use)} is not a sensor. Give a suite, or [suite, grade].")
-
-
-def cost(study: Study, uses: Uses) -> float:
-    """The sensors' costs, plus the shared cost of each suite that they come from, once."""
-    suites = {suite_and_grade(use)[0] for use in uses.values()}
-    costs = [study.sensor(test, use).cost for test, use in uses.items()]
-    return math.fsum(costs + [study.suite(name).cost for name in suites])
 
 
 def options(study: Study, test: str) -> list[Use]:
@@ -63,56 +131,3 @@ def options(study: Study, test: str) -> list[Use]:
 
 def use_label(use: Use) -> str:
     return use if isinstance(use, str) else f"{use[0]} ({use[1]})"
-
-
-@dataclass(frozen=True)
-class ComparedDesign:
-    """One side of the study's comparison."""
-
-    side: str
-    base: str | None
-    uses: Uses
-    offered: Uses  # The sensor that each test uses, or would use if it were switched on.
-    changed: bool
-    name: str
-
-
-def compared(study: Study) -> tuple[ComparedDesign, ComparedDesign]:
-    """The two designs under comparison: by default the study's first two."""
-    return _compared(study, 0), _compared(study, 1)
-
-
-def every(study: Study) -> dict[str, Uses]:
-    """The designs that have a name, and then A and B where they differ from those."""
-    named_ones = {name: resolve(study, name) for name in study.design_names}
-    return named_ones | {f"{side.side.upper()}: {side.name}": side.uses for side in compared(study) if side.changed}
-
-
-def compared_bases(study: Study) -> list[str | None]:
-    """The named design that each side starts from."""
-    names = study.design_names
-    return [
-        side.design or (names[min(position, len(names) - 1)] if names else None)
-        for position, side in enumerate(study.comparison.sides)
-    ]
-
-
-def _compared(study: Study, position: int) -> ComparedDesign:
-    side, base = study.comparison.sides[position], compared_bases(study)[position]
-    whole = resolve(study, base or {})
-    chosen = whole | side.swaps
-    uses = {test: chosen[test] for test in study.test_names if test in chosen and test not in side.without}
-    spare = {test: found[0] for test in study.test_names if (found := options(study, test))}
-    name = "No sensors" if base is None else base if uses == whole else side.name or f"Modified {base}"
-    return ComparedDesign("ab"[position], base, uses, spare | chosen, uses != whole, name)
-
-
-def as_pinned(study: Study, pin: Pin) -> Study:
-    """The study with the compared designs that a figure was pinned for."""
-    sides = {
-        letter: side.model_copy(update={"without": tuple(test for test in study.test_names if test not in side.swaps)})
-        for letter, side in pin.sides.items()
-    }
-    for side in sides.values():
-        resolve(study, side.swaps)
-    return study.model_copy(update={"comparison": study.comparison.model_copy(update=sides)})  # type: ignore[arg-type]

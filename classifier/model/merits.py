@@ -1,10 +1,11 @@
-"""Figures of merit. A new one is one entry in `MERITS`."""
+"""Figures of merit. A new one is one entry in `MERITS`, and must improve with every class's detection."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from classifier.support.arrays import Floats
 from classifier.support.errors import unknown
@@ -20,6 +21,7 @@ class Merit:
     of: Callable[[Floats, Floats, Floats], Floats]
     sign: int = 1  # −1 where less is better.
     weighs_classes: bool = False  # Whether it depends on their priors.
+    averages_errors: bool = True  # Whether the classes' independent errors partly cancel in it.
 
     def rounding(self, value: float) -> float:
         """How far apart two values can be by rounding alone. A product may be tiny, but a cost is a difference."""
@@ -47,6 +49,7 @@ MERITS = {
             "Weakest class",
             "The lowest detection of any class.",
             lambda detection, priors, miss_costs: detection.min(axis=-1),
+            averages_errors=False,
         ),
         Merit(
             "miss_cost",
@@ -64,6 +67,14 @@ def merit_named(name: str) -> Merit:
     if name not in MERITS:
         raise unknown("merit", name, MERITS)
     return MERITS[name]
+
+
+def telling(name: str, values: ArrayLike, negligible: float = 0) -> str:
+    """The merit to judge some designs by: accuracy, if the one named is negligible for them all.
+
+    A diagonal product is zero as soon as one class is never decided, and then says nothing of the others.
+    """
+    return name if MERITS[name].sign < 0 or np.any(np.greater(values, negligible)) else "accuracy"
 
 
 def standard_error(merit: Merit, detection: Floats, covariance: Floats, *weights: Floats) -> float:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from classifier.model.sensors import ContinuousKind, DiscreteKind, Edges, SensorKind, draw_rows, overlap
-from classifier.model.study import Sensor, Test
+from classifier.model.sensors import ContinuousKind, DiscreteKind, Edges, Sensor, SensorKind, draw_rows, overlap
+from classifier.model.study import Test
 from classifier.support.arrays import Floats, Integers, normalised
 from classifier.support.kernels import kernel
 

@@ -1,14 +1,19 @@
-"""The kinds of sensor. A new kind is one class here, and one field on `study.Sensor`."""
+"""Sensors, and their kinds. A new kind is a class, its entry in `KINDS`, and its field on `Sensor`."""
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 
+from classifier.model.schema import Amount, Name, Probability, Section
+from classifier.support import limits
 from classifier.support.arrays import Floats, Integers, normalised
+from classifier.support.errors import StudyError, listing
 
 Edges = tuple[float, ...]
+ROW_SUM_TOLERANCE = 0.02
 
 
 class SensorKind(ABC):
@@ -230,6 +235,41 @@ class Matrix(DiscreteKind):
 
 
 KINDS: dict[str, SensorKind] = {kind.name: kind for kind in (Tolerance(), PlusMinus(), Sigma(), Accuracy(), Matrix())}
+
+
+class Sensor(Section):
+    tolerance: Amount | None = None
+    plus_minus: Amount | None = None
+    sigma: Amount | None = None
+    accuracy: Probability | None = None
+    matrix: tuple[tuple[Amount, ...], ...] | None = None
+    availability: Probability = 1
+    cost: Amount = 0
+    grades: Annotated[dict[Name, "Sensor"], Field(max_length=limits.GRADES)] = Field(default_factory=dict)
+
+    @property
+    def kind(self) -> SensorKind:
+        return next(kind for kind in KINDS.values() if getattr(self, kind.name) is not None)
+
+    @property
+    def error(self) -> Any:
+        """The value of whichever field gives this sensor its kind."""
+        return getattr(self, self.kind.name)
+
+    @property
+    def error_free(self) -> bool:
+        return self.kind.level(self.error) == self.kind.perfect
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
+            raise StudyError(f"Give exactly one of {listing(KINDS, 'or')}.")
+        if any(grade.grades for grade in self.grades.values()):
+            raise StudyError("A grade cannot have grades of its own. List them all on the sensor.")
+        for number, row in enumerate(self.matrix or (), 1):
+            if abs(sum(row) - 1) > ROW_SUM_TOLERANCE + 1e-12:
+                raise StudyError(f"Matrix row {number} sums to {sum(row):g}. Make it sum to 1.")
+        return self
 
 
 def overlap(edges: Floats, cuts: Floats) -> Floats:

@@ -6,35 +6,28 @@ from typing import Annotated, Any, Literal, Protocol, Self, TypeVar
 import numpy as np
 from pydantic import Field, StrictBool, model_validator
 
+from classifier.model import references
+from classifier.model.places import place_name
 from classifier.model.schema import (
     Amount,
     Name,
     Notes,
     Number,
     Positive,
-    Probability,
     Section,
     Unit,
     Use,
     require_distinct,
 )
-from classifier.model.sensors import KINDS, SensorKind
-from classifier.model.settings import (
-    Comparison,
-    DataRecipe,
-    Doubt,
-    PointsRecipe,
-    ReportSettings,
-    Requirements,
-    Simulation,
-)
+from classifier.model.sensors import KINDS, Sensor
+from classifier.model.settings import Comparison, Doubt, ReportSettings, Requirements, Simulation
+from classifier.model.sources import DataRecipe, PointsRecipe
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
 
 FORMAT = 1
-ROW_SUM_TOLERANCE = 0.02
 
 
 class ObjectClass(Section):
@@ -97,41 +90,6 @@ class Test(Section):
                 )
             if not any(weights):
                 raise StudyError(f"The histogram of {quoted(name)} is all zero. Keep one value above zero.")
-        return self
-
-
-class Sensor(Section):
-    tolerance: Amount | None = None
-    plus_minus: Amount | None = None
-    sigma: Amount | None = None
-    accuracy: Probability | None = None
-    matrix: tuple[tuple[Amount, ...], ...] | None = None
-    availability: Probability = 1
-    cost: Amount = 0
-    grades: Annotated[dict[Name, "Sensor"], Field(max_length=limits.GRADES)] = Field(default_factory=dict)
-
-    @property
-    def kind(self) -> SensorKind:
-        return next(kind for kind in KINDS.values() if getattr(self, kind.name) is not None)
-
-    @property
-    def error(self) -> Any:
-        """The value of whichever field gives this sensor its kind."""
-        return getattr(self, self.kind.name)
-
-    @property
-    def error_free(self) -> bool:
-        return self.kind.level(self.error) == self.kind.perfect
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
-            raise StudyError(f"Give exactly one of {listing(KINDS, 'or')}.")
-        if any(grade.grades for grade in self.grades.values()):
-            raise StudyError("A grade cannot have grades of its own. List them all on the sensor.")
-        for number, row in enumerate(self.matrix or (), 1):
-            if abs(sum(row) - 1) > ROW_SUM_TOLERANCE + 1e-12:
-                raise StudyError(f"Matrix row {number} sums to {sum(row):g}. Make it sum to 1.")
         return self
 
 
@@ -233,17 +191,14 @@ class Study(Section):
         limits.require_at_most(values, limits.HISTOGRAM_VALUES, "histogram values")
         if not any(each.miss_cost for each in self.classes):
             raise StudyError("Every miss cost is zero, so no decision matters. Keep one above zero.")
+        self._check_references()
         self._check_histograms()
         self._check_sensors()
-        self._check_references()
         return self
 
     def _check_histograms(self) -> None:
-        classes = dict.fromkeys(self.class_names)
+        classes = self.class_names
         for test in self.tests:
-            for name in test.histograms:
-                if name not in classes:
-                    raise StudyError(f"Test {quoted(test.name)}: {unknown('class', name, classes)}")
             for name in classes:
                 if name not in test.histograms:
                     raise StudyError(f"Test {quoted(test.name)} has no histogram of {quoted(name)}. Add one.")
@@ -252,8 +207,6 @@ class Study(Section):
         tests, cells = {test.name: test for test in self.tests}, 0
         for suite in self.suites:
             for name, sensor in suite.sensors.items():
-                if name not in tests:
-                    raise StudyError(f"Suite {quoted(suite.name)}: {unknown('test', name, tests)}")
                 for grade in (sensor, *sensor.grades.values()):
                     if fault := _misfit(grade, tests[name]):
                         raise StudyError(f"Suite {quoted(suite.name)}, sensor for {quoted(name)}: {fault}")
@@ -261,31 +214,24 @@ class Study(Section):
         limits.require_at_most(cells, limits.MATRIX_VALUES, "values in error matrices")
 
     def _check_references(self) -> None:
-        place = "Comparison"
-        try:
-            for side in self.comparison.sides:
-                if side.design is not None and side.design not in self.design_names:
-                    raise unknown("suite or saved design", side.design, self.design_names)
-                for name in side.without:
-                    self.test(name)
-                for name, use in side.swaps.items():
-                    self.sensor(name, use)
-            wanted, tables = self.requirements, self.tables
-            for place, kind, names, known in (  # noqa: B007
-                ("Requirements", "class", [*wanted.least_detection, *wanted.greatest_false_alarm], self.class_names),
-                ("Requirements", "test", wanted.forced, self.test_names),
-                ("Requirements", "suite", wanted.barred_suites, [suite.name for suite in self.suites]),
-                ("Data", "class", [name for each in tables for name in each.classes.values()], self.class_names),
-                ("Data", "test", [name for each in tables for name in each.tests], self.test_names),
-            ):
-                for name in set(names).difference(known):
-                    raise unknown(kind, name, known)
-            for design in self.designs:
-                place = f"Design {quoted(design.name)}"
-                for name, use in design.uses.items():
-                    self.sensor(name, use)
-        except StudyError as error:
-            raise StudyError(f"{place}: {error}") from None
+        members = {
+            "class": dict.fromkeys(self.class_names),
+            "test": dict.fromkeys(self.test_names),
+            "suite": dict.fromkeys(suite.name for suite in self.suites),
+            "design": dict.fromkeys(self.design_names),
+        }
+        for mention in references.mentions(self, "class", "test", "suite", "design"):
+            kind, section = mention.reference.kind, mention.path[0]
+            try:
+                for name in mention.names if mention.reference.checked else ():
+                    if name not in members[kind]:
+                        raise unknown("suite or saved design" if kind == "design" else kind, name, members[kind])
+                    if mention.reference.holding == "uses":
+                        self.sensor(name, mention.value[name])
+            except StudyError as error:
+                listed = isinstance(mention.path[1], int)
+                place = place_name([section, mention.owner.name]) if listed else section.capitalize()
+                raise StudyError(f"{place}: {error}") from None
 
 
 def _misfit(sensor: Sensor, test: Test) -> str | None:

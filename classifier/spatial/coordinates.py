@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from classifier.files.tables.columns import QuestionError
-from classifier.model.settings import PointsRecipe
+from classifier.model.sources import PointsRecipe
 from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, quoted
 

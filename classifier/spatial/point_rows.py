@@ -7,7 +7,7 @@ import numpy as np
 from classifier.files.tables import placeholders
 from classifier.files.tables.cells import BLANK, positions
 from classifier.files.tables.reading import DataTable
-from classifier.model.settings import PointsRecipe, Source
+from classifier.model.sources import PointsRecipe, Source
 from classifier.support import typed
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import unknown

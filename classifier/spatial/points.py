@@ -8,7 +8,7 @@ import numpy as np
 
 from classifier.data.folds import fold_numbers
 from classifier.files.tables.reading import DataTable, TableSource, read_table
-from classifier.model.settings import PointsRecipe
+from classifier.model.sources import PointsRecipe
 from classifier.model.spatial_settings import Setup
 from classifier.spatial import estimation
 from classifier.spatial.coordinates import are_geographic, places_of

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from classifier.inference.evaluation import whole_number
 from classifier.model.spatial_settings import Setup, SpatialSettings, neighbours
 from classifier.spatial import paper
 from classifier.spatial.missing import Missing
@@ -13,6 +12,7 @@ from classifier.spatial.rates import Rates, surface
 from classifier.spatial.simulation import Check, simulate
 from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing
+from classifier.support.limits import whole_number
 
 if TYPE_CHECKING:
     from classifier.spatial.points import PointsFit

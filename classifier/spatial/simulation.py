@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from classifier.inference.evaluation import whole_number
 from classifier.inference.result import wilson_interval
 from classifier.model.spatial_settings import Setup
 from classifier.spatial import correlation
 from classifier.support import limits
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import in_parallel, kernel
+from classifier.support.limits import whole_number
 
 _BATCH = 20_000
 _MAP_SIDE, _SWEEPS = 40, 200

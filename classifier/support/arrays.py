@@ -1,4 +1,4 @@
-"""Array types, and the one operation on them that every module needs."""
+"""Array types, and the operations on them that many modules need."""
 
 from typing import Any
 
@@ -14,3 +14,9 @@ def normalised(weights: ArrayLike) -> Floats:
     """Relative weights as probabilities, along the last axis."""
     values = np.asarray(weights, dtype=np.float64)
     return np.asarray(values / values.sum(axis=-1, keepdims=True))
+
+
+def logarithm(values: Floats) -> Floats:
+    """−∞ for zero, without a warning."""
+    with np.errstate(divide="ignore"):
+        return np.log(values)

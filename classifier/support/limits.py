@@ -1,6 +1,8 @@
 """The sizes past which input is refused. docs/study-file.md lists them for users."""
 
-from classifier.support.errors import StudyError
+from numbers import Integral
+
+from classifier.support.errors import StudyError, quoted
 
 CLASSES = 200
 TESTS = 1_000
@@ -19,7 +21,7 @@ REQUEST_BYTES = 100_000_000
 PERIODIC_TURNS = 500
 RUNS = 10_000_000
 SIMULATED_READINGS = 2_000_000_000
-EXACT_WORK = 1e11  # In the rough nanoseconds of `evaluation.Budget`.
+EXACT_WORK = 1e11  # In the rough nanoseconds of `problem.Budget`.
 ESTIMATE_WORK = 2e11
 FINEST_PRECISION = 1e-5
 GRID_SIDE = 200
@@ -40,3 +42,9 @@ WORKBOOK_CELLS = 25_000_000
 def require_at_most(count: float, limit: float, what: str) -> None:
     if count > limit:
         raise StudyError(f"{count:,.0f} {what} are past the limit of {limit:,.0f}. Use fewer.")
+
+
+def whole_number(value: object, what: str, least: int, most: int) -> int:
+    if not (isinstance(value, Integral | float) and least <= float(value) <= most and float(value).is_integer()):
+        raise StudyError(f"The {what} cannot be {quoted(value)}. Use a whole number from {least} to {most:,}.")
+    return int(value)

@@ -3,8 +3,13 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import fields
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+from pydantic import BaseModel
 
 _Value = TypeVar("_Value")
 
@@ -53,9 +58,36 @@ class Memo:
 
 
 def digest(*parts: object) -> str:
-    """Of bytes, and of values whose repr holds all their content."""
+    """A key for the whole content of some values. It reads every field, so that a new one cannot be left out."""
     hashed = hashlib.sha256()
-    for part in parts:
-        content = part if isinstance(part, bytes) else repr(part).encode()
+    for content in _contents(parts):
         hashed.update(len(content).to_bytes(8) + content)
     return hashed.hexdigest()
+
+
+def _contents(value: object) -> Iterator[bytes]:
+    """Each value is its type, its content and an end mark, so that no two values give the same sequence."""
+    members: Iterable[object] = ()
+    yield type(value).__name__.encode()
+    match value:
+        case None | str() | int() | float():
+            yield repr(value).encode()
+        case bytes():
+            yield value
+        case np.ndarray():
+            yield from (f"{value.dtype.str} {value.shape}".encode(), value.tobytes())
+        case BaseModel():
+            yield value.model_dump_json().encode()
+        case FunctionType():
+            if value.__closure__ or value.__name__ == "<lambda>":
+                raise TypeError(f"{value.__qualname__} holds values that a digest cannot see.")
+            yield f"{value.__module__} {value.__qualname__}".encode()
+        case tuple() | list():
+            members = value
+        case dict():
+            members = (*value.items(), *getattr(value, "__dict__", {}).items())
+        case _:
+            members = [getattr(value, each.name) for each in fields(cast(Any, value))]
+    for member in members:
+        yield from _contents(member)
+    yield b")"

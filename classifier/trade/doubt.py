@@ -7,14 +7,15 @@ import numpy as np
 
 from classifier.inference.result import Result
 from classifier.model import designs
+from classifier.model.designs import DesignLike
 from classifier.model.merits import MERITS
 from classifier.model.readings import reading_chances
 from classifier.model.study import Study, Test
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
+from classifier.support.progress import Progress, ignore
 from classifier.trade.measures import Measure
 from classifier.trade.variations import Swaps, Variations
-from classifier.workspace.jobs import Progress, ignore
 
 _FIRST_REDRAWS = 20
 
@@ -35,20 +36,20 @@ def redrawn(study: Study, test: Test, count: int, stream: np.random.Generator | 
     return _dirichlet(stream or _stream(study, test.name), doubt.observations, centre, count)
 
 
-def redraws(study: Study, design: designs.Design, progress: Progress = ignore) -> list[Result]:
+def redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Result]:
     """A design's result under each redrawn truth."""
     return _redraws(Variations(study, design, study.doubt.redraws, progress, work=1e9), study.doubt.redraws)
 
 
-def first_redraws(study: Study, design: designs.Design, progress: Progress = ignore) -> list[Result]:
+def first_redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Result]:
     """The first few of those, roughly, to look at in the meantime."""
     return _redraws(Variations(study, design, _FIRST_REDRAWS, progress, work=2e6), _FIRST_REDRAWS)
 
 
 def _redraws(varied: Variations, count: int) -> list[Result]:
     study, doubt = varied.study, varied.study.doubt
-    chances = {test: reading_chances(study.test(test), varied.sensor(test)) for test in varied.uses}
-    streams, results = {test: _stream(study, test) for test in varied.uses}, []
+    chances = {test: reading_chances(study.test(test), varied.sensor(test)) for test in varied.design}
+    streams, results = {test: _stream(study, test) for test in varied.design}, []
 
     def swaps(truths: Sequence[Floats]) -> Swaps:
         return {test: varied.unknown(test, truth @ chances[test]) for test, truth in zip(chances, truths, strict=True)}
@@ -84,7 +85,7 @@ class Swing:
 
 
 def swings(
-    study: Study, design: designs.Design, merit: str | Measure, progress: Progress = ignore
+    study: Study, design: DesignLike, merit: str | Measure, progress: Progress = ignore
 ) -> tuple[Result, list[Swing]]:
     """The stated result, and the swings, widest first.
 
@@ -121,7 +122,7 @@ def _unknowingly_scaled(varied: Variations, tests: Iterable[str], factor: float)
     return {test: varied.unknown(test, varied.likelihood(test, varied.scaled(test, factor))) for test in tests}
 
 
-def losses(study: Study, design: designs.Design, progress: Progress = ignore) -> dict[str, Result]:
+def losses(study: Study, design: DesignLike, progress: Progress = ignore) -> dict[str, Result]:
     """A design's result as specified, and under each mismatch of the rule and the sensors."""
     varied, worse = Variations(study, design, 4, progress), study.doubt.worse
     perfect, larger = varied.all_scaled(0), f"Errors {worse:g} times as large"
@@ -129,6 +130,6 @@ def losses(study: Study, design: designs.Design, progress: Progress = ignore) ->
     return {
         "As specified": varied.score(),
         f"{larger}, and the rule knows": varied.score(varied.all_scaled(worse)),
-        f"{larger}, and the rule does not know": varied.score(_unknowingly_scaled(varied, varied.uses, worse)),
+        f"{larger}, and the rule does not know": varied.score(_unknowingly_scaled(varied, varied.design, worse)),
         "The rule ignores measurement error": varied.score(naive),
     }

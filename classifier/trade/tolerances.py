@@ -6,19 +6,20 @@ from functools import cache, partial
 
 import numpy as np
 
-from classifier.inference.likelihoods import logarithm
 from classifier.inference.result import Result
+from classifier.inference.rule import frozen, of_miss_costs
 from classifier.model import designs
-from classifier.model.merits import MERITS
+from classifier.model.designs import DesignLike
+from classifier.model.merits import MERITS, telling
 from classifier.model.readings import error_matrix
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.support.kernels import in_parallel
+from classifier.support.progress import Progress, ignore
 from classifier.trade import requirements
 from classifier.trade.variations import Swaps, Variations, at_level
-from classifier.workspace.jobs import Progress, ignore
 
 POINTS = 20
 DEFAULT_LOSS = 0.01  # Of merit, allowed where the study demands nothing.
@@ -37,8 +38,8 @@ class Curve:
 
 
 def _levels(varied: Variations, test: str, count: int) -> Floats:
-    if test not in varied.uses:
-        raise unknown("test in this design called", test, varied.uses)
+    if test not in varied.design:
+        raise unknown("test in this design called", test, varied.design)
     sensor, measured = varied.sensor(test), varied.study.test(test)
     kind, level = sensor.kind, sensor.kind.level(sensor.error)
     far = max(kind.loosest(measured.edges or (), measured.size), level, key=lambda each: abs(each - kind.perfect))
@@ -52,7 +53,7 @@ def _at(varied: Variations, levels: dict[str, float]) -> Swaps:
     }
 
 
-def curves(study: Study, design: designs.Design, progress: Progress = ignore) -> list[Curve]:
+def curves(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Curve]:
     varied = Variations(study, design, POINTS * len(designs.resolve(study, design)), progress)
 
     def curve(test: str) -> Curve:
@@ -60,11 +61,11 @@ def curves(study: Study, design: designs.Design, progress: Progress = ignore) ->
         results = varied.scores(lambda level: _at(varied, {test: level}), levels.tolist())
         return Curve(test, sensor.kind.level(sensor.error), levels, results)
 
-    return [*map(curve, varied.uses)]
+    return [*map(curve, varied.design)]
 
 
 def pair(
-    study: Study, design: designs.Design, first: str, second: str, progress: Progress = ignore
+    study: Study, design: DesignLike, first: str, second: str, progress: Progress = ignore
 ) -> tuple[Floats, Floats, list[list[Result]]]:
     """Two sensors' errors, and the results with a row for each of the second's."""
     if first == second:
@@ -101,7 +102,7 @@ class Limits:
     met: bool  # By the sensors as specified.
 
 
-def loosest(study: Study, design: designs.Design, progress: Progress = ignore) -> Limits:
+def loosest(study: Study, design: DesignLike, progress: Progress = ignore) -> Limits:
     """With no demands in the study, the merit may fall a little from what the design gives now."""
     varied = Variations(study, design, POINTS * (len(designs.resolve(study, design)) + 1), progress, work=7e9)
     now = varied.anchor()
@@ -117,7 +118,7 @@ def loosest(study: Study, design: designs.Design, progress: Progress = ignore) -
         found = _passing(levels, specified, lambda level: meets(_at(varied, {test: level})))
         return replace(found, coarse_bins=continuous and _bins_hide_precision(varied, test, now, wanted.merit))
 
-    each = dict(zip(varied.uses, in_parallel(limit_of, varied.uses), strict=True))
+    each = dict(zip(varied.design, in_parallel(limit_of, varied.design), strict=True))
     factors = [*np.arange(0, 3, 0.25).tolist(), *range(3, _MOST_FACTOR + 1)]
     together = _passing(factors, 1, lambda factor: meets(varied.all_scaled(factor)))
     return Limits(wanted, each, together, now.merit_error(wanted.merit), requirements.meets(wanted, now))
@@ -125,7 +126,7 @@ def loosest(study: Study, design: designs.Design, progress: Progress = ignore) -
 
 def _nearly_as_good(now: Result, asked: str) -> Requirements:
     """A merit too small to lose that much gives way to accuracy."""
-    merit = MERITS["accuracy" if MERITS[asked].sign > 0 and now.merit(asked) < 2 * DEFAULT_LOSS else asked]
+    merit = MERITS[telling(asked, now.merit(asked), negligible=2 * DEFAULT_LOSS)]
     least = round(now.merit(merit.name) - merit.sign * DEFAULT_LOSS, 3)
     return Requirements(merit=merit.name, required_merit=max(0, least))
 
@@ -166,7 +167,7 @@ def _last_passing(levels: Sequence[float], passes: Callable[[float], bool]) -> f
 
 
 def operating_curve(
-    study: Study, design: designs.Design, of_class: str, progress: Progress = ignore
+    study: Study, design: DesignLike, of_class: str, progress: Progress = ignore
 ) -> tuple[Floats, list[Result]]:
     """Multiples of one class's miss cost, and the result of the rule that each gives."""
     if of_class not in study.class_names:
@@ -176,5 +177,5 @@ def operating_curve(
     # A miss cost of zero has no multiples, so it is varied around the others' mean.
     costs = np.where(chosen & (study.miss_costs == 0), study.miss_costs.mean(), study.miss_costs)
     return factors, [
-        varied.score(bias=logarithm(study.priors * costs * np.where(chosen, factor, 1))) for factor in factors
+        varied.score(losses=frozen(of_miss_costs(costs * np.where(chosen, factor, 1)))) for factor in factors
     ]

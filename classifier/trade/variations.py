@@ -5,29 +5,33 @@ from dataclasses import replace
 from itertools import count as counter
 from typing import Any, TypeVar
 
-from classifier.inference import evaluation, likelihoods
-from classifier.inference.likelihoods import Table
+from classifier.inference import likelihoods
+from classifier.inference.likelihoods import Model, SensorTable
+from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
+from classifier.inference.rule import Rule
+from classifier.inference.solvers import choice
 from classifier.model import designs
-from classifier.model.study import Sensor, Study
+from classifier.model.designs import DesignLike, Losses
+from classifier.model.sensors import Sensor
+from classifier.model.study import Study
 from classifier.support.arrays import Floats
 from classifier.support.kernels import in_parallel
-from classifier.workspace.jobs import Progress
+from classifier.support.progress import Progress
 
-Swaps = Mapping[str, Table]  # By test.
+Swaps = Mapping[str, SensorTable]  # By test.
 _Case = TypeVar("_Case")
 
 
 class Variations:
     """A design whose tables can be swapped one at a time. Estimates share their points, so differences are smooth."""
 
-    def __init__(
-        self, study: Study, design: designs.Design, count: int, progress: Progress, work: float = 1.5e9
-    ) -> None:
-        self.study, self.uses = study, designs.resolve(study, design)
-        self.tables = dict(zip(self.uses, likelihoods.problem(study, self.uses).tables, strict=True))
-        self._budget = evaluation.Budget(exact=work / max(count, 1), estimate=3 * work / max(count, 1), precision=2e-3)
-        self._bias, self._progress, self._done, self._count = likelihoods.bias(study), progress, counter(), count
+    def __init__(self, study: Study, design: DesignLike, count: int, progress: Progress, work: float = 1.5e9) -> None:
+        self.study, self.design = study, designs.resolve(study, design)
+        self._problem = Problem.of(study, self.design)
+        self.tables = dict(zip(self.design, self._problem.model.tables, strict=True))
+        self._budget = Budget(exact=work / max(count, 1), estimate=3 * work / max(count, 1), precision=2e-3)
+        self._progress, self._done, self._count = progress, counter(), count
         self._shift: Floats | None = None
 
     def anchor(self) -> Result:
@@ -35,16 +39,15 @@ class Variations:
         rough = self.score()
         if rough.exact:
             return rough
-        final = evaluation.solve(self.study, self.uses, likelihoods.Problem(tuple(self.tables.values()), self._bias))
-        self._shift = final.matrix - rough.matrix
+        self._shift = choice.solve(self._problem).matrix - rough.matrix
         return self.score()
 
     def sensor(self, test: str) -> Sensor:
-        return self.study.sensor(test, self.uses[test])
+        return self.study.sensor(test, self.design[test])
 
-    def known(self, test: str, sensor: Sensor) -> Table:
+    def known(self, test: str, sensor: Sensor) -> SensorTable:
         """Another sensor, which the rule knows about."""
-        return likelihoods.table(self.tables[test].position, self.likelihood(test, sensor))
+        return SensorTable.of(self.tables[test].position, self.likelihood(test, sensor))
 
     def likelihood(self, test: str, sensor: Sensor) -> Floats:
         return likelihoods.likelihood(self.study, self.study.test(test), sensor)
@@ -53,17 +56,20 @@ class Variations:
         return scaled(self.sensor(test), factor, self.study.test(test).size)
 
     def all_scaled(self, factor: float) -> Swaps:
-        return {test: self.known(test, self.scaled(test, factor)) for test in self.uses}
+        return {test: self.known(test, self.scaled(test, factor)) for test in self.design}
 
-    def unknown(self, test: str, true: Floats) -> Table:
+    def unknown(self, test: str, true: Floats) -> SensorTable:
         """Other likelihoods, classes by readings, which the rule does not know about: `truth=` for one test."""
-        return Table(self.tables[test].position, true.T.copy(), self.tables[test].scores, believed=False)
+        return SensorTable(self.tables[test].position, true.T.copy(), self.tables[test].scores, believed=False)
 
-    def score(self, swapped: Swaps | None = None, bias: Floats | None = None) -> Result:
+    def score(self, swapped: Swaps | None = None, losses: Losses | None = None) -> Result:
+        """With other tables, or by another rule."""
         self._progress(min(next(self._done) / max(self._count, 1), 1))
-        tables = tuple({**self.tables, **(swapped or {})}.values())
-        problem = likelihoods.Problem(tables, self._bias if bias is None else bias)
-        result = evaluation.solve(self.study, self.uses, problem, self._budget)
+        problem = replace(self._problem, model=Model(tuple({**self.tables, **(swapped or {})}.values())))
+        if losses:
+            design = self.design.with_losses(losses)
+            problem = replace(problem, design=design, rule=Rule.of(self.study, design))
+        result = choice.solve(problem, self._budget)
         if self._shift is None or result.exact:
             return result
         return replace(result, matrix=(result.matrix + self._shift).clip(0, 1))

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from classifier.inference import evaluation, likelihoods
+from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
+from classifier.inference.solvers import choice
 from classifier.model import designs
+from classifier.model.designs import Design, DesignLike, Uses
 from classifier.model.schema import Use
 from classifier.model.study import Study
-from classifier.workspace.jobs import Progress, ignore
+from classifier.support.progress import Progress, ignore
 
 
 @dataclass(frozen=True)
@@ -22,21 +24,19 @@ class Worth:
 
 def worth(
     study: Study,
-    design: designs.Design,
+    design: DesignLike,
     progress: Progress = ignore,
-    score: Callable[[designs.Uses], Result] | None = None,
+    score: Callable[[Design], Result] | None = None,
 ) -> tuple[Result, list[Worth]]:
     """The design's own result, and each test's worth. `score` replaces the model, as held-out rows do."""
     uses = designs.resolve(study, design)
     offers = {test: offered for test in study.test_names if (offered := designs.options(study, test))}
     count = sum(map(len, offers.values())) + 1
-    budget = evaluation.Budget(exact=4e9 / count, estimate=4e9 / count, precision=2e-3)
+    budget = Budget(exact=4e9 / count, estimate=4e9 / count, precision=2e-3)
 
-    def scored(changed: designs.Uses) -> Result:
-        ordered = designs.resolve(study, changed)
-        return (
-            score(ordered) if score else evaluation.solve(study, ordered, likelihoods.problem(study, ordered), budget)
-        )
+    def scored(changed: Uses) -> Result:
+        other = uses.with_sensors(study, changed)
+        return score(other) if score else choice.solve(Problem.of(study, other), budget)
 
     found = []
     for done, (test, options) in enumerate(offers.items()):

@@ -8,6 +8,7 @@ from classifier.model import designs
 from classifier.model.merits import MERITS
 from classifier.model.places import place_name
 from classifier.model.sensors import KINDS
+from classifier.model.sides import Sides
 from classifier.model.study import Study, named
 from classifier.support import typed
 from classifier.support.errors import counted, listing, quoted
@@ -130,10 +131,10 @@ def _fields(values: Sequence[tuple[Path, Any]], topic: Path) -> str:
 
 
 def _side(study: Study, second: bool) -> str:
-    side = designs.compared(study)[second]
+    side = Sides.of(study)[second]
     whole = designs.resolve(study, side.base or {})
-    without = listing((test for test in whole if test not in side.uses), most=4)
-    swaps = (f"{test} from {designs.use_label(use)}" for test, use in side.uses.items() if use != whole.get(test))
+    without = listing((test for test in whole if test not in side.design), most=4)
+    swaps = (f"{test} from {designs.use_label(use)}" for test, use in side.design.items() if use != whole.get(test))
     swapped = listing(swaps, most=4)
     return (side.base or side.name) + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
 

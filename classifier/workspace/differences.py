@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from classifier.model.settings import Comparison
 from classifier.model.study import Study
-from classifier.workspace.edits import references
+from classifier.workspace.edits import restructuring
 from classifier.workspace.edits.base import member_names
 
 Path = tuple[str | int, ...]  # Members go by name.
@@ -33,7 +34,7 @@ def differences(before: Study, after: Study) -> list[Difference]:
         found += _align(old, new, ("tests", test["name"], "states")) if test["states"] else []
     for suite in new["suites"]:
         found += _align(old, new, sensors := ("suites", suite["name"], "sensors"))
-        for test in _graded(references.at(old, sensors), suite["sensors"]):
+        for test in _graded(restructuring.at(old, sensors), suite["sensors"]):
             found += _align(old, new, (*sensors, test, "grades"))
     _name_the_sides(old)  # A deletion may have left one to its default.
     return [*found, *_values(old, new, ())]
@@ -46,30 +47,30 @@ def _graded(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
 def _name_the_sides(document: dict[str, Any]) -> None:
     """A side that takes its design by default is the same as one that names it."""
     names = member_names([*document["suites"], *document["designs"]])
-    for position, side in enumerate(document["comparison"].values()):
-        side["design"] = side["design"] or (names[min(position, len(names) - 1)] if names else None)
+    for letter, base in Comparison.checked(document["comparison"]).bases(names).items():
+        document["comparison"][letter]["design"] = base
 
 
 def _align(old: dict[str, Any], new: dict[str, Any], path: tuple[str, ...]) -> Iterator[Difference]:
     """Leave two documents with the same members of one collection, and tell what that took."""
-    before, after = (member_names(references.at(each, path) or ()) for each in (old, new))
+    before, after = (member_names(restructuring.at(each, path) or ()) for each in (old, new))
     if before == after or (path[-1] == "states" and not before):
         return
     gone, added = [name for name in before if name not in after], [name for name in after if name not in before]
     for name in [*gone]:
         twins = (each for each in added if _same_member(old, new, path, name, each, len(before) == len(after)))
         if twin := next(twins, None):
-            references.rename(old, (*path, name), twin)
+            restructuring.rename(old, (*path, name), twin)
             gone.remove(name)
             added.remove(twin)
             yield Difference("renamed", (*path, twin, "name"), name, twin)
     for document, kind, names in ((old, "deleted", gone), (new, "added", added)):
         for name in names:
-            references.remove(document, (*path, name))
+            restructuring.remove(document, (*path, name))
             yield Difference(kind, (*path, name))  # type: ignore[arg-type]
-    before, after = (member_names(references.at(each, path)) for each in (old, new))
+    before, after = (member_names(restructuring.at(each, path)) for each in (old, new))
     if before != after and path[-1] != "sensors":
-        references.arrange(old, path, [before.index(name) for name in after])
+        restructuring.arrange(old, path, [before.index(name) for name in after])
         yield Difference("reordered", (*path, ""), before, after)
 
 
@@ -77,7 +78,9 @@ def _same_member(old: Any, new: Any, path: tuple[str, ...], name: str, other: st
     """Whether a member that has gone is one that has come, under another name."""
     if path[-1] == "sensors":
         return False
-    places = [member_names(references.at(document, path)).index(each) for document, each in ((old, name), (new, other))]
+    places = [
+        member_names(restructuring.at(document, path)).index(each) for document, each in ((old, name), (new, other))
+    ]
     in_place = same_count and places[0] == places[1]
     if path[-1] == "states":
         return in_place
@@ -86,7 +89,7 @@ def _same_member(old: Any, new: Any, path: tuple[str, ...], name: str, other: st
             test["histograms"][name] == twin["histograms"][other]
             for test, twin in zip(old["tests"], new["tests"], strict=False)
         ) or (in_place and not old["tests"])
-    first, second = references.at(old, (*path, name)), references.at(new, (*path, other))
+    first, second = restructuring.at(old, (*path, name)), restructuring.at(new, (*path, other))
     alike = [first[key] == second[key] for key in first if key != "name" and (first[key] or second[key])]
     return all(alike) or (in_place and any(alike))
 

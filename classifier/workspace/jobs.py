@@ -4,24 +4,12 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
+
+from classifier.support.progress import StoppedError
 
 ABANDONED_AFTER = 300.0  # Seconds without anyone asking after a job.
 _MOST_KEPT = 64
-
-
-class Progress(Protocol):
-    """Told the share done, if that is known. It may raise, to abandon the work."""
-
-    def __call__(self, share: float | None = None, /) -> None: ...
-
-
-def ignore(share: float | None = None, /) -> None:
-    """The default progress."""
-
-
-class StoppedError(Exception):
-    """Raised inside a job that is no longer wanted."""
 
 
 @dataclass(eq=False)

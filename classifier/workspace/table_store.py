@@ -9,7 +9,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import IO, TYPE_CHECKING
 
-from classifier.model.settings import DataRecipe, TableFile
+from classifier.model.sources import DataRecipe, TableFile
 from classifier.support import file_errors, limits
 from classifier.support.errors import StudyError
 from classifier.support.memo import Memo

@@ -8,9 +8,10 @@ from classifier.data.observations import Observations
 from classifier.files.tables import placeholders
 from classifier.files.tables.columns import Column
 from classifier.files.tables.reading import DataTable
-from classifier.model.settings import DataRecipe
+from classifier.model.sources import DataRecipe
 from classifier.support import typed
-from classifier.support.memo import cached_property
+from classifier.support.memo import cached_property, digest
+from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import controls
 from layouts.components import View, picked
@@ -102,19 +103,17 @@ class Choices:
 
     @cached_property
     def fitted(self) -> fitting.Fitted:
-        def fit() -> fitting.Fitted:
-            costs = fitting.test_costs(self.table, self.recipe, self.by_test("cost"))
-            return fitting.from_recipe(self.table, self.recipe, self.priors, costs)
-
-        return self.analysis.remembered(fit, "fit", self.recipe, self.priors, self.by_test("cost"))
+        costs = fitting.test_costs(self.table, self.recipe, self.by_test("cost"))
+        key = digest(self.recipe, self.priors, costs)  # The recipe names the table by its content.
+        return cache.answers.get(key, lambda: fitting.from_recipe(self.table, self.recipe, self.priors, costs))
 
     @cached_property
     def lesson(self) -> teaching.Lesson:
-        return teaching.lesson(self.analysis.knowing_its_rows, self.table, self.recipe)
+        return teaching.lesson(self.analysis.tables.knowing_its_rows, self.table, self.recipe)
 
     @cached_property
     def scoring(self) -> HeldOut:
-        return validation.scoring_rows(self.analysis.knowing_its_rows, self.table, self.label, **self._given)
+        return validation.scoring_rows(self.analysis.tables.knowing_its_rows, self.table, self.label, **self._given)
 
     @property
     def seen(self) -> Observations:

@@ -8,9 +8,10 @@ from dash.development.base_component import Component
 from classifier.data.observations import Observations
 from classifier.files.tables.reading import DataTable
 from classifier.inference.result import Result
-from classifier.model.settings import TableFile
+from classifier.model.sources import TableFile
 from classifier.support.errors import StudyError, counted
 from classifier.workspace.analysis import Analysis
+from classifier.workspace.effort import Effort
 from layouts import formats
 from layouts.components import (
     View,
@@ -31,7 +32,6 @@ from layouts.controls import button, request_with_view, show, upload
 from layouts.data import forms, page, uploads
 from layouts.data.choices import Choices
 from layouts.figures import validation
-from layouts.figures.matrices import side_name
 from layouts.tables import Table
 
 _TABS = {"choices": "Tests and classes", "preview": "Preview", "audit": "Audit"}
@@ -47,7 +47,7 @@ def _importing(analysis: Analysis, view: View, origin: TableFile) -> Component:
     close = button("Close", show(**{page.KEY: None}), "Close this table")
     files = [heading(origin.file), row(button("Choose another…", upload(into=page.KEY)), close)]
     try:
-        choices = Choices(analysis, view, analysis.table(origin))
+        choices = Choices(analysis, view, analysis.tables.read(origin))
     except StudyError as error:
         return with_sidebar(
             stack(*files, uploads.reading_options(view, page.KEY), style="card"), card(fault(str(error)))
@@ -81,7 +81,7 @@ def _cautions(*sentences: str) -> Component | None:
 
 def _fit(choices: Choices) -> list[Any]:
     held = choices.fitted.held_out
-    model = Analysis(choices.fitted.study, rough=True).predicted(held.design)
+    model = Analysis(choices.fitted.study, effort=Effort(rough=True)).scores.predicted(held.design)
     verdict = f"Held out, the accuracy is {_accuracy(held)}; the model would claim {_accuracy(model)}."
     create = button("Create the study", request_with_view("fit", "explore"), style="primary")
     return [row(lead(verdict), create, style="spread"), _cautions(*held.caveats)]
@@ -96,13 +96,13 @@ def _learn(choices: Choices) -> list[Any]:
 
 def _score(choices: Choices) -> list[Any]:
     analysis, rows, verdicts, caveats = choices.analysis, choices.scoring, [], list[str]()
-    for side in analysis.distinct_sides:
-        result = rows.result(analysis.study, side.uses)
+    for side in analysis.sides.distinct:
+        result = rows.result(analysis.study, side.design)
         caveats += result.caveats
         # The model is asked about the same tests and classes as the rows were.
-        model = analysis.predicted({test: use for test, use in side.uses.items() if rows.covers([test])})
+        model = analysis.scores.predicted(rows.covered(analysis.study, side.design))
         verdicts.append(
-            f"{side_name(side)} has an accuracy of {_accuracy(result)} ({result.method}); the model predicts "
+            f"{side.title} has an accuracy of {_accuracy(result)} ({result.method}); the model predicts "
             f"{_accuracy(model.over(result))}."
         )
     return [*map(lead, verdicts), _cautions(rows.seen.lost_rows(), *caveats)]

@@ -17,7 +17,7 @@ from layouts.tables import Table
 
 if TYPE_CHECKING:
     from classifier.data.observations import Observations
-    from classifier.model.settings import DataRecipe
+    from classifier.model.sources import DataRecipe
 
 CONTENT, KEY = "data", "table"
 _AUDITED = 200
@@ -28,7 +28,7 @@ def page() -> Component:
 
 
 def own_rows(analysis: Analysis) -> Any:
-    study, rows = analysis.study, analysis.rows
+    study, rows = analysis.study, analysis.tables.rows.usable
     choose = button("Choose a table…", upload(into=KEY), style="primary")
     if rows is None or study.data is None:
         return stack(
@@ -40,17 +40,17 @@ def own_rows(analysis: Analysis) -> Any:
                 "tab-separated text, xlsx, xls and ods are read as they are."
             ),
             validation.standing(analysis) if study.data else None,
-            _settings(analysis, study.data) if study.data and not analysis.absent_tables else None,
+            _settings(analysis, study.data) if study.data and not analysis.tables.absent else None,
             note("The file stays on this computer."),
             style="card",
         )
     side = scored_sides(analysis)[0]
-    held, model = analysis.headline(side.uses), analysis.predicted(side.uses)
+    held, model = analysis.scores.headline(side.design), analysis.scores.predicted(side.design)
     verdict = (
         f"On held-out rows, {side.name} has an accuracy of {formats.merit(held, 'accuracy')}; the model "
         f"predicts {formats.merit(model, 'accuracy')}."
     )
-    cautions = " ".join([analysis.evidence.why_not(analysis.sides[0].uses), *held.caveats]).strip()
+    cautions = " ".join([analysis.tables.rows.why_not(analysis.sides[0].design), *held.caveats]).strip()
     return [
         stack(
             row(lead(verdict), choose, style="spread"),
@@ -69,7 +69,7 @@ def own_rows(analysis: Analysis) -> Any:
 
 def _settings(analysis: Analysis, data: "DataRecipe") -> Component:
     try:
-        names = analysis.table(data).names
+        names = analysis.tables.read(data).names
     except StudyError:
         names = [data.group] if data.group else []
     groups = {name: name or "Row by row" for name in (None, *names) if name != data.label}

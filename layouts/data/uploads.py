@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from dash.development.base_component import Component
 
-from classifier.model.settings import ENCODINGS, TableFile
+from classifier.model.sources import ENCODINGS, TableFile
 from layouts import controls
 from layouts.components import View, row
 from layouts.controls import labelled

@@ -21,5 +21,5 @@ def basis(analysis: Analysis, words: str, results: Iterable[Result]) -> Componen
         return None
     if not any(each.modelled or each.caveats for each in results):
         return note(words)
-    attach = button("Attach the rows…", upload(then="attach")) if analysis.absent_tables else None
+    attach = button("Attach the rows…", upload(then="attach")) if analysis.tables.absent else None
     return row(words, attach, style="centred caution")

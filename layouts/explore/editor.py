@@ -11,7 +11,7 @@ from layouts.explore import evidence, histograms, page, sensors, structure, test
 
 
 def _shown(analysis: Analysis, test: Test, view: View) -> list[Use]:
-    return page.shown_sensors(analysis.study, test, view, [side.uses.get(test.name) for side in analysis.sides])
+    return page.shown_sensors(analysis.study, test, view, [side.design.get(test.name) for side in analysis.sides])
 
 
 def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Analysis]]) -> Any:

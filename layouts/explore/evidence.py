@@ -24,8 +24,8 @@ def each_class(analysis: Analysis) -> Component:
 
 def simulation(analysis: Analysis, view: View) -> list[Any]:
     settings, letter = analysis.study.simulation, view.get("simulated", "a")
-    uses = analysis.sides[letter == "b"].uses
-    simulated, reference = analysis.simulated(uses), analysis.predicted(uses)
+    uses = analysis.sides[letter == "b"].design
+    simulated, reference = analysis.scores.simulated(uses), analysis.scores.predicted(uses)
     low, high = simulated.interval(settings.confidence)
     inside = int(((low - 1e-12 <= reference.matrix) & (reference.matrix <= high + 1e-12)).sum())
     needed = runs_needed(reference.matrix, settings.margin, settings.confidence)

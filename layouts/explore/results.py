@@ -41,7 +41,7 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
 
 def _against_requirements(analysis: Analysis) -> Component | None:
     study, lines = analysis.study, []
-    for side, result in zip(analysis.distinct_sides, analysis.compared, strict=False):
+    for side, result in zip(analysis.sides.distinct, analysis.compared, strict=False):
         if words := demands.judged(study, side.side.upper(), result):
             met = requirements.satisfied(study.requirements, result)
             lines.append(html.Span(f"{'✓' if met else '✗'} {words} ", className="better" if met else "worse"))
@@ -59,7 +59,7 @@ def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence
         value = formats.amount(result.cost) if name == "cost" else formats.merit_value(result.merit(name))
         detail = "" if name == "cost" else formats.merit_error(result, name)
         if name != "cost" and not result.modelled and not old:
-            detail += f", model\u00a0{formats.merit_value(analysis.predicted(side.uses).merit(name))}"
+            detail += f", model\u00a0{formats.merit_value(analysis.scores.predicted(side.design).merit(name))}"
         elif name == "diagonal_product" and not old:
             detail += "," * bool(detail) + f" root {formats.probability(result.diagonal_root)}"
         lines += [

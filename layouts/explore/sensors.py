@@ -6,10 +6,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.model.designs import ComparedDesign, use_label
+from classifier.model.designs import use_label
 from classifier.model.readings import error_matrix
 from classifier.model.schema import Use
 from classifier.model.sensors import KINDS
+from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study, Suite, Test, suite_and_grade
 from classifier.workspace.edits.members import unused
 from layouts import controls, theme
@@ -51,7 +52,7 @@ def _users(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]
     chips = [
         chip(side.side.upper(), theme.side_colours(study)[side.side], f"{side.side.upper()} uses this sensor")
         for side in sides
-        if side.uses.get(test.name) == shown
+        if side.design.get(test.name) == shown
     ]
     return html.Span(chips, className="users")
 
@@ -60,14 +61,14 @@ def _unused_by(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDes
     """A line for each compared design that has another grade of this sensor, or one to say that neither has any."""
     suite, lines = suite_and_grade(shown)[0], list[Component]()
     for side in sides:
-        use = side.uses.get(test.name)
+        use = side.design.get(test.name)
         if use is not None and use != shown and suite_and_grade(use)[0] == suite:
             grade = suite_and_grade(use)[1]
             label = f"Show the grade that {side.side.upper()} uses"
             switch = button("Show it", show(**{grade_key(suite, test.name): grade or ""}), label, "quiet")
             words = f" uses the grade {grade or 'Standard'}, not this one."
             lines.append(html.P([side_chip(study, side), words, switch], className="caution"))
-    if not lines and all(side.uses.get(test.name) != shown for side in sides):
+    if not lines and all(side.design.get(test.name) != shown for side in sides):
         lines.append(note("Neither A nor B uses this sensor."))
     return lines
 

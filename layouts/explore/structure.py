@@ -5,8 +5,9 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from classifier.model.designs import ComparedDesign, use_label
+from classifier.model.designs import use_label
 from classifier.model.schema import Use
+from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study, Suite, Test
 from layouts import controls, formats, theme
 from layouts.components import chip, grid, heading, note, row, scrolling, stack

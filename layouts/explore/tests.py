@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.model import designs
-from classifier.model.designs import ComparedDesign
+from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study, Test
 from layouts import controls
 from layouts.components import View, note, row, side_chip
@@ -77,7 +77,7 @@ def _switch(test: Test, side: ComparedDesign, options: dict[Any, tuple[str, str]
         return "no sensor"
     path, where, use = ("comparison", side.side), f"{test.name} in {side.side.upper()}", side.offered[test.name]
     switch = controls.field(
-        "checkbox", f"Use {where}", test.name in side.uses, edit("switch_test", *path, test=test.name)
+        "checkbox", f"Use {where}", test.name in side.design, edit("switch_test", *path, test=test.name)
     )
     if len(options) == 1:
         return [switch, html.Span(options[use][0], className="only")]

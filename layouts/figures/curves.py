@@ -88,7 +88,7 @@ def _titles(tests: tuple[str, ...]) -> tuple[list[str], int]:
 
 def curves(analysis: Analysis, design: Any = "a") -> Figure:
     study, about = analysis.study, with_sensors(analysis, design)
-    uses, measure, found = about.uses, about.label, analysis.swept(tolerances.curves, about.uses)
+    uses, measure, found = about.design, about.label, analysis.sweeps.run(tolerances.curves, about.design)
     values = {curve.test: np.array([about.measure.of(each) for each in curve.results]) for curve in found}
     shown = sorted(found, key=lambda curve: -np.ptp(values[curve.test]))[:_MOST_PANELS]
     short = about.measure.name.replace("_", " ").capitalize()  # The title names the class.

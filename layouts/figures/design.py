@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from classifier.model import designs
+from classifier.model.designs import Charge
 from classifier.model.merits import MERITS
-from classifier.model.study import suite_and_grade
 from classifier.trade.search.result import signed
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import formats
@@ -15,7 +15,7 @@ from layouts.tables import Table, Value
 
 
 def recommended_matrix(analysis: Analysis) -> Figure:
-    found = analysis.search()
+    found = analysis.search.result()
     return matrices.confusion(found.quoted, analysis.design(RECOMMENDED)[1])
 
 
@@ -26,20 +26,21 @@ def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
         [test, designs.use_label(uses[test]), formats.error(study.test(test), each), each.cost]
         for test, each in sensors.items()
     ]
-    suites = {suite_and_grade(use)[0] for use in uses.values()}
-    rows += [
-        ["Shared cost", suite.name, "", suite.cost] for suite in study.suites if suite.name in suites and suite.cost
-    ]
+    bill = designs.bill(study, uses)
+    rows += [["Shared cost", suite.name, "", cost] for suite in study.suites if (cost := bill.get(Charge(suite.name)))]
     return Figure(
         f"What to buy for {name}",
-        f"In all, {formats.cost(study, designs.cost(study, uses))}.",
+        f"In all, {formats.cost(study, uses.cost)}.",
         Table(["Test", "Sensor", "Specification", formats.cost_label(study)], rows),
     )
 
 
 def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     uses, name = analysis.design(design)
-    (whole, tests), merit = analysis.worth(uses), formats.telling_merit(analysis.study, analysis.headline(uses))
+    (whole, tests), merit = (
+        analysis.sweeps.worth(uses),
+        formats.telling_merit(analysis.study, analysis.scores.headline(uses)),
+    )
     rows: list[list[Value]] = []
     for each in tests:
         best = max(each.changes, key=lambda result: signed(result, merit), default=None)

@@ -19,11 +19,11 @@ from layouts.tables import Table
 
 
 def _merit(analysis: Analysis) -> str:
-    return formats.telling_merit(analysis.study, *(analysis.predicted(side.uses) for side in analysis.sides))
+    return formats.telling_merit(analysis.study, *(analysis.scores.predicted(side.design) for side in analysis.sides))
 
 
 def _redraws(analysis: Analysis, design: Any) -> list[Result]:
-    return analysis.redraws(analysis.design(design)[0])
+    return analysis.sweeps.redraws(analysis.design(design)[0])
 
 
 def _demands(analysis: Analysis) -> list[Demand]:
@@ -79,7 +79,7 @@ def likely_range(analysis: Analysis, design: Any) -> str:
 
 
 def verdict(analysis: Analysis) -> str:
-    if len(analysis.distinct_sides) == 1:
+    if len(analysis.sides.distinct) == 1:
         return likely_range(analysis, "a")
     merit = _merit(analysis)
     draws = [_redraws(analysis, side) for side in "ab"]
@@ -91,8 +91,8 @@ def verdict(analysis: Analysis) -> str:
 
 
 def spread(analysis: Analysis) -> Figure:
-    merit, sides = _merit(analysis), [side.side for side in analysis.distinct_sides]
-    stated = [rule(analysis.predicted(side.uses).merit(merit), vertical=True) for side in analysis.sides]
+    merit, sides = _merit(analysis), [side.side for side in analysis.sides.distinct]
+    stated = [rule(analysis.scores.predicted(side.design).merit(merit), vertical=True) for side in analysis.sides]
     marks = {"shapes": stated}, "Dotted lines are the stated results."
     return _spread(analysis, sides, Measure(merit), *marks)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from classifier.inference.result import Result
+from classifier.model import designs
 from classifier.model.designs import Uses
 from classifier.model.merits import MERITS
 from classifier.support.memo import digest
@@ -72,7 +73,7 @@ def method(found: SearchResult) -> str:
 
 
 def _designs_table(analysis: Analysis, results: Sequence[Result]) -> Table:
-    found = analysis.search()
+    found = analysis.search.result()
     wanted, named = found.requirements, "Recommended" if found.recommended else "Closest"
     demanded = [each.measure for each in requirements.demands(wanted) if each.measure.of_class]
     measured = [*demanded[:_MOST_DEMANDED], *map(Measure, dict.fromkeys([found.merit, *MERITS]))]
@@ -83,7 +84,7 @@ def _designs_table(analysis: Analysis, results: Sequence[Result]) -> Table:
             len(each.design),
             *(measure.of(each) for measure in measured),
             *["yes" if requirements.satisfied(wanted, each) else "no"] * judged,
-            f"{named}. " * (each is found.choice) + formats.sensors(each.design),
+            f"{named}. " * (each is found.choice) + each.design.label(),
         ]
         for each in results
     ]
@@ -94,13 +95,13 @@ def _designs_table(analysis: Analysis, results: Sequence[Result]) -> Table:
 
 
 def front(analysis: Analysis, selected: Any = "") -> Figure:
-    study, found = analysis.study, analysis.search()
+    study, found = analysis.study, analysis.search.result()
     wanted, merit, chosen = found.requirements, found.merit, selection(found, selected)
 
     def points(results: Sequence[Result], name: str, mode: str = "markers", **settings: Any) -> Json:
         hover = {
             "customdata": [selecting(found, each) for each in results],
-            "text": [formats.wrapped(formats.sensors(each.design, 6), 50, 4) for each in results],
+            "text": [formats.wrapped(each.design.label(6), 50, 4) for each in results],
             "hovertemplate": "Cost %{x}, %{y:.4g}<br>%{text}<extra></extra>",
         }
         return scatter(
@@ -124,7 +125,7 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
         )
     ]
     for position, name in enumerate(study.design_names[:_MOST_MARKED]):
-        named = analysis.headline(analysis.named(name))
+        named = analysis.scores.headline(designs.resolve(analysis.study, name))
         marker = {
             "color": theme.design_colour(study, name),
             "size": 11,
@@ -156,13 +157,13 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
 
 
 def front_table(analysis: Analysis, selected: Any = "") -> Figure:
-    found = analysis.search()
+    found = analysis.search.result()
     shown = listed(found, selection(found, selected))
     return Figure("The designs on the front", method(found), _designs_table(analysis, shown))
 
 
 def by_size(analysis: Analysis) -> Figure:
-    found = analysis.search()
+    found = analysis.search.result()
     return Figure("The best design for each number of tests", method(found), _designs_table(analysis, found.by_size))
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from classifier.inference.result import Result
-from classifier.model.designs import ComparedDesign
 from classifier.model.merits import MERITS
+from classifier.model.sides import ComparedDesign
 from classifier.support.arrays import Floats
 from layouts import formats, theme
 from layouts.figures.base import FULL_WIDTH, Figure, heatmap, labelled_axis
@@ -15,10 +15,6 @@ from layouts.tables import Table, Value
 
 CORNER = "True class (rows), decision (columns)"
 _MOST_NUMBERED = 40  # Classes, past which a cell is too small for its number.
-
-
-def side_name(side: ComparedDesign) -> str:
-    return f"{side.side.upper()}: {side.name}"
 
 
 def confusion(result: Result, name: str) -> Figure:
@@ -48,7 +44,7 @@ def difference_provenance(first: Result, second: Result) -> str:
 def difference(results: Sequence[Result], sides: Sequence[ComparedDesign]) -> Figure:
     values = results[0].matrix - results[1].matrix
     reach, note = difference_reach(values), f"A's matrix less B's: {difference_provenance(*results)}."
-    title = f"Difference of {side_name(sides[0])} and {side_name(sides[1])}"
+    title = f"Difference of {sides[0].title} and {sides[1].title}"
     return _matrix(
         title, note, results[0].classes, values, theme.DIFFERENCE_SCALE, (-reach, reach), formats.change, "A − B"
     )

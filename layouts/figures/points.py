@@ -31,7 +31,7 @@ def _map_layout(fit: "PointsFit") -> Json:
 
 
 def points_map(analysis: Analysis) -> Figure:
-    fit = analysis.points()
+    fit = analysis.spatial.points()
     first, step = fit.field.first, math.ceil(len(fit.wrong) / _MOST_DRAWN)
     x, y = fit.coordinates[::step].T
     size = 7 if len(first) < 500 else 4
@@ -56,7 +56,7 @@ def points_map(analysis: Analysis) -> Figure:
 
 
 def area_map(analysis: Analysis) -> Figure:
-    fit = analysis.points()
+    fit = analysis.spatial.points()
     xs, ys, errors = fit.error_map()
     cells = heatmap(
         errors.round(5),
@@ -141,6 +141,6 @@ def _what_was_fitted(fit: "PointsFit") -> str:
 KINDS: dict[str, Callable[..., Figure]] = {
     "points_map": points_map,
     "area_map": area_map,
-    "point_rules": lambda analysis: rules_of(analysis.points()),
-    "point_estimates": lambda analysis: estimates_of(analysis.points()),
+    "point_rules": lambda analysis: rules_of(analysis.spatial.points()),
+    "point_estimates": lambda analysis: estimates_of(analysis.spatial.points()),
 }

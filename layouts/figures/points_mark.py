@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def fitted_points(analysis: Analysis) -> "PointsFit | None":
     """None without points, or if they cannot be fitted: their own tab gives the reason."""
     try:
-        return analysis.points() if analysis.study.points else None
+        return analysis.spatial.points() if analysis.study.points else None
     except StudyError:
         return None
 

@@ -16,7 +16,7 @@ _MOST_SWINGS = 14
 
 def tornado(analysis: Analysis, design: Any = "a") -> Figure:
     study, about = analysis.study, subject(analysis, design, most_at_risk(analysis, design))
-    stated, swings = analysis.swept(doubt.swings, about.uses, about.measure, under=study.doubt)
+    stated, swings = analysis.sweeps.run(doubt.swings, about.design, about.measure, reading=["doubt"])
     swings = [each for each in swings if each.high - each.low > 1e-9] or swings
     labels, shown = [f"{each.test}: {each.of_class or 'the sensor'}" for each in swings], swings[:_MOST_SWINGS]
 
@@ -50,9 +50,9 @@ def has_errors(analysis: Analysis, designs: Sequence[Any] = "ab") -> bool:
 
 def losses(analysis: Analysis, design: Any = None) -> Figure:
     """Of one design, or else of both compared ones."""
-    designs = [design] if design else [side.side for side in analysis.distinct_sides]
+    designs = [design] if design else [side.side for side in analysis.sides.distinct]
     about = subject(analysis, designs[0], most_at_risk(analysis, designs[0]))
-    found = [analysis.swept(doubt.losses, analysis.design(each)[0], under=analysis.study.doubt) for each in designs]
+    found = [analysis.sweeps.run(doubt.losses, analysis.design(each)[0], reading=["doubt"]) for each in designs]
     rows: list[list[Value]] = [[case] for case in found[0]]
     for results in found:
         for row, value in zip(rows, map(about.measure.of, results.values()), strict=True):

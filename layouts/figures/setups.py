@@ -6,6 +6,7 @@ import numpy as np
 
 from classifier import spatial
 from classifier.spatial import Setup, correlation
+from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures import histograms
@@ -100,7 +101,7 @@ def correlation_curve(setup: Setup, colour: str) -> Figure:
 
 def example_map(analysis: Analysis, setup: str = "a", layer: str = "labels") -> Figure:
     chosen, seed = setup_named(analysis, setup), analysis.study.simulation.seed
-    labels, feature = analysis.spatial(spatial.example_map, chosen, seed)
+    labels, feature = cache.answer(spatial.example_map, chosen, seed)
     steps, values = range(len(labels)), labels.astype(float) if layer == "labels" else feature
     if layer == "labels":
         two_tones = ((0, "#0d3f73"), (0.5, "#0d3f73"), (0.5, "#e6eef6"), (1, "#e6eef6"))

@@ -6,6 +6,7 @@ import numpy as np
 
 from classifier import spatial
 from classifier.support.arrays import Floats
+from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, rule, scatter
@@ -21,7 +22,7 @@ def error_slice(analysis: Analysis, along: str = "x") -> Figure:
     steps, at = moving.values(40).tolist(), getattr(settings.a, held.parameter)
     traces, columns = [], {}
     for letter, setup in settings.setups.items():
-        rates = analysis.spatial(spatial.surface, setup, moving.parameter, steps, held.parameter, [at])
+        rates = cache.answer(spatial.surface, setup, moving.parameter, steps, held.parameter, [at])
         for (name, rate), dash in zip(_LINES.items(), theme.DASHES, strict=False):
             label = f"{name}, {letter.upper()}" if settings.comparing else name
             columns[label] = values = getattr(rates, rate)[0]

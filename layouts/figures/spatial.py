@@ -12,6 +12,7 @@ from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
 from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, unknown
+from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures import points_mark
@@ -46,7 +47,7 @@ def described(setup: Setup, without: tuple[str, ...] = ()) -> str:
 
 def _surfaces(analysis: Analysis) -> dict[str, tuple[Rates, Floats]]:
     settings = analysis.study.spatial
-    found = {letter: analysis.heatmap(setup) for letter, setup in settings.setups.items()}
+    found = {letter: analysis.spatial.heatmap(setup) for letter, setup in settings.setups.items()}
     return {letter: (rates, getattr(rates, settings.rate)) for letter, rates in found.items()}
 
 
@@ -108,7 +109,7 @@ def difference_map(analysis: Analysis) -> Figure:
     both = [
         found
         if len(found.x_values) == len(rates.x_values)
-        else analysis.spatial(spatial.heatmap, found.setup, settings.x, settings.y, len(rates.x_values))
+        else cache.answer(spatial.heatmap, found.setup, settings.x, settings.y, len(rates.x_values))
         for found, _ in surfaces.values()
     ]
     values = getattr(both[0], settings.rate) - getattr(both[1], settings.rate)
@@ -151,7 +152,7 @@ def _map(title: str, note: str, rates: Rates, values: Floats, at: Setup, traces:
 
 
 def paper_rates(analysis: Analysis, separation: float) -> Rates:
-    return analysis.spatial(spatial.error_rates, separation, paper.RANGES, paper.CLUSTERINGS)
+    return cache.answer(spatial.error_rates, separation, paper.RANGES, paper.CLUSTERINGS)
 
 
 def paper_table(analysis: Analysis, separation: float = 3) -> Figure:

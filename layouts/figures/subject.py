@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from classifier.inference.result import Result
-from classifier.model.designs import Uses
+from classifier.model.designs import Design
 from classifier.support.errors import StudyError
 from classifier.trade import requirements
 from classifier.trade.measures import Measure
@@ -16,7 +16,7 @@ from layouts import formats
 
 @dataclass(frozen=True)
 class Subject:
-    uses: Uses
+    design: Design
     name: str
     measure: Measure
     required: float | None  # With any safety margin.
@@ -32,13 +32,13 @@ class Subject:
 def subject(analysis: Analysis, design: Any, demand: Demand | None = None) -> Subject:
     """The number is that of the demand given, or of the one that the design comes closest to missing, or the merit."""
     study, (uses, name) = analysis.study, analysis.design(design)
-    stated = analysis.predicted(uses)
+    stated = analysis.scores.predicted(uses)
     if demand := demand or requirements.tightest(study.requirements, stated):
         return Subject(uses, name, demand.measure, demand.threshold)
     return Subject(uses, name, Measure(formats.telling_merit(study, stated)), None)
 
 
 def with_sensors(analysis: Analysis, design: Any) -> Subject:
-    if not (found := subject(analysis, design)).uses:
+    if not (found := subject(analysis, design)).design:
         raise StudyError("This design has no sensors. Switch a test on.")
     return found

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.model.designs import Uses
+from classifier.model.designs import Design, Uses
 from classifier.model.study import Study
 from classifier.support.arrays import Floats
 from classifier.support.errors import listing
@@ -24,8 +24,8 @@ def error_label(study: Study, uses: Uses, test: str) -> str:
 
 def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> Figure:
     study, about = analysis.study, with_sensors(analysis, design)
-    uses = about.uses
-    xs, ys, results = analysis.swept(tolerances.pair, uses, test, other_test)
+    uses = about.design
+    xs, ys, results = analysis.sweeps.run(tolerances.pair, uses, test, other_test)
     values = np.array([[about.measure.of(each) for each in row] for row in results])
     ends = float(values.min()), float(values.max()) + 1e-9
     cells = heatmap(values, xs.tolist(), ys.tolist(), theme.VALUE_SCALE, ends, about.label)
@@ -51,13 +51,13 @@ def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> F
     )
 
 
-def _limits(analysis: Analysis, uses: Uses) -> tolerances.Limits:
-    return analysis.swept(tolerances.loosest, uses, under=analysis.study.requirements)
+def _limits(analysis: Analysis, uses: Design) -> tolerances.Limits:
+    return analysis.sweeps.run(tolerances.loosest, uses, reading=["requirements"])
 
 
 def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
     about = with_sensors(analysis, design)
-    uses, name = about.uses, about.name
+    uses, name = about.design, about.name
     limits = _limits(analysis, uses)
     demands = listing(map(str, requirements.demands(limits.demands)))
     together, opening = limits.together.nearest, "under the model, " if analysis.study.data else ""
@@ -81,7 +81,7 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
 
 def loosest(analysis: Analysis, design: Any = "a") -> Figure:
     study, about = analysis.study, with_sensors(analysis, design)
-    uses, name = about.uses, about.name
+    uses, name = about.design, about.name
     limits, rows = _limits(analysis, uses), []
     for test, limit in limits.each.items():
         measured, sensor = study.test(test), study.sensor(test, uses[test])

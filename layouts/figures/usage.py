@@ -49,7 +49,7 @@ def _sensor_marks(study: Study, found: SearchResult, shown: Sequence[Result], te
 
 
 def usage(analysis: Analysis, selected: str = "") -> Figure:
-    study, found = analysis.study, analysis.search()
+    study, found = analysis.study, analysis.search.result()
     chosen = selection(found, selected)
     shown = listed(found, chosen)
     # Tests go in the order in which they first earn their place.

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifier.model.designs import ComparedDesign
 from classifier.model.merits import MERITS
+from classifier.model.sides import ComparedDesign
 from classifier.support.errors import StudyError, counted
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, axis, heatmap, labelled_axis, scatter
-from layouts.figures.matrices import side_name
 from layouts.tables import Table, Value
 
 if TYPE_CHECKING:
@@ -22,18 +20,18 @@ if TYPE_CHECKING:
 
 
 def _rows(analysis: Analysis) -> "HeldOut":
-    if analysis.rows is None:
-        raise StudyError(analysis.evidence.obstacle or "This study has no rows. Give it some on the Data page.")
-    return analysis.rows
+    if analysis.tables.rows.usable is None:
+        raise StudyError(analysis.tables.rows.obstacle or "This study has no rows. Give it some on the Data page.")
+    return analysis.tables.rows.usable
 
 
 def scored_sides(analysis: Analysis) -> list[ComparedDesign]:
     """The compared designs, each cut down to the tests that the rows have, and named so."""
     rows, sides = _rows(analysis), []
-    for side in analysis.distinct_sides:
-        uses = {test: use for test, use in side.uses.items() if rows.covers([test])}
-        cut = f"{side.name} with only {len(uses)} of its {counted(len(side.uses), 'test')}"
-        sides.append(side if uses == side.uses else replace(side, uses=uses, name=cut))
+    for side in analysis.sides.distinct:
+        design = rows.covered(analysis.study, side.design)
+        cut = f"{side.name} with only {len(design)} of its {counted(len(side.design), 'test')}"
+        sides.append(side if design == side.design else replace(side, design=design, name=cut))
     return sides
 
 
@@ -48,12 +46,12 @@ def gap(analysis: Analysis) -> Figure:
 
     study, rows, lines = analysis.study, _rows(analysis), list[list[Value]]()
     for side in scored_sides(analysis):
-        held, model = analysis.headline(side.uses), analysis.predicted(side.uses)
-        lost = analysis.remembered(partial(loss_to_blanks, study, side.uses, rows.seen), "blanks", side.uses)
+        held, model = analysis.scores.headline(side.design), analysis.scores.predicted(side.design)
+        lost = analysis.remembered.answer(loss_to_blanks, side.design, seen=rows.seen)
         blanked = (model.detection - lost).clip(0, 1)
         lines += [
             [
-                side_name(side),
+                side.title,
                 merit.label,
                 held.merit(name),
                 held.merit_error(name),
@@ -91,7 +89,7 @@ def coverage_of(seen: "Observations") -> Figure:
 def repetition(analysis: Analysis) -> Figure:
     from classifier.data import diagnostics
 
-    names, shares = analysis.remembered(lambda: diagnostics.repetition(_rows(analysis).seen), "repetition")
+    names, shares = analysis.remembered.answer(diagnostics.repetition, seen=_rows(analysis).seen)
     count, apart = len(names), np.where(np.eye(len(names)), np.nan, shares)
     cells = heatmap(apart, range(count), range(count), theme.ERROR_SCALE, (0, 1), "Share repeated") | {
         "xgap": 1,
@@ -138,7 +136,7 @@ def calibration(analysis: Analysis) -> Figure:
     ]
     colours = [*theme.side_colours(study).values()]
     for position, side in enumerate(scored_sides(analysis)):
-        found = diagnostics.calibration(study, side.uses, rows)
+        found = diagnostics.calibration(study, side.design, rows)
         low, high = wilson_interval(found.right.clip(0, 1), found.rows, 0.68)
         errors = {
             "array": (high - found.right).tolist(),
@@ -151,9 +149,9 @@ def calibration(analysis: Analysis) -> Figure:
             "marker": {"symbol": theme.SYMBOLS[position]},
             "error_y": errors,
         }
-        traces.append(scatter(found.stated, found.right, side_name(side), "lines+markers", **style))
+        traces.append(scatter(found.stated, found.right, side.title, "lines+markers", **style))
         lines += [
-            [side_name(side), *values]
+            [side.title, *values]
             for values in np.column_stack([found.stated, found.right, found.rows.round()]).tolist()
         ]
     layout = {

@@ -32,7 +32,8 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         yield from _sensors(study)
     if study.designs:
         saved = _noted(
-            ["Design", "Sensors"], [[each.name, formats.sensors(each.uses), each.notes] for each in study.designs]
+            ["Design", "Sensors"],
+            [[each.name, designs.resolve(study, each.name).label(), each.notes] for each in study.designs],
         )
         yield Figure("Saved designs", "", saved)
     for source in filter(None, (*study.tables, study.points)):

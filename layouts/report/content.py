@@ -9,10 +9,11 @@ from typing import Any
 
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.support.errors import StudyError, counted, listing
+from classifier.support.progress import StoppedError, without_shares
 from classifier.trade import requirements
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from classifier.workspace.changes import changes
-from classifier.workspace.jobs import StoppedError
+from classifier.workspace.effort import Effort
 from layouts import catalogue, demands, formats, pins, verdicts
 from layouts.figures import doubt, sensitivity, tolerances
 from layouts.figures.base import Figure
@@ -78,7 +79,7 @@ def _draw(analysis: Analysis, *kinds: str, **options: Any) -> Blocks:
 
 
 def _recommendation(analysis: Analysis) -> Blocks:
-    study, found = analysis.study, analysis.search()
+    study, found = analysis.study, analysis.search.result()
     wanted = study.requirements
     yield Paragraph(verdicts.recommendation(study, found), lead=True)
     stated = [
@@ -107,12 +108,11 @@ def _recommendation(analysis: Analysis) -> Blocks:
 
 def _comparison(analysis: Analysis) -> Blocks:
     yield Paragraph(verdicts.comparison(analysis), lead=True)
-    distinct = analysis.distinct_sides
+    distinct = analysis.sides.distinct
     for side in distinct:
-        letter, sensors = side.side.upper(), formats.sensors(side.uses, 15) or "no sensors"
-        yield Paragraph(
-            f"{letter} uses {sensors}. {demands.judged(analysis.study, letter, analysis.headline(side.uses))}".strip()
-        )
+        letter, sensors = side.side.upper(), side.design.label(15) or "no sensors"
+        judged = demands.judged(analysis.study, letter, analysis.scores.headline(side.design))
+        yield Paragraph(f"{letter} uses {sensors}. {judged}".strip())
     if standing := verdicts.standing(analysis):
         yield Paragraph(standing)
     yield from _draw(analysis, "merits")
@@ -143,12 +143,12 @@ def _robustness(analysis: Analysis) -> Blocks:
         yield from _draw(analysis, "losses", design=RECOMMENDED)
     yield Paragraph(doubt.verdict(analysis), lead=True)
     if survival:
-        yield Paragraph(" ".join(doubt.survival(analysis, side.side) for side in analysis.distinct_sides))
+        yield Paragraph(" ".join(doubt.survival(analysis, side.side) for side in analysis.sides.distinct))
     yield from _draw(analysis, "spread")
 
 
 def _held_out(analysis: Analysis) -> Blocks:
-    if analysis.rows:
+    if analysis.tables.rows.usable:
         yield from _draw(analysis, "gap", "calibration", "repetition", "coverage")
 
 
@@ -176,7 +176,9 @@ def _changes(analysis: Analysis, earlier: Analysis) -> Blocks:
     yield since.inputs(found)
     yield from since.results(earlier, analysis)
     for when, each in (("earlier", earlier), ("present", analysis)):
-        answer = f"{verdicts.recommendation(each.study, each.search())} {verdicts.achieved(each.search())}"
+        answer = (
+            f"{verdicts.recommendation(each.study, each.search.result())} {verdicts.achieved(each.search.result())}"
+        )
         yield Paragraph(f"The {when} recommendation: {answer}".strip())
 
 
@@ -201,10 +203,11 @@ SECTIONS: dict[str, tuple[str, Callable[[Analysis], Blocks]]] = {
 def build(
     analysis: Analysis,
     earlier: Analysis | None = None,
-    progress: Callable[[float, str], None] = lambda share, title: None,
+    announce: Callable[[str], None] = lambda step: None,
 ) -> Report:
     """With an earlier study, a section before the assumptions says what has changed."""
-    study = analysis.study
+    study, progress = analysis.study, analysis.effort.progress
+    analysis = Analysis(study, analysis.tables.store, Effort(progress=without_shares(progress)), analysis.search.found)
     chosen = [section for name, section in SECTIONS.items() if name not in study.report.omit]
     if earlier:
         chosen.insert(
@@ -213,11 +216,13 @@ def build(
         )
     sections, counts = [], {"Figure": 0, "Table": 0}
     for done, (title, write) in enumerate(chosen):
-        progress(done / len(chosen), title)
+        progress(done / len(chosen))
+        announce(title)
         written = _explaining("This section is incomplete.", partial(write, analysis))
         if blocks := [_labelled(block, counts) for block in written]:
             sections.append(Chapter(title, blocks))
-    progress(1, "Setting the pages")
+    progress(1)
+    announce("Setting the pages")
     shape = listing(
         counted(len(members), noun)
         for members, noun in ((study.classes, "class"), (study.tests, "test"), (study.suites, "suite"))

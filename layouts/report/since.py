@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from classifier.model import designs
 from classifier.model.merits import MERITS
 from classifier.trade import requirements
 from classifier.trade.measures import Measure
@@ -38,7 +39,10 @@ def results(earlier: Analysis, now: Analysis) -> Iterator[Figure]:
     for name in now.study.design_names:
         if (was := old_design.get(name, name)) not in earlier.study.design_names:
             continue
-        old, new = earlier.headline(earlier.named(was)), now.headline(now.named(name))
+        old, new = (
+            earlier.scores.headline(designs.resolve(earlier.study, was)),
+            now.scores.headline(designs.resolve(now.study, name)),
+        )
         method = f"{old.method}, then {new.method}" if old.method != new.method else new.method
         for measure, old_measure in measures.items():
             before, after = old_measure.of(old), measure.of(new)

@@ -8,6 +8,7 @@ from classifier import spatial
 from classifier.model.spatial_settings import NEIGHBOURHOODS
 from classifier.spatial import paper
 from classifier.support import typed
+from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import catalogue, controls, formats
 from layouts.components import (
@@ -71,7 +72,7 @@ def _layout(analysis: Analysis, view: View) -> Any:
 def _check(analysis: Analysis, view: View) -> Any:
     letter = chosen_setup(analysis.study, view)
     setup, seed = analysis.study.spatial.setups[letter], analysis.study.simulation.seed
-    check, rates = analysis.spatial(spatial.simulate, setup, _CHECK_DRAWS, seed), analysis.spatial(spatial.at, setup)
+    check, rates = cache.answer(spatial.simulate, setup, _CHECK_DRAWS, seed), cache.answer(spatial.at, setup)
     computed, interval = rates.expected.item(), check.interval()
     figures = _figures_to_tell_apart(computed, interval)
     low, high = (formats.significant(end, figures) for end in interval)
@@ -121,7 +122,7 @@ def _labelling(analysis: Analysis, view: View) -> Any:
     ]
     answer = note("Both classes must be present among the training sites.")
     if len(set(labels)) == 2:
-        rates, average = analysis.spatial(spatial.at, setup, labels), analysis.spatial(spatial.at, setup)
+        rates, average = cache.answer(spatial.at, setup, labels), cache.answer(spatial.at, setup)
         answer = tiles(
             tile("Expected error, this labelling", formats.significant(rates.expected.item()), rates.provenance),
             tile("Bayes error, this labelling", formats.significant(rates.bayes.item()), "exact"),

@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 
 from classifier import spatial
 from classifier.model.study import Study
+from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import formats, verdicts
 from layouts.components import View, card, columns, exhibit, lead, panel, stack, tile, tiles, with_sidebar
@@ -37,7 +38,7 @@ _TILES = {
 
 def maps(analysis: Analysis) -> list[Any]:
     setups, clicks = analysis.study.spatial.setups, {"data_cell": edit("choose_cell")}
-    cells = [analysis.spatial(spatial.at, setup) for setup in setups.values()]
+    cells = [cache.answer(spatial.at, setup) for setup in setups.values()]
     error = max(cell.standard_error.item() for cell in cells)
     detail = ("A / B, " if len(cells) > 1 else "") + (f"±{formats.significant(error, 1)}" if error else "exact")
     numbers = [

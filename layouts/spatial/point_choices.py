@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.model.settings import PointsRecipe
+from classifier.model.sources import PointsRecipe
 from classifier.support.errors import StudyError
 from layouts import controls
 from layouts.components import View, picked, row

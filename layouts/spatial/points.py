@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from dash.development.base_component import Component
 
-from classifier.model.settings import PointsRecipe, TableFile
+from classifier.model.sources import PointsRecipe, TableFile
 from classifier.support.errors import StudyError, listing
 from classifier.workspace.analysis import Analysis
 from layouts.components import View, columns, exhibit, fault, note, row, stack
@@ -31,7 +31,7 @@ def own_points(analysis: Analysis, view: View) -> Any:
     parts: list[Component | None] = []
     table = None
     try:
-        table = analysis.table(origin)
+        table = analysis.tables.read(origin)
         if recipe and (not uploaded or _is_read_as(table, recipe)):
             parts.append(point_choices.of_recipe(table, recipe))
             parts += _results(analysis)
@@ -51,7 +51,7 @@ def _is_read_as(table: "DataTable", recipe: PointsRecipe) -> bool:
 
 
 def _results(analysis: Analysis) -> list[Component]:
-    fit = analysis.points()
+    fit = analysis.spatial.points()
     adoption = edit("adopt_estimates", value=fit.parameters, undetermined=listing(fit.undetermined))
     adopt = button("Use these for the heatmap", adoption, style="quiet")
     return [

@@ -32,13 +32,13 @@ def _subject(analysis: Analysis, view: View) -> tuple[Any, Component]:
     picker = row(controls.choice("Design to study", "subject", options, chosen))
     if chosen != "selected":
         return chosen, picker
-    selected = front.selection(analysis.search(), view.get("selected"))
-    return RECOMMENDED if selected is analysis.search().choice else selected.design, picker
+    selected = front.selection(analysis.search.result(), view.get("selected"))
+    return RECOMMENDED if selected is analysis.search.result().choice else selected.design, picker
 
 
 def _selectable(analysis: Analysis, view: View, kind: str, results: Sequence[Result], **options: Any) -> Component:
     """`results` are the designs in the table's rows."""
-    found, figure = analysis.search(), catalogue.draw(analysis, kind, **options)
+    found, figure = analysis.search.result(), catalogue.draw(analysis, kind, **options)
     chosen = front.selection(found, view.get("selected"))
     place = results.index(chosen) if chosen in results else None
     listed = table(figure.table, figure.title, [front.selecting(found, each) for each in results], place)
@@ -46,14 +46,14 @@ def _selectable(analysis: Analysis, view: View, kind: str, results: Sequence[Res
 
 
 def _front(analysis: Analysis, view: View) -> Any:
-    found, selected = analysis.search(), view.get("selected") or ""
+    found, selected = analysis.search.result(), view.get("selected") or ""
     plots = columns(*(exhibit(analysis, kind, selected=selected) for kind in ("front", "usage")))
     shown = front.listed(found, front.selection(found, selected))
     return [plots, _selectable(analysis, view, "front_table", shown, selected=selected)]
 
 
 def _by_size(analysis: Analysis, view: View) -> Any:
-    return _selectable(analysis, view, "by_size", analysis.search().by_size)
+    return _selectable(analysis, view, "by_size", analysis.search.result().by_size)
 
 
 def _worth(analysis: Analysis, view: View) -> Any:

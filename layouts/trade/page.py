@@ -76,7 +76,7 @@ def _selected(study: Study, found: SearchResult, chosen: Result) -> Component:
     name = f"{len(chosen.design)}-sensor design"
     opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name))
     return stack(
-        html.P([html.B(title), formats.sensors(chosen.design, 14), ". ", verdicts.achieved(found) if own else ""]),
+        html.P([html.B(title), chosen.design.label(14), ". ", verdicts.achieved(found) if own else ""]),
         row(
             button("Open in Explore", opening | show(page="explore"), style="primary"),
             button("Check its robustness", opening | show(page="robustness")),

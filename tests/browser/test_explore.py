@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support import AWKWARD_NAMES, awkward_study, edited
 
 import classifier
-from classifier.model import designs
+from classifier.model.sides import Sides
 
 
 def test_the_whole_story(launch, satellite):
@@ -25,10 +25,10 @@ def test_the_whole_story(launch, satellite):
     assert painted[:3] == (22, 41, 25)
     assert 0 < painted[3] < painted[4] < painted[5]
     assert study.sensor("Length", "Ground").tolerance == 0.006
-    first, second = designs.compared(study)
-    assert len(first.uses) == 9
-    board.expect_matrix("a", result := classifier.evaluate(study, first.uses))
-    board.expect_matrix("b", classifier.evaluate(study, second.uses))
+    first, second = Sides.of(study)
+    assert len(first.design) == 9
+    board.expect_matrix("a", result := classifier.evaluate(study, first.design))
+    board.expect_matrix("b", classifier.evaluate(study, second.design))
     header, *rows = csv.reader(io.StringIO(board.export("matrix A", "CSV").decode("utf-8-sig")))
     assert header[1:] == [row[0] for row in rows] == list(study.class_names)
     np.testing.assert_allclose(np.array(rows)[:, 1:].astype(float), result.matrix)

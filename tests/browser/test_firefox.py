@@ -6,7 +6,7 @@ import pypdf
 from PIL import Image
 
 import classifier
-from classifier.model import designs
+from classifier.model.sides import Sides
 from layouts import formats
 
 
@@ -15,7 +15,7 @@ def cells(matrix):
 
 
 def wait_for_matrices(firefox, study):
-    expected = [cells(classifier.evaluate(study, side.uses).matrix) for side in designs.compared(study)]
+    expected = [cells(classifier.evaluate(study, side.design).matrix) for side in Sides.of(study)]
     firefox.until(lambda: [firefox.texts(f"#matrix-{side} tbody td") for side in "ab"] == expected, str(expected))
     return expected
 

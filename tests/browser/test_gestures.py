@@ -10,7 +10,7 @@ from server_process import Server
 from support import edited
 
 import classifier
-from classifier.model import designs
+from classifier.model.sides import Sides
 from classifier.workspace.drafts import Drafts
 
 # Each page or tab with buttons of its own, and a field on it to type in.
@@ -88,8 +88,8 @@ def test_a_demand_typed_without_enter_chooses_the_design_that_is_opened(launch, 
     board.click("Check its robustness")
     expect(board.page.locator("[aria-current=page]")).to_have_text("Robustness")
     study = board.saved()
-    assert designs.compared(study)[0].uses == classifier.search(study).choice.design
-    assert designs.compared(study)[0].uses != classifier.search(vending).choice.design
+    assert Sides.of(study)[0].uses == classifier.search(study).choice.design
+    assert Sides.of(study)[0].uses != classifier.search(vending).choice.design
     board.go("Trade")
     board.field("Budget").fill("plenty")
     board.click("Open in Explore")

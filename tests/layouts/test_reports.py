@@ -44,6 +44,24 @@ def complete(tmp_path_factory):
     return Analysis(Study.checked(classifier.fit(folder / "birds.csv", "species").study.document() | sections), store)
 
 
+def number_in(cell):
+    return getattr(cell, "value", cell if isinstance(cell, int | float) else None)
+
+
+def along(axis, chosen=slice(0, 1)):
+    return lambda traces: [trace[axis] for trace in traces[chosen]]
+
+
+PLOTTED = {
+    **dict.fromkeys(("matrix", "difference", "simulation", "recommended_matrix", "pair", "repetition"), along("z")),
+    **dict.fromkeys(("error_map", "difference_map"), along("z")),
+    **dict.fromkeys(("front", "curves", "operating", "error_slice"), along("y")),
+    "posterior": along("x"),
+    "evidence": along("x"),
+    "calibration": along("y", slice(1, None)),
+}
+
+
 @pytest.mark.parametrize("kind", catalogue.KINDS)
 def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
     readings = {"readings": {"body_mass_g": "4000"}}
@@ -56,6 +74,13 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
     figure = catalogue.draw(complete, kind, **options.get(kind, {}))
     assert figure.title
     assert figure.note
+    # Whatever is plotted can be had from the table, in which a reader would look it up.
+    tabulated = np.array([cell for row in figure.table.rows for cell in map(number_in, row) if cell is not None])
+    for values in PLOTTED.get(kind, lambda traces: [])(figure.traces):
+        values = np.ravel(np.array(values, float))
+        assert len(values)
+        assert all(np.isclose(tabulated, value).any() for value in values[~np.isnan(values)])
+    assert len(tabulated) or kind in ("loosest", "point_estimates")
     assert {len(row) for row in figure.table.rows} == {len(figure.table.header)}
     go.Figure(figure.plot())
     assert "heatmap" not in [trace.type for trace in go.Figure(printable(figure, SIZES["column"])).data]
@@ -64,11 +89,16 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
 def test_a_report_has_its_sections_in_order(complete):
     earlier = Analysis(edited(complete.study, "set_number", "classes", "Gentoo", "prior", value=4))
     report = content.build(complete, earlier)
-    titles = [title for name, (title, _) in content.SECTIONS.items() if name != "pinned"]
     assert [section.title for section in report.sections] == [
-        *titles[:-1],
+        "Recommendation",
+        "The two designs compared",
+        "Which sensors?",
+        "How accurate?",
+        "How sure?",
+        "On real rows",
+        "Spatial error rates",
         "Changes since the earlier study",
-        titles[-1],
+        "Assumptions",
     ]
     assert not [
         block for section in report.sections for block in section.blocks if "incomplete" in getattr(block, "text", "")

@@ -66,7 +66,7 @@ def test_the_check_says_whether_its_interval_holds_the_computed_error():
 def test_undetermined_parameters_get_no_star_and_are_named_wherever_they_are_used(tmp_path):
     frame = field_points(100)
     analysis = with_points(frame.assign(value=frame.value + frame.east / 50), tmp_path)
-    fit, drawn = analysis.points(), marks(analysis)
+    fit, drawn = analysis.spatial.points(), marks(analysis)
     assert "Your points" not in drawn
     box = drawn["Your points: range undetermined"]
     assert min(box["x"]) == fit.estimates["range"].low
@@ -83,14 +83,14 @@ def test_undetermined_parameters_get_no_star_and_are_named_wherever_they_are_use
         analysis.study, {"op": "adopt_estimates", "value": fit.parameters, "fields": {"undetermined": "range"}}
     )
     assert "range undetermined" in adopted.notice
-    after = Analysis(adopted.study, analysis.tables)
+    after = analysis.of_study(adopted.study)
     assert "separation, noise and range undetermined" in verdicts.chosen_cell(after)
     assert "range undetermined (at least" in catalogue.draw(after, "error_map").note
 
 
 def test_determined_parameters_get_a_star(tmp_path):
     analysis = with_points(field_points(150), tmp_path)
-    star, parameters = marks(analysis)["Your points"], analysis.points().parameters
+    star, parameters = marks(analysis)["Your points"], analysis.spatial.points().parameters
     assert ([*star["x"]], [*star["y"]]) == ([parameters["range"]], [parameters["clustering"]])
 
 

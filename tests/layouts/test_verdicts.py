@@ -36,7 +36,7 @@ def test_a_design_that_meets_two_demands_has_limits_on_both_sides(satellite):
     name = "Meteorological"
     study = requiring(satellite, least_detection={name: 0.75}, greatest_false_alarm={name: 0.1})
     analysis = Analysis(study)
-    limits = tolerances.loosest(study, analysis.search().recommended.design)
+    limits = tolerances.loosest(study, analysis.search.result().recommended.design)
     assert 0 < limits.together.tightest <= 1 <= limits.together.loosest
     assert all(each.loosest is not None for each in limits.each.values())
     assert "gives detection" in loosest_verdict(analysis, "recommended")
@@ -76,7 +76,7 @@ def test_the_chart_and_the_limits_share_a_threshold(vending):
 def test_every_table_of_the_front_has_the_recommendation(satellite):
     name = "Orbital weapon"
     analysis = Analysis(requiring(satellite, least_detection={name: 0.95}, greatest_false_alarm={name: 0.02}))
-    found = analysis.search()
+    found = analysis.search.result()
     assert found.choice not in found.front
     for kind in ("front", "front_table"):
         [row] = [row for row in catalogue.draw(analysis, kind).table.rows if row[-1].startswith("Recommended")]
@@ -158,8 +158,8 @@ def test_messages_use_the_users_words(vending):
 def test_too_few_rows_to_split_leave_the_search_to_the_model():
     frame = penguins().groupby("species").head(2)
     analysis = Analysis(classifier.fit(frame, "species").study, OneTable(classifier.read_table(frame)))
-    assert "model’s predictions" in verdicts.search_basis(analysis, analysis.search())
-    assert "too few rows" in verdicts.search_basis(analysis, analysis.search())
+    assert "model’s predictions" in verdicts.search_basis(analysis, analysis.search.result())
+    assert "too few rows" in verdicts.search_basis(analysis, analysis.search.result())
 
 
 def test_a_verdict_never_contradicts_the_held_out_score_that_other_pages_show():

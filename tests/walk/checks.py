@@ -17,8 +17,9 @@ import classifier
 import cli
 from classifier import StudyError
 from classifier.files import study_file
+from classifier.model import designs
 from classifier.support.memo import Memo
-from classifier.workspace import analysis
+from classifier.workspace import analysis, cache
 from layouts import catalogue, formats
 from layouts.figures.base import SIZES, printable
 from layouts.report import content, workbook
@@ -41,7 +42,7 @@ class Moment:
     @cached_property
     def found(self):
         try:
-            return self.analysis.search()
+            return self.analysis.search.result()
         except StudyError:
             return None
 
@@ -88,7 +89,7 @@ def every_export_is_what_the_screen_shows(now):
 def matrices_agree_everywhere(now):
     study = now.tab.study
     book = openpyxl.load_workbook(io.BytesIO(workbook.report_xlsx(now.report)), read_only=True)
-    for side in now.analysis.distinct_sides:
+    for side in now.analysis.sides.distinct:
         letter = side.side.upper()
         exported = np.array([row[1:] for row in now.exported("matrix", side=side.side)[1:]], float)
         if letter not in study.design_names:
@@ -102,8 +103,10 @@ def matrices_agree_everywhere(now):
                 for node in nodes(table)
                 if node["type"] == "Td" and "title" in node["props"]
             ]
-            assert cells == [formats.probability(each) for each in now.analysis.headline(side.uses).matrix.ravel()]
-        np.testing.assert_allclose(now.analysis.headline(side.uses).matrix, exported, atol=1e-12)
+            assert cells == [
+                formats.probability(each) for each in now.analysis.scores.headline(side.design).matrix.ravel()
+            ]
+        np.testing.assert_allclose(now.analysis.scores.headline(side.design).matrix, exported, atol=1e-12)
         compared = [each for section in now.report.sections if "compared" in section.title for each in section.blocks]
         for block in (
             each for each in compared if f"matrix of {letter}:" in getattr(getattr(each, "figure", 0), "title", "")
@@ -145,7 +148,7 @@ def _meets(study, result, budgeted=True):
 
 def verdicts_agree_with_their_numbers(now):
     study, explore = now.tab.study, now.text("results")
-    for side, result in zip(now.analysis.distinct_sides, now.analysis.compared, strict=False):
+    for side, result in zip(now.analysis.sides.distinct, now.analysis.compared, strict=False):
         if (study.requirements.demanding or study.requirements.budget is not None) and (
             met := _meets(study, result)
         ) is not None:
@@ -177,8 +180,10 @@ def held_out_means_rows_were_scored(now):
     else:
         assert "did not choose it" not in now.text("trade-answer")
     if claim := re.search(r"On held-out rows, .* has an accuracy of (\S+) ±", now.text("data")):
-        scored = {test: use for test, use in now.analysis.sides[0].uses.items() if study.data.source(test)}
-        assert claim[1] == formats.merit_value(now.analysis.rows.result(study, scored).accuracy)
+        scored = {test: use for test, use in now.analysis.sides[0].design.items() if study.data.source(test)}
+        assert claim[1] == formats.merit_value(
+            now.analysis.tables.rows.usable.result(study, designs.resolve(study, scored)).accuracy
+        )
 
 
 def _numbers(report):
@@ -191,9 +196,9 @@ def _numbers(report):
 
 def a_remembered_answer_equals_a_fresh_one(now):
     remembered = _numbers(now.report)
-    empty = {name: Memo(50) for name, value in vars(analysis).items() if isinstance(value, Memo)}
+    empty = {name: Memo(50) for name, value in vars(cache).items() if isinstance(value, Memo)}
     study = study_file.loads(study_file.dumps(now.tab.study))
-    with mock.patch.multiple(analysis, **empty):
+    with mock.patch.multiple(cache, **empty):
         assert _numbers(content.build(analysis.Analysis(study, now.tab.workspace.tables))) == remembered
 
 

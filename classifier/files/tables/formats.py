@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from classifier.model.settings import ENCODINGS
+from classifier.model.sources import ENCODINGS
 from classifier.support import limits
 from classifier.support.errors import StudyError
 

@@ -16,7 +16,7 @@ from classifier.files.tables import header
 from classifier.files.tables.cells import BLANK, positions
 from classifier.files.tables.columns import Column
 from classifier.files.tables.formats import Cells, Format, Places, text_cells
-from classifier.model.settings import TableFile
+from classifier.model.sources import TableFile
 from classifier.support import limits, units
 from classifier.support.arrays import Flags, Integers
 from classifier.support.errors import StudyError, counted, quoted, unknown

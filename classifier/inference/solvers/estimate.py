@@ -5,37 +5,30 @@ its likelihood. The error comes from independent scramblings.
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.inference.likelihoods import TIE, Problem, logarithm
+from classifier.inference.problem import Budget, Problem
+from classifier.inference.result import Result
+from classifier.inference.rule import TIE, fill_preferences
 from classifier.inference.solvers import sobol
 from classifier.inference.solvers.sobol import fill_points
-from classifier.support.arrays import Floats, Integers, normalised
+from classifier.support.arrays import Floats, Integers, logarithm, normalised
 from classifier.support.kernels import CORES, in_parallel, kernel
+from classifier.support.progress import Progress
 
 SCRAMBLINGS = 16
 _BLOCK = 16  # The fewest points of one scrambling.
 _BUNDLE = 512  # The most joint readings of a bundle: its scores stay in the processor's cache.
-_THREAD_WORK, _BATCH_WORK = 5e5, 2e7  # The least that is worth sharing out, and the most between checkpoints.
+_THREAD_WORK, _BATCH_WORK = 5e5, 2e7  # The least that is worth sharing out, and the most between chances to stop.
 _NEGLIGIBLE = -36.0  # A log weight that vanishes beside 1.
-
-
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    matrix: Floats
-    standard_error: Floats
-    diagonal_covariance: Floats
-    draws: int  # Per class.
 
 
 def draw_work(problem: Problem) -> float:
     """Roughly the nanoseconds of one core for one draw from every class."""
-    classes, tests = len(problem.bias), len(problem.tables)
-    bits = sum(math.log2(len(table.chances)) for table in problem.tables)
-    return classes * (5 + tests + classes * (3 + bits / 20)) * (1 if problem.believed else 1.5)
+    classes, tests = problem.classes, len(problem.model.tables)
+    bits = sum(math.log2(len(table.chances)) for table in problem.model.tables)
+    return classes * (5 + tests + classes * (3 + bits / 20)) * (1 if problem.model.believed else 1.5)
 
 
 def thresholds(chances: Floats) -> Integers:
@@ -44,21 +37,21 @@ def thresholds(chances: Floats) -> Integers:
     return np.ascontiguousarray(np.round(cumulative[:-1] / cumulative[-1] * 2.0**32).astype(np.int64).T)
 
 
-def sample(problem: Problem, precision: float, seed: int, most_work: float, checkpoint: Callable[[], None]) -> Estimate:
+def solve(problem: Problem, budget: Budget, progress: Progress) -> Result:
     """Double the sample until every cell's error is within the precision, or the work is spent."""
-    classes = len(problem.bias)
+    classes, rule, precision = problem.classes, problem.rule, budget.precision
     layout, cuts, scores, true = _bundled(problem)
-    positions = np.array([table.position for table in problem.tables], dtype=np.int64)
+    positions = np.array([table.position for table in problem.model.tables], dtype=np.int64)
 
     def tally(batch: tuple[Integers, int, int]) -> Floats:
         scramblings, first, count = batch
-        checkpoint()
-        steps, shifts = sobol.scrambled(positions, classes, seed, scramblings)
-        return _tallies(steps, shifts, first, count, layout, cuts, scores, true, problem.bias)
+        progress()
+        steps, shifts = sobol.scrambled(positions, classes, budget.seed, scramblings)
+        return _tallies(steps, shifts, first, count, layout, cuts, scores, true, rule.weights, rule.log_weights)
 
     work = draw_work(problem)
     tallies, drawn = np.zeros((SCRAMBLINGS, classes, classes)), 0
-    affordable = most_work / work / SCRAMBLINGS
+    affordable = budget.estimate / work / SCRAMBLINGS
     wanted = max(_BLOCK, _power_of_two(min(2 / precision / SCRAMBLINGS, affordable / 2)))
     while True:
         count = min(wanted - drawn, max(_BLOCK, _power_of_two(_BATCH_WORK / work)), 2**sobol.DEPTH)
@@ -70,7 +63,7 @@ def sample(problem: Problem, precision: float, seed: int, most_work: float, chec
             groups = (lap * SCRAMBLINGS + np.arange(SCRAMBLINGS)).reshape(pieces, -1)
             tallies += np.concatenate(in_parallel(tally, [(group, offset, count) for group in groups]))
         drawn, wanted = wanted, 2 * wanted
-        estimate = _summary(tallies, drawn * SCRAMBLINGS)
+        estimate = _summary(problem, tallies, drawn * SCRAMBLINGS)
         if estimate.standard_error.max() <= precision or wanted > affordable:
             return estimate
 
@@ -82,11 +75,11 @@ def _bundled(problem: Problem) -> tuple[Integers, Integers, Floats, Floats]:
     where its bundle's scores start if it is the bundle's last); the cuts; and the rule's and the truth's
     scores, classes by joint readings. The truth's are empty if the rule believes it.
     """
-    classes = len(problem.bias)
-    layout = np.full((len(problem.tables), 4), -1)
+    classes = problem.classes
+    layout = np.full((len(problem.model.tables), 4), -1)
     cuts: list[Integers] = [np.zeros((classes, 0), np.int64)]
     bundles: list[Floats] = [np.zeros((2, classes, 0))]
-    for test, table in enumerate(problem.tables):
+    for test, table in enumerate(problem.model.tables):
         possible = table.chances.any(axis=1)
         chances = table.chances[possible]
         both = np.array([table.scores[possible].T, logarithm(chances).T])
@@ -100,21 +93,27 @@ def _bundled(problem: Problem) -> tuple[Integers, Integers, Floats, Floats]:
         cuts.append(thresholds(chances))
         bundles.append(both)
     scores, true = np.concatenate(bundles, axis=2)
-    return layout, np.concatenate(cuts, axis=1), scores.copy(), np.zeros((0, 0)) if problem.believed else true.copy()
+    return (
+        layout,
+        np.concatenate(cuts, axis=1),
+        scores.copy(),
+        np.zeros((0, 0)) if problem.model.believed else true.copy(),
+    )
 
 
 def _power_of_two(at_least: float) -> int:
     return int(2 ** max(0, math.ceil(math.log2(at_least))))
 
 
-def _summary(tallies: Floats, draws: int) -> Estimate:
+def _summary(problem: Problem, tallies: Floats, draws: int) -> Result:
     replicates = normalised(tallies)
     # An error too rare to have been drawn still has an error bar.
     floor = 1 / draws**2
     variance = replicates.var(axis=0, ddof=1) / SCRAMBLINGS + floor
     diagonals = replicates.diagonal(axis1=1, axis2=2)
     covariance = np.cov(diagonals.T) / SCRAMBLINGS + floor * np.eye(diagonals.shape[1])
-    return Estimate(normalised(tallies.sum(axis=0)), np.sqrt(variance), covariance, draws)
+    matrix = normalised(tallies.sum(axis=0))
+    return problem.population.result(problem.design, "estimate", matrix, np.sqrt(variance), covariance, draws)
 
 
 @kernel
@@ -138,14 +137,15 @@ def _tallies(
     cuts: Integers,
     scores: Floats,
     true: Floats,
-    bias: Floats,
+    rule_weights: Floats,
+    log_weights: Floats,
 ) -> Floats:
     """For each scrambling, the weight of its draws by truth and decision."""
     scramblings, classes, tests = shifts.shape
     block = min(count, 256)
     decided = np.zeros((scramblings, classes, classes))  # By decision, then truth.
     points, joint = np.empty(block, np.uint32), np.zeros(block, np.uint32)
-    totals, weights = np.empty((classes, block)), np.empty((classes, block))
+    totals, weights, preferences = np.empty((classes, block)), np.empty((classes, block)), np.empty((classes, block))
     for scrambling, source in np.ndindex(scramblings, classes):
         for start in range(first, first + count, block):
             totals[:] = weights[:] = 0
@@ -159,7 +159,8 @@ def _tallies(
                         _add_scores(weights, true, bundle, joint)
                     joint[:] = 0
             _to_shares(weights, weights if true.size else totals)
-            _count_decisions(decided[scrambling], totals, bias, weights)
+            fill_preferences(preferences, totals, rule_weights, log_weights)
+            _count_decisions(decided[scrambling], preferences, weights)
     return decided.transpose(0, 2, 1)
 
 
@@ -198,15 +199,15 @@ def _exp(x: float) -> float:
 
 
 @kernel
-def _count_decisions(decided: Floats, totals: Floats, bias: Floats, weights: Floats) -> None:
-    classes, draws = totals.shape
+def _count_decisions(decided: Floats, preferences: Floats, weights: Floats) -> None:
+    classes, draws = preferences.shape
     least, winners, winner = np.full(draws, -np.inf), np.zeros(draws, np.uint64), np.zeros(draws, np.uint64)
     for i in range(classes):
         for draw in range(draws):
-            least[draw] = max(least[draw], totals[i, draw] + bias[i] - TIE)
+            least[draw] = max(least[draw], preferences[i, draw] - TIE)
     for i in range(classes):
         for draw in range(draws):
-            wins = np.uint64(totals[i, draw] + bias[i] >= least[draw])
+            wins = np.uint64(preferences[i, draw] >= least[draw])
             winners[draw] += wins
             winner[draw] += wins * np.uint64(i)
     for draw in range(draws):
@@ -215,6 +216,6 @@ def _count_decisions(decided: Floats, totals: Floats, bias: Floats, weights: Flo
                 decided[winner[draw], i] += weights[i, draw]
             continue
         for j in range(classes):
-            if totals[j, draw] + bias[j] >= least[draw]:
+            if preferences[j, draw] >= least[draw]:
                 for i in range(classes):
                     decided[j, i] += weights[i, draw] / winners[draw]

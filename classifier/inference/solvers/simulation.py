@@ -1,49 +1,53 @@
 """DeMoyer and Fellers' own procedure: draw a true value, measure it, bin it and decide."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.inference import likelihoods
-from classifier.inference.evaluation import whole_number
-from classifier.inference.result import Result, from_counts, normal_quantile
-from classifier.model import designs
+from classifier.inference.likelihoods import joint_scores
+from classifier.inference.problem import Problem
+from classifier.inference.result import Result, normal_quantile
 from classifier.model.readings import measure
-from classifier.model.sensors import draw_rows
-from classifier.model.study import Study
-from classifier.support import limits
-from classifier.support.arrays import Floats
+from classifier.model.sensors import Sensor, draw_rows
+from classifier.model.study import Test
+from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import in_parallel
 
 _BATCH = 50_000
 
 
-def simulate(
-    study: Study, design: designs.Design, runs: int = 500, seed: int = 0, truth: Study | None = None
-) -> Result:
-    """Count the decisions on `runs` random objects of each class."""
-    runs = whole_number(runs, "number of runs", 1, limits.RUNS)
-    seed = whole_number(seed, "seed", 0, 2**32 - 1)
-    uses = designs.resolve(study, design)
-    problem = likelihoods.problem(study, uses, truth)
-    classes, world = len(study.classes), truth or study
-    limits.require_at_most(runs * classes * len(uses), limits.SIMULATED_READINGS, "simulated readings")
-    tests = [world.test(name) for name in uses]
-    histograms = [world.probabilities(test) for test in tests]
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """One test as it really is. It makes its readings without the model's tables, and so checks them."""
+
+    test: Test
+    sensor: Sensor
+    histograms: Floats
+
+    def readings(self, true_classes: Integers, random: np.random.Generator) -> Integers:
+        states, edges = draw_rows(self.histograms, true_classes, random), np.array(self.test.edges)
+        values = random.uniform(edges[states], edges[states + 1]) if self.test.continuous else states
+        return measure(self.test, self.sensor, values, random)
+
+
+def solve(problem: Problem, measurements: Sequence[Measurement], runs: int, seed: int) -> Result:
+    """There is a measurement for each of the model's tables."""
+    objects = runs * problem.classes
 
     def run(first: int) -> Floats:
         random = np.random.default_rng([seed, first])
-        true_classes = np.arange(first, min(first + _BATCH, runs * classes)) // runs
-        totals = np.zeros((len(true_classes), classes))
-        for test, probabilities, table in zip(tests, histograms, problem.tables, strict=True):
-            states = draw_rows(probabilities, true_classes, random)
-            edges = np.array(test.edges)
-            values = random.uniform(edges[states], edges[states + 1]) if test.continuous else states
-            totals += table.scores[measure(test, world.sensor(test.name, uses[test.name]), values, random)]
-        return likelihoods.tally(true_classes, likelihoods.decision_shares(totals, problem.bias))
+        true_classes = np.arange(first, min(first + _BATCH, objects)) // runs
+        measured = (
+            (table.scores, each.readings(true_classes, random))
+            for table, each in zip(problem.model.tables, measurements, strict=True)
+        )
+        decisions = problem.rule.decide(joint_scores(problem.classes, len(true_classes), measured))
+        return problem.population.tally(true_classes, decisions)
 
-    counts = np.sum(in_parallel(run, range(0, runs * classes, _BATCH)), axis=0)
-    return from_counts(study, uses, "simulation", counts, truth)
+    counts = np.sum(in_parallel(run, range(0, objects, _BATCH)), axis=0)
+    return problem.population.counted(problem.design, "simulation", counts)
 
 
 def runs_needed(matrix: Floats, margin: float, confidence: float) -> int:

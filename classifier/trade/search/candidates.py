@@ -56,7 +56,7 @@ class Candidates:
         value = self.value(merit)
         # Every merit rises with every detection. Independent errors add in quadrature, not all at once.
         together = self._by_parts(lambda part: self.signed(merit, self._moved(part[:, sample.DETECTION], 1))) - value
-        return np.asarray(value + together / (1 if merit == "weakest_class" else np.sqrt(_spread(self.study, merit))))
+        return np.asarray(value + together / np.sqrt(_spread(self.study, merit)))
 
     def margin(self, wanted: Requirements, bands: float = 0, measure: int = sample.DETECTION) -> Floats:
         """With every rate moved by so many bands, toward meeting the demands."""
@@ -80,6 +80,8 @@ class Candidates:
 
 def _spread(study: Study, merit: str) -> float:
     """The effective number of classes whose errors average out in a merit."""
+    if not MERITS[merit].averages_errors:
+        return 1
     classes, weights = len(study.classes), (study.priors, study.miss_costs)
     slopes = np.abs(
         MERITS[merit].of(1 - 0.5 * np.eye(classes), *weights) - MERITS[merit].of(np.ones(classes), *weights)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.inference.result import Result
+from classifier.inference.rule import Rule
 from classifier.model.merits import MERITS
 from classifier.model.settings import Requirements
 from classifier.support.arrays import Floats, Integers
@@ -36,7 +37,7 @@ class Front:
 
     def surrogates(self, pool: Candidates) -> list[Floats]:
         """Smooth scores for a beam to follow, since a merit such as the diagonal product is mostly flat at zero."""
-        soft, weights = pool.measures[:, sample.SOFT].astype(float), pool.study.priors * pool.study.miss_costs
+        soft, weights = pool.measures[:, sample.SOFT].astype(float), Rule.of(pool.study).class_weights
         if not self.weighs_classes:
             nudged = pool.measures[:, sample.DETECTION] + 0.05 * soft
             return [np.log(soft + 1e-30).mean(axis=1), pool.signed(self.merit, nudged)]

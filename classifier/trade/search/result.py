@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from classifier.inference.result import Result
-from classifier.model.merits import MERITS
+from classifier.model.merits import MERITS, telling
 from classifier.model.settings import Requirements
 from classifier.support import typed
 from classifier.trade import requirements
@@ -152,7 +152,7 @@ def _choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple
         choice = next(each for each, margin in zip(affordable, margins, strict=True) if margin >= least)
         return choice, "cheapest" if requirements.satisfied(wanted, choice) else "closest"
     best = max(affordable, key=lambda each: signed(each, merit))
-    if best.merit(merit) == 0 and MERITS[merit].sign > 0:
+    if telling(merit, best.merit(merit)) != merit:
         return max(affordable, key=lambda each: each.accuracy), "best"
     # On real rows, a gain within the noise is no reason to pay more.
     least = signed(best, merit) - (

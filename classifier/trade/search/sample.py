@@ -1,18 +1,24 @@
 """Scoring many designs at once on one fixed sample of readings. These scores only steer: results are re-scored."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from classifier.inference.rule import Rule
 from classifier.inference.solvers import sobol
 from classifier.inference.solvers.estimate import add_readings, thresholds
 from classifier.inference.solvers.sobol import fill_points
 from classifier.model.study import Study
 from classifier.support.arrays import Floats, Integers
+from classifier.support.errors import StudyError
 from classifier.support.kernels import CORES, in_parallel, kernel, vector_kernel
+from classifier.support.progress import Progress
 from classifier.trade.search.space import Option
+
+if TYPE_CHECKING:
+    from classifier.data.held_out import HeldOut
 
 _BLOCK = 256
 _TINY, _HUGE = np.float32(1e-18), np.float32(1e18)  # Products of two stay clear of slow denormals and overflow.
@@ -52,6 +58,16 @@ def drawn(options: Sequence[Option], counts: Integers, draws: int, scrambling: i
     return Sample.of(map(read, range(len(options))), [each.table.scores for each in options], counts, draws)
 
 
+def of_rows(rows: "HeldOut", study: Study, options: Sequence[Option]) -> Sample:
+    if not rows.covers(each.test for each in options):
+        raise StudyError("These rows lack a test that the search may use. Leave that test out of the search.")
+    order = np.argsort(rows.truth, kind="stable")
+    measured = (rows.measured(study, each.test, study.sensor(each.test, each.use)) for each in options)
+    readings, scores = zip(*measured, strict=True)
+    # Rows are scored by the same arithmetic again, so their band need only cover rounding.
+    return Sample.of((each[order] for each in readings), scores, np.bincount(rows.truth), draws=1e9)
+
+
 @kernel
 def _readings(steps: Integers, shifts: Integers, cuts: Integers, counts: Integers) -> Integers:
     readings, first = np.zeros(counts.sum(), np.uint32), 0
@@ -63,30 +79,36 @@ def _readings(steps: Integers, shifts: Integers, cuts: Integers, counts: Integer
     return readings
 
 
-def score(
-    sample: Sample, rows: Integers, study: Study, alarms: bool, smooth: bool, checkpoint: Callable[[], None]
-) -> Floats:
+def score(sample: Sample, rows: Integers, rule: Rule, alarms: bool, smooth: bool, progress: Progress) -> Floats:
     """The first few measures of each design: designs by measures by classes.
 
     False alarms and the smooth scores are measured only if asked for. A design is quickest when it starts with the
     same options as the last.
     """
-    starts, classes = np.cumsum([0, *sample.counts]), len(study.classes)
-    weights, by_class = study.priors * study.miss_costs, sample.likelihoods.T.copy()
+    starts, classes = np.cumsum([0, *sample.counts]), len(rule.priors)
+    weights, by_class = rule.class_weights, sample.likelihoods.T.copy()
     per_batch = max(32, int(1e8 / (starts[-1] * classes)))
     batches = np.array_split(rows, min(len(rows), CORES * -(-len(rows) // (CORES * per_batch))))
     given = (
         (weights / weights.max()).clip(_LAST_RESORT).astype(np.float32),
-        study.priors,
+        _gains(rule),
+        rule.priors,
         4 if smooth else 1 + alarms,
         alarms,
     )
 
     def batch(some: Integers) -> Floats:
-        checkpoint()
+        progress()
         return _score(some, sample.readings, by_class, starts, *given)
 
     return np.concatenate(in_parallel(batch, batches))
+
+
+def _gains(rule: Rule) -> Floats:
+    """The share of each class's greatest loss that each outcome avoids. Empty for miss costs, which need none."""
+    if len(rule.log_weights):
+        return np.zeros((0, 0), np.float32)
+    return np.asarray(1 - rule.weights / rule.class_weights.clip(1e-300)[:, None], np.float32)
 
 
 @kernel
@@ -96,6 +118,7 @@ def _score(
     likelihoods: Floats,
     starts: Integers,
     weights: Floats,
+    gains: Floats,
     priors: Floats,
     measures: int,
     alarms: bool,
@@ -104,7 +127,7 @@ def _score(
     found = np.zeros((len(rows), measures, classes), np.float32)
     # Odds are kept against the true class, so that long designs neither underflow nor need a logarithm.
     odds = np.empty((len(readings), classes, _BLOCK), np.float32)
-    stack = np.empty((width + 1, classes, _BLOCK), np.float32)
+    stack = np.empty((width + 2, classes, _BLOCK), np.float32)
     ready, levels = np.empty(len(readings), np.bool_), np.zeros(width + 1, np.int64)
     scratch = np.empty((3, _BLOCK), np.float32)
     for i in range(classes):
@@ -126,7 +149,10 @@ def _score(
                             _fill_odds(odds[option], likelihoods, readings[option, first : first + count], source)
                             ready[option] = True
                         _multiply(stack, level, odds, option, count)
-                _decide(found, design, stack, int(levels[width]), count, source, share, priors, alarms, scratch)
+                top = int(levels[width])
+                if gains.size:
+                    _weigh_outcomes(stack, top, gains, count)
+                _decide(found, design, stack, top + (gains.size > 0), count, source, share, priors, alarms, scratch)
     return found
 
 
@@ -142,6 +168,15 @@ def _multiply(stack: Any, level: int, odds: Any, option: int, count: int) -> Non
     for i in range(stack.shape[1]):
         for draw in range(count):
             stack[level + 1, i, draw] = min(max(stack[level, i, draw] * odds[option, i, draw], _TINY), _HUGE)
+
+
+@vector_kernel
+def _weigh_outcomes(stack: Any, level: int, gains: Floats, count: int) -> None:
+    """Put each outcome's expected gain on the level above the classes' odds."""
+    stack[level + 1] = _TINY
+    for i, j in np.ndindex(gains.shape):
+        for draw in range(count):
+            stack[level + 1, j, draw] += gains[i, j] * stack[level, i, draw]
 
 
 @vector_kernel

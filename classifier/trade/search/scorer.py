@@ -1,29 +1,30 @@
 """A search's two ways to score a design: roughly, on a sample; and finally, as `evaluate` does."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifier.inference import evaluation, likelihoods
-from classifier.inference.result import Result
+from classifier.inference.problem import Budget, Problem
+from classifier.inference.result import Population, Result
+from classifier.inference.rule import Rule
+from classifier.inference.solvers import choice
 from classifier.model.study import Study
 from classifier.support.arrays import Integers
-from classifier.support.memo import Memo
+from classifier.support.memo import Memo, cached_property
+from classifier.support.progress import Progress, ignore
 from classifier.trade.search import sample
 from classifier.trade.search.candidates import Candidates
 from classifier.trade.search.goals import Goal
 from classifier.trade.search.space import OFF, Space
-from classifier.workspace.jobs import ignore
 
 if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
 
 LARGEST_SAMPLE = 2**16
 _SAMPLE_READINGS = 3e7
-_QUICK = evaluation.Budget(exact=3e6, estimate=1e6)
+_QUICK = Budget(exact=3e6, estimate=1e6)
 _OVERHEAD = 3e5  # The work of any final score, however small the design.
 
 
@@ -43,13 +44,21 @@ class Scorer:
     study: Study
     space: Space
     memory: SearchMemory
-    checkpoint: Callable[[], None]
+    progress: Progress
+
+    @cached_property
+    def _rule(self) -> Rule:
+        return Rule.of(self.study)
+
+    @cached_property
+    def _population(self) -> Population:
+        return Population.of(self.study)
 
     def draw(self, wanted_draws: float, scrambling: int, weighed: bool) -> sample.Sample:
         """A merit that weighs the classes is best served by draws in proportion to their weights."""
         if self.memory.choosing:
-            return self.memory.choosing.sample(self.study, self.space.options)
-        classes, weights = len(self.study.classes), self.study.priors * self.study.miss_costs
+            return sample.of_rows(self.memory.choosing, self.study, self.space.options)
+        classes, weights = len(self.study.classes), self._rule.class_weights
         most = min(LARGEST_SAMPLE, _SAMPLE_READINGS / len(self.space.options) / classes)
         draws = 2 ** int(math.log2(max(32, min(wanted_draws, most))))
         shares = classes * weights / weights.sum() if weighed else np.ones(classes)
@@ -59,20 +68,20 @@ class Scorer:
     def rough(self, drawn: sample.Sample, goal: Goal, rows: Integers, quickest: Integers | None = None) -> Candidates:
         """A beam also gives the options in the order that is quickest to multiply, and gets smooth scores too."""
         options, smooth = self.space.effects[rows if quickest is None else quickest], quickest is not None
-        measures = sample.score(drawn, options, self.study, goal.needs_false_alarms, smooth, self.checkpoint)
+        measures = sample.score(drawn, options, self._rule, goal.needs_false_alarms, smooth, self.progress)
         return Candidates(self.study, rows, self.space.costs(rows), measures, drawn.draws)
 
     def work(self, row: Integers) -> float:
         """Of a final score. It is counted even if the score is remembered, so that answers repeat."""
         if rows := self.memory.choosing:
             return _OVERHEAD + 10 * rows.size * len(self.study.classes) * int((row != OFF).sum())
-        return _OVERHEAD + evaluation.likely_work(self._problem(row))
+        return _OVERHEAD + choice.likely_work(self._problem(row))
 
     def final(self, row: Integers) -> Result:
         if (result := self._remembered(row)) is None:
-            self.checkpoint()
-            result = self._solved(row, evaluation.DEFAULT_BUDGET, self.checkpoint)
-            self.memory.results.put(tuple(result.design.items()), result)
+            self.progress()
+            result = self._solved(row, choice.DEFAULT_BUDGET, self.progress)
+            self.memory.results.put(result.design, result)
         return result
 
     def quick(self, row: Integers) -> Result:
@@ -80,14 +89,13 @@ class Scorer:
         return self._remembered(row) or self._solved(row, _QUICK, ignore)
 
     def _remembered(self, row: Integers) -> Result | None:
-        result: Result | None = self.memory.results.peek(tuple(self.space.uses(row).items()))
+        result: Result | None = self.memory.results.peek(self.space.design(row))
         return result
 
-    def _solved(self, row: Integers, budget: evaluation.Budget, checkpoint: Callable[[], None]) -> Result:
+    def _solved(self, row: Integers, budget: Budget, progress: Progress) -> Result:
         if rows := self.memory.choosing:
-            return rows.result(self.study, self.space.uses(row))
-        return evaluation.solve(self.study, self.space.uses(row), self._problem(row), budget, checkpoint=checkpoint)
+            return rows.result(self.study, self.space.design(row))
+        return choice.solve(self._problem(row), budget, progress)
 
-    def _problem(self, row: Integers) -> likelihoods.Problem:
-        tables = tuple(self.space.options[n].table for n in row if n != OFF)
-        return likelihoods.Problem(tables, likelihoods.bias(self.study))
+    def _problem(self, row: Integers) -> Problem:
+        return Problem(self._population, self.space.model(row), self.space.design(row), self._rule)

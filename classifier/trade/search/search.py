@@ -11,20 +11,20 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from classifier.inference.result import Result
-from classifier.model.merits import MERITS
+from classifier.model.merits import telling
 from classifier.model.study import Study, require_study
 from classifier.support.arrays import Integers
 from classifier.support.memo import Memo
+from classifier.support.progress import Progress, StoppedError, ignore
 from classifier.trade.requirements import affordable
 from classifier.trade.search import stages
 from classifier.trade.search.candidates import Candidates, evenly_spaced, pareto_front
 from classifier.trade.search.goals import Demands, Front, Goal
 from classifier.trade.search.result import SearchResult, summarise
 from classifier.trade.search.scorer import Scorer, SearchMemory
-from classifier.trade.search.space import Space
+from classifier.trade.search.space import Restrictions, Space
 
 if TYPE_CHECKING:
     from classifier.files.tables.reading import TableSource
@@ -37,14 +37,8 @@ _NOTICEABLE_WORK = 4e9  # Past this, a rough front is offered in the meantime.
 _MOST_QUICK = 20  # Designs scored for an answer in the meantime.
 _MOST_SEEDS = 20  # Designs from the front that start the beam for the demands.
 
-# Told the share done and the best so far; returns True to stop the search.
-Progress = Callable[[float, SearchResult | None], bool]
-
+Offer = Callable[[SearchResult], None]  # Is given each better answer in the meantime.
 _Value = TypeVar("_Value")
-
-
-class _StoppedError(Exception):
-    pass
 
 
 def search(
@@ -54,20 +48,21 @@ def search(
     *,
     data: "TableSource | None" = None,
     time_limit: float = TIME_LIMIT,
-    progress: Progress | None = None,
+    progress: Progress = ignore,
+    offer: Offer = lambda so_far: None,
     most_listed: int = MOST_LISTED,
 ) -> SearchResult:
     """The designs that beat every cheaper one, and a recommendation under the study's requirements.
 
     `merit` and `suites` override the requirements'. With `data`, the table that the study was fitted to,
-    designs are chosen by their held-out scores.
+    designs are chosen by their held-out scores. A search that is stopped gives the best so far.
     """
     study, rows = with_requirements(study, merit, suites), None
     if data is not None:
         from classifier.data.held_out import HeldOut
 
         rows = HeldOut.of(study, data)
-    return Search(study, SearchMemory(study, rows), time_limit, progress, most_listed).run()
+    return Search(study, SearchMemory(study, rows), time_limit, progress, offer, most_listed).run()
 
 
 def with_requirements(
@@ -95,15 +90,16 @@ class Search:
         study: Study,
         memory: SearchMemory,
         time_limit: float = TIME_LIMIT,
-        progress: Progress | None = None,
+        progress: Progress = ignore,
+        offer: Offer = lambda so_far: None,
         most_listed: int = MOST_LISTED,
     ) -> None:
         self.study, self.wanted, self.memory = study, study.requirements, memory
-        self.space = Space(study, self.wanted, modelled=not memory.choosing)
+        self.space = Space(study, Restrictions.of(self.wanted), modelled=not memory.choosing)
         self.exhaustive = self.space.size <= most_listed and self.space.size * len(study.classes) <= 4e7
         self._scorer = Scorer(study, self.space, memory, self._checkpoint)
         self._front = Front(self.wanted.merit, modelled=not memory.choosing)
-        self._deadline, self._progress = time.monotonic() + time_limit, progress or (lambda share, found: False)
+        self._deadline, self._progress, self._on_offer = time.monotonic() + time_limit, progress, offer
         self._share = 0.0
         self._pool: Candidates | None = None  # The latest rough scores for the front.
         self._so_far: SearchResult | None = None
@@ -111,21 +107,27 @@ class Search:
 
     def run(self) -> SearchResult:
         try:
-            key = ("front", self.wanted.merit)
-            if self.memory.latest and not self.memory.stages.peek((self.space.key, key)):
-                self._so_far = self._first_guess()
-                self._checkpoint()
+            key = self._front
+            if self.memory.latest and not self.memory.stages.peek((self.space.restrictions, key)):
+                self._offer(self._first_guess())
             self._front, beam, results = self._stage(key, self._find_front)
             self._results = [*results]
             if self.wanted.demanding:
                 self._meet_demands(beam)
             return self._found(self._results, self._front.merit, finished=True)
-        except _StoppedError:
+        except StoppedError:
             return self._rough_answer()
 
-    def _checkpoint(self) -> None:
-        if self._progress(self._share, self._so_far) or time.monotonic() > self._deadline:
-            raise _StoppedError
+    def _checkpoint(self, share: float | None = None) -> None:
+        """The steps of a stage do not know its share of the whole."""
+        self._progress(self._share)
+        if time.monotonic() > self._deadline:
+            raise StoppedError
+
+    def _offer(self, so_far: SearchResult) -> None:
+        self._so_far = so_far
+        self._on_offer(so_far)
+        self._checkpoint()
 
     def _watcher(self, start: float, end: float, goal: Goal) -> stages.Watcher:
         def watch(pool: Candidates, done: float) -> None:
@@ -136,9 +138,9 @@ class Search:
     def _stage(self, key: Hashable, compute: Callable[[], _Value], memo: Memo | None = None) -> _Value:
         """Unlike `Memo.get`, this never waits for another search, during which it could not be stopped."""
         memo = memo or self.memory.stages
-        value: _Value | None = memo.peek((self.space.key, key))
+        value: _Value | None = memo.peek((self.space.restrictions, key))
         if value is None:
-            memo.put((self.space.key, key), value := compute())
+            memo.put((self.space.restrictions, key), value := compute())
         return value
 
     def _enumerated(self, goal: Goal) -> Candidates:
@@ -154,22 +156,22 @@ class Search:
             for beam in range(len(stages.BEAMS)):
                 watch = self._watcher(beam / 4, (beam + 1) / 4, self._front)
                 explore = partial(stages.explored, self._scorer, self._front, seeds, beam, watch)
-                pool = self._rank_by(self._stage(("beam", beam, self.wanted.merit), explore))
-                seeds, self._so_far = self._with_starts(pool.rows), self._rough_answer()
+                pool = self._rank_by(self._stage((self._front, self.wanted.merit, beam), explore))
+                seeds = self._with_starts(pool.rows)
+                self._offer(self._rough_answer())
         self._settle(self._front, pool)
-        ranking = self._ranking([each.merit(self.wanted.merit) for each in self._results])
+        ranking = telling(self.wanted.merit, [each.merit(self.wanted.merit) for each in self._results])
         if ranking != self._front.merit:
             # A merit that is merely small may be zero on a sample, and the other way round.
             self._front = replace(self._front, merit=ranking)
             self._settle(self._front, pool)
         return self._front, None if self.exhaustive else pool, tuple(self._results)
 
-    def _ranking(self, values: ArrayLike) -> str:
-        """Accuracy ranks the designs if these values of the merit asked for are all zero."""
-        return self.wanted.merit if MERITS[self.wanted.merit].sign < 0 or np.any(values) else "accuracy"
-
     def _rank_by(self, pool: Candidates) -> Candidates:
-        self._front, self._pool = replace(self._front, merit=self._ranking(pool.value(self.wanted.merit))), pool
+        self._front, self._pool = (
+            replace(self._front, merit=telling(self.wanted.merit, pool.value(self.wanted.merit))),
+            pool,
+        )
         return pool
 
     def _with_starts(self, rows: Integers) -> Integers:
@@ -177,8 +179,8 @@ class Search:
 
     def _meet_demands(self, beam: Candidates | None) -> None:
         goal = Demands(self.wanted, self._front.merit, tuple(self._results))
-        self._pool, self._so_far = None, self._found(self._results, self._front.merit)
-        self._checkpoint()
+        self._pool = None
+        self._offer(self._found(self._results, self._front.merit))
         if beam is None:
             pool = self._enumerated(goal)
         elif self.wanted.least_detection or self.wanted.greatest_false_alarm:
@@ -197,7 +199,7 @@ class Search:
         usual_work = np.mean([self._scorer.work(row) for row in pool.rows[evenly_spaced(np.argsort(pool.costs), 12)]])
         watch(pool, 0)
         if usual_work * len(pool.rows) > _NOTICEABLE_WORK:
-            self._so_far = self._rough_answer()
+            self._offer(self._rough_answer())
         spare = _RESCORING_WORK - usual_work * len(leaders)
 
         def rescore(n: int) -> Result | None:
@@ -215,8 +217,8 @@ class Search:
     def _first_guess(self) -> SearchResult:
         """From the last answer's designs, each brought within this search's space."""
         latest, space = self.memory.latest, self.space
-        merit = self._ranking([each.merit(self.wanted.merit) for each in latest])
-        allowed = [each for each in latest if space.uses(space.nearest(each.design)) == each.design]
+        merit = telling(self.wanted.merit, [each.merit(self.wanted.merit) for each in latest])
+        allowed = [each for each in latest if space.design(space.nearest(each.design)) == each.design]
         front = summarise(self.wanted, merit, latest).front
         moved = [space.nearest(each.design) for each in front if each not in allowed]
         rows = evenly_spaced(space.without_empty(np.array([*moved, *space.starts()])), _MOST_QUICK // 2)
@@ -226,7 +228,7 @@ class Search:
         """The best so far, scored quickly."""
         merit = self._front.merit
         if pool := self._pool:
-            merit = self._ranking(pool.value(self.wanted.merit))
+            merit = telling(self.wanted.merit, pool.value(self.wanted.merit))
             front = pareto_front(pool.costs, pool.value(merit))
             within_budget = [n for n in front if affordable(self.wanted, pool.costs[n])]
             rows = pool.rows[[*evenly_spaced(front, _MOST_QUICK), *within_budget[-1:]]]
@@ -238,7 +240,7 @@ class Search:
 
     def _found(self, results: Sequence[Result], merit: str, finished: bool = False) -> SearchResult:
         # A design's first score is its most careful.
-        distinct = [*{tuple(each.design.items()): each for each in reversed(results)}.values()][::-1]
+        distinct = [*{each.design: each for each in reversed(results)}.values()][::-1]
         self.memory.latest = distinct
         found = summarise(self.wanted, merit, distinct)
         confirming, rows = self.memory.confirming, self.memory.rows if finished and self.wanted.demanding else None

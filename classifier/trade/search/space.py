@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from classifier.inference import likelihoods
+from classifier.inference.likelihoods import Model, SensorTable
 from classifier.model import designs
+from classifier.model.designs import Charge, Design
 from classifier.model.schema import Use
 from classifier.model.settings import Requirements
 from classifier.model.study import Study, suite_and_grade
@@ -24,22 +26,38 @@ class Option:
 
     test: str
     use: Use
-    table: likelihoods.Table
+    table: SensorTable
 
 
-def _allowed(study: Study, wanted: Requirements, position: int) -> list[Option]:
+@dataclass(frozen=True)
+class Restrictions:
+    """All that a space reads of the requirements."""
+
+    forced_in: frozenset[str]
+    left_out: frozenset[str]
+    barred_suites: frozenset[str]
+
+    @classmethod
+    def of(cls, wanted: Requirements) -> "Restrictions":
+        forced_in = frozenset(test for test, how in wanted.forced.items() if how == "in")
+        return cls(forced_in, frozenset(wanted.forced) - forced_in, frozenset(wanted.barred_suites))
+
+
+def _allowed(study: Study, restrictions: Restrictions, position: int) -> list[Option]:
     test = study.tests[position]
-    uses = [use for use in designs.options(study, test.name) if suite_and_grade(use)[0] not in wanted.barred_suites]
-    if wanted.forced.get(test.name) == "in" and not uses:
+    uses = [
+        use for use in designs.options(study, test.name) if suite_and_grade(use)[0] not in restrictions.barred_suites
+    ]
+    if test.name in restrictions.forced_in and not uses:
         raise StudyError(f"Test {quoted(test.name)} is forced in, but no allowed suite makes it. Allow one that does.")
     return [
         Option(
             test.name,
             use,
-            likelihoods.table(position, likelihoods.likelihood(study, test, study.sensor(test.name, use))),
+            SensorTable.of(position, likelihoods.likelihood(study, test, study.sensor(test.name, use))),
         )
         for use in uses
-        if wanted.forced.get(test.name) != "out"
+        if test.name not in restrictions.left_out
     ]
 
 
@@ -53,15 +71,15 @@ def _effects(options: Sequence[Option]) -> list[int]:
 
 
 class Space:
-    def __init__(self, study: Study, wanted: Requirements, modelled: bool) -> None:
-        self.study, self.key = study, (frozenset(wanted.forced.items()), frozenset(wanted.barred_suites))
+    def __init__(self, study: Study, restrictions: Restrictions, modelled: bool) -> None:
+        self.study, self.restrictions = study, restrictions
         self.options: list[Option] = []
         self.choices: list[list[int]] = []  # For each test that has any: its options, and OFF if it may be left out.
         self.size = 1  # Of the whole space, with the sensors that tell nothing, and the empty design.
         for position, test in enumerate(study.tests):
-            if found := _allowed(study, wanted, position):
+            if found := _allowed(study, restrictions, position):
                 numbers = range(len(self.options), len(self.options) + len(found))
-                self.choices.append([*numbers] if test.name in wanted.forced else [OFF, *numbers])
+                self.choices.append([*numbers] if test.name in restrictions.forced_in else [OFF, *numbers])
                 self.options += found
                 self.size *= len(self.choices[-1])
         if not self.options:
@@ -69,15 +87,19 @@ class Space:
         # The smaller type where it will do, since an enumeration holds a million rows.
         self.dtype: type[np.integer[Any]] = np.int16 if len(self.options) < 2**15 else np.int32
         self.size -= all(OFF in each for each in self.choices)
-        # Each array has a last entry for OFF.
-        self._costs = np.array([*(study.sensor(each.test, each.use).cost for each in self.options), 0])
-        self._suites = np.array(
-            [*(study.design_names.index(suite_and_grade(each.use)[0]) for each in self.options), -1]
-        )
+        self._price([designs.bill(study, {each.test: each.use}) for each in self.options])
         # Each fold of real rows has its own tables, so there no two options are sure to read alike.
         self.effects: Integers = np.array(
             [*(_effects(self.options) if modelled else range(len(self.options))), OFF], self.dtype
         )
+
+    def _price(self, bills: Sequence[Mapping[Charge, float]]) -> None:
+        """Each option's own cost, and a bit for each charge that it shares. Both have a last entry for OFF."""
+        shared = {charge: cost for bill in bills for charge, cost in bill.items() if charge.test is None}
+        bits = {charge: 1 << place for place, charge in enumerate(shared)}
+        self._shared_costs = [*shared.values()]
+        self._costs = np.array([*(sum(bill[charge] for charge in bill if charge not in shared) for bill in bills), 0])
+        self._shares = np.array([*(sum(bits.get(charge, 0) for charge in bill) for bill in bills), 0])
 
     def distinct_designs(self) -> Integers:
         """The cheapest of each set of designs that read alike. Neighbours share their first options."""
@@ -96,17 +118,19 @@ class Space:
         return np.asarray(rows[(rows != OFF).any(axis=1)])
 
     def costs(self, rows: Integers) -> Floats:
-        total, suites = np.zeros(len(rows)), np.zeros(len(rows), np.int64)
-        bits = np.where(self._suites < 0, 0, 1 << self._suites.clip(0))
+        total, shares = np.zeros(len(rows)), np.zeros(len(rows), np.int64)
         for column in rows.T:
             total += self._costs[column]
-            suites |= bits[column]
-        for position, suite in enumerate(self.study.suites):
-            total += suite.cost * (suites >> position & 1)
+            shares |= self._shares[column]
+        for place, cost in enumerate(self._shared_costs):
+            total += cost * (shares >> place & 1)
         return total.round(9)
 
-    def uses(self, row: Sequence[int] | Integers) -> designs.Uses:
-        return {self.options[n].test: self.options[n].use for n in row if n != OFF}
+    def design(self, row: Sequence[int] | Integers) -> Design:
+        return Design.of(self.study, {self.options[n].test: self.options[n].use for n in row if n != OFF})
+
+    def model(self, row: Integers) -> Model:
+        return Model(tuple(self.options[n].table for n in row if n != OFF))
 
     def nearest(self, uses: Mapping[str, Use]) -> Integers:
         """A design's sensors where they are allowed, and elsewhere the least that is."""

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from classifier.support.arrays import Integers
+from classifier.trade.search import beam
 from classifier.trade.search.candidates import Candidates, evenly_spaced
 from classifier.trade.search.goals import Goal
 from classifier.trade.search.scorer import LARGEST_SAMPLE, Scorer

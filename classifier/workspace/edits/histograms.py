@@ -7,12 +7,12 @@ from statistics import NormalDist
 import numpy as np
 
 from classifier.files import pasted
-from classifier.inference.evaluation import whole_number
 from classifier.model.sensors import overlap
 from classifier.model.study import Test
 from classifier.support import limits, typed
 from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, listing, quoted
+from classifier.support.limits import whole_number
 from classifier.workspace.edits import shares
 from classifier.workspace.edits.base import Operation, Workpiece
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from classifier.model import designs
 from classifier.model.schema import require_distinct
 from classifier.model.settings import Side
+from classifier.model.sides import Sides
 from classifier.model.study import Study
 from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing, quoted
-from classifier.workspace.edits import references
+from classifier.workspace.edits import restructuring
 from classifier.workspace.edits.base import KEYED_BY, Operation, Workpiece, member_names
 
 
@@ -73,7 +73,7 @@ def new_name(work: Workpiece, collection: str, members: Any, name: object) -> st
 
 def hold_sides(work: Workpiece) -> None:
     """By default A and B are the first two designs. They are named before those can change places."""
-    for side in designs.compared(work.study):
+    for side in Sides.of(work.study):
         work.document["comparison"][side.side]["design"] = side.base
 
 
@@ -91,7 +91,7 @@ def add(work: Workpiece) -> None:
             for suite in document["suites"]:
                 suite["sensors"][name] = _error_free(test)
         case "states":
-            references.arrange_weights(document, work.test.name, [*range(len(work.target)), None])
+            restructuring.arrange_weights(document, work.test.name, [*range(len(work.target)), None])
             work.target.append(name)
         case "suites":
             # The second suite of a new study is there to be compared with the first.
@@ -115,7 +115,7 @@ def rename(work: Workpiece) -> None:
     if typed_name in (old, ""):
         return
     new = new_name(work, work.collection, work.parent, typed_name)
-    references.rename(work.document, work.path, new)
+    restructuring.rename(work.document, work.path, new)
     work.renames = [*work.renames[-19:], [KEYED_BY[work.collection], old, new]]
 
 
@@ -124,7 +124,7 @@ def delete(work: Workpiece) -> str:
     if len(work.parent) <= least:
         raise StudyError(f"There must be at least {'two classes' if least == 2 else 'one state'}. Add another first.")
     _hold_sides_if_designs(work)
-    lost = references.remove(work.document, work.path)
+    lost = restructuring.remove(work.document, work.path)
     what = f"the {quoted(work.path[1])} sensor for" if work.collection == "sensors" else KEYED_BY[work.collection]
     return f"Deleted {what} {quoted(work.path[-1])}{', with ' + listing(lost) if lost else ''}."
 
@@ -140,7 +140,7 @@ def move(work: Workpiece) -> None:
     order.insert(max(0, here + int(work.value)), order.pop(here))
     if order != sorted(order):
         _hold_sides_if_designs(work)
-        references.arrange(work.document, work.path[:-1], order)
+        restructuring.arrange(work.document, work.path[:-1], order)
 
 
 def duplicate(work: Workpiece) -> None:
@@ -150,12 +150,12 @@ def duplicate(work: Workpiece) -> None:
     if work.collection == "grades":
         members[new] = deepcopy(work.target)
     elif work.collection == "states":
-        references.arrange_weights(work.document, work.test.name, [*range(len(members)), here])
+        restructuring.arrange_weights(work.document, work.test.name, [*range(len(members)), here])
         members.append(new)
     else:
         members.append(deepcopy(work.target) | {"name": new})
     last = len(members) - 1
-    references.arrange(work.document, work.path[:-1], [*range(here + 1), last, *range(here + 1, last)])
+    restructuring.arrange(work.document, work.path[:-1], [*range(here + 1), last, *range(here + 1, last)])
     owners, table = {"classes": ("tests", "histograms"), "tests": ("suites", "sensors")}.get(work.collection, ("", ""))
     for owner in work.document.get(owners, ()):
         if old in owner[table]:

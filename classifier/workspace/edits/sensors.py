@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from classifier.model.readings import error_matrix
-from classifier.model.sensors import KINDS, ContinuousKind, SensorKind
-from classifier.model.study import Sensor, Study, Test
+from classifier.model.sensors import KINDS, ContinuousKind, Sensor, SensorKind
+from classifier.model.study import Study, Test
 from classifier.support import typed
 from classifier.support.errors import StudyError, unknown
 from classifier.workspace.edits import shares

@@ -1,6 +1,6 @@
 """Edits of the requirements, the report, and what a study learnt from data."""
 
-from classifier.model import designs
+from classifier.model.sides import Sides
 from classifier.model.study import Study
 from classifier.support import typed
 from classifier.support.errors import StudyError
@@ -37,8 +37,8 @@ def include(work: Workpiece) -> None:
 def pin_figure(work: Workpiece) -> str:
     """The value is a figure's kind and settings, and the letters of the compared designs that it shows."""
     sides = {
-        side.side: {"design": side.base, "name": work.document["comparison"][side.side]["name"], "swaps": side.uses}
-        for side in designs.compared(work.study)
+        side.side: {"design": side.base, "name": work.document["comparison"][side.side]["name"], "swaps": side.design}
+        for side in Sides.of(work.study)
         if side.side in work.value.get("sides", "")
     }
     work.document["report"]["pins"].append(work.value | {"sides": sides, "caption": work.fields.get("caption", "")})

@@ -4,9 +4,9 @@ import re
 
 from classifier.files import pasted
 from classifier.model import designs
-from classifier.model.settings import PointsRecipe
-from classifier.model.spatial_settings import USUAL_AXES
-from classifier.spatial import Setup, missing, neighbours, paper
+from classifier.model.sources import PointsRecipe
+from classifier.model.spatial_settings import USUAL_AXES, Setup, neighbours
+from classifier.spatial import missing, paper
 from classifier.spatial.from_study import separation_and_noise
 from classifier.support import typed
 from classifier.support.errors import StudyError, quoted, unknown

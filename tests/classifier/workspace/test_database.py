@@ -88,7 +88,7 @@ def test_starts_at_the_same_moment_all_succeed(tmp_path, left_by_a_killed_earlie
     for path in paths if upgrading else ():
         shutil.copytree(left_by_a_killed_earlier_version.parent, path.parent)
     script = (
-        "import sys; from pathlib import Path; from classifier.database import Database\n"
+        "import sys; from pathlib import Path; from classifier.workspace.database import Database\n"
         "for line in sys.stdin:\n"
         "    with Database(Path(line.strip())).writing() as connection:\n"
         "        connection.execute('INSERT INTO drafts (id, touched, file_name) VALUES (?, 0, 0)', sys.argv[1:])\n"

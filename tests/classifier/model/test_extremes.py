@@ -1,6 +1,7 @@
 """Right answers at the edges of what a study may say."""
 
 import threading
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import classifier
 from classifier import Study, StudyError, spatial
 from classifier.model.readings import error_matrix
 from classifier.support.memo import cached_property
+from classifier.support.progress import StoppedError
 
 
 def two_classes(edges, **sensor):
@@ -70,10 +72,8 @@ def test_a_search_among_more_than_32767_sensors():
         {"name": f"S{n}", "sensors": {test: {"accuracy": 0.6 + n / 100, "cost": 1} for test in study.test_names}}
         for n in range(33)
     ]
-    calls = iter(range(6))
-    found = classifier.search(
-        Study.checked(dict(study) | {"suites": suites}), progress=lambda *_: next(calls, None) is None
-    )
+    progress = mock.Mock(side_effect=[None] * 6 + [StoppedError] * 100)
+    found = classifier.search(Study.checked(dict(study) | {"suites": suites}), progress=progress)
     # A thousandth like vote can only make a tie, so it adds nothing to 999. Either way the last tests are reached.
     assert len(found.front[-1].design) in (999, 1000)
     assert found.front[-1].accuracy == pytest.approx(1, abs=1e-3)

@@ -120,7 +120,7 @@ def test_a_search_on_rows_does_not_buy_one_measurement_three_times():
     assert len(found.recommended.design) == 2
     assert "x1" in found.recommended.design
     assert found.confirmation.draws.sum() + found.choice.draws.sum() == 6000
-    names, shares = diagnostics.repetition(classifier.fit(frame, "label").observations)
+    names, shares = diagnostics.repetition((fitted := classifier.fit(frame, "label")).study, fitted.observations)
     assert shares[0, names.index("copy")] > 0.95
     assert shares[0, names.index("x1")] < 0.05
 

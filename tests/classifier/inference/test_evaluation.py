@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from support import REFERENCE, brute_force, discrete_study, edited, random_study
 
 import classifier
 from classifier import Study, StudyError
-from classifier.inference import evaluation, likelihoods
+from classifier.inference.problem import Budget, Problem
+from classifier.inference.solvers import choice
 from classifier.model import designs
 
 CASES = [
@@ -30,12 +32,53 @@ def test_reference_matrices(name, case):
         assert getattr(result, merit) == pytest.approx(case[merit], abs=1e-9)
 
 
-@given(seeds, st.integers(2, 7), st.integers(1, 5), st.sampled_from([1, 0.8]), st.booleans())
-def test_exact_equals_brute_force(seed, classes, tests, accuracy, mistaken):
-    study = random_study(seed, classes, tests, accuracy=accuracy, zeros=0.4)
+def weighed(study, seed):
+    """With uneven priors and miss costs, some of which are zero."""
+    random = np.random.default_rng(seed)
+    costs = [1, *random.choice([0, 0.5, 1, 7], len(study.classes) - 1)]
+    classes = [
+        {"name": name, "prior": random.uniform(0.1, 3), "miss_cost": float(cost)}
+        for name, cost in zip(study.class_names, costs, strict=True)
+    ]
+    return Study.checked(study.document() | {"classes": classes})
+
+
+def with_own_rule(study, seed):
+    losses = np.random.default_rng(seed).choice([0.5, 1, 3, 20], [len(study.classes)] * 2)
+    np.fill_diagonal(losses, 0)
+    return designs.resolve(study, "S").with_losses(tuple(map(tuple, losses.tolist())))
+
+
+@given(seeds, st.integers(2, 7), st.integers(1, 5), st.sampled_from([1, 0.8]), st.booleans(), st.booleans())
+def test_exact_equals_brute_force(seed, classes, tests, accuracy, mistaken, own_rule):
+    study = weighed(random_study(seed, classes, tests, accuracy=accuracy, zeros=0.4), seed)
     truth = random_study(seed + 1, classes, tests, zeros=0.2) if mistaken else None
-    result = classifier.evaluate(study, "S", truth=truth)
-    np.testing.assert_allclose(result.matrix, brute_force(study, result.design, truth), atol=1e-12)
+    design = with_own_rule(study, seed) if own_rule else designs.resolve(study, "S")
+    result = classifier.evaluate(study, design, truth=truth)
+    assert result.exact
+    np.testing.assert_allclose(result.matrix, brute_force(study, design, truth, design.losses), atol=1e-12)
+
+
+@pytest.mark.parametrize("score", METHODS[1:])
+@pytest.mark.parametrize("seed", range(4))
+def test_every_solver_decides_by_a_designs_own_rule(score, seed):
+    study = weighed(random_study(seed, 4, 4, zeros=0.3, accuracy=1), seed)
+    result = score(study, design := with_own_rule(study, seed))
+    assert result.design == design != designs.resolve(study, "S")
+    expected = brute_force(study, design, losses=design.losses)
+    assert (np.abs(result.matrix - expected) < 4.5 * result.standard_error).all()
+
+
+def test_a_design_is_frozen_hashable_and_still_a_mapping(vending):
+    design = classifier.evaluate(vending, {"Material": "Electronic", "Weight": "Mechanical"}).design
+    assert json.dumps(design) == '{"Weight": "Mechanical", "Material": "Electronic"}'
+    assert design == {"Material": "Electronic", "Weight": "Mechanical"}
+    assert {design: 1}[pickle.loads(pickle.dumps(design))] == 1
+    assert design.label() == "Mechanical: Weight; Electronic: Material"
+    with pytest.raises(TypeError, match="frozen"):
+        design["Weight"] = "Electronic"
+    dearer = edited(vending, "set_number", "suites", "Mechanical", "cost", value=vending.suite("Mechanical").cost + 5)
+    assert classifier.evaluate(dearer, design).cost == design.cost + 5
 
 
 def test_exact_equals_brute_force_on_many_blocks_full_of_ties():
@@ -126,7 +169,7 @@ def test_errors_hold_as_often_as_they_claim(score):
         [abs(each.diagonal_product - exact.diagonal_product) <= 2 * each.diagonal_product_error for each in results]
     )
     assert 0.92 < cells < 0.99
-    assert 0.9 < products <= 1
+    assert 0.9 < products < 0.99
 
 
 def test_rare_errors_have_honest_error_bars():
@@ -199,14 +242,14 @@ def test_satellite_lands_near_the_paper_and_accuracy_matters(satellite):
         ]
         tight, loose = (classifier.evaluate(each, "Co-orbital").diagonal_product for each in ends)
         assert tight - loose >= 0.02
-    assert designs.cost(satellite, {"Length": "Ground", "Heat shield": "Ground"}) == 6 + 2 + 1
+    assert designs.resolve(satellite, {"Length": "Ground", "Heat shield": "Ground"}).cost == 6 + 2 + 1
 
 
 def test_the_roughest_estimate_holds_its_error_too():
     study = random_study(3, classes=12, tests=5, states=4)
     uses = designs.resolve(study, "S")
-    exact, problem = classifier.evaluate(study, "S"), likelihoods.problem(study, uses)
-    rough = [evaluation.solve(study, uses, problem, evaluation.Budget(0, 1, seed=seed)) for seed in range(100)]
+    exact, problem = classifier.evaluate(study, "S"), Problem.of(study, uses)
+    rough = [choice.solve(problem, Budget(0, 1, seed=seed)) for seed in range(100)]
     assert rough[0].draws[0] == 256
     assert np.mean([np.abs(each.matrix - exact.matrix) <= 2 * each.standard_error for each in rough]) > 0.93
     assert np.mean([abs(each.accuracy - exact.accuracy) <= 2 * each.accuracy_error for each in rough]) > 0.88

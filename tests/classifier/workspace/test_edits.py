@@ -6,6 +6,7 @@ from support import AWKWARD_NAMES, awkward_study, discrete_study, edited, refere
 import classifier
 from classifier import StudyError
 from classifier.model import designs
+from classifier.model.sides import Sides
 from classifier.support import typed
 from classifier.workspace import edits
 from classifier.workspace.changes import changes
@@ -57,7 +58,7 @@ def test_a_dragged_bar_lands_where_released_and_others_stay_as_typed(vending):
 def test_renames_carry_through_and_change_no_result():
     study = edited(reference("grades"), "choose_design", "comparison", "a", value="Best")
     study = edited(study, "swap_sensor", "comparison", "b", value=["Inspector", "Rough"], test="Length")
-    before = [classifier.evaluate(study, side.uses).matrix for side in designs.compared(study)]
+    before = [classifier.evaluate(study, side.design).matrix for side in Sides.of(study)]
     for *path, name in [
         ("suites", "Inspector", "sensors", "Length", "grades", "Fine", "=1+1"),
         ("suites", "Inspector", "v1.2"),
@@ -68,9 +69,7 @@ def test_renames_carry_through_and_change_no_result():
     ]:
         study = edited(study, "rename", *path, value=name)
     assert designs.resolve(study, "a,b") == {"10": ("v1.2", "=1+1"), "Shield": "v1.2"}
-    np.testing.assert_array_equal(
-        [classifier.evaluate(study, side.uses).matrix for side in designs.compared(study)], before
-    )
+    np.testing.assert_array_equal([classifier.evaluate(study, side.design).matrix for side in Sides.of(study)], before)
 
 
 def test_a_rename_never_overwrites_a_twin():
@@ -240,7 +239,7 @@ def test_edges_with_uneven_commas_are_asked_about(vending, text):
 )
 def test_a_and_b_stay_when_the_designs_around_them_change(vending, op, path, value):
     by_default = edited(vending, "set_value", "comparison", value={})
-    after = designs.compared(edited(by_default, op, *path, value=value))
+    after = Sides.of(edited(by_default, op, *path, value=value))
     assert [side.name for side in after] == ["Mechanical", "Electronic"]
 
 

@@ -60,8 +60,11 @@ def test_rows_with_three_of_ten_tests_score_only_a_design_of_those_tests(satelli
     assert [each.method for each in analysis.compared] == ["exact", "exact"]
     assert "held-out" not in verdicts.standing(analysis).lower()
     assert "no column for" in verdicts.standing(analysis)
-    assert "no column for" in verdicts.search_basis(analysis, analysis.search())
-    assert analysis.headline(dict.fromkeys(three, "Co-orbital")).method == "held out"
+    assert "no column for" in verdicts.search_basis(analysis, analysis.search.result())
+    assert (
+        analysis.scores.headline(designs.resolve(analysis.study, dict.fromkeys(three, "Co-orbital"))).method
+        == "held out"
+    )
 
 
 def test_the_same_rows_are_refused_however_they_come_again(satellite, stored):
@@ -144,7 +147,7 @@ def test_ten_rows_taught_to_two_hundred_fitted_make_210_all_scored(stored):
     analysis = stored.analysis(study)
     folds = HeldOut.of(study, frame).folds
     np.testing.assert_allclose(analysis.compared[0].matrix, folded_by_hand(frame, "label", 200, folds))
-    found = analysis.search()
+    found = analysis.search.result()
     assert found.choice.draws.sum() + found.confirmation.draws.sum() == 210
 
 
@@ -208,7 +211,7 @@ def test_a_study_with_no_fingerprint_is_known_by_its_histograms(stored):
     with pytest.raises(StudyError, match="already learnt"):
         classifier.learn(study, frame[:200], "label")
     with pytest.raises(StudyError, match="already learnt"):
-        classifier.learn(stored.analysis(study).knowing_its_rows, frame[:50], "label")
+        classifier.learn(stored.analysis(study).tables.knowing_its_rows, frame[:50], "label")
     taught = classifier.learn(study, stored(frame[200:], "more.csv"), "label")
     assert stored.analysis(taught).compared[0].draws.sum() == 220
     with pytest.raises(StudyError, match="already learnt"):

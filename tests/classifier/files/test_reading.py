@@ -15,7 +15,7 @@ import classifier
 from classifier import StudyError
 from classifier.files import pasted, study_file
 from classifier.files.tables.reading import parse
-from classifier.model.settings import TableFile
+from classifier.model.sources import TableFile
 from classifier.support import limits
 
 RANDOM = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""The exact confusion matrix: a sum over every joint reading.
+"""The exact confusion matrix under miss costs, many joint readings at a time.
 
 The tests are split into two halves, left and right, and each half's joint readings are tabulated.
 Class j keeps up with class k on a pair of them when j's lead on the left covers k's lead on the right.
@@ -7,10 +7,14 @@ j wins where all its masks agree, and a mask's probability is looked up a byte a
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from classifier.inference.likelihoods import TIE, Readings
+from classifier.inference.likelihoods import Model
+from classifier.inference.problem import Problem
+from classifier.inference.rule import LAST_RESORT, TIE
+from classifier.inference.solvers import halves
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import CORES, in_parallel, kernel
 
@@ -19,31 +23,17 @@ _LEFT_ROWS = 4096  # At a time, so that their masks stay in the processor's cach
 _CERTAIN = 1e300  # A lead over a class that is ruled out.
 
 
-def split(tables: list[Readings]) -> tuple[list[Readings], list[Readings]]:
-    """Two groups of tables with about as many joint readings each, the larger first."""
-    groups: tuple[list[Readings], list[Readings]] = ([], [])
-    for table in sorted(tables, key=lambda table: -len(table[0])):
-        min(groups, key=_joint_readings).append(table)
-    return groups if _joint_readings(groups[0]) >= _joint_readings(groups[1]) else (groups[1], groups[0])
-
-
-def _joint_readings(tables: list[Readings]) -> int:
-    return math.prod(len(chances) for chances, _ in tables)
-
-
-def work(tables: list[Readings], classes: int) -> float:
-    """Roughly the nanoseconds of one core that `cross` needs."""
-    if _joint_readings(tables) > 1e30:
+def work(problem: Problem) -> float:
+    """Roughly the nanoseconds of one core that `solve` needs. Only under miss costs do leads add across the halves."""
+    if not len(problem.rule.log_weights):
         return math.inf
-    left, right = map(_joint_readings, split(tables))
-    return classes**2 * (left * math.ceil(right / _WORD) * 2 + (left + right) * 30)
+    left, right = halves.sizes(_with_last_resorts(problem)[0])
+    return float(problem.classes**2 * (left * np.ceil(right / _WORD) * 2 + (left + right) * 30))
 
 
-def cross(tables: list[Readings], bias: Floats) -> Floats:
-    """The confusion matrix, from merged tables. From here on, arrays are classes by joint readings."""
-    left_tables, right_tables = split(tables)
-    left_chances, left_scores = _tabulated(left_tables, bias)
-    right_chances, right_scores = _tabulated(right_tables, np.zeros(len(bias)))
+def solve(problem: Problem) -> Floats:
+    """From here on, arrays are classes by joint readings."""
+    (left_chances, left_scores), (right_chances, right_scores) = halves.tabulated(*_with_last_resorts(problem))
     count, clustered = left_chances.shape[1], _clustered(right_scores)
     right_chances, right_scores = right_chances.take(clustered, axis=1), right_scores.take(clustered, axis=1)
     pieces = 1 if count * len(clustered) < 1e5 else CORES * math.ceil(count / _LEFT_ROWS / CORES)
@@ -58,15 +48,16 @@ def cross(tables: list[Readings], bias: Floats) -> Floats:
     return np.asarray(np.sum(in_parallel(piece, range(min(pieces, count))), axis=0))
 
 
-def _tabulated(tables: list[Readings], bias: Floats) -> tuple[Floats, Floats]:
-    """The chances and the scores of every possible joint reading."""
-    classes = len(bias)
-    chances, scores = np.ones((classes, 1)), bias[:, None]
-    for more_chances, more_scores in tables:
-        chances = (more_chances.T.copy()[:, :, None] * chances[:, None]).reshape(classes, -1)
-        scores = (more_scores.T.copy()[:, :, None] + scores[:, None]).reshape(classes, -1)
-    possible = np.flatnonzero(chances.any(axis=0))
-    return chances.take(possible, axis=1), scores.take(possible, axis=1)
+def _with_last_resorts(problem: Problem) -> tuple[Model, Floats]:
+    """The model and the log weights, such that sums alone put a class that costs nothing to miss in its place."""
+    log_weights = problem.rule.log_weights
+    free = log_weights == -np.inf
+    if not free.any():
+        return problem.model, log_weights
+    tables = (
+        replace(each, scores=np.where(free & (each.scores > -np.inf), 0, each.scores)) for each in problem.model.tables
+    )
+    return Model(tuple(tables)), np.where(free, LAST_RESORT, log_weights)
 
 
 def _clustered(scores: Floats) -> Integers:

@@ -8,7 +8,7 @@ import classifier
 from classifier import Study, StudyError
 from classifier.model import designs
 from classifier.model.merits import MERITS
-from classifier.trade import requirements
+from classifier.support.progress import StoppedError
 from classifier.trade.search.scorer import SearchMemory
 from classifier.trade.search.search import Search
 
@@ -87,7 +87,19 @@ def test_the_recommendation_is_the_cheapest_that_meets_the_requirements(solved, 
     costs = [each.cost for each in results if each.detection[0] >= least["C0"] and each.false_alarm[1] <= most["C1"]]
     found = classifier.search(study, most_listed=most_listed)
     assert (found.recommended and found.recommended.cost) == min(costs, default=None)
-    assert not any(requirements.shortfalls(study.requirements, each) for each in found.close)
+
+
+def test_designs_too_close_to_call_meet_the_requirements():
+    # T1 is a little better than T0, and T2 is better still but misses the demand. Each costs a little more.
+    study = discrete_study([[[8, 2], [2, 8]], [[81, 19], [19, 81]], [[79, 21], [5, 95]]])
+    for test, cost in (("T1", 1.02), ("T2", 1.04)):
+        study = edited(study, "set_number", "suites", "S", "sensors", test, "cost", value=cost)
+    found = classifier.search(demanding(study, least_detection={"C0": 0.8}))
+    assert (found.recommended.design, [each.design for each in found.close]) == ({"T0": "S"}, [{"T1": "S"}])
+
+
+def stop(so_far):
+    raise StoppedError
 
 
 def test_a_budget_buys_the_best_and_impossible_demands_show_the_closest(solved):
@@ -128,7 +140,7 @@ def test_a_product_that_is_always_zero_gives_way_to_accuracy():
 
 def test_a_search_over_forty_tests_reports_progress_and_keeps_the_best_so_far():
     study, shares = random_study(0, 6, 40), []
-    found = classifier.search(study, progress=lambda share, so_far: shares.append(share) or so_far is not None)
+    found = classifier.search(study, progress=shares.append, offer=stop)
     assert not found.finished
     assert 0 == shares[0] < shares[-1] < 1
     assert found.front[-1].accuracy > 0.95
@@ -163,7 +175,7 @@ def test_a_first_guess_keeps_to_the_new_requirements():
     memory = SearchMemory(study := priced_study(2))
     Search(study, memory).run()
     asked = demanding(study, forced={"T0": "out", "T1": "in"}, barred_suites=["Fine"])
-    guess = Search(asked, memory, progress=lambda share, so_far: so_far is not None).run()
+    guess = Search(asked, memory, offer=stop).run()
     assert not guess.finished
     assert len(guess.front) > 1
     for each in guess.front:

@@ -1,0 +1,42 @@
+"""A problem: all that a result depends on, and so its key in every cache."""
+
+from dataclasses import dataclass
+
+from classifier.inference.likelihoods import Model
+from classifier.inference.result import Population
+from classifier.inference.rule import Rule
+from classifier.model.designs import Design
+from classifier.model.study import Study
+from classifier.support.memo import cached_property, digest
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    population: Population
+    model: Model
+    design: Design
+    rule: Rule
+
+    @classmethod
+    def of(cls, study: Study, design: Design, truth: Study | None = None) -> "Problem":
+        """With a truth, the readings and the priors come from that study, and the rule and the costs from this."""
+        model = Model.of(study, design, truth)
+        return cls(Population.of(study, truth), model, design, Rule.of(study, design))
+
+    @property
+    def classes(self) -> int:
+        return len(self.population.classes)
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The work allowed, in rough nanoseconds of one core. It is counted, never timed, so results repeat."""
+
+    exact: float = 4e8
+    estimate: float = 5e9
+    precision: float = 1e-3
+    seed: int = 0

@@ -1,0 +1,207 @@
+"""Renaming, removing and reordering a document's members, along with everything that refers to them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from classifier.model.references import MemberKind, Mention, mentions
+from classifier.model.settings import Side
+from classifier.model.study import suite_and_grade
+from classifier.support import typed
+from classifier.support.errors import counted, listing, quoted
+from classifier.workspace.edits.base import member_names
+
+Document = dict[str, Any]
+
+
+def at(document: Document, path: Sequence[str]) -> Any:
+    """Members go by name."""
+    place: Any = document
+    for step in path:
+        place = place[member_names(place).index(step)] if isinstance(place, list) else place[step]
+    return place
+
+
+def rename(document: Document, path: Sequence[str], new: str) -> None:
+    _follow(document, path, new)
+    members, old = at(document, path[:-1]), path[-1]
+    if isinstance(members, dict):
+        _rekey(members, old, new)
+    elif path[-2] == "states":
+        members[members.index(old)] = new
+    else:
+        at(document, path)["name"] = new
+
+
+def remove(document: Document, path: Sequence[str]) -> list[str]:
+    """Tells what goes with the member."""
+    members, lost = at(document, path[:-1]), _follow(document, path, None)
+    arrange(document, path[:-1], [place for place, name in enumerate(member_names(members)) if name != path[-1]])
+    return lost
+
+
+def arrange(document: Document, path: Sequence[str], order: Sequence[int]) -> None:
+    """Keep some of a collection's members, in a new order."""
+    members = at(document, path)
+    if isinstance(members, dict):
+        entries = [*members.items()]
+        members.clear()
+        members.update(entries[place] for place in order)
+        return
+    if path[-1] == "states":
+        arrange_weights(document, path[1], order)
+    members[:] = [members[place] for place in order]
+
+
+def arrange_weights(document: Document, test: str, sources: Sequence[int | None]) -> None:
+    """Rebuild a test's histograms and error matrices, with each state taken from an old one or new."""
+    histograms = at(document, ("tests", test, "histograms"))
+    for name, weights in histograms.items():
+        histograms[name] = [0 if source is None else weights[source] for source in sources]
+    for sensor in filter(None, (suite["sensors"].get(test) for suite in document["suites"])):
+        for grade in (sensor, *sensor["grades"].values()):
+            if old := grade["matrix"]:
+                rows = [[0 if None in (i, j) else old[i][j] for j in sources] for i in sources]
+                grade["matrix"] = [_stochastic(row, state) for state, row in enumerate(rows)]
+
+
+def _stochastic(row: list[float], state: int) -> list[float]:
+    total = sum(row)
+    if abs(total - 1) < 1e-9:
+        return row
+    return [typed.rounded(value / total, 6) if total else float(j == state) for j, value in enumerate(row)]
+
+
+def _follow(document: Document, path: Sequence[str], new: str | None) -> list[str]:
+    """With no new name, the member is being removed. This tells what that takes with it."""
+    match path:
+        case ["classes", old]:
+            return _losses(_repoint(document, old, new, "class"))
+        case ["tests", old]:
+            for table in _tables(document) if new is None else ():
+                table["deleted"] += [table["tests"][old]] if old in table["tests"] else []
+            return ["its histograms", *_losses(_repoint(document, old, new, "test"))]
+        case ["tests", test, "states", old]:
+            return _of_state(document, test, old, new)
+        case ["designs", old]:
+            _repoint(document, old, new, "design")
+        case ["suites", old]:
+            _repoint(document, old, new, "design", "suite")
+            return ["its sensors", *_reuse(document, lambda _, grade: new and (new, grade), None, old)]
+        case ["suites", suite, "sensors", test]:
+            return ["its grades"] * bool(at(document, path)["grades"]) + _reuse(document, lambda *_: None, test, suite)
+        case ["suites", suite, "sensors", test, "grades", old]:
+            return _reuse(document, lambda *_: new and (suite, new), test, suite, old)
+    return []
+
+
+def _repoint(document: Document, old: str, new: str | None, *kinds: MemberKind) -> list[Mention]:
+    """Rename a member wherever it is mentioned, or take it out. Gives those places."""
+    found = [each for each in mentions(document, *kinds) if old in each.names]
+    for mention in found:
+        held, field = mention.value, mention.path[-1]
+        match mention.reference.holding:
+            case "keys" | "uses":
+                _rekey(held, old, new)
+            case "values":
+                mention.owner[field] = {
+                    key: new if name == old else name for key, name in held.items() if new or name != old
+                }
+            case "items":
+                mention.owner[field] = [new if name == old else name for name in held if new or name != old]
+            case "name":
+                _replace_name(mention, new)
+    if new is None:
+        gone = {each.path[2] for each in found if _is_subject_of_pin(each)}
+        _pins(document)[:] = [pin for number, pin in enumerate(_pins(document)) if number not in gone]
+    return found
+
+
+def _replace_name(mention: Mention, new: str | None) -> None:
+    match mention.path, mention.value, new:
+        case (*_, "settings", "design"), "a" | "b" | "recommended", _:
+            pass  # There those never stand for a design of that name.
+        case _, _, str():
+            mention.owner[mention.path[-1]] = new
+        case ("comparison", *_), _, _:
+            mention.owner.update(Side().model_dump(mode="json"))
+        case (*_, "sides", _, "design"), old, _:
+            mention.owner.update(design=None, name=mention.owner["name"] or old)
+
+
+def _is_subject_of_pin(mention: Mention) -> bool:
+    """A figure about a class or a test goes with it."""
+    reference = mention.reference
+    return mention.path[0] == "report" and reference.holding == "name" and reference.kind in ("class", "test")
+
+
+def _rekey(table: Document, old: str, new: str | None) -> None:
+    """Rename an entry in its place, or remove it."""
+    entries = [(new if key == old else key, value) for key, value in table.items()]
+    table.clear()
+    table.update({key: value for key, value in entries if key is not None})
+
+
+def _tables(document: Document) -> list[Document]:
+    return [document["data"], *document["data"]["lessons"]] if document["data"] else []
+
+
+def _pins(document: Document) -> list[Document]:
+    pins: list[Document] = document["report"]["pins"]
+    return pins
+
+
+def _of_state(document: Document, test: str, old: str, new: str | None) -> list[str]:
+    if new is None:
+        return ["its weight in every histogram"]
+    for source in filter(None, (table["tests"].get(test) for table in _tables(document))):
+        renamed = source["renamed"]
+        renamed[next((label for label, state in renamed.items() if state == old), old)] = new
+    for readings in filter(None, (pin["settings"]["readings"] for pin in _pins(document))):
+        if readings.get(test) == old:
+            readings[test] = new
+    return []
+
+
+def _reuse(
+    document: Document, replacement: Callable[..., Any], test: str | None, suite: str, grade: str | None = None
+) -> list[str]:
+    """Repoint, or drop, each use of a suite's sensors. A test and a grade narrow that down."""
+
+    def followed(name: str, use: Any) -> Any:
+        used = suite_and_grade(use)
+        if test not in (None, name) or used[0] != suite or grade not in (None, used[1]):
+            return use
+        new = replacement(*used)
+        return new and (list(new) if new[1] else new[0])
+
+    changed = []
+    for mention in [each for each in mentions(document, "test") if each.reference.holding == "uses"]:
+        now = {name: followed(name, use) for name, use in mention.value.items()}
+        changed += [mention] * (now != mention.value)
+        mention.owner[mention.path[-1]] = {name: use for name, use in now.items() if use}
+    for settings in (pin["settings"] for pin in _pins(document) if pin["settings"]["sensors"]):
+        settings["sensors"] = [*filter(None, (followed(settings["test"], use) for use in settings["sensors"]))]
+    return _losses(changed)
+
+
+def _losses(found: Sequence[Mention]) -> list[str]:
+    """What a user would miss, of the places that a member was taken out of."""
+
+    def owners(section: str) -> list[str]:
+        return [quoted(each.owner["name"]) for each in found if each.path[0] == section]
+
+    histograms, suites, designs = map(owners, ("tests", "suites", "designs"))
+    demanded = any(each.path[0] == "requirements" and each.reference.kind == "class" for each in found)
+    unpinned = {each.path[2] for each in found if _is_subject_of_pin(each)}
+    pinned = {
+        each.path[2] for each in found if each.path[0] == "report" and each.reference.holding == "uses"
+    } - unpinned
+    losses = {
+        f"its {counted(len(histograms), 'histogram')}": histograms,
+        "its requirements": demanded,
+        f"its sensors in {listing(suites)}": suites,
+        f"its place in {listing(designs)}": designs,
+        f"its place in {counted(len(pinned), 'pinned figure')}": pinned,
+        counted(len(unpinned), "pinned figure"): unpinned,
+    }
+    return [words for words, lost in losses.items() if lost]

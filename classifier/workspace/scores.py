@@ -1,0 +1,41 @@
+"""One design's results: the model's prediction, its score on the study's rows, and its simulation."""
+
+from dataclasses import dataclass
+
+from classifier.inference.evaluation import simulate
+from classifier.inference.problem import Budget, Problem
+from classifier.inference.result import Result
+from classifier.inference.solvers import choice
+from classifier.model.designs import Design
+from classifier.model.study import Study
+from classifier.workspace import cache
+from classifier.workspace.cache import StudyCache
+from classifier.workspace.effort import Effort
+from classifier.workspace.study_tables import StudyTables
+
+_ROUGH = Budget(exact=1e8, estimate=4e7)  # For a first look.
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    study: Study
+    tables: StudyTables
+    remembered: StudyCache
+    effort: Effort
+
+    def predicted(self, design: Design) -> Result:
+        """What `evaluate` gives. An edit that leaves a design's problem alone does not solve it again."""
+        problem = Problem.of(self.study, design)
+        if self.effort.rough and not cache.results.peek(problem.key) and choice.exact_work(problem) > _ROUGH.exact:
+            self.effort.refinable = True
+            return cache.results.get((problem.key, _ROUGH), lambda: choice.solve(problem, _ROUGH))
+        return cache.results.get(problem.key, lambda: choice.solve(problem, progress=self.effort.progress))
+
+    def headline(self, design: Design) -> Result:
+        """The held-out result where there is one, and otherwise the model's prediction."""
+        if rows := self.tables.rows.scoring(design):
+            return cache.results.get(self.remembered.key(design), lambda: rows.result(self.remembered.study(), design))
+        return self.predicted(design)
+
+    def simulated(self, design: Design) -> Result:
+        return self.remembered.answer(simulate, design, self.study.simulation.runs, self.study.simulation.seed)

@@ -1,0 +1,55 @@
+"""The search under a study's own requirements, on its rows where those will serve."""
+
+from dataclasses import dataclass
+
+from classifier.model import designs
+from classifier.model.study import Study
+from classifier.trade.search.result import SearchResult
+from classifier.trade.search.scorer import SearchMemory
+from classifier.trade.search.search import Offer, Search
+from classifier.workspace import cache
+from classifier.workspace.cache import StudyCache
+from classifier.workspace.effort import Effort
+from classifier.workspace.study_tables import StudyTables
+
+_READING = ["requirements"]
+
+
+@dataclass(eq=False)
+class StudySearch:
+    study: Study
+    tables: StudyTables
+    remembered: StudyCache
+    effort: Effort
+    found: SearchResult | None = None  # The answer, or one to use in its place.
+
+    @property
+    def key(self) -> str:
+        return self.remembered.key("search", reading=_READING)
+
+    @property
+    def why_modelled(self) -> str:
+        """What keeps the rows from choosing among the designs, if anything does."""
+        study, forced = self.study, self.study.requirements.forced
+        tests = [test for test in study.test_names if forced.get(test) != "out" and designs.options(study, test)]
+        return self.tables.rows.why_not(tests) or self.tables.rows.why_no_split
+
+    def result(self) -> SearchResult:
+        """For work that goes on from it, and so stops with it."""
+        if self.found is None:
+            self.found = self.run()
+            self.effort.progress()
+        return self.found
+
+    def run(self, offer: Offer = lambda so_far: None) -> SearchResult:
+        """If it is stopped, this is the best so far, and is not remembered."""
+        found: SearchResult | None = cache.answers.peek(self.key)
+        if found:
+            return found
+        rows = None if self.why_modelled else self.tables.rows.usable
+        memory_key = self.remembered.key(rows is None)
+        memory = cache.searches.get(memory_key, lambda: SearchMemory(self.remembered.study(), rows))
+        found = Search(self.remembered.study(_READING), memory, progress=self.effort.progress, offer=offer).run()
+        if found.finished:
+            cache.answers.put(self.key, found)
+        return found
