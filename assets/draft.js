@@ -56,7 +56,7 @@
     const rewound = batch.some(({ edit }) => ["undo", "redo"].includes(edit.op));
     if (rewound || reply.version > version + own) dispatchEvent(new Event("tradespace:replaced"));
     refusals += answers.filter((answer) => answer.error).length;
-    batch.forEach((item, index) => item.answered(answers[index]));
+    for (const [index, item] of batch.entries()) item.answered(answers[index]);
     const added = answers.findLast((answer) => answer.new_test);
     if (added) show({ test: added.new_test });
     if (own) otherTabs.postMessage(draft);
@@ -71,7 +71,7 @@
   async function exchange() {
     do {
       const batch = [...queue];
-      batch.forEach((item) => (item.sent = true));
+      for (const item of batch) item.sent = true;
       const reply = await post(editsUrl(), { tab, edits: wire(batch) }).catch((error) =>
         error instanceof TypeError ? { retry: true, error: AWAY } : { error: error.message });
       if (reply.retry) {
@@ -131,7 +131,10 @@
   async function arrive() {
     const shown = { ...history.state, page: location.pathname.slice(1) || "explore" };
     const id = new URLSearchParams(location.search).get("draft");
-    if (id && id === draft) return ((view = {}), show(shown));
+    if (id && id === draft) {
+      view = {};
+      return show(shown);
+    }
     const opened = id ? { id } : await post("/api/drafts/launch");
     await enter(encodeURIComponent(opened.id ?? "none"), shown);
     if (opened.error) tradespace.refuse(opened.error);

@@ -21,10 +21,11 @@
   async function drawSvg(plot) {
     // Dash loads Plotly only once a page shows a graph.
     if (!window.Plotly) {
-      await (plotlyLoading ??= new Promise((onload, onerror) => {
+      plotlyLoading ??= new Promise((onload, onerror) => {
         const src = "/_dash-component-suites/plotly/package_data/plotly.min.js";
         document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-      }));
+      });
+      await plotlyLoading;
     }
     const { width, height, meta: { scale } } = plot.layout;
     return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, width, height, scale });

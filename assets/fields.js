@@ -16,7 +16,10 @@
   // Its stages are typing, sent, then accepted or refused.
   function useEntry({ value, action, options }, element) {
     const entry = useRef(null), [, redraw] = useState();
-    const set = (next) => redraw((entry.current = next));
+    const set = (next) => {
+      entry.current = next;
+      redraw(next);
+    };
     const drop = (...stages) => stages.includes(entry.current?.stage) && set(null);
     useEffect(() => void drop("accepted", "refused"), [JSON.stringify(value), JSON.stringify(action)]);
     // A form's menu keeps its choice only while that is on offer, and what the form stands for has not changed.
@@ -93,7 +96,10 @@
         const held = Object.assign(drag.current, { value: e.target.valueAsNumber });
         held.gesture ??= crypto.randomUUID();
         entry.type(held.value);
-        held.timer ??= setTimeout(() => ((held.timer = null), entry.send(held.value, held.gesture)), SLIDER_PAUSE);
+        held.timer ??= setTimeout(() => {
+          held.timer = null;
+          entry.send(held.value, held.gesture);
+        }, SLIDER_PAUSE);
       };
       return h("input", { ...common, type: kind, min, max, step, value: entry.shown, onChange, onPointerUp: release, onKeyUp: release, onBlur: release });
     }

@@ -41,7 +41,10 @@ addEventListener("pointerdown", (down) => {
       strokes.set(bar, heights[row * bars + bar] / scale);
     }
     last = now;
-    frame ||= requestAnimationFrame(() => ((frame = 0), draw()));
+    frame ||= requestAnimationFrame(() => {
+      frame = 0;
+      draw();
+    });
   }
 
   const stop = new AbortController(), { signal } = stop;

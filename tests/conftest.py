@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import settings
+from samples import field_points, penguins
 
 import classifier
 
@@ -23,3 +24,13 @@ def satellite():
 @pytest.fixture(scope="session")
 def vending():
     return classifier.example("vending")
+
+
+@pytest.fixture
+def example_files(tmp_path, monkeypatch):
+    """A working folder with the tables that the docs' examples name."""
+    monkeypatch.chdir(tmp_path)
+    penguins()[::2].to_csv("birds.csv", index=False)
+    penguins()[1::2].to_csv("more-birds.csv", index=False)
+    field_points(60).to_csv("points.csv", index=False)
+    return tmp_path
