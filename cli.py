@@ -128,10 +128,8 @@ def evaluate(
     analysis, given = _analysis(study), None
     loaded = analysis.study
     if data:
-        from classifier.data.validation import scoring_rows
-
         matches = {"columns": _pairs(column, "--column"), "classes": _pairs(merge, "--merge")}
-        given = scoring_rows(analysis.tables.knowing_its_rows, data, label, **matches)
+        given = analysis.tables.scoring_rows(data, label, **matches)
         if lost := given.seen.lost_rows():
             print(lost, file=sys.stderr)
     chosen = {name: designs.resolve(loaded, name) for name in design} if design else sides.every_design(loaded)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.model.study import Test
+from classifier.model.study import Study, Test
 from classifier.support import units
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
@@ -66,7 +66,7 @@ def readings(analysis: Analysis, view: View) -> list[Any]:
             if test.states
             else controls.field("number", name, value, action)
         )
-        return row(labelled(formats.with_unit(test), control, wide=True), style="inline apart")
+        return row(labelled(formats.with_unit(analysis.study, test), control, wide=True), style="inline apart")
 
     return [
         labelled("The sensors of", controls.select("Design", side, designs, controls.into("classifier")), wide=True),
@@ -94,12 +94,13 @@ def verdict(case: "Case") -> str:
     )
 
 
-def _unexplained(test: Test, reading: str) -> str:
+def _unexplained(study: Study, name: str, reading: str) -> str:
     from classifier.files.tables.cells import quantity
 
-    found = quantity(reading.strip())
-    readable = not test.continuous or (found and (not found.unit or units.conversion(found.unit, test.unit)))
-    why = "no class can give it" if readable else f"it is not a number{f' in {test.unit}' * bool(test.unit)}"
+    test, found = study.test(name), quantity(reading.strip())
+    unit = study.unit(test)
+    readable = not test.continuous or (found and (not found.unit or units.conversion(found.unit, unit)))
+    why = "no class can give it" if readable else f"it is not a number{f' in {unit}' * bool(unit)}"
     return f"Set aside, since {why}: {test.name} = {reading}."
 
 
@@ -107,7 +108,7 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     options: dict[str, Any] = {"design": _side(view), "readings": _readings(analysis, view)}
     case = cases.case_of(analysis, **options)
     given = options["readings"]
-    aside = [_unexplained(analysis.study.test(test), given[test]) for test in case.unexplained]
+    aside = [_unexplained(analysis.study, test, given[test]) for test in case.unexplained]
     aside += [
         f"Counted as no reading, since it stands for a missing value: {test} = {given[test]}." for test in case.blank
     ]
@@ -149,7 +150,9 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
     except StudyError as error:
         return [title, fault(str(error)), uploads.reading_options(view, _KEY)]
     menus = matching.column_menus(analysis.study, view, _KEY, cases_table, analysis.design(_side(view))[0])
-    matches = row(*(labelled(formats.with_unit(analysis.study.test(test)), menu) for test, menu in menus.items()))
+    matches = row(
+        *(labelled(formats.with_unit(analysis.study, analysis.study.test(test)), menu) for test, menu in menus.items())
+    )
     parts = [title, uploads.reading_options(view, _KEY, cases_table), html.H2("Each test’s column"), matches]
     try:
         results = classified(analysis, view)[1]

@@ -55,9 +55,10 @@ def judged(study: Study, name: str, result: Result) -> str:
     wanted = study.requirements
     if not wanted.demanding and wanted.budget is None:
         return ""
+    unsure = " There are too few rows to be sure of that." * requirements.within_noise(wanted, result)
     if shortfall := missed(study, wanted, result):
-        return f"{name} misses {shortfall}."
+        return f"{name} misses {shortfall}.{unsure}"
     if tightest := requirements.tightest(wanted, result):
         closest = f"{tightest.measure} is {rate(wanted, tightest.measure, result)} ({tightest.limit})"
-        return f"{name} meets the requirements: {closest}."
+        return f"{name} meets the requirements: {closest}.{unsure}"
     return f"{name} is within the budget."

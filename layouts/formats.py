@@ -8,6 +8,7 @@ from classifier.inference.result import Result
 from classifier.model.merits import telling
 from classifier.model.sensors import AdditiveKind, Sensor
 from classifier.model.study import Study, Test
+from classifier.support import units
 
 
 class Numeral(str):
@@ -78,11 +79,11 @@ def merit(result: Result, name: str) -> str:
 
 
 def merit_error(result: Result, name: str) -> str:
-    """Rounded up to the decimals that the merit is shown with."""
+    """To the decimals that the merit is shown with, and never as none."""
     if result.exact:
         return ""
     error = result.merit_error(name)
-    return f" ±{significant(error, 1)}" if 0 < result.merit(name) < 0.1 else f" ±{math.ceil(1000 * error) / 1000:.3f}"
+    return f" ±{significant(error, 1)}" if 0 < result.merit(name) < 0.1 else f" ±{max(error, 0.001):.3f}"
 
 
 def basis(result: Result) -> str:
@@ -115,8 +116,9 @@ def sentence(text: str) -> str:
     return capitalised(text) + "."
 
 
-def with_unit(test: Test) -> str:
-    return f"{test.name} ({test.unit})" if test.unit else test.name
+def with_unit(study: Study, test: Test) -> str:
+    unit = study.unit(test)
+    return f"{test.name} ({unit})" if unit and units.in_name(test.name)[1] != unit else test.name
 
 
 def shortened(text: str, most: int) -> str:

@@ -86,6 +86,8 @@ def search_basis(analysis: Analysis, found: SearchResult) -> str:
         f"The model predicts {model}.",
         *found.quoted.caveats,
     ]
+    if found.on_all_rows:
+        sentences.append(demands.judged(analysis.study, "On all the rows, as Explore scores it, it", found.on_all_rows))
     if found.close and found.close[0].cost < found.choice.cost:
         cheaper = formats.cost(analysis.study, found.close[0].cost)
         sentences.append(f"With so few rows, its lead over a design that costs {cheaper} is not proven.")

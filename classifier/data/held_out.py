@@ -169,6 +169,12 @@ class HeldOut:
     def _caveats(self, design: Design) -> Iterator[str]:
         if absent := [quoted(test) for test in design if test not in self.seen.measured]:
             yield f"The rows have no column for {listing(absent, most=4)}, which counts as no reading."
+        for part in self.seen.parts:
+            if lacking := [quoted(test) for test in design if test in self.seen.measured and test not in part.measured]:
+                yield (
+                    f"The {len(part.truth):,} rows of {part.table.origin.file} have no column for "
+                    f"{listing(lacking, most=4)}, which counts as no reading and lowers the scores."
+                )
         yield from self._about_classes
 
     @cached_property

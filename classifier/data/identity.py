@@ -3,7 +3,7 @@
 A study keeps a checksum of each column, which knows a whole table, and a short hash of each row, which knows a part.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -66,24 +66,28 @@ def recorded(data: DataRecipe, table: DataRecipe, seen: Observations) -> DataRec
         test: source.model_copy(update={"checksum": checksum})
         for (test, source), checksum in zip(table.tests.items(), sums, strict=True)
     }
-    first = seen.subset(np.arange(min(len(seen.truth), MOST_HASHED)))
-    if (rows := _row_hashes(data, table, first)) is None:
+    if (rows := _row_hashes(data, table, seen.subset(np.arange(min(len(seen.truth), MOST_HASHED))))) is None:
         return table
-    distinctive, chance = _distinctive(first, rows)
+    return table.model_copy(update={"tests": sources, "fingerprint": _fingerprint(seen, rows, seen.measured)})
+
+
+def _fingerprint(seen: Observations, rows: Integers, tests: Collection[str]) -> Fingerprint:
+    """From the hashes of the first rows, over some tests."""
+    rows = rows[:MOST_HASHED]
+    distinctive, chance = _distinctive(seen.subset(np.arange(len(rows))), rows, tests)
     hashes = (rows | distinctive).astype(">u4").tobytes().hex()
-    fingerprint = Fingerprint(rows=len(seen.truth), chance=float(f"{chance:.2g}"), hashes=hashes)
-    return table.model_copy(update={"tests": sources, "fingerprint": fingerprint})
+    return Fingerprint(rows=len(seen.truth), chance=float(f"{chance:.2g}"), hashes=hashes)
 
 
-def _distinctive(seen: Observations, rows: Integers) -> tuple[Flags, float]:
+def _distinctive(seen: Observations, rows: Integers, tests: Collection[str]) -> tuple[Flags, float]:
     """The rows that could prove an overlap, and the chance that a new row matches one of them by accident."""
-    chances, repeats = hashing.twin_chances(seen, rows, seen.measured), hashing.sharing(rows, 0 * seen.truth)
+    chances, repeats = hashing.twin_chances(seen, rows, tests), hashing.sharing(rows, 0 * seen.truth)
     usual = hashing.usual_repeats(repeats)
     distinctive = hashing.are_distinctive(seen, chances) & (repeats <= usual)
     independently = (chances * seen.counts[seen.truth] / len(rows))[distinctive].sum() + distinctive.sum() / 2**31
     # Tests may depend on each other. After Good and Turing, the rows seen twice show how often one seen once recurs.
     twice = ((repeats > usual) & (repeats <= 2 * usual)).sum()
-    can_recur = (repeats > usual).any() or len(seen.states) == len(seen.measured)
+    can_recur = (repeats > usual).any() or all(test in seen.states for test in tests)
     return distinctive, float(independently + can_recur * 2 * (twice + 2) / len(rows))
 
 
@@ -107,6 +111,18 @@ def learnt(data: DataRecipe, seen: Observations, tables: Sequence[DataRecipe] | 
         if not known.all():
             known[~known] = _in_table(data, table, seen.subset(~known) if known.any() else seen)
     return known
+
+
+def among(data: DataRecipe, own: Observations, seen: Observations) -> tuple[Flags, Flags]:
+    """Which rows are some of a table that is at hand, by the columns that both have; and which have another class."""
+    shared = {test: source for test in own.measured if test in seen.measured and (source := data.source(test))}
+    table, nothing = data.model_copy(update={"tests": shared, "deleted": ()}), np.zeros(len(seen.truth), bool)
+    mine, theirs = _row_hashes(data, table, own), _row_hashes(data, table, seen)
+    if mine is None or theirs is None or not np.isin(theirs, mine).any():
+        return nothing, nothing
+    known = _matching(_fingerprint(own, mine, shared), theirs)
+    alike = np.isin(theirs.astype(np.int64) << 8 | seen.truth, mine.astype(np.int64) << 8 | own.truth)
+    return known, known & np.isin(theirs, mine) & ~alike
 
 
 def _in_table(data: DataRecipe, table: DataRecipe, seen: Observations) -> Flags:

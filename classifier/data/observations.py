@@ -19,6 +19,8 @@ from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, counted, listing, quoted
 
 _NO_LABEL = "it has no label, or one such as NA, which counts only if it is given a class"
+_LEARNT = "the study has already learnt it"
+_RELABELLED = f"{_LEARNT} as another class. To correct a label, fit the corrected table afresh"
 
 
 @dataclass(frozen=True)
@@ -79,11 +81,15 @@ class Observations:
             groups=None if self.groups is None else self.groups[chosen],
         )
 
-    def without_learnt(self, learnt: Flags) -> "Observations":
+    def without_learnt(self, learnt: Flags, relabelled: Flags | None = None) -> "Observations":
         if not learnt.any():
             return self
-        repeats = SetAside(self.label, self.rows[learnt], "the study has already learnt it", True)
-        return replace(self.subset(~learnt), set_aside=[*self.set_aside, repeats])
+        relabelled = np.zeros_like(learnt) if relabelled is None else relabelled
+        reasons = {_LEARNT: learnt & ~relabelled, _RELABELLED: relabelled}
+        repeats = [
+            SetAside(self.label, self.rows[rows], reason, True) for reason, rows in reasons.items() if rows.any()
+        ]
+        return replace(self.subset(~learnt), set_aside=[*self.set_aside, *repeats])
 
     @property
     def values(self) -> dict[str, Floats]:

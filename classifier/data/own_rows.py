@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from classifier.data import identity, recipes, stamps, unstamped
 from classifier.data.observations import Observations, matched
 from classifier.data.study_rows import Tables
 from classifier.files.tables.reading import DataTable
 from classifier.model.sources import DataRecipe, TableFile
 from classifier.model.study import Study, Test
-from classifier.support.arrays import Flags
 from classifier.support.errors import StudyError, listing, quoted
 
 
@@ -76,12 +77,17 @@ def are_own(study: Study, seen: Observations) -> bool:
     )
 
 
-def learnt(study: Study, seen: Observations) -> Flags:
-    """Which rows the study has learnt. With no fingerprint, its histograms still show the table it was fitted to."""
+def unlearnt(study: Study, seen: Observations, own: Observations | None = None) -> Observations:
+    """Without the rows that a study has learnt. With its own rows at hand, it knows them by fewer columns."""
     data = recipe_of(study)
     shared = [study.test(name) for name in data.tests if name in seen.measured and data.fitted(name)]
+    # With no fingerprint, its histograms still show the table that it was fitted to.
     refitted = not data.fingerprint and shared and all(unstamped.was_fitted_to(study, test, seen) for test in shared)
-    return identity.learnt(data, seen) | bool(refitted)
+    learnt, relabelled = identity.learnt(data, seen) | bool(refitted), np.zeros(len(seen.truth), bool)
+    for table in own.parts or [own] if own else ():
+        known, under_another_class = identity.among(data, table, seen)
+        learnt, relabelled = learnt | known, relabelled | under_another_class
+    return seen.without_learnt(learnt, relabelled)
 
 
 def edited_tests(study: Study, seen: Observations) -> list[str]:

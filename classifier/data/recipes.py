@@ -201,7 +201,7 @@ def columns_for(study: Study, table: DataTable, given: Columns = None) -> dict[s
 def require_convertible(study: Study, table: DataTable, given: Columns) -> None:
     """A column that the user matched to a test must not be named in a unit that measures something else."""
     for name, column in columns_for(study, table, given).items() if given else ():
-        named, wanted = column.header_unit, _unit(study, study.test(name))
+        named, wanted = column.header_unit, study.unit(study.test(name))
         if name in (given or {}) and units.are_at_odds(named, wanted):
             raise StudyError(
                 f"Column {quoted(column.name)} is in {named}, which cannot be made {wanted} for {quoted(name)}. Choose "
@@ -212,19 +212,14 @@ def require_convertible(study: Study, table: DataTable, given: Columns) -> None:
 def _column_of(study: Study, table: DataTable, test: Test) -> Column | None:
     earlier = [each.tests[test.name].column for each in study.tables if test.name in each.tests]
     by_name = next(filter(None, map(table.find, [*earlier, test.name])), None)
-    return by_name or table.find_measure(test.name, _unit(study, test))
-
-
-def _unit(study: Study, test: Test) -> str:
-    source = study.data.source(test.name) if study.data else None
-    return test.unit or (source.unit if source else "")
+    return by_name or table.find_measure(test.name, study.unit(test))
 
 
 def source_for(study: Study, test: Test, column: Column) -> Source:
     """How to read a column for an existing test: in its unit, and with the placeholders and names met before."""
     earlier = study.data.source(test.name) if study.data else None
     missing, renamed = (earlier.missing, earlier.renamed) if earlier else ((), {})
-    unit = _unit(study, test) if test.continuous else ""
+    unit = study.unit(test) if test.continuous else ""
     return Source(column=column.name, continuous=test.continuous, missing=missing, renamed=renamed, unit=unit)
 
 

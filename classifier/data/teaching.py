@@ -36,8 +36,9 @@ def learn(study: Study, data: TableSource, label: object, worth: float = 20, **c
     return taught.study
 
 
-def lesson(study: Study, table: DataTable, recipe: DataRecipe) -> Lesson:
-    seen = _new_rows(study, matched(study, table, recipe))
+def lesson(study: Study, table: DataTable, recipe: DataRecipe, own: Observations | None = None) -> Lesson:
+    """`own` are the rows that the study has learnt, if they are at hand."""
+    seen = _new_rows(study, matched(study, table, recipe), own)
     recipe = _narrowed(recipe, seen)
     tests = {name: _taught(study, study.test(name), seen, recipe) for name in recipe.tests}
     earlier = study.data
@@ -59,15 +60,18 @@ def lesson(study: Study, table: DataTable, recipe: DataRecipe) -> Lesson:
     )
 
 
-def _new_rows(study: Study, seen: Observations) -> Observations:
+def _new_rows(study: Study, seen: Observations, own: Observations | None) -> Observations:
     if study.data is None:
         return seen
-    learnt = own_rows.learnt(study, seen)
-    if learnt.all() or own_rows.are_own(study, seen):
+    new = own_rows.unlearnt(study, seen, own)
+    if not len(new.truth) or own_rows.are_own(study, seen):
         large = any(each.fingerprint and each.fingerprint.rows > identity.MOST_HASHED for each in study.tables)
         which = "these rows" + ", or from some that it cannot single out" * large
-        raise StudyError(f"This study has already learnt from {which}, and would count them twice. Use other rows.")
-    return seen.without_learnt(learnt)
+        raise StudyError(
+            f"This study has already learnt from {which}, and would count them twice. Use other rows or, to correct "
+            "these, fit them afresh."
+        )
+    return new
 
 
 def _narrowed(recipe: DataRecipe, seen: Observations) -> DataRecipe:

@@ -5,7 +5,7 @@ from typing import Any
 
 from classifier.data import own_rows, recipes
 from classifier.data.held_out import HeldOut
-from classifier.data.observations import matched
+from classifier.data.observations import Observations, matched
 from classifier.files.tables.reading import TableSource
 from classifier.inference.result import FLATTERING, HELD_OUT, NEW_ROWS, Result
 from classifier.model import designs
@@ -13,7 +13,9 @@ from classifier.model.designs import DesignLike
 from classifier.model.study import Study
 
 
-def scoring_rows(study: Study, data: TableSource, label: object = None, **choices: Any) -> HeldOut:
+def scoring_rows(
+    study: Study, data: TableSource, label: object = None, own: Observations | None = None, **choices: Any
+) -> HeldOut:
     """Rows to score a study on. Those that it has learnt are held out in folds, or set aside, but never called new."""
     table = recipes.table_for(study, data)
     seen = matched(study, table, recipes.for_study(study, table, label, **choices))
@@ -22,9 +24,8 @@ def scoring_rows(study: Study, data: TableSource, label: object = None, **choice
     if own_rows.are_own(study, seen):
         edited = own_rows.edited_tests(study, seen)
         return HeldOut.as_it_stands(seen, FLATTERING) if edited else HeldOut.folded(seen)
-    if (learnt := own_rows.learnt(study, seen)).all():
-        return HeldOut.as_it_stands(seen, FLATTERING)
-    return HeldOut.as_it_stands(seen.without_learnt(learnt), NEW_ROWS)
+    new = own_rows.unlearnt(study, seen, own)
+    return HeldOut.as_it_stands(new, NEW_ROWS) if len(new.truth) else HeldOut.as_it_stands(seen, FLATTERING)
 
 
 def validate(study: Study, design: DesignLike, data: TableSource, label: object = None, **choices: Any) -> Result:

@@ -245,7 +245,7 @@ class Population:
         totals = counts.sum(axis=1, keepdims=True).round()
         divisor = np.where(totals > 0, totals, np.nan)
         matrix = (counts / divisor).clip(0, 1)
-        error = np.sqrt(matrix * (1 - matrix) / divisor + 1 / divisor**2)
+        error = np.sqrt(matrix * (1 - matrix) / divisor + 1 / divisor**2).clip(max=0.5)  # No share varies more.
         return self.result(design, method, matrix, error, draws=totals[:, 0])
 
     def tally(self, true_classes: Integers, decisions: Floats) -> Floats:

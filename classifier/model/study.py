@@ -160,6 +160,11 @@ class Study(Section):
         """A test's histograms, classes by states, with rows that sum to one."""
         return normalised([test.histograms[name] for name in self.class_names])
 
+    def unit(self, test: Test) -> str:
+        """The test's own, or else the one that its column was read in."""
+        source = self.data.source(test.name) if self.data else None
+        return test.unit or (source.unit if source else "")
+
     def has_open_ends(self, test: Test) -> bool:
         """A fitted test's outer edges only show how far its rows reached. A value past them is in the end bin."""
         return test.has_outer_readings and self.data is not None and self.data.fitted(test.name)

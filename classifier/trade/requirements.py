@@ -13,6 +13,7 @@ from classifier.support.arrays import Floats
 from classifier.trade.measures import Measure
 
 _ROUNDING = 1e-9
+_NOISE = 2  # Standard errors, within which other rows could well reverse a verdict.
 _Value = TypeVar("_Value", float, Floats)
 
 
@@ -91,3 +92,11 @@ def tightest(wanted: Requirements, result: Result) -> Demand | None:
 def satisfied(wanted: Requirements, result: Result) -> bool:
     """Every demand, and the budget."""
     return meets(wanted, result) and affordable(wanted, result.cost)
+
+
+def within_noise(wanted: Requirements, result: Result) -> bool:
+    """Whether a score on rows meets the demands, or misses them, by too little to be sure."""
+    if result.modelled or not affordable(wanted, result.cost):
+        return False
+    gaps = [(each.gap(each.measure.of(result)), _NOISE * each.measure.error(result)) for each in demands(wanted)]
+    return all(gap + noise >= 0 for gap, noise in gaps) and any(gap - noise < 0 for gap, noise in gaps)

@@ -1,17 +1,20 @@
 """The tables that a study names: which are at hand, and the rows in them."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from classifier.data.study_rows import StudyRows, Tables
-from classifier.model.sources import TableFile
+from classifier.model.sources import DataRecipe, TableFile
 from classifier.model.study import ObjectClass, Study
 from classifier.support.errors import StudyError
 from classifier.support.memo import cached_property, digest
 from classifier.workspace import cache
 
 if TYPE_CHECKING:
-    from classifier.files.tables.reading import DataTable
+    from classifier.data.held_out import HeldOut
+    from classifier.data.observations import Observations
+    from classifier.data.teaching import Lesson
+    from classifier.files.tables.reading import DataTable, TableSource
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +40,23 @@ class StudyTables:
         shape = Study.model_construct(classes=classes, tests=self.study.tests, data=self.study.data)
         return cache.rows.get(digest(shape, self.absent), lambda: StudyRows.of(shape, self.store))
 
-    @property
-    def knowing_its_rows(self) -> Study:
-        """The study, with a fingerprint of its rows if it had none and they are at hand."""
+    def lesson(self, table: "DataTable", recipe: DataRecipe) -> "Lesson":
+        """Teaching from another table, whose rows are checked against those at hand."""
+        from classifier.data.teaching import lesson
+
+        study, own = self._with_own_rows()
+        return lesson(study, table, recipe, own)
+
+    def scoring_rows(self, data: "TableSource", label: object, **choices: Any) -> "HeldOut":
+        """Another table's rows, checked against those at hand."""
+        from classifier.data.validation import scoring_rows
+
+        study, own = self._with_own_rows()
+        return scoring_rows(study, data, label, own, **choices)
+
+    def _with_own_rows(self) -> tuple[Study, "Observations | None"]:
+        """If they are at hand, the study gains any fingerprint that it lacked."""
         from classifier.data.own_rows import with_record
 
-        return with_record(self.study, self.rows.held_out.seen) if self.rows.held_out else self.study
+        own = self.rows.held_out.seen if self.rows.held_out else None
+        return with_record(self.study, own) if own else self.study, own

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from classifier.data import fitting, recipes, teaching, validation
+from classifier.data import fitting, recipes, teaching
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations
 from classifier.files.tables import placeholders
@@ -109,11 +109,11 @@ class Choices:
 
     @cached_property
     def lesson(self) -> teaching.Lesson:
-        return teaching.lesson(self.analysis.tables.knowing_its_rows, self.table, self.recipe)
+        return self.analysis.tables.lesson(self.table, self.recipe)
 
     @cached_property
     def scoring(self) -> HeldOut:
-        return validation.scoring_rows(self.analysis.tables.knowing_its_rows, self.table, self.label, **self._given)
+        return self.analysis.tables.scoring_rows(self.table, self.label, **self._given)
 
     @property
     def seen(self) -> Observations:

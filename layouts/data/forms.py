@@ -89,7 +89,7 @@ def _matches(choices: Choices) -> Component:
     columns = recipes.columns_for(study, table, matching.chosen_columns(study, view, page.KEY, table))
     rows = [
         [
-            _name(formats.with_unit(study.test(test))),
+            _name(formats.with_unit(study, study.test(test))),
             menu,
             *([_holds(columns[test]), _missing(choices, columns[test], test)] if test in columns else ["", ""]),
         ]

@@ -36,7 +36,7 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
         case "errors", Test() as test:
             return sensors.error_matrices(study, test, _shown(analysis, test, view))
         case "test", Test() as test:
-            return histograms.set_up(test)
+            return histograms.set_up(study, test)
         case _, Test() as test:
             return histograms.chart(study, test, _shown(analysis, test, view))
     return note("This study has no tests yet. Add one with + Test.")

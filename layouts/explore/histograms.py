@@ -74,14 +74,14 @@ def _fill(study: Study, test: Test, view: View) -> Component:
     )
 
 
-def set_up(test: Test) -> list[Any]:
+def set_up(study: Study, test: Test) -> list[Any]:
     path = ("tests", test.name)
     return [
         heading(f"{test.name}: set-up", controls.member_buttons("test", test.name, path)),
         stack(
             row(
                 labelled("Name", controls.text("Test name", test.name, edit("rename", *path))),
-                labelled("Unit", controls.text("Unit", test.unit, edit("set_value", *path, "unit"), size=8))
+                labelled("Unit", controls.text("Unit", study.unit(test), edit("set_value", *path, "unit"), size=8))
                 if test.edges
                 else None,
                 labelled(

@@ -43,8 +43,9 @@ def _against_requirements(analysis: Analysis) -> Component | None:
     study, lines = analysis.study, []
     for side, result in zip(analysis.sides.distinct, analysis.compared, strict=False):
         if words := demands.judged(study, side.side.upper(), result):
-            met = requirements.satisfied(study.requirements, result)
-            lines.append(html.Span(f"{'✓' if met else '✗'} {words} ", className="better" if met else "worse"))
+            mark, style = ("✓", "better") if requirements.satisfied(study.requirements, result) else ("✗", "worse")
+            sure = not requirements.within_noise(study.requirements, result)
+            lines.append(html.Span(f"{mark if sure else '?'} {words} ", className=style if sure else ""))
     return html.P(lines, id="requirements-met") if lines else None
 
 

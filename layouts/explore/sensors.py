@@ -83,7 +83,7 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[Co
         error = row(button("Edit the error matrix", show(tab="errors"), f"Edit the error matrix of {who}"))
     else:
         ends = sorted((kind.perfect, kind.loosest(test.edges or (), test.size)))
-        caption = kind.field_label(test.unit)
+        caption = kind.field_label(study.unit(test))
         error = controls.slider(
             caption, f"Error of {who}", sensor.error, (ends[0], ends[1]), edit("set_number", *path, kind.name)
         )

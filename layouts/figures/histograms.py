@@ -67,7 +67,7 @@ def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
     tops = np.max([true, *(table[:, -first : test.size - first] for table in read)], axis=0) * layout["meta"]["scale"]
     # Many classes scroll, so their states are named at the top.
     layout |= {
-        "xaxis": _states_axis(test) | {"side": "top" if len(classes) > 8 else "bottom"},
+        "xaxis": _states_axis(study, test) | {"side": "top" if len(classes) > 8 else "bottom"},
         "showlegend": bool(lines),
     }
     padding = [0.0] * -first
@@ -104,7 +104,7 @@ def _as_read(study: Study, use: Use, heights: Floats, first: int) -> Json:
     return scatter(x, y, f"Readings: {use_label(use)}", line=line, hoverinfo="skip")
 
 
-def _states_axis(test: Test) -> Json:
+def _states_axis(study: Study, test: Test) -> Json:
     if not test.edges:
         return labelled_axis(test.name, test.state_labels, ticks="")
     # Bins are drawn equally wide, so that very uneven ones stay readable and can be dragged.
@@ -113,7 +113,7 @@ def _states_axis(test: Test) -> Json:
     outer = int(test.has_outer_readings)
     if outer and test.size <= 8:
         ticks |= {-1.15: "below", test.size + 0.15: "above"}
-    title = formats.with_unit(test) + (", periodic" if test.periodic else "")
+    title = formats.with_unit(study, test) + (", periodic" if test.periodic else "")
     ends = [-0.5 - outer, test.size - 0.5 + outer]
     return axis(
         title,

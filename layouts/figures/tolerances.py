@@ -19,7 +19,7 @@ from layouts.tables import Table
 
 
 def error_label(study: Study, uses: Uses, test: str) -> str:
-    return study.sensor(test, uses[test]).kind.field_label(study.test(test).unit)
+    return study.sensor(test, uses[test]).kind.field_label(study.unit(study.test(test)))
 
 
 def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> Figure:
@@ -61,9 +61,12 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
     limits = _limits(analysis, uses)
     demands = listing(map(str, requirements.demands(limits.demands)))
     together, opening = limits.together.nearest, "under the model, " if analysis.study.data else ""
-    if together.loosest is None:
+    error_free = all(analysis.study.sensor(test, use).error_free for test, use in uses.items())
+    if error_free and not limits.met:
+        answer = f"the sensors of {name} are all error-free, and still do not give {demands}"
+    elif together.loosest is None:
         answer = f"no size of the errors of {name}, from none to ten times those specified, gives {demands}"
-    elif all(analysis.study.sensor(test, use).error_free for test, use in uses.items()):
+    elif error_free:
         answer = f"the sensors of {name} are all error-free. The table shows how far each could slip and keep {demands}"
     elif together.tightest is not None:
         span = f"{together.tightest:g} to {together.loosest:g} times their size" + " or more" * together.unbounded
@@ -93,7 +96,7 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
         remarks += [f"Any {'looser ' * bool(tightest)}error tried will do."] * limit.nearest.unbounded
         if limit.coarse_bins and not sensor.error_free:
             remarks.append("The bins are too coarse for a finer sensor to matter.")
-        rows.append([test, formats.error(measured, sensor), allowed or "none is enough", " ".join(remarks)])
+        rows.append([test, formats.error(measured, sensor), allowed or "misses at every error", " ".join(remarks)])
     assumed = (
         ""
         if study.requirements.demanding

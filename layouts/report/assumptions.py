@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from classifier.model import designs
 from classifier.model.study import Study
+from classifier.support.errors import counted
 from layouts import formats
 from layouts.figures import histograms
 from layouts.figures.base import Figure
@@ -37,9 +38,9 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         )
         yield Figure("Saved designs", "", saved)
     for source in filter(None, (*study.tables, study.points)):
-        yield (
-            f"Data: {source.file}, SHA-256 {source.sha256[:32]} {source.sha256[32:]}. {getattr(source, 'credit', '')}"
-        ).strip()
+        fingerprint, credit = getattr(source, "fingerprint", None), getattr(source, "credit", "")
+        what = f"{counted(fingerprint.rows, 'row')} of {source.file}" if fingerprint else source.file
+        yield f"Data: {what}, SHA-256 {source.sha256[:32]} {source.sha256[32:]}. {credit}".strip()
     yield (
         f"Made by Tradespace {version('tradespace')}. Seeds: {study.doubt.seed} for redraws, "
         f"{study.simulation.seed} for simulations, 0 for estimates and folds, and 1 for the search’s samples. "
@@ -58,7 +59,7 @@ def _histograms(study: Study) -> Figure:
     note = "The probability of each true state, given the class."
     if len(study.classes) <= _MOST_ACROSS:
         rows: list[list[Value]] = [
-            [(formats.with_unit(test) + ", periodic" * test.periodic) * (not place), state, *column]
+            [(formats.with_unit(study, test) + ", periodic" * test.periodic) * (not place), state, *column]
             for test in study.tests
             for place, (state, column) in enumerate(
                 zip(test.state_labels, study.probabilities(test).T.tolist(), strict=True)
@@ -66,7 +67,7 @@ def _histograms(study: Study) -> Figure:
         ]
         return Figure("Histograms", note, Table(["Test", "State", *study.class_names], rows, naming_columns=2))
     columns = {
-        f"{formats.with_unit(test)}: {state}": column
+        f"{formats.with_unit(study, test)}: {state}": column
         for test in study.tests
         for state, column in [*zip(test.state_labels, study.probabilities(test).T.tolist(), strict=True)][
             : 1 if test.size == 2 else None

@@ -1,6 +1,7 @@
 """What is said agrees with the numbers, on the screen, in exports, in pins and on the command line."""
 
 import json
+from itertools import combinations
 
 import pytest
 from samples import gaussian_rows, penguins
@@ -12,7 +13,7 @@ from classifier import Study, StudyError
 from classifier.trade import tolerances
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.table_store import OneTable
-from layouts import catalogue, classify, demands, pins, theme, verdicts
+from layouts import catalogue, classify, demands, formats, pins, theme, verdicts
 from layouts.figures import front
 from layouts.figures.tolerances import loosest_verdict
 from layouts.report import content
@@ -166,13 +167,32 @@ def test_a_verdict_never_contradicts_the_held_out_score_that_other_pages_show():
     frame, verdicts_seen = gaussian_rows(120), set()
     fitted = classifier.fit(frame, "label").study
     name = fitted.class_names[0]
-    for least in range(60, 96, 2):
+    every = [dict.fromkeys(tests, "As recorded") for n in (1, 2, 3) for tests in combinations(fitted.test_names, n)]
+    best = max(classifier.validate(fitted, design, frame).detection[0] for design in every)
+    for least in range(40, 101, 3):
         study = requiring(fitted, least_detection={name: least / 100})
         found = classifier.search(study, data=frame)
         meets = classifier.validate(study, found.choice.design, frame).detection[0] >= least / 100 - 1e-12
         assert found.verdict in ("undetermined", "met" if meets else "missed")
+        assert found.verdict != "missed" or best < least / 100
+        said = verdicts.search_basis(Analysis(study), found)
+        assert f"as Explore scores it, it {'meets' if meets else 'misses'}" in said
         verdicts_seen.add(found.verdict)
-    assert len(verdicts_seen) > 1
+    assert verdicts_seen == {"met", "missed", "undetermined"}
+
+
+def test_a_verdict_within_the_rows_noise_says_so():
+    fitted = classifier.fit(gaussian_rows(120), "label")
+    detection = float(fitted.held_out.detection[0])
+    for gap, unsure in ((0.01, True), (-0.01, True), (-0.4, False)):
+        study = requiring(fitted.study, least_detection={"a": detection + gap})
+        assert ("too few rows to be sure" in demands.judged(study, "A", fitted.held_out)) == unsure
+
+
+def test_a_renamed_test_shows_the_unit_of_its_column():
+    frame = gaussian_rows(40).rename(columns={"x0": "Temp (°C)", "x1": "Mass (g)"})
+    study = classifier.fit(frame, "label", names={"Temp (°C)": "Heat"}).study
+    assert [formats.with_unit(study, test) for test in study.tests] == ["Heat (°C)", "Mass (g)", "x2"]
 
 
 def test_the_figures_of_robustness_follow_one_requirement():

@@ -152,7 +152,8 @@ def verdicts_agree_with_their_numbers(now):
         if (study.requirements.demanding or study.requirements.budget is not None) and (
             met := _meets(study, result)
         ) is not None:
-            assert f"{'✓' if met else '✗'} {side.side.upper()} " in explore
+            marks = ("✓" if met else "✗") + "?" * (not result.modelled)
+            assert re.search(f"[{marks}] {side.side.upper()} {'(meets|is within)' if met else 'misses'}", explore)
     if now.found is None:
         return
     answer, quoted = now.text("trade-answer"), _meets(study, now.found.quoted)

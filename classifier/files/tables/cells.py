@@ -17,6 +17,7 @@ MISSING = ("", "?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "–", "
 # Spreadsheets translate their errors, as in #DIV/0!, #WERT! and #NV, but keep their shape.
 _ERROR = re.compile(r"#[^\W\d_a-z][^\sa-z]{1,12}[!?]|#[¡¿]\S{2,12}[!?]|(?i:#N/?[AVDB])|(Err|Fehler):5\d\d|#{3,}")
 _LIMIT = re.compile(r"([<≤]|[>≥])=?\s*(.*)")
+_IN_BRACKETS = re.compile(r"\(([^()+−-]+)\)")  # A spreadsheet's accounting format, for a negative number.
 _WITH_UNIT = re.compile(rf"(.*\d)(\s*)({units.SPELLING})")
 _DURATION = re.compile(r"-?(\d{1,6}):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
 
@@ -40,6 +41,8 @@ class Quantity:
 def quantity(text: str) -> Quantity | None:
     if bare := typed.bare_number(text):
         return Quantity(bare.removesuffix("%"), "%" if bare.endswith("%") else "")
+    if (debit := _IN_BRACKETS.fullmatch(text)) and (bare := typed.bare_number(debit[1])):
+        return quantity(f"-{bare}")
     if (limit := _LIMIT.fullmatch(text)) and not _LIMIT.match(limit[2]) and (found := quantity(limit[2])):
         return Quantity(found.number, found.unit, -1 if limit[1] in "<≤" else 1, found.plainly)
     if duration := _DURATION.fullmatch(text):

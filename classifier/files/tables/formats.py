@@ -10,6 +10,7 @@ from classifier.support import limits
 from classifier.support.errors import StudyError
 
 # A table has too little prose to choose among all code pages: it took "Grün" for Baltic, and UTF-8 for Korean.
+# The last is taken only if no other fits, since it fits nearly any bytes.
 _GUESSED = ["utf_8", "utf_16", "cp1252"]
 _SNIFFED_CHARACTERS = 20_000
 
@@ -39,7 +40,7 @@ def text_cells(content: bytes, encoding: str | None) -> Cells:
 
     # Its threshold for noise is lifted, since a column of °C or £ looks like noise beside prose.
     found = charset_normalizer.from_bytes(content, cp_isolation=[encoding] if encoding else _GUESSED, threshold=100)
-    if (decoded := found.best()) is None:
+    if (decoded := min(found, key=lambda each: each.encoding == _GUESSED[-1], default=None)) is None:
         wanted = ENCODINGS[encoding] if encoding else "UTF-8, UTF-16 or Windows-1252"
         raise StudyError(f"This is not a table in {wanted}. Choose its encoding, or save it as xlsx or in UTF-8.")
     text = str(decoded)

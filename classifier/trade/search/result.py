@@ -47,10 +47,17 @@ class SearchResult:
 
     @property
     def verdict(self) -> Verdict:
-        """Undetermined where the rows that chose the design, those kept back, and all of them together disagree."""
+        """Undetermined where the rows that chose the design, those kept back, and all of them together disagree.
+
+        A near miss on rows is undetermined too, since another design might pass on all of them.
+        """
         scores = (self.choice, self.quoted, self.on_all_rows or self.choice)
         votes = {requirements.satisfied(self.requirements, each) for each in scores}
-        return "undetermined" if len(votes) > 1 else "met" if True in votes else "missed"
+        if votes == {True}:
+            return "met"
+        return (
+            "undetermined" if True in votes or requirements.within_noise(self.requirements, self.choice) else "missed"
+        )
 
     @property
     def listed(self) -> list[Result]:

@@ -8,9 +8,11 @@ from support import edited
 
 import classifier
 from classifier import StudyError
+from classifier.data import recipes
 from classifier.data.held_out import HeldOut
 from classifier.data.own_rows import own_rows
 from classifier.files import study_file
+from classifier.inference.result import FLATTERING
 from classifier.model import designs
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.table_store import TableStore
@@ -37,6 +39,11 @@ def folded_by_hand(frame, label, fitted_rows, folds):
         scored = classifier.validate(study, SUITE, frame.iloc[fold.scored])
         counts += scored.matrix * scored.draws[:, None]
     return counts / counts.sum(axis=1, keepdims=True)
+
+
+def taught_at_hand(analysis, frame):
+    table = classifier.read_table(frame)
+    return analysis.tables.lesson(table, recipes.for_study(analysis.study, table, "label", blend=20))
 
 
 @pytest.fixture
@@ -211,7 +218,7 @@ def test_a_study_with_no_fingerprint_is_known_by_its_histograms(stored):
     with pytest.raises(StudyError, match="already learnt"):
         classifier.learn(study, frame[:200], "label")
     with pytest.raises(StudyError, match="already learnt"):
-        classifier.learn(stored.analysis(study).tables.knowing_its_rows, frame[:50], "label")
+        taught_at_hand(stored.analysis(study), frame[:50])
     taught = classifier.learn(study, stored(frame[200:], "more.csv"), "label")
     assert stored.analysis(taught).compared[0].draws.sum() == 220
     with pytest.raises(StudyError, match="already learnt"):
@@ -272,3 +279,32 @@ def test_a_held_out_score_has_the_bins_that_teaching_leaves(stored, tmp_path):
     for result in (rows.result(study, designs.resolve(study, SUITE)), classifier.validate(study, SUITE, both)):
         np.testing.assert_allclose(result.matrix, folded_by_hand(both, "kind", 60, rows.folds))
         assert result.accuracy <= right
+
+
+def test_rows_at_hand_are_known_without_one_of_their_columns(stored):
+    frame = gaussian_rows(400, tests=4)
+    analysis = stored.analysis(classifier.fit(stored(frame[:300], "first.csv"), "label").study)
+    again = shuffled(frame[100:].drop(columns="x3"))
+    assert len(taught_at_hand(analysis, again).seen.truth) == 100
+    assert len(analysis.tables.scoring_rows(again, "label").seen.truth) == 100
+    assert analysis.tables.scoring_rows(frame[:200].drop(columns="x3"), "label").method == FLATTERING
+
+
+def test_a_learnt_row_that_comes_again_under_another_label_is_named(stored):
+    frame = gaussian_rows(210)
+    analysis = stored.analysis(classifier.fit(stored(frame[:200], "first.csv"), "label").study)
+    frame.loc[7, "label"] = {"a": "b", "b": "a"}[frame.label[7]]
+    seen = taught_at_hand(analysis, frame).seen
+    assert [line for line, *_, fate in seen.audit() if "as another class" in fate] == [seen.table.lines[7]]
+
+
+def test_a_taught_table_that_lacks_a_column_says_so_beside_the_score(stored):
+    frame = gaussian_rows(300)
+    study = classifier.fit(stored(frame[:200], "first.csv"), "label").study
+    study = classifier.learn(study, stored(frame[200:].drop(columns="x1"), "more.csv"), "label")
+    assert 'The 100 rows of more.csv have no column for "x1"' in verdicts.standing(stored.analysis(study))
+
+
+def test_one_row_has_no_error_beyond_what_a_share_can_have(vending):
+    with pytest.warns(UserWarning, match="no rows of"):
+        assert classifier.validate(vending, "A", rows_from(vending, 1), "class").accuracy_error == pytest.approx(0.5)

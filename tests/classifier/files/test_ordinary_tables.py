@@ -309,3 +309,16 @@ def test_a_typed_reading_with_an_ambiguous_comma_is_refused_in_its_own_terms():
     assert classifier.classify(study, "S", {"Mass": "150,5"}).decision == "High"
     with pytest.raises(StudyError, match="Write it without the comma"):
         classifier.classify(study, "S", {"Mass": "150,500"})
+
+
+@pytest.mark.parametrize("spelt", ["−{}", "({})"])
+def test_negative_numbers_as_typeset_or_as_accounts_show_them(tmp_path, spelt):
+    typeset = [[kind, spelt.format(width), mass] for kind, width, mass in ROWS]
+    plain = [[kind, -width, mass] for kind, width, mass in ROWS]
+    assert fitted(tmp_path, [HEADER, *typeset]).study.tests == fitted(tmp_path, [HEADER, *plain]).study.tests
+
+
+@pytest.mark.parametrize("signs", ["✓✗", "≤≥", "−±"])
+def test_valid_utf_8_is_read_as_utf_8(tmp_path, signs):
+    rows = [[signs[kind == "bad"], *sizes] for kind, *sizes in ROWS]
+    assert {*fitted(tmp_path, delimited([HEADER, *rows]).encode()).study.class_names} == {*signs}
