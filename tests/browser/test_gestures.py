@@ -88,8 +88,8 @@ def test_a_demand_typed_without_enter_chooses_the_design_that_is_opened(launch, 
     board.click("Check its robustness")
     expect(board.page.locator("[aria-current=page]")).to_have_text("Robustness")
     study = board.saved()
-    assert Sides.of(study)[0].uses == classifier.search(study).choice.design
-    assert Sides.of(study)[0].uses != classifier.search(vending).choice.design
+    assert Sides.of(study).a.design == classifier.search(study).choice.design
+    assert Sides.of(study).a.design != classifier.search(vending).choice.design
     board.go("Trade")
     board.field("Budget").fill("plenty")
     board.click("Open in Explore")

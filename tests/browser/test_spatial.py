@@ -71,6 +71,7 @@ def test_set_up_b_outlasts_unticking_and_the_papers_grid(launch):
     for put_away in (compare.uncheck, lambda: board.click("The paper’s grid and its Table 1")):
         put_away()
         expect(plots).to_have_count(1)
+        expect(compare).not_to_be_checked()  # The sidebar is drawn after the maps.
         compare.check()
         expect(plots).to_have_count(3)
         assert board.saved().spatial.setups["b"].sites == spatial.neighbours(12)
