@@ -21,7 +21,7 @@ if options.inside:
     for row in importlib.import_module(f"benchmarks.{options.groups[0]}").run(options.seed, options.data):
         print("|", " | ".join(row), "|", flush=True)
 else:
-    print(f"Seed {options.seed}\n\n| Work | Tradespace | Peer | Target |\n|---|---|---|---|", flush=True)
+    print(f"Seed {options.seed}\n\n| Work | Tradespace | Peer |\n|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as home:
         # Python keeps its bytecode, as it does by default.
         environment = os.environ | {"TRADESPACE_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}

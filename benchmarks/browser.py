@@ -60,16 +60,16 @@ def soak(address, process):
 def run(seed, data):
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         with dashboard(browser, "satellite", NUMBA_CACHE_DIR=folder, PYTHONPYCACHEPREFIX=folder) as (_, start, _):
-            yield "The very first start, with nothing compiled", seconds(start), "", "15 s"
+            yield "The very first start, with nothing compiled", seconds(start), ""
         with dashboard(browser, "satellite") as (page, start, process), peak_memory(process) as peak:
-            yield "Start to first results on screen", seconds(start), "", "4 s"
+            yield "Start to first results on screen", seconds(start), ""
             settle(page)
             export = download(page, "Export matrix A", "PNG")
-            yield "Export one figure as PNG, with both clicks", seconds(export), "", "0.5 s"
+            yield "Export one figure as PNG, with both clicks", seconds(export), ""
             page.get_by_role("link", name="Report").click()
-            yield "Open Report and download the PDF", seconds(download(page, "PDF")), "", "8 s"
-            list(tour(page, "Satellite", SATELLITE, ""))
+            yield "Open Report and download the PDF", seconds(download(page, "PDF")), ""
+            list(tour(page, "Satellite", SATELLITE))
             visit(page, "Data")
-            yield "The server's peak memory, after those and edits on every page", megabytes(peak[0]), "", "500 MB"
+            yield "The server's peak memory, after those and edits on every page", megabytes(peak[0]), ""
             early, late = map(megabytes, soak(page.url.split("/data")[0], process))
-            yield "… and its memory after 400 and 2,000 more edits of eight drafts", f"{early}, {late}", "", "flat"
+            yield "… and its memory after 400 and 2,000 more edits of eight drafts", f"{early}, {late}", ""

@@ -19,9 +19,9 @@ def run(seed, data):
     classifier.fit(labelled_rows(seed, 100), "label").held_out  # noqa: B018
     if data:
         time, _ = timed(lambda: classifier.fit(data / "ucs-satellites.xlsx", "Purpose").held_out)
-        yield "Read, fit and score the UCS workbook", seconds(time), "", "3 s"
+        yield "Read, fit and score the UCS workbook", seconds(time), ""
     with tempfile.TemporaryDirectory() as folder:
-        for count, target in ((100_000, ""), (1_000_000, "20 s, 2 GB")):
+        for count in (100_000, 1_000_000):
             (frame := labelled_rows(seed, count)).to_csv(path := Path(folder) / "rows.csv", index=False)
             process = subprocess.Popen([sys.executable, "-c", FIT, path])
             with peak_memory(psutil.Process(process.pid)) as peak:
@@ -31,7 +31,6 @@ def run(seed, data):
                 f"Read, fit and score {count:,} rows by 20 columns, from a cold start",
                 f"{seconds(time)}, {megabytes(peak[0])}",
                 "",
-                target,
             )
     frame = frame.filter(regex="x|label").fillna(1)
     study = classifier.fit(frame.head(20_000), "label").study
@@ -44,4 +43,4 @@ def run(seed, data):
         cases = frame.head(count)
         ours = timed(lambda cases=cases: classifier.classify_table(study, "As recorded", cases), 3, warm=True)[0]
         peer = timed(lambda cases=cases: model.predict_proba(binned(cases)), 3)[0]
-        yield f"Classify {count:,} rows", seconds(ours), against(peer, ours, "CategoricalNB with binning"), "1×"
+        yield f"Classify {count:,} rows", seconds(ours), against(peer, ours, "CategoricalNB with binning")

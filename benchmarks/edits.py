@@ -47,17 +47,17 @@ SHAPES = {
 }
 
 
-def row(work, measured, target):
+def row(work, measured):
     first, last, size = measured
     final = f"; final {seconds(last)}" if last > first + 0.02 else ""
-    return work, f"{seconds(first)}{final}; requests up to {size:,} bytes", "", target
+    return work, f"{seconds(first)}{final}; requests up to {size:,} bytes", ""
 
 
-def tour(page, study, edits, target, **names):
+def tour(page, study, edits, **names):
     for name, what, label, watched, values in edits:
         visit(page, name)
         measured = repaint(page, label.format(**names), watched, [str(each).format(**names) for each in values])
-        yield row(f"{study}, {name}: {what}", measured, target)
+        yield row(f"{study}, {name}: {what}", measured)
 
 
 def table_choices(page, path):
@@ -66,23 +66,21 @@ def table_choices(page, path):
         page.get_by_role("button", name="Choose a table…").click()
     choosing.value.set_files(path)
     settle(page)
-    yield row("1,000 rows, Data: the bins", repaint(page, "Bins", "#data .lead", (3, 5, 8, 12, 20)), "150 ms")
+    yield row("1,000 rows, Data: the bins", repaint(page, "Bins", "#data .lead", (3, 5, 8, 12, 20)))
 
 
 def run(seed, data):
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         labelled_rows(seed, 1000).to_csv(table := Path(folder) / "rows.csv", index=False)
         with dashboard(browser, "satellite") as (page, _, _):
-            yield from tour(page, "Satellite", SATELLITE, "150 ms")
+            yield from tour(page, "Satellite", SATELLITE)
             yield from table_choices(page, table)
         if data:
             warner = classifier.load(path := data / "warner-1961.toml")
             names = {"class": warner.class_names[5], "test": warner.test_names[5], "state": warner.tests[5].states[0]}
             with dashboard(browser, path) as (page, _, _):
-                yield from tour(page, "Warner", WARNER, "1 s", **names)
+                yield from tour(page, "Warner", WARNER, **names)
         for name, shape in SHAPES.items():
             classifier.save(shaped(seed, *shape), path := Path(folder) / f"{name}.toml")
             with dashboard(browser, path) as (page, _, _):
-                yield row(
-                    f"{name}, Explore: a sensor's error", repaint(page, "Error of Suite 0", MATRIX, ERRORS[:3]), ""
-                )
+                yield row(f"{name}, Explore: a sensor's error", repaint(page, "Error of Suite 0", MATRIX, ERRORS[:3]))

@@ -39,7 +39,7 @@ def compared(study):
     equal_runs = int((exact.matrix * (1 - exact.matrix)).max() / 5e-4**2)
     noisy_time, noisy = timed(lambda: peer_matrix(tables, 100_000), 3)
     assert np.abs(noisy - exact.matrix).max() < 0.01
-    return exact_time, noisy_time, estimate_time, timed(lambda: peer_matrix(tables, equal_runs))[0]
+    return exact_time, noisy_time, estimate_time
 
 
 def run(seed, data):
@@ -52,7 +52,6 @@ def run(seed, data):
             f"Evaluate {classes} classes by {tests} tests",
             f"{seconds(time)}, {megabytes(peak[0])}, to ±{result.standard_error.max():.1g}",
             "",
-            "5 s, 1 GB",
         )
     exact, noisy, estimate, equal = map(
         statistics.median, zip(*(compared(ten_tests(seed + n)) for n in range(5)), strict=True)
@@ -61,9 +60,8 @@ def run(seed, data):
         "Exact matrix, 5e7 joint readings",
         seconds(exact),
         against(noisy, exact, "scikit-learn, 100,000 runs a class"),
-        "4×, toward 10×",
     )
-    yield "Estimate to ±5e-4", seconds(estimate), against(equal, estimate, "scikit-learn, equal error"), "50×"
+    yield "Estimate to ±5e-4", seconds(estimate), against(equal, estimate, "scikit-learn, equal error")
     for label, shape in {
         "2 classes, 2 tests": (2, 2),
         "50 classes": (50, 10),
@@ -76,6 +74,5 @@ def run(seed, data):
         yield (
             f"Evaluate, {label}",
             f"{seconds(time)}, " + ("exact" if result.exact else f"to ±{result.standard_error.max():.1g}"),
-            "",
             "",
         )

@@ -64,7 +64,6 @@ def warner(study, seed):
         "Search Warner (33 classes, 50 tests)",
         f"first front {seconds(first[0])}, finished {seconds(whole)}, {megabytes(peak[0])}",
         "",
-        "2 s, 30 s, 1 GB",
     )
     sizes = range(2, 21)
     ours = np.array([max(each.accuracy for each in found.front if each.cost <= size) for size in sizes])
@@ -73,7 +72,7 @@ def warner(study, seed):
         f"{name}: {each.mean():.4f}, our lead from {(ours - each).min():+.4f} to {(ours - each).max():+.4f}"
         for name, each in (("greedy", greedy), ("best of 100 random", lucky))
     ]
-    yield "… its mean accuracy over 2 to 20 tests", f"{ours.mean():.4f}", "; ".join(leads), "beat both"
+    yield "… its mean accuracy over 2 to 20 tests", f"{ours.mean():.4f}", "; ".join(leads)
 
 
 def run(seed, data):
@@ -87,7 +86,7 @@ def run(seed, data):
         shortfall(front, classifier.search(study, most_listed=0).front)
         for study, front in zip(studies, fronts, strict=True)
     )
-    yield "Heuristic's worst shortfall in diagonal product, five studies", f"{max(worst, 0):.2g}", "", ""
+    yield "Heuristic's worst shortfall in diagonal product, five studies", f"{max(worst, 0):.2g}", ""
     for label, study in {
         "satellite, 233,279 designs": satellite,
         "1,048,575 designs": shaped(seed, 5, 10, suites=3),
@@ -99,7 +98,6 @@ def run(seed, data):
         yield (
             f"Search, {label}",
             f"{seconds(spent)}, {'exhaustive' if found.exhaustive else 'heuristic' if found.finished else 'stopped'}",
-            "",
             "",
         )
     sweeps = {
@@ -116,8 +114,7 @@ def run(seed, data):
             f"{label}, satellite",
             f"{seconds(spent)}, to ±{max(each.diagonal_product_error for each in results):.1g}",
             "",
-            "2 s, ±0.005",
         )
     peer = timed(lambda: peer_search(studies[0]))[0]
-    yield "Search 1,023 subsets", seconds(subsets), against(peer, subsets, "mlxtend"), "100×"
-    yield "Search 59,048 designs", seconds(np.median(times)), against(peer, np.median(times), "mlxtend on 1,023"), "6×"
+    yield "Search 1,023 subsets", seconds(subsets), against(peer, subsets, "mlxtend")
+    yield "Search 59,048 designs", seconds(np.median(times)), against(peer, np.median(times), "mlxtend on 1,023")

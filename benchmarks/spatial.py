@@ -45,14 +45,12 @@ def run(seed, data):
         "Spatial 50×50 heatmap, 8 neighbours",
         seconds(ours),
         against(peer, ours, "NumPy, one cell, a million draws"),
-        "4×",
     )
     time, rates = timed(lambda: grid(25, 24))
     yield (
         "Spatial 25×25 heatmap, 24 neighbours",
         f"{seconds(time)}, to ±{rates.standard_error.max():.1g}",
         "",
-        "3 s, ±0.001",
     )
     places = random.uniform(0, 1000, (5000, 2))
     field, patches = (
@@ -69,7 +67,7 @@ def run(seed, data):
     )
     with peak_memory() as peak:
         time, _ = timed(lambda: spatial.fit_points(points, "x", "y", "z", "label", 1).error_map())
-    yield "Fit, score and map 5,000 points", f"{seconds(time)}, {megabytes(peak[0])}", "", "10 s, 1 GB"
+    yield "Fit, score and map 5,000 points", f"{seconds(time)}, {megabytes(peak[0])}", ""
     if data:
         errors = spatial.fit_points(data / "meuse.txt", "x", "y", "zinc", "ffreq", 1, log=True).errors
         rule, alone, nearest = (f"{check.rate:.3f}" for check in errors.values())
@@ -77,5 +75,4 @@ def run(seed, data):
             "Held-out error on Meuse, log zinc",
             rule,
             f"the feature alone: {alone}; the nearest label: {nearest}",
-            "near 0.16",
         )
