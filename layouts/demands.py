@@ -37,7 +37,7 @@ def rate(wanted: Requirements, measure: Measure, result: Result) -> str:
     decimals = _decimals([value], bounds)
     usual = formats.merit_value(value)
     text = f"{value:.{decimals}f}" if decimals > 3 or (bounds and usual.startswith(">")) else usual
-    return text if result.exact else f"{text} ±{formats.significant(measure.error(result), 1)}"
+    return text if result.exact else text + formats.plus_minus(measure.error(result))
 
 
 def missed(study: Study, wanted: Requirements, result: Result) -> str:

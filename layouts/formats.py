@@ -79,11 +79,12 @@ def merit(result: Result, name: str) -> str:
 
 
 def merit_error(result: Result, name: str) -> str:
-    """To the decimals that the merit is shown with, and never as none."""
-    if result.exact:
-        return ""
-    error = result.merit_error(name)
-    return f" ±{significant(error, 1)}" if 0 < result.merit(name) < 0.1 else f" ±{max(error, 0.001):.3f}"
+    return "" if result.exact else plus_minus(result.merit_error(name))
+
+
+def plus_minus(error: float) -> str:
+    """A standard error, to three decimals unless it is too small for those."""
+    return f" ±{error:.3f}" if error >= 0.0005 else f" ±{significant(error, 1)}"
 
 
 def basis(result: Result) -> str:

@@ -22,6 +22,9 @@ def recommendation(study: Study, found: SearchResult) -> str:
     demanded = wanted.required_merit is not None and merit == wanted.merit
     value = demands.rate(wanted, Measure(merit), quoted) if demanded else formats.merit(quoted, merit)
     score = f"{MERITS[merit].label.lower()} {value}" + " on rows that did not choose it" * bool(found.confirmation)
+    if merit != found.merit:
+        ranking = MERITS[found.merit].label.lower()
+        score += f" (its {ranking}, which ranks the designs, is only {formats.merit(quoted, found.merit)})"
     what = f"{_bought(choice.design)} for {formats.cost(study, choice.cost)}, with {score}"
     known = "" if found.exhaustive else " found"
     if found.verdict == "undetermined":

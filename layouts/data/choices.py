@@ -31,7 +31,10 @@ class Choices:
             else recipes.likely_label(data, () if self.aim == "fit" else analysis.study.class_names)
         )
         self.label = self.get("label") if self.get("label") in data.names else usual
-        self.group = self.get("group") if self.get("group") in data.names else None
+        # A study that holds its rows out by a column goes on doing so.
+        own = analysis.study.data
+        self.kept_group = data.find(own.group) if own and own.group and self.aim != "fit" else None
+        self.group = self.get("group") if self.get("group") in data.names else self.kept_group and self.kept_group.name
         self.priors = self.get("priors", default="equal")
         self.columns = [column for column in data.columns if column.name != self.label]
 

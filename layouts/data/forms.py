@@ -28,7 +28,7 @@ def settings(choices: Choices) -> list[Any]:
         return labelled(caption, _entry(choices, "number", caption, choice, placeholder=placeholder), hint=hint)
 
     names = choices.table.names
-    groups = {"": "Nothing: row by row"} | {name: name for name in names}
+    groups = ({} if choices.kept_group else {"": "Nothing: row by row"}) | {name: name for name in names}
     details = {
         "fit": row(
             labelled("Priors", controls.select("Priors", choices.priors, _PRIORS, choices.into("priors"))),

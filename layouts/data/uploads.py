@@ -49,15 +49,9 @@ def reading_options(view: View, name: str, table: "DataTable | None" = None) -> 
         return labelled(caption, controls.select(caption, chosen(view, name, choice) or default, options, action))
 
     found = table.format if table else None
-    header = (
-        "Find out"
-        if table is None
-        else f"SearchResult: row {table.header_row}"
-        if table.header_row
-        else "SearchResult: none"
-    )
+    header = "Find out" if table is None else f"Found: row {table.header_row}" if table.header_row else "Found: none"
     rows = {str(n): f"Row {n}" for n in range(1, max(_OFFERED_ROWS, table.header_row or 0 if table else 0) + 1)}
-    encoding = f"SearchResult: {ENCODINGS[found.encoding]}" if found and found.encoding in ENCODINGS else "Find out"
+    encoding = f"Found: {ENCODINGS[found.encoding]}" if found and found.encoding in ENCODINGS else "Find out"
     headers = {"": "Find out" if chosen(view, name, "header") else header, "none": "None", **rows}
     encodings = {"": "Find out" if chosen(view, name, "encoding") else encoding, **ENCODINGS}
     return row(

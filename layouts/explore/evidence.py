@@ -89,7 +89,7 @@ def history(revisions: Sequence[Analysis]) -> list[Any]:
     caveat = " The changes are estimates." if any(not r.exact for each in revisions for r in each.compared) else ""
     return [
         table(Table(["Edit", *header], rows[::-1]), "Edits since the pin"),
-        note(f"The change that each of the last {len(rows)} edits made.{caveat}"),
+        note(f"The change that each edit made, the latest first.{caveat}"),
     ]
 
 

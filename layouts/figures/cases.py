@@ -18,13 +18,19 @@ _MOST_BARS = 12
 
 
 def case_of(analysis: Analysis, design: Any, readings: Mapping[str, str]) -> "Case":
-    return classifier.classify(analysis.study, analysis.design(design)[0], readings)
+    """A pin may hold readings of tests that its design has since lost."""
+    used = analysis.design(design)[0]
+    return classifier.classify(analysis.study, used, {test: text for test, text in readings.items() if test in used})
 
 
 def _given(analysis: Analysis, design: Any, readings: Mapping[str, str]) -> str:
     """So that a figure stands alone in an export or the report."""
-    read = listing((f"{test} = {reading}" for test, reading in readings.items()), most=10)
-    return f"By {analysis.design(design)[1]}, given {read or 'no readings'}."
+    counted = case_of(analysis, design, readings).evidence
+    used, unused = (
+        listing((f"{test} = {reading}" for test, reading in readings.items() if (test in counted) == side), most=10)
+        for side in (True, False)
+    )
+    return f"By {analysis.design(design)[1]}, given {used or 'no readings'}." + f" Set aside: {unused}." * bool(unused)
 
 
 def posterior(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:

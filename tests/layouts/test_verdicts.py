@@ -14,6 +14,7 @@ from classifier.trade import tolerances
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.table_store import OneTable
 from layouts import catalogue, classify, demands, formats, pins, theme, verdicts
+from layouts.data.choices import Choices
 from layouts.figures import front
 from layouts.figures.tolerances import loosest_verdict
 from layouts.report import content
@@ -227,3 +228,19 @@ def test_a_typed_placeholder_is_said_to_count_as_no_reading():
     study = classifier.fit(penguins(), "species", missing={"body_mass_g": 0}).study
     assert classifier.classify(study, "A", {"body_mass_g": "0", "bill_length_mm": 40}).blank == ["body_mass_g"]
     assert "Counted as no reading" in str(classify.answer(Analysis(study), {reading_key("body_mass_g"): "0"}))
+
+
+def test_a_pinned_posterior_names_the_readings_that_it_no_longer_uses(vending):
+    readings = {"Weight": "5", "Material": "Steel", "Diameter error": "0"}
+    study = edited(
+        pinned(vending, "posterior", design="a", readings=readings), "delete", "tests", "Material", "states", "Steel"
+    )
+    study = edited(study, "delete", "suites", "Mechanical", "sensors", "Diameter error")
+    assert "given Weight = 5. Set aside: Material = Steel and Diameter error = 0." in the_pin(study).note
+
+
+def test_the_form_for_teaching_shows_the_studys_group():
+    frame = gaussian_rows(200).assign(site=[f"site {n % 9}" for n in range(200)])
+    study, more = classifier.fit(frame[:100], "label", group="site").study, classifier.read_table(frame[100:])
+    views = [{"aim": aim, "table": more.origin.document()} for aim in ("learn", "fit")]
+    assert [Choices(Analysis(study), view, more).group for view in views] == ["site", None]

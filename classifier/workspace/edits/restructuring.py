@@ -202,6 +202,6 @@ def _losses(found: Sequence[Mention]) -> list[str]:
         f"its sensors in {listing(suites)}": suites,
         f"its place in {listing(designs)}": designs,
         f"its place in {counted(len(pinned), 'pinned figure')}": pinned,
-        counted(len(unpinned), "pinned figure"): unpinned,
+        f"the {counted(len(unpinned), 'pinned figure')} about it": unpinned,
     }
     return [words for words, lost in losses.items() if lost]
