@@ -39,7 +39,7 @@ def compared(study):
     equal_runs = int((exact.matrix * (1 - exact.matrix)).max() / 5e-4**2)
     noisy_time, noisy = timed(lambda: peer_matrix(tables, 100_000), 3)
     assert np.abs(noisy - exact.matrix).max() < 0.01
-    return exact_time, noisy_time, estimate_time
+    return exact_time, noisy_time, estimate_time, timed(lambda: peer_matrix(tables, equal_runs))[0]
 
 
 def run(seed, data):

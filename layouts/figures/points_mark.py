@@ -50,7 +50,7 @@ def _span(estimate: "Estimate", steps: Floats) -> tuple[float, float]:
 
 def note(fit: "PointsFit") -> str:
     found = (f"{name} {estimate!r}" for name, estimate in fit.estimates.items())
-    return f"Your points give {listing(found)}. The dashed box spans the two intervals. It and the star may lie off the plot."
+    return f"Your points give {listing(found)}. The dashed box spans their intervals. Marks may lie off the plot."
 
 
 def caveat(analysis: Analysis) -> str:
