@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import fields
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -59,35 +59,36 @@ class Memo:
 
 def digest(*parts: object) -> str:
     """A key for the whole content of some values. It reads every field, so that a new one cannot be left out."""
-    hashed = hashlib.sha256()
-    for content in _contents(parts):
-        hashed.update(len(content).to_bytes(8) + content)
-    return hashed.hexdigest()
+    contents: list[bytes] = []
+    _gather(parts, contents)
+    return hashlib.sha256(b"".join(contents)).hexdigest()
 
 
-def _contents(value: object) -> Iterator[bytes]:
-    """Each value is its type, its content and an end mark, so that no two values give the same sequence."""
-    members: Iterable[object] = ()
-    yield type(value).__name__.encode()
+def _gather(value: object, contents: list[bytes]) -> None:
+    """Each value says what it is and where it ends, so that no two give the same bytes."""
+    members: Iterable[object]
     match value:
         case None | str() | int() | float():
-            yield repr(value).encode()
+            contents.append(f"{value!r},".encode())
+            return
         case bytes():
-            yield value
+            contents += (b"%d:" % len(value), value)
+            return
         case np.ndarray():
-            yield from (f"{value.dtype.str} {value.shape}".encode(), value.tobytes())
+            members = (f"{value.dtype.str} {value.shape}", value.tobytes())
         case BaseModel():
-            yield value.model_dump_json().encode()
+            members = (value.model_dump_json().encode(),)
         case FunctionType():
             if value.__closure__ or value.__name__ == "<lambda>":
                 raise TypeError(f"{value.__qualname__} holds values that a digest cannot see.")
-            yield f"{value.__module__} {value.__qualname__}".encode()
+            members = (value.__module__, value.__qualname__)
         case tuple() | list():
             members = value
         case dict():
-            members = (*value.items(), *getattr(value, "__dict__", {}).items())
+            members = (*value, *value.values(), *getattr(value, "__dict__", {}).items())
         case _:
             members = [getattr(value, each.name) for each in fields(cast(Any, value))]
+    contents.append(f"{type(value).__name__}(".encode())
     for member in members:
-        yield from _contents(member)
-    yield b")"
+        _gather(member, contents)
+    contents.append(b")")

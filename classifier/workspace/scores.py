@@ -1,6 +1,6 @@
 """One design's results: the model's prediction, its score on the study's rows, and its simulation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from classifier.inference.evaluation import simulate
 from classifier.inference.problem import Budget, Problem
@@ -22,10 +22,15 @@ class Scores:
     tables: StudyTables
     remembered: StudyCache
     effort: Effort
+    _predicted: dict[Design, Result] = field(default_factory=dict, init=False)  # A page asks for each many times.
 
     def predicted(self, design: Design) -> Result:
         """What `evaluate` gives. An edit that leaves a design's problem alone does not solve it again."""
-        problem = Problem.of(self.study, design)
+        if design not in self._predicted:
+            self._predicted[design] = self._solved(Problem.of(self.study, design))
+        return self._predicted[design]
+
+    def _solved(self, problem: Problem) -> Result:
         if self.effort.rough and not cache.results.peek(problem.key) and choice.exact_work(problem) > _ROUGH.exact:
             self.effort.refinable = True
             return cache.results.get((problem.key, _ROUGH), lambda: choice.solve(problem, _ROUGH))

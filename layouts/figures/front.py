@@ -38,7 +38,7 @@ def selection(found: SearchResult, selected: object) -> Result:
 
 
 def _digest(found: SearchResult, uses: Uses) -> str:
-    return digest(sorted(uses.items()), found.choice.design)[:10]
+    return digest(repr((sorted(uses.items()), found.choice.design)))[:10]
 
 
 def listed(found: SearchResult, chosen: Result) -> list[Result]:
