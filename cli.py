@@ -153,6 +153,12 @@ def search(
     suite: Annotated[list[str] | None, typer.Option(help="A suite that is allowed. By default, all.")] = None,
     budget: Annotated[float | None, typer.Option(help="The most that the recommendation may cost.")] = None,
     detect: Annotated[list[str] | None, typer.Option(metavar="CLASS=P", help="A class's least detection.")] = None,
+    false_alarm: Annotated[
+        list[str] | None, typer.Option(metavar="CLASS=P", help="A class's greatest false alarm.")
+    ] = None,
+    undecided: Annotated[str | None, typer.Option(metavar="P", help="The greatest share left undecided.")] = None,
+    confidence: Annotated[str | None, typer.Option(metavar="P", help="The share of redraws that must pass.")] = None,
+    tune: Annotated[bool | None, typer.Option(help="Whether the rule may be tuned to the demands.")] = None,
     data: OwnRows = None,
     as_json: AsJson = False,
 ) -> None:
@@ -162,8 +168,15 @@ def search(
     from layouts import terminal
 
     analysis = _analysis(study, data)
-    least = {name: typed.number(value) for name, value in _pairs(detect, "--detect").items()}
-    analysis = analysis.of_study(with_requirements(analysis.study, merit, suite, budget, least))
+    wanted: dict[str, Any] = {
+        "least_detection": {name: typed.number(value) for name, value in _pairs(detect, "--detect").items()},
+        "greatest_false_alarm": {
+            name: typed.number(value) for name, value in _pairs(false_alarm, "--false-alarm").items()
+        },
+        "greatest_undecided": undecided and typed.number(undecided),
+        "confidence": confidence and typed.number(confidence),
+    }
+    analysis = analysis.of_study(with_requirements(analysis.study, merit, suite, budget=budget, tune=tune, **wanted))
     with terminal.progress("Searching") as (analysis.effort.progress, _):
         found = analysis.search.result()
     _print_json(found.as_dict()) if as_json else terminal.search(analysis)

@@ -32,6 +32,13 @@ def _answer(visit: Visit) -> Any:
     return page.answer(visit.analysis, found, visit.view, job.share if visit.waiting else None)
 
 
+def _sturdiness(visit: Visit) -> Any:
+    job = _search(visit, hurried=False)
+    if job.error or not job.done.is_set() or not visit.study.requirements.demanding:
+        return None
+    return visit.in_background(page.STURDINESS, page.sturdiness, job.value)
+
+
 def _evidence(visit: Visit) -> Any:
     job = _search(visit, hurried=False)
     if job.error:
@@ -43,6 +50,7 @@ def _evidence(visit: Visit) -> Any:
 
 PANELS: Panels = {
     page.ANSWER: _answer,
+    page.STURDINESS: _sturdiness,
     page.REQUIREMENTS: lambda visit: sidebar.sidebar(visit.study),
     page.TABS: lambda visit: evidence.TABS.bar(visit.view),
     page.EVIDENCE: _evidence,

@@ -2,11 +2,16 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from classifier.model import designs
+from classifier.model import designs, losses
+from classifier.model.designs import Design
+from classifier.model.settings import OwnRule
+from classifier.model.study import Study
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.workspace.analysis import Analysis
+from layouts import rules
 from layouts.figures import (
     cases,
     curves,
@@ -44,7 +49,9 @@ def _per_class(analysis: Analysis) -> Figure:
 
 
 def _matrix(analysis: Analysis, side: str = "a") -> Figure:
-    return matrices.confusion(analysis.compared[side == "b"], _names(analysis)[side == "b"])
+    result = analysis.compared[side == "b"]
+    figure = matrices.confusion(result, _names(analysis)[side == "b"])
+    return replace(figure, note=f"{figure.note} {rules.in_words(analysis.study, result.design)}".strip())
 
 
 def _histograms(analysis: Analysis, test: str, sensors: Sequence[Any] = ()) -> Figure:
@@ -91,7 +98,17 @@ def drawing(kind: str) -> Callable[..., Figure]:
     return KINDS[kind]
 
 
-def draw(analysis: Analysis, kind: str, /, **options: Any) -> Figure:
+def portable(study: Study, options: dict[str, Any]) -> dict[str, Any]:
+    """As JSON can carry them: a design's rule goes beside its sensors."""
+    given = options.get("design")
+    own = given.losses if isinstance(given, Design) else None
+    return options | ({"rule": losses.as_rule(study, own).document()} if own else {})
+
+
+def draw(analysis: Analysis, kind: str, /, rule: dict[str, Any] | None = None, **options: Any) -> Figure:
+    if rule and "design" in options:
+        own = losses.of_rule(analysis.study, OwnRule.checked(rule))
+        options["design"] = designs.resolve(analysis.study, options["design"]).with_losses(own)
     try:
         inspect.signature(drawing(kind)).bind(analysis, **options)
     except TypeError as error:

@@ -10,7 +10,7 @@ from classifier.model.study import Study, Test
 from classifier.support import units
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
-from layouts import case_files, controls, formats
+from layouts import case_files, controls, formats, rules
 from layouts.components import (
     View,
     columns,
@@ -83,15 +83,26 @@ def readings(analysis: Analysis, view: View) -> list[Any]:
 def verdict(case: "Case") -> str:
     if not case.rivals:
         return "No class explains these readings."
-    opening = "Decide" if case.evidence else "With no readings, decide"
-    if case.decision is None:
-        return f"{'It is' if case.evidence else 'With no readings, it is'} a tie between {listing(case.tied, most=5)}."
-    sure = f"{opening} {case.decision}, which has a probability of {formats.percent(case.posterior[case.decision])}"
-    return (
-        f"{sure}."
-        if case.decision == case.rivals[0]
-        else f"{sure}: {case.rivals[0]} is likelier, but costs less to miss."
+    likeliest = case.rivals[0]
+    if case.decision is not None:
+        said = f"decide {case.decision}, which has a probability of {formats.percent(case.posterior[case.decision])}"
+        said += f": {likeliest} is likelier, but the rule risks less this way" * (
+            case.posterior[likeliest] > case.posterior[case.decision] + 1e-9
+        )
+    elif case.tied:
+        said = f"it is a tie between {listing([*case.tied, 'no decision'][: max(2, len(case.tied))], most=5)}"
+    else:
+        said = (
+            f"make no decision: the likeliest class, {likeliest}, has only {formats.percent(case.posterior[likeliest])}"
+        )
+    if not case.fits_no_class:
+        return formats.sentence(said if case.evidence else f"with no readings, {said}")
+    why = (
+        f"no class gives its {listing(case.unexplained, 'or', 4)}"
+        if case.unexplained
+        else "its readings are too unlikely under every one"
     )
+    return f"This fits no class: {why}. If it must be one of them, {said}."
 
 
 def _unexplained(study: Study, name: str, reading: str) -> str:
@@ -115,6 +126,7 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     parts = [
         lead(verdict(case)),
         html.P(" ".join(aside), className="caution") if aside else None,
+        note(words) if (words := rules.in_words(analysis.study, analysis.design(options["design"])[0])) else None,
     ]
     if not case.posterior:
         return [
@@ -158,11 +170,14 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
         results = classified(analysis, view)[1]
     except StudyError as error:
         return [*parts, fault(str(error))]
-    decided = listing(f"{count:,} {name}" for name, count in results["decision"].value_counts().items() if count)
+    counts = [*results["decision"].value_counts().items(), ("with no decision", results["decision"].isna().sum())]
+    decided = listing(f"{count:,} {name}" for name, count in counts if count)
+    misfits = int(results["remark"].str.contains("(?i)fits no class|no class explains").sum())
     download = request_with_view("classified.csv", name=f"{Path(origin.file).stem}, classified.csv")
     summary = (
-        f"{counted(len(results), 'row')} of {origin.file}: {decided or 'none decided'}. "
-        f"{counted(int((results['remark'] != '').sum()), 'row')} with a remark."
+        f"{counted(len(results), 'row')} of {origin.file}: {decided}. "
+        f"{counted(int((results['remark'] != '').sum()), 'row')} with a remark"
+        + (f", of which {misfits:,} {'fits' if misfits == 1 else 'fit'} no class." if misfits else ".")
     )
     return [
         *parts,

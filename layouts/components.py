@@ -159,5 +159,5 @@ def exhibit(
     """A figure of the catalogue, with its title, its note and its export. `figure` is a variant for the screen."""
     figure = figure or catalogue.draw(analysis, kind, **options)
     body = graph(figure, height, **data or {}) if figure.traces else table(figure.table, figure.title)
-    export = export_button(figure.title, kind, bool(figure.traces), **options)
+    export = export_button(figure.title, kind, bool(figure.traces), **catalogue.portable(analysis.study, options))
     return html.Div([heading(figure.title, *tools, export), body, note(figure.note)], className="exhibit")

@@ -1,13 +1,14 @@
 """Whether a result meets the requirements, in words whose numbers bear the verdict out."""
 
+import math
 from collections.abc import Sequence
 
+from classifier.inference import requirements
+from classifier.inference.measures import Measure
 from classifier.inference.result import Result
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.errors import listing
-from classifier.trade import requirements
-from classifier.trade.measures import Measure
 from layouts import formats
 
 
@@ -15,7 +16,10 @@ def _decimals(values: Sequence[float], bounds: Sequence[float]) -> int:
     """As many as it takes to show which side of each bound every rate is on, and three at least."""
 
     def sides(number: float) -> list[int]:
-        return [0 if abs(number - bound) <= 1e-9 * bound + 1e-15 else 1 if number > bound else -1 for bound in bounds]
+        return [
+            0 if abs(number - bound) <= 1e-9 * min(bound, abs(1 - bound)) + 1e-15 else 1 if number > bound else -1
+            for bound in bounds
+        ]
 
     return next((n for n in range(3, 16) if all(sides(round(each, n)) == sides(each) for each in values)), 16)
 
@@ -34,9 +38,11 @@ def decimals_to_tell(wanted: Requirements, measures: Sequence[Measure], results:
 def rate(wanted: Requirements, measure: Measure, result: Result) -> str:
     """With its standard error, unless it is exact."""
     value, bounds = measure.of(result), _bounds(wanted, measure)
-    decimals = _decimals([value], bounds)
+    decimals = _decimals([value], [*bounds, 1] if bounds else [])  # An uncertain rate is never shown as 1.
     usual = formats.merit_value(value)
     text = f"{value:.{decimals}f}" if decimals > 3 or (bounds and usual.startswith(">")) else usual
+    if 0 < value < 1e-4:
+        text = formats.significant(value, max(2, decimals + 1 + math.floor(math.log10(value))))
     return text if result.exact else text + formats.plus_minus(measure.error(result))
 
 
@@ -55,7 +61,8 @@ def judged(study: Study, name: str, result: Result) -> str:
     wanted = study.requirements
     if not wanted.demanding and wanted.budget is None:
         return ""
-    unsure = " There are too few rows to be sure of that." * requirements.within_noise(wanted, result)
+    unsure = " The estimate cannot tell for sure." if result.modelled else " There are too few rows to be sure of that."
+    unsure *= requirements.within_noise(wanted, result)
     if shortfall := missed(study, wanted, result):
         return f"{name} misses {shortfall}.{unsure}"
     if tightest := requirements.tightest(wanted, result):

@@ -12,7 +12,7 @@ from layouts import catalogue
 from layouts.figures import front
 from layouts.figures.base import Figure
 
-_OF_BOTH_SIDES = ("difference", "merits", "per_class", "spread", "operating", "gap", "calibration")
+_OF_BOTH_SIDES = ("difference", "merits", "per_class", "spread", "gap", "calibration")
 
 # For the list of pins, where the figure's own title would take a search or a sweep to find.
 _NAMES = {
@@ -40,6 +40,8 @@ _NAMES = {
     "loosest": "The loosest errors",
     "curves": "Performance against each sensor’s error",
     "operating": "Detection against false alarm",
+    "undecided": "Accuracy against the share undecided",
+    "open_side": "The error that the demands leave open",
     "spread": "Merit when the histograms are wrong",
     "demand_spread": "The requirement most at risk",
     "tornado": "What moves the result most",
@@ -76,7 +78,7 @@ def pinning(analysis: Analysis, kind: str, options: dict[str, Any]) -> dict[str,
     if settings.get("selected"):
         settings["selected"] = front.selection(analysis.search.result(), settings["selected"]).design
     letters = "ab" if about is None or kind in _OF_BOTH_SIDES else about if about in ("a", "b") else ""
-    return {"kind": kind, "settings": settings, "sides": letters}
+    return {"kind": kind, "settings": catalogue.portable(analysis.study, settings), "sides": letters}
 
 
 def drawn(analysis: Analysis, pin: Pin) -> Figure:

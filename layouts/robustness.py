@@ -59,7 +59,7 @@ def settings(analysis: Analysis) -> list[Any]:
         row(merit_picker(study)),
         html.H2("How much doubt?"),
         *(_field(study.doubt, name) for name in _FIELDS),
-        note("The decision rule stays as the study states it. Only the world that it meets is changed."),
+        note("Each design keeps its rule. Only the world that it meets is changed."),
     ]
 
 
@@ -74,10 +74,9 @@ def answer(analysis: Analysis) -> list[Any]:
     """Whether A still meets the requirements matters more than whether it beats B."""
     survivals = [doubt.survival(analysis, side.side) for side in analysis.sides.distinct]
     first, *rest = filter(None, [survivals[0], doubt.verdict(analysis), *survivals[1:]])
-    step = "raise the" if analysis.study.requirements.margin else "set a"
     remedy = (
-        f"For a design that survives more often, {step} safety margin on Trade. If none then qualifies, it takes "
-        "better sensors, or surer histograms."
+        "For a design that survives more often, set the share of redraws to pass on Trade. If none then qualifies, "
+        "it takes better sensors, or surer histograms."
     )
     advice = note(remedy) if survivals[0] else None
     plots = [exhibit(analysis, "demand_spread")] if survivals[0] else []

@@ -67,14 +67,18 @@ def _merits(result: Result) -> str:
 
 
 def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
-    from layouts import demands, verdicts
+    from layouts import demands, rules, verdicts
 
     if not by_name:
         say("This study has no suites. Add one, with a sensor for each test that it makes.")
     for name, result in by_name.items():
         say(f"{name}: {formats.basis(result)}", "bold")
         say(f"Cost {formats.amount(result.cost)}, {_merits(result)}")
-        remarks = [*result.caveats, demands.judged(analysis.study, "It", result)]
+        remarks = [
+            *result.caveats,
+            rules.in_words(analysis.study, result.design),
+            demands.judged(analysis.study, "It", result),
+        ]
         if result.modelled:
             remarks += [verdicts.predictions(analysis.tables.rows.why_not(result.design))]
             remarks += ["Give the table with --data."] * bool(analysis.tables.absent)
@@ -83,19 +87,29 @@ def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Ma
         say("".join(f"{remark}\n" for remark in remarks if remark))
         numbers = [str(n) for n in range(1, len(result.classes) + 1)]
         rows = [f"{n} {each}" for n, each in zip(numbers, result.classes, strict=True)]
-        values = np.column_stack([result.matrix, result.false_alarm, result.precision])
-        show(Table.of_grid("True \\ decided", rows, [*numbers, "False alarm", "Precision"], values, decimals=4))
+        values = np.column_stack([result.outcomes, result.false_alarm, result.precision])
+        show(
+            Table.of_grid(
+                "True \\ decided",
+                rows,
+                [*numbers, *result.outcome_names[len(numbers) :], "False alarm", "Precision"],
+                values,
+                decimals=4,
+            )
+        )
 
 
 def search(analysis: "Analysis") -> None:
     from layouts import verdicts
-    from layouts.figures import front
+    from layouts.figures import doubt, front
 
     found = analysis.search.result()
     say(verdicts.recommendation(analysis.study, found), "bold")
     say(f"{found.choice.design.label()}.")
     remarks = (
         verdicts.achieved(found),
+        verdicts.tuning(analysis, found),
+        doubt.survival(analysis, "recommended", standing_alone=True),
         verdicts.crying_wolf(found),
         verdicts.search_basis(analysis, found),
     )

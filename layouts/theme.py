@@ -19,6 +19,7 @@ _DESIGN_COLOURS = ("#0067a5", "#b84a00", "#00775a", "#a23f78", "#7a6400", "#5a4f
 _CLASS_COLOURS = ("#882255", "#117733", "#332288", "#75701c", "#1f766b", "#b04a5c", "#2f6f96", "#93398a", "#5c5c5c")
 DASHES = ("solid", "5px,3px", "dot", "dashdot", "longdash")
 SYMBOLS = ("diamond", "square", "triangle-up", "x", "triangle-down", "cross")
+STAR = {"symbol": "star", "size": 17, "color": "#f2b400", "line": {"color": INK, "width": 1}}  # A search's choice.
 
 Scale = Sequence[tuple[float, str]]
 

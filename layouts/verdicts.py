@@ -1,15 +1,18 @@
 """The sentences that lead a page, a report or the command line's output."""
 
 from classifier import spatial
+from classifier.inference import requirements
+from classifier.inference.measures import Measure
+from classifier.inference.requirements import Demand
 from classifier.model.designs import Uses, use_label
 from classifier.model.merits import MERITS
 from classifier.model.study import Study
-from classifier.support.errors import counted
-from classifier.trade.measures import Measure
+from classifier.support.errors import counted, listing
+from classifier.trade.rules import one_sided
 from classifier.trade.search.result import NEARLY_BEST, SearchResult
 from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
-from layouts import demands, formats
+from layouts import demands, formats, rules
 from layouts.figures import points_mark
 
 _MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
@@ -26,12 +29,19 @@ def recommendation(study: Study, found: SearchResult) -> str:
         ranking = MERITS[found.merit].label.lower()
         score += f" (its {ranking}, which ranks the designs, is only {formats.merit(quoted, found.merit)})"
     what = f"{_bought(choice.design)} for {formats.cost(study, choice.cost)}, with {score}"
-    known = "" if found.exhaustive else " found"
+    known = "" if found.exhaustive or found.settled else " found"
+    selection, either = found.selection, ", by any rule" * (wanted.tune and wanted.demanding)
+    if found.verdict == "undetermined" and choice.modelled:
+        return f"The estimate cannot tell whether the best candidate meets the requirements. It is {what}."
+    if found.verdict == "undetermined" and _plainly_misses(found):
+        missed = demands.missed(study, wanted, quoted)
+        return f"No design was shown to meet the requirements. The best candidate is {what}: there it misses {missed}."
     if found.verdict == "undetermined":
         return f"There are too few rows to tell whether the best candidate meets the requirements. It is {what}."
+    if found.verdict == "missed" and (shortfall := _shortfall(study, found)):
+        return f"No design{known} meets the requirements{either}. The closest is {what}: {shortfall}."
     if found.verdict == "missed":
-        missed = demands.missed(study, wanted, quoted)
-        return f"No design{known} meets the requirements. The closest is {what}: it misses {missed}."
+        return f"No design{known} is worth buying for these requirements, since each must all but ignore its readings."
     # On real rows, the cheapest design that cannot be told from the best is taken.
     best = (
         f"the cheapest design{known} within the rows’ noise of the best"
@@ -39,12 +49,52 @@ def recommendation(study: Study, found: SearchResult) -> str:
         else f"the best design{known}"
     )
     why = {
-        "cheapest": f"the cheapest design{known} that meets the requirements",
+        "cheapest": f"the cheapest design{known} that meets the requirements"
+        + (f" with {listing(map(_open_limit, selection.open_side), most=3)}" if selection.open_side else "")
+        + (f" in {formats.percent(wanted.confidence)} of redraws" if wanted.confidence else ""),
         "best": f"{best} within the budget",
         "value": f"the cheapest design{known} within {1 - NEARLY_BEST:.0%} of the best"
         + (", or within the rows’ noise" if found.confirmation else ""),
     }
     return f"Buy {what}: {why[found.reason]}."
+
+
+def _plainly_misses(found: SearchResult) -> bool:
+    """On the rows kept back, and by more than their noise."""
+    wanted, quoted = found.requirements, found.quoted
+    return not requirements.satisfied(wanted, quoted) and not requirements.within_noise(wanted, quoted)
+
+
+def _shortfall(study: Study, found: SearchResult) -> str:
+    if missed := demands.missed(study, found.requirements, found.quoted):
+        return f"it misses {missed}"
+    if (share := found.selection.share) is not None:
+        return f"it passes only {formats.percent(share)} of redraws"
+    return ""
+
+
+def _open_limit(limit: Demand) -> str:
+    return f"{limit.measure} of at {'least' if limit.measure.sign > 0 else 'most'} {formats.percent(limit.bound)}"
+
+
+def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> str:
+    """The choice's own rule, what that costs the other classes, and any limit that the search added."""
+    design, selection, sentences = found.choice.design, found.selection, []
+    if selection.open_side:
+        which = "false alarms" if selection.open_side[0].measure.sign < 0 else "misses"
+        usual = formats.percent(one_sided.USUAL_ERROR)
+        sentences.append(f"With no limit on {which}, a rule that reads nothing would meet the demands.")
+        if selection.least_open_error is not None:
+            least = formats.percent(selection.least_open_error)
+            sentences.append(
+                f"No design holds them to {usual}. The best reaches {least}, so the limit is a tenth more than that."
+            )
+        elif found.reason != "closest":
+            sentences.append(f"So they are held to {usual}.")
+    if design.losses:
+        tuned, stated = (analysis.scores.headline(each) for each in (design, design.with_losses(None)))
+        sentences += [rules.in_words(analysis.study, design)] * with_rule + [rules.price(tuned, stated)]
+    return " ".join(sentences)
 
 
 def _bought(uses: Uses) -> str:
@@ -62,7 +112,10 @@ def achieved(found: SearchResult) -> str:
         f"{demands.rate(wanted, Measure('false_alarm', name), found.quoted)}"
         for name in wanted.least_detection | wanted.greatest_false_alarm
     ]
-    return f"Its detection is {'; and '.join(rates)}." if 0 < len(rates) <= _MOST_ACHIEVED else ""
+    sentences = [f"Its detection is {'; and '.join(rates)}."] * (0 < len(rates) <= _MOST_ACHIEVED)
+    if len(found.quoted.outcome_names) > len(found.quoted.classes):
+        sentences.append(f"It leaves {formats.percent(found.quoted.undecided_share)} of objects undecided.")
+    return " ".join(sentences)
 
 
 def crying_wolf(found: SearchResult) -> str:
@@ -70,7 +123,7 @@ def crying_wolf(found: SearchResult) -> str:
     unbounded = [
         name for name in found.requirements.least_detection if name not in found.requirements.greatest_false_alarm
     ]
-    for name in unbounded if found.verdict == "met" else ():
+    for name in unbounded if found.verdict == "met" and not found.selection.open_side else ():
         if (share := Measure("false_alarm", name).of(found.quoted)) > _MANY_FALSE_ALARMS:
             return (
                 f"It meets the demand only by calling {formats.percent(share)} of all other objects {name} too. "
@@ -103,12 +156,16 @@ def predictions(reason: str) -> str:
 
 def comparison(analysis: Analysis) -> str:
     (first, second), (a, b) = analysis.sides, analysis.compared
-    wrong = [formats.percent(abs(round(1 - result.accuracy, 12))) for result in (a, b)]
-    opening = f"is wrong {wrong[0]} of the time, at a cost of {formats.cost(analysis.study, a.cost)}"
+    wrong = [formats.percent(abs(round(1 - each.accuracy - each.undecided_share, 12))) for each in (a, b)]
+    unsure = [
+        f" and undecided {formats.percent(each.undecided_share)}" * (analysis.study.decision.no_decision is not None)
+        for each in (a, b)
+    ]
+    opening = f"is wrong {wrong[0]}{unsure[0]} of the time, at a cost of {formats.cost(analysis.study, a.cost)}"
     if first.design == second.design:
         return f"{first.name} {opening}."
     names = (first.name, second.name) if first.name != second.name else ("A", "B")
-    return f"{names[0]} {opening}; {names[1]}, {wrong[1]} at {formats.cost(analysis.study, b.cost)}."
+    return f"{names[0]} {opening}; {names[1]}, {wrong[1]}{unsure[1]} at {formats.cost(analysis.study, b.cost)}."
 
 
 def standing(analysis: Analysis) -> str:

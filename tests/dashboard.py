@@ -59,7 +59,7 @@ class Dashboard:
 
     def expect_matrix(self, side, result):
         expect(self.page.locator(f"#matrix-{side} tbody td")).to_have_text(
-            [formats.probability(value) for value in result.matrix.ravel()]
+            [formats.probability(value) for value in result.outcomes.ravel()]
         )
 
     def point(self, x, y, plot="[data-paint]"):

@@ -63,6 +63,10 @@ def awkward_study():
     )
 
 
+def requiring(study, **requirements):
+    return classifier.Study.checked(study.document() | {"requirements": requirements})
+
+
 def edited(study, op, *path, value=None, **fields):
     return edits.apply(study, {"op": op, "path": path, "value": value, "fields": fields}).study
 
@@ -80,20 +84,27 @@ def _chances(study, test, suite):
     return np.array(rows)
 
 
+def joint_chances(study, uses):
+    """Classes by joint readings, of sensors that always give one."""
+    tables = [_chances(study, *use)[:, :-1] for use in uses.items()]
+    return np.array([math.prod(columns) for columns in itertools.product(*(table.T for table in tables))]).T
+
+
 def brute_force(study, uses, truth=None, losses=None):
     """The confusion matrix by visiting every joint reading, and deciding the class of least expected loss."""
     believed, true = ([_chances(each, *use) for use in uses.items()] for each in (study, truth or study))
     count, priors = len(study.classes), np.array([each.prior for each in study.classes])
     if losses is None:
         losses = [[each.miss_cost * (i != j) for j in range(count)] for i, each in enumerate(study.classes)]
-    matrix = np.zeros((count, count))
+    matrix = np.zeros(np.shape(losses))
     for readings in itertools.product(*(range(table.shape[1]) for table in believed)):
         explained = [table[:, r] for table, r in zip(believed, readings, strict=True) if table[:, r].any()]
         weights = math.prod(explained, start=priors)
         expected = weights @ np.array(losses)
         winners = expected <= expected.min() * (1 + 1e-12)
-        if (winners & (weights > 0)).any():
-            winners &= weights > 0
+        possible = np.append(weights > 0, True)[: len(winners)]
+        if (winners & possible).any():
+            winners &= possible
         chances = math.prod((table[:, r] for table, r in zip(true, readings, strict=True)), start=np.ones(count))
         matrix += np.outer(chances, winners / winners.sum())
     return matrix

@@ -8,7 +8,6 @@ from support import brute_force, random_study
 
 import classifier
 from classifier import Study
-from classifier.inference import rule
 from classifier.inference.solvers import choice, enumeration
 from classifier.model.merits import MERITS, Merit
 from classifier.workspace.analysis import Analysis
@@ -31,7 +30,7 @@ def test_a_new_merit(monkeypatch):
 
 def test_a_new_rule(monkeypatch):
     losses = np.array([[0, 1, 9], [4, 0, 1], [1, 6, 0.0]])
-    monkeypatch.setattr(rule, "stated_losses", lambda study: losses)
+    monkeypatch.setattr("classifier.model.losses.stated", lambda study: losses)
     study = random_study(12, tests=6)
     found = classifier.search(study, "accuracy")
     best = max(brute_force(study, {test: "S"}, losses=losses).diagonal().mean() for test in study.test_names)

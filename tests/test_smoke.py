@@ -7,6 +7,7 @@ import pytest
 import typer
 import xlwt
 from samples import field_points, penguins
+from support import reference
 
 import app
 import classifier
@@ -81,3 +82,7 @@ def test_the_dashboard_takes_an_edit_and_saves_it(tmp_path, vending):
     client.post(f"{draft}/edits", json={"tab": "t", "edits": [{"number": 1, "base": 0, "edit": edit}]})
     client.post(f"{draft}/save")
     assert classifier.load(path).classes[0].prior == 5
+
+
+def test_a_rule_is_tuned():
+    assert classifier.search(reference("tuned")).recommended.cost == 31

@@ -1,5 +1,7 @@
 """A column of real readings, as rows of a sensor's table of scores."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +17,10 @@ from classifier.model.schema import Use
 from classifier.model.sensors import ContinuousKind, Sensor
 from classifier.model.sources import Source
 from classifier.model.study import Study, Test
-from classifier.support.arrays import Flags, Floats, Integers
+from classifier.support.arrays import Flags, Floats, Integers, logarithm
+
+UNLIKELY = 1e-3  # At most this share of any class's own objects is said to fit no class.
+_POWER = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,18 @@ class Interpreted:
     scores: Floats
     blank: Flags
     unexplained: Flags  # Not blank, but no class can give it.
+    rarity: Floats  # Like the scores. Its sum over the tests bounds the log chance of a case so unlikely.
+
+
+def unlikely(classes: int, cases: int, read: Iterable[tuple[Floats, Integers]]) -> Flags:
+    """Which cases are too unlikely under every class, from each test's rarity and readings."""
+    return np.asarray(likelihoods.joint_scores(classes, cases, read).max(axis=0) < math.log(UNLIKELY))
+
+
+def _rarity(chances: Floats, outcomes: int) -> Floats:
+    """Chernoff's bound. It holds for any histograms, where a normal approximation would flag every rare state."""
+    moment = (chances[:, :outcomes] ** (1 - _POWER)).sum(axis=1, keepdims=True)
+    return np.ascontiguousarray(np.where(chances.any(axis=0), _POWER * logarithm(chances) + np.log(moment), 0).T)
 
 
 def interpreted(study: Study, name: str, use: Use, column: Column) -> Interpreted:
@@ -39,7 +56,8 @@ def interpreted(study: Study, name: str, use: Use, column: Column) -> Interprete
         readings, blank = column.places(test.state_labels, source.renamed)
         blank |= (column.places(source.missing)[0] != BLANK) & (readings == BLANK)
         readings[readings == BLANK] = no_reading
-    return Interpreted(readings, likelihoods.scores(chances), blank, ~blank & (chances.max(axis=0) == 0).take(readings))
+    unexplained = ~blank & (chances.max(axis=0) == 0).take(readings)
+    return Interpreted(readings, likelihoods.scores(chances), blank, unexplained, _rarity(chances, no_reading))
 
 
 def _numbers(

@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 
 from classifier.data import recipes
-from classifier.data.case_readings import interpreted
+from classifier.data.case_readings import interpreted, unlikely
 from classifier.files.tables.cells import BLANK
 from classifier.files.tables.reading import DataTable, TableSource
 from classifier.inference.likelihoods import joint_scores
 from classifier.inference.rule import Rule
 from classifier.model import designs
 from classifier.model.designs import DesignLike
+from classifier.model.losses import NO_DECISION
 from classifier.model.study import Study
 from classifier.support.errors import StudyError, listing, quoted
 from classifier.support.kernels import in_parallel
 
 RULED_OUT = "No class explains these readings"
+FITS_NO_CLASS = "Fits no class"
 EMPTY_ROW = "An empty row"
 _CHUNK = 32_768
 
@@ -51,19 +53,23 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
     each: Any = in_parallel if count > _CHUNK else map
     read = [*each(lambda test: interpreted(study, test, uses[test], columns[test]), columns)]
     posterior, decision = np.empty((classes, count)), np.empty(count, np.intp)
+    misfit = np.logical_or.reduce([each.unexplained for each in read])
 
     def decide(first: int) -> None:
         part = slice(first, first + _CHUNK)
         scores = joint_scores(classes, len(decision[part]), ((each.scores, each.readings[part]) for each in read))
+        misfit[part] |= unlikely(classes, scores.shape[1], ((each.rarity, each.readings[part]) for each in read))
         posterior[:, part], shares = rule.posteriors(scores), rule.decide(scores)
         decision[part] = np.where(shares.max(axis=0) == 1, shares.argmax(axis=0), BLANK)
 
     in_parallel(decide, range(0, count, _CHUNK))
     absent, ruled_out = [test for test in uses if test not in columns], np.isnan(posterior[0])
-    remarked = {
+    remarked = {f"{FITS_NO_CLASS}. ": misfit & ~ruled_out} | {
         f"{test} is unexplained, and set aside. ": each.unexplained for test, each in zip(columns, read, strict=True)
     }
     remarked |= {f"{RULED_OUT}. ": ruled_out, "A tie. ": (decision == BLANK) & ~ruled_out}
+    remarked |= {f"{NO_DECISION}. ": (decision == classes) & ~ruled_out}
+    decision[decision == classes] = BLANK
     remarks = np.full(count, f"No column for {listing(absent)}. " if absent else "", dtype=object)
     for remark, rows in remarked.items():
         remarks[np.flatnonzero(rows)] += remark

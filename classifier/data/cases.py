@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.data.case_readings import interpreted
+from classifier.data.case_readings import Interpreted, interpreted, unlikely
 from classifier.files.tables.cells import quantity
 from classifier.files.tables.columns import Column
 from classifier.inference import likelihoods
@@ -17,25 +17,29 @@ from classifier.model.designs import Design, DesignLike
 from classifier.model.schema import Use
 from classifier.model.study import Study, Test
 from classifier.support import typed
-from classifier.support.arrays import Floats, Integers
 from classifier.support.errors import StudyError, quoted, unknown
 
 
 @dataclass(frozen=True)
 class Case:
     posterior: dict[str, float]  # Without miss costs. Empty if every class is ruled out.
-    decision: str | None  # None on a tie, or if every class is ruled out.
+    decision: str | None  # None on a tie, for "no decision", or if every class is ruled out.
     unexplained: list[str]  # Tests whose readings no class can give, which were set aside.
     rivals: tuple[str, str] | None  # The two likeliest classes.
     evidence: dict[str, float]  # By test, for the first rival against the second, in decibans.
     tied: list[str]  # The classes that share the decision, if several do.
     blank: list[str]  # Tests whose readings stand for no value, such as "NA" or a fitted table's placeholder.
+    unlikely: bool  # Whether the readings that count are too unlikely under every class.
+
+    @property
+    def fits_no_class(self) -> bool:
+        return self.unlikely or bool(self.unexplained)
 
 
 def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -> Case:
     """The posterior and the decision for one object. A test that is left out, None or blank has no reading."""
     uses, names = designs.resolve(study, design), study.class_names
-    measured, unexplained, blank = dict[str, tuple[Floats, Integers]](), list[str](), list[str]()
+    measured, unexplained, blank = dict[str, Interpreted](), list[str](), list[str]()
     if not hasattr(readings, "items"):
         raise StudyError(f"The readings cannot be {quoted(readings)}. Give a mapping from tests to readings.")
     for test, reading in readings.items():
@@ -48,26 +52,30 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
             elif read.blank[0]:
                 blank.append(test)
             else:
-                measured[test] = read.scores, read.readings
-    rule, scores = Rule.of(study, uses), joint_scores(len(names), 1, measured.values())
+                measured[test] = read
+    rule, scores = (
+        Rule.of(study, uses),
+        joint_scores(len(names), 1, ((each.scores, each.readings) for each in measured.values())),
+    )
     if scores.max() == -np.inf:
-        return Case({}, None, unexplained, None, {}, [], blank)
+        return Case({}, None, unexplained, None, {}, [], blank, unlikely=True)
     winners = np.flatnonzero(rule.decide(scores))
     first, second = np.argsort(-(scores[:, 0] + np.log(study.priors)), kind="stable")[:2]
     evidence = {
-        test: float(10 / math.log(10) * (table[reading, first] - table[reading, second]))
-        for test, (table, [reading]) in measured.items()
+        test: float(10 / math.log(10) * (each.scores[each.readings[0], first] - each.scores[each.readings[0], second]))
+        for test, each in measured.items()
     }
     posterior = dict(zip(names, rule.posteriors(scores)[:, 0].tolist(), strict=True))
-    decided = [names[each] for each in winners]
+    decided = [names[each] for each in winners if each < len(names)]
     return Case(
         posterior,
-        decided[0] if len(decided) == 1 else None,
+        decided[0] if len(decided) == len(winners) == 1 else None,
         unexplained,
         (names[first], names[second]),
         evidence,
-        decided * (len(decided) > 1),
+        decided * (len(winners) > 1),
         blank,
+        bool(unlikely(len(names), 1, ((each.rarity, each.readings) for each in measured.values()))[0]),
     )
 
 

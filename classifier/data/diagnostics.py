@@ -9,8 +9,9 @@ from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations
 from classifier.inference.likelihoods import joint_scores
 from classifier.inference.problem import Problem
-from classifier.inference.rule import Rule, of_miss_costs
+from classifier.inference.rule import Rule
 from classifier.model.designs import Design
+from classifier.model.losses import of_miss_costs
 from classifier.model.sensors import draw_rows
 from classifier.model.study import Study
 from classifier.support.arrays import Floats, Integers
@@ -20,7 +21,7 @@ _MOST_PAIRED = 40
 
 
 def loss_to_blanks(study: Study, design: Design, seen: Observations) -> Floats:
-    """For each class, the detection that the model itself loses when given the rows' own blanks."""
+    """What each outcome's chance falls by, under the model itself, when it is given the rows' own blanks."""
     random, classes = np.random.default_rng(0), len(study.classes)
     each = min(_ROWS_A_CLASS, 100_000 // classes)
     rows = np.concatenate([random.choice(np.flatnonzero(seen.truth == n), each) for n in range(classes)])
@@ -31,11 +32,10 @@ def loss_to_blanks(study: Study, design: Design, seen: Observations) -> Floats:
         for test, (scores, readings) in zip(design, drawn, strict=True)
     ]
     whole, blanked = (
-        problem.population.tally(truth, problem.rule.decide(joint_scores(classes, len(rows), measured))).diagonal()
-        / each
+        problem.population.tally(truth, problem.rule.decide(joint_scores(classes, len(rows), measured))) / each
         for measured in (drawn, with_blanks)
     )
-    return np.asarray(whole - blanked)
+    return problem.population.widened(whole - blanked)
 
 
 def repetition(study: Study, seen: Observations) -> tuple[list[str], Floats]:

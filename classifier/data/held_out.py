@@ -203,8 +203,9 @@ class HeldOut:
         cells, places = np.unique(self.together[self.rows] * classes + truth, return_inverse=True)
         squares = np.bincount(cells % classes, np.bincount(places, right - result.detection[truth]) ** 2, classes)
         spread = np.sqrt(squares) / result.draws.clip(1)
-        error = result.standard_error * np.maximum(1, spread / result.standard_error.diagonal())[:, None]
-        return replace(result, standard_error=error, diagonal_covariance=np.diag(error.diagonal() ** 2))
+        growth = np.maximum(1, spread / result.standard_error.diagonal())[:, None]
+        covariances = {rate: each * growth**2 for rate, each in result.covariances.items()}
+        return replace(result, outcome_errors=result.outcome_errors * growth, covariances=covariances)
 
 
 def _dealt(seen: Observations, together: Integers | None, rows: Integers) -> list[Fold]:

@@ -20,6 +20,9 @@ _BY_NAME = (
     "forced",
     "settings",
     "stamps",
+    "losses",
+    "miss_costs",
+    "no_decision",
 )
 
 

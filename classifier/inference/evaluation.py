@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from numbers import Real
 
-from classifier.inference.problem import Budget, Problem
+from classifier.inference.problem import Problem
 from classifier.inference.result import Result
 from classifier.inference.solvers import choice, simulation
 from classifier.model import designs
@@ -34,7 +34,7 @@ def evaluate(
     if precision is not None and not (isinstance(precision, Real) and precision >= limits.FINEST_PRECISION):
         raise StudyError(f"The precision {quoted(precision)} is too fine. Use {limits.FINEST_PRECISION} or more.")
     problem = Problem.of(study, designs.resolve(study, design), truth)
-    budget = Budget(seed=_seed(seed))
+    budget = replace(choice.DEFAULT_BUDGET, seed=_seed(seed))
     if precision:
         budget = replace(budget, precision=precision, estimate=limits.ESTIMATE_WORK)
     if method != "auto":

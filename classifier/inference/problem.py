@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from classifier.inference.likelihoods import Model
+from classifier.inference.requirements import Demand, demands
 from classifier.inference.result import Population
 from classifier.inference.rule import Rule
 from classifier.model.designs import Design
@@ -16,12 +17,15 @@ class Problem:
     model: Model
     design: Design
     rule: Rule
+    demands: tuple[Demand, ...] = ()  # An estimate takes care over their rates, however small.
 
     @classmethod
     def of(cls, study: Study, design: Design, truth: Study | None = None) -> "Problem":
         """With a truth, the readings and the priors come from that study, and the rule and the costs from this."""
         model = Model.of(study, design, truth)
-        return cls(Population.of(study, truth), model, design, Rule.of(study, design))
+        return cls(
+            Population.of(study, truth), model, design, Rule.of(study, design), tuple(demands(study.requirements))
+        )
 
     @property
     def classes(self) -> int:
@@ -40,3 +44,4 @@ class Budget:
     estimate: float = 5e9
     precision: float = 1e-3
     seed: int = 0
+    persistent: bool = False  # Whether to work harder where an estimate's error straddles a demand.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from classifier.model import merits
+from classifier.model import losses, merits
 from classifier.model.designs import Design
 from classifier.model.study import Study
 from classifier.support.arrays import Flags, Floats, Integers, normalised
@@ -21,26 +21,58 @@ if TYPE_CHECKING:
 HELD_OUT, KEPT_BACK, NEW_ROWS = "held out", "kept back from the search", "new rows"
 FLATTERING = "fitting rows, so flattering"
 
-_ARRAYS = ("matrix", "standard_error", "detection", "false_alarm", "precision")
+_ARRAYS = ("matrix", "standard_error", "detection", "false_alarm", "precision", "undecided", "rule")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Rows are the truth and columns the decision, with classes in the study's order. A class with no rows is NaN."""
+    """Rows are the truth and columns the outcome, with classes in the study's order. A class with no rows is NaN."""
 
     classes: tuple[str, ...]
     design: Design
     priors: Floats
-    miss_costs: Floats
+    stated_losses: Floats  # The study's, by which the expected loss is reckoned whatever the rule.
     method: str
-    matrix: Floats
-    standard_error: Floats
-    diagonal_covariance: Floats
+    outcomes: Floats  # The matrix, and then "no decision" if the study allows that.
+    outcome_errors: Floats
+    covariances: dict[str, Floats]  # Between the classes, of their "detection" and of their "loss".
     draws: Floats  # For each class: the draws, runs or rows behind its row. Zero when exact.
     caveats: tuple[str, ...] = ()  # What the rows lacked, in sentences.
 
     def __post_init__(self) -> None:
-        self.matrix.flags.writeable = self.standard_error.flags.writeable = False
+        self.outcomes.flags.writeable = self.outcome_errors.flags.writeable = False
+
+    @property
+    def matrix(self) -> Floats:
+        return self.outcomes[:, : len(self.classes)]
+
+    @property
+    def standard_error(self) -> Floats:
+        return self.outcome_errors[:, : len(self.classes)]
+
+    @property
+    def undecided(self) -> Floats:
+        """For each true class, the chance of no decision."""
+        return np.asarray(self.outcomes[:, len(self.classes) :].sum(axis=1) + 0 * self.detection)
+
+    @property
+    def undecided_share(self) -> float:
+        """Of all objects."""
+        return float(self.undecided[self._scored] @ self._shares)
+
+    @property
+    def outcome_names(self) -> tuple[str, ...]:
+        return (*self.classes, losses.NO_DECISION)[: self.outcomes.shape[1]]
+
+    @property
+    def rule(self) -> Floats:
+        """The losses that it decides by."""
+        return np.array(self.design.losses or self.stated_losses)[:, : self.outcomes.shape[1]]
+
+    @property
+    def loss(self) -> Floats:
+        """Expected, for each true class."""
+        return np.asarray((self.outcomes * self.stated_losses).sum(axis=1))
 
     @property
     def cost(self) -> float:
@@ -60,19 +92,19 @@ class Result:
         return np.asarray(~np.isnan(self.detection))
 
     @cached_property
-    def _weights(self) -> tuple[Floats, Floats]:
-        """The priors and the miss costs of the classes scored, over which the merits are taken."""
-        if self._scored.all():
-            return self.priors, self.miss_costs
-        return normalised(self.priors[self._scored]), self.miss_costs[self._scored]
+    def _shares(self) -> Floats:
+        """The priors of the classes scored, over which the merits are taken."""
+        return self.priors if self._scored.all() else normalised(self.priors[self._scored])
 
     def merit(self, name: str) -> float:
-        return float(merits.merit_named(name).of(self.detection[self._scored], *self._weights))
+        merit = merits.merit_named(name)
+        return float(merit.of(getattr(self, merit.rate)[self._scored], self._shares))
 
     def merit_error(self, name: str) -> float:
         """A merit's standard error."""
-        covariance = self.diagonal_covariance[self._scored][:, self._scored]
-        return merits.standard_error(merits.merit_named(name), self.detection[self._scored], covariance, *self._weights)
+        merit = merits.merit_named(name)
+        covariance = self.covariances[merit.rate][self._scored][:, self._scored]
+        return merits.standard_error(merit, getattr(self, merit.rate)[self._scored], covariance, self._shares)
 
     @property
     def diagonal_product(self) -> float:
@@ -126,16 +158,24 @@ class Result:
         return np.divide(self.priors * self.detection, decided, out=np.full_like(decided, np.nan), where=decided > 0)
 
     @property
-    def counts(self) -> Floats:
+    def outcome_counts(self) -> Floats:
         """Of a simulation's runs, or of a table's rows. A tie counts in fractions."""
-        return np.asarray(np.nan_to_num(self.matrix * self.draws[:, None]).round(9))
+        return np.asarray(np.nan_to_num(self.outcomes * self.draws[:, None]).round(9))
 
-    def interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
+    @property
+    def counts(self) -> Floats:
+        return self.outcome_counts[:, : len(self.classes)]
+
+    def outcome_interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
         """Each cell's lower and upper limit: Wilson's for counts, and normal for an estimate."""
         if self.method not in ("exact", "estimate"):
-            return wilson_interval(self.matrix, self.draws[:, None], confidence)
-        half = normal_quantile(confidence) * self.standard_error
-        return (self.matrix - half).clip(0, 1), (self.matrix + half).clip(0, 1)
+            return wilson_interval(self.outcomes, self.draws[:, None], confidence)
+        half = normal_quantile(confidence) * self.outcome_errors
+        return (self.outcomes - half).clip(0, 1), (self.outcomes + half).clip(0, 1)
+
+    def interval(self, confidence: float = 0.95) -> tuple[Floats, Floats]:
+        low, high = self.outcome_interval(confidence)
+        return low[:, : len(self.classes)], high[:, : len(self.classes)]
 
     @property
     def provenance(self) -> str:
@@ -148,13 +188,15 @@ class Result:
 
     def over(self, other: "Result") -> "Result":
         """With only the classes that another result scored, so that their merits compare."""
-        return replace(self, matrix=np.where(np.isnan(other.matrix), np.nan, self.matrix))
+        return replace(self, outcomes=np.where(np.isnan(other.outcomes), np.nan, self.outcomes))
 
     def frame(self) -> "pd.DataFrame":
         """The confusion matrix, labelled."""
         import pandas as pd
 
-        return pd.DataFrame(self.matrix, pd.Index(self.classes, name="true"), pd.Index(self.classes, name="decided"))
+        return pd.DataFrame(
+            self.outcomes, pd.Index(self.classes, name="true"), pd.Index(self.outcome_names, name="decided")
+        )
 
     def per_class(self) -> "pd.DataFrame":
         import pandas as pd
@@ -206,47 +248,65 @@ def wilson_interval(share: Floats, trials: Floats, confidence: float) -> tuple[F
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """The classes that a result's merits are taken over: how common each really is, and what missing it costs."""
+    """The classes that a result's merits are taken over: how common each really is, and what each outcome loses."""
 
     classes: tuple[str, ...]
     priors: Floats
-    miss_costs: Floats
+    losses: Floats
 
     @classmethod
     def of(cls, study: Study, truth: Study | None = None) -> "Population":
-        return cls(study.class_names, (truth or study).priors, study.miss_costs)
+        return cls(study.class_names, (truth or study).priors, losses.stated(study))
 
-    def result(
-        self,
-        design: Design,
-        method: str,
-        matrix: Floats,
-        standard_error: Floats | None = None,
-        diagonal_covariance: Floats | None = None,
-        draws: Floats | int = 0,
-    ) -> Result:
-        """Rows are independent unless told otherwise."""
-        error = np.zeros_like(matrix) if standard_error is None else standard_error
-        covariance = np.diag(error.diagonal() ** 2) if diagonal_covariance is None else diagonal_covariance
-        return Result(
-            classes=self.classes,
-            design=design,
-            priors=self.priors,
-            miss_costs=self.miss_costs,
-            method=method,
-            matrix=matrix.clip(0, 1),
-            standard_error=error,
-            diagonal_covariance=covariance,
-            draws=np.full(len(matrix), draws, dtype=float),
-        )
+    def widened(self, table: Floats) -> Floats:
+        """With a column for "no decision", if that is allowed and a rule has none."""
+        missing = self.losses.shape[1] - table.shape[-1]
+        return np.concatenate([table, np.zeros((*table.shape[:-1], missing))], axis=-1) if missing else table
+
+    def exact(self, design: Design, outcomes: Floats) -> Result:
+        none = np.zeros((len(self.classes),) * 2)
+        return self.result(design, "exact", outcomes, 0 * outcomes, {"detection": none, "loss": none}, 0)
 
     def counted(self, design: Design, method: str, counts: Floats) -> Result:
         """From decisions that were counted, with binomial errors that a count of zero does not escape."""
         totals = counts.sum(axis=1, keepdims=True).round()
         divisor = np.where(totals > 0, totals, np.nan)
-        matrix = (counts / divisor).clip(0, 1)
-        error = np.sqrt(matrix * (1 - matrix) / divisor + 1 / divisor**2).clip(max=0.5)  # No share varies more.
-        return self.result(design, method, matrix, error, draws=totals[:, 0])
+        shares = self.widened(counts / divisor).clip(0, 1)
+
+        def variances(mean: Floats, mean_square: Floats, reach: Floats | float) -> Floats:
+            most = np.square(reach) / 4  # No value within a range varies more.
+            return np.asarray(np.minimum((mean_square - mean**2).clip(0) / divisor + np.square(reach / divisor), most))
+
+        cells = variances(shares, shares, 1)
+        loss, square = ((shares * each).sum(axis=1, keepdims=True) for each in (self.losses, self.losses**2))
+        of_loss = variances(loss, square, np.ptp(self.losses, axis=1, keepdims=True)).ravel()
+        covariances = {"detection": np.diag(cells.diagonal()), "loss": np.diag(of_loss)}
+        return self.result(design, method, shares, np.sqrt(cells), covariances, totals[:, 0])
+
+    def result(
+        self,
+        design: Design,
+        method: str,
+        outcomes: Floats,
+        errors: Floats,
+        covariances: dict[str, Floats],
+        draws: Floats | int,
+    ) -> Result:
+        outcomes = self.widened(outcomes).clip(0, 1)
+        # A sum near 1 rounds by more than a rare miss, which the rest of the row holds in full.
+        misses = np.where(np.eye(*outcomes.shape), 0, outcomes).sum(axis=1)
+        np.fill_diagonal(outcomes, np.where(misses < 1e-3, 1 - misses, outcomes.diagonal()))
+        return Result(
+            classes=self.classes,
+            design=design,
+            priors=self.priors,
+            stated_losses=self.losses,
+            method=method,
+            outcomes=outcomes,
+            outcome_errors=self.widened(errors),
+            covariances=covariances,
+            draws=np.full(len(outcomes), draws, dtype=float),
+        )
 
     def tally(self, true_classes: Integers, decisions: Floats) -> Floats:
         """Counts, truth by outcome, from a rule's decisions."""

@@ -1,37 +1,21 @@
-"""The rule: a table of losses, by which the outcome of least expected loss is decided.
-
-A new rule is another table. Everything that decides does so through `fill_preferences`, or agrees with it.
-"""
+"""The rule: a table of losses, by which the outcome of least expected loss is decided."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.model.designs import Design, Losses
+from classifier.model import losses
+from classifier.model.designs import Design
 from classifier.model.study import Study
-from classifier.support.arrays import Floats, logarithm
+from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.errors import StudyError
-from classifier.support.kernels import kernel
+from classifier.support.kernels import kernel, vector_kernel
 from classifier.support.memo import cached_property
 
 TIE = 1e-9  # Outcomes whose preferences are this close to the best share the decision.
 LAST_RESORT = -1e6  # The preference for a class that costs nothing to miss. It beats only those that are ruled out.
-_LEAST_LOSS = 1e-300
-
-
-def of_miss_costs(miss_costs: Floats) -> Floats:
-    """The losses when every mistake about a class costs the same."""
-    return np.asarray(miss_costs[:, None] * (1 - np.eye(len(miss_costs))))
-
-
-def stated_losses(study: Study) -> Floats:
-    return of_miss_costs(study.miss_costs)
-
-
-def frozen(losses: Floats) -> Losses:
-    """As a design holds them."""
-    return tuple(map(tuple, losses.tolist()))
+_LEAST_LOSS = 1e-290
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +29,12 @@ class Rule:
     def of(cls, study: Study, design: Design | None = None) -> "Rule":
         """A design's own rule, or else the one that the study states."""
         if design is None or design.losses is None:
-            return cls(study.priors, stated_losses(study))
+            return cls(study.priors, losses.stated(study))
         if len(design.losses) != len(study.classes):
             raise StudyError("This design's rule was made for other classes. Give only its sensors: dict(design).")
-        return cls(study.priors, np.array(design.losses))
+        return cls(
+            study.priors, np.array(design.losses)[:, : len(study.classes) + (study.decision.no_decision is not None)]
+        )
 
     @cached_property
     def weights(self) -> Floats:
@@ -63,7 +49,7 @@ class Rule:
     @cached_property
     def log_weights(self) -> Floats:
         """The classes' own, if the losses are miss costs: the highest weighted score then wins. Otherwise empty."""
-        simple = np.array_equal(self.weights, of_miss_costs(self.class_weights))
+        simple = np.array_equal(self.weights, losses.of_miss_costs(self.class_weights))
         return logarithm(self.class_weights) if simple else np.zeros(0)
 
     def decide(self, scores: Floats) -> Floats:
@@ -83,7 +69,7 @@ class Rule:
 
 @kernel
 def fill_preferences(preferences: Floats, scores: Floats, weights: Floats, log_weights: Floats) -> None:
-    """Outcomes by cases, on a logarithmic scale. The highest is decided."""
+    """Outcomes by cases, on a scale where small differences are relative ones. The highest is decided."""
     if not len(log_weights):
         _by_expected_loss(preferences, scores, weights)
         return
@@ -95,15 +81,47 @@ def fill_preferences(preferences: Floats, scores: Floats, weights: Floats, log_w
 
 @kernel
 def _by_expected_loss(preferences: Floats, scores: Floats, weights: Floats) -> None:
-    classes, outcomes = weights.shape
-    likelihoods = np.empty(classes)
-    for case in range(scores.shape[1]):
-        likeliest = scores[:, case].max()
-        for i in range(classes):
-            likelihoods[i] = math.exp(scores[i, case] - likeliest) if likeliest > -np.inf else 0
-        for j in range(outcomes):
-            loss = _LEAST_LOSS
-            for i in range(classes):
-                loss += weights[i, j] * likelihoods[i]
-            # A class that is ruled out wins no tie.
-            preferences[j, case] = -math.log(loss) - (2 * TIE if j < classes and scores[j, case] == -np.inf else 0)
+    (classes, cases), outcomes = scores.shape, np.arange(weights.shape[1])
+    likeliest, likelihoods = np.full(cases, -1e300), np.empty((classes, cases))
+    for i, case in np.ndindex(classes, cases):
+        likeliest[case] = max(likeliest[case], scores[i, case])
+    for i, case in np.ndindex(classes, cases):
+        likelihoods[i, case] = math.exp(scores[i, case] - likeliest[case])
+    least = np.empty(cases)
+    fill_expected_losses(preferences, least, likelihoods, weights, np.ones(classes), outcomes, len(outcomes))
+    for j, case in np.ndindex(preferences.shape):
+        preferences[j, case] /= -least[case]
+
+
+@vector_kernel
+def fill_expected_losses(
+    expected: Floats,
+    least: Floats,
+    likelihoods: Floats,
+    weights: Floats,
+    factors: Floats,
+    outcomes: Integers,
+    count: int,
+) -> None:
+    """Of the first few outcomes listed, and the least of them. Each class's likelihoods are multiplied by a factor."""
+    classes, cases = likelihoods.shape
+    least[:] = 1e300
+    for place in range(count):
+        j, losses = outcomes[place], expected[place]
+        # Three classes at a time, since it is the passes through memory that take the time.
+        for i in range(0, classes, 3):
+            second, third = min(i + 1, classes - 1), min(i + 2, classes - 1)
+            a, b, c = (
+                weights[i, j] * factors[i],
+                weights[second, j] * factors[second],
+                weights[third, j] * factors[third],
+            )
+            b, c, kept, start = b * (second > i), c * (third > second), 1.0 * (i > 0), _LEAST_LOSS * (i == 0)
+            for case in range(cases):
+                more = a * likelihoods[i, case] + b * likelihoods[second, case] + c * likelihoods[third, case]
+                losses[case] = (losses[case] if kept else start) + more
+        # A class that is ruled out wins no tie.
+        own, factor, floor = min(j, classes - 1), factors[min(j, classes - 1)], 0.0 if j < classes else -1.0
+        for case in range(cases):
+            losses[case] *= 1.0 if likelihoods[own, case] * factor > floor else 1 + 2 * TIE
+            least[case] = min(least[case], losses[case])

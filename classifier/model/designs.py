@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
+from classifier.model.losses import Losses, of_rule
 from classifier.model.schema import Use
 from classifier.model.study import Study, named, require_study, suite_and_grade
 from classifier.support.errors import StudyError, listing, quoted, unknown
 
 Uses = Mapping[str, Use]  # A sensor for each of some tests.
-Losses = tuple[tuple[float, ...], ...]  # True classes by outcomes.
 DesignLike = str | Mapping[str, str | Sequence[str]]
 
 
@@ -96,7 +96,8 @@ def _by_name(study: Study, name: str) -> Design:
     if any(suite.name == name for suite in study.suites):
         return Design.of(study, dict.fromkeys(study.suite(name).sensors, name))
     if name in study.design_names:
-        return Design.of(study, named(study.designs, name, "design").uses)
+        saved = named(study.designs, name, "design")
+        return Design.of(study, saved.uses, of_rule(study, saved.rule))
     if name not in ("A", "B"):
         raise unknown("suite or saved design", name, study.design_names)
     return side_design(study, name.lower())
@@ -106,9 +107,8 @@ def side_design(study: Study, letter: str) -> Design:
     """One side of the comparison: a named design, less some tests, with some sensors swapped."""
     side = getattr(study.comparison, letter)
     whole = resolve(study, study.comparison.bases(study.design_names)[letter] or {})
-    return whole.with_sensors(
-        study, {test: use for test, use in (whole | side.swaps).items() if test not in side.without}
-    )
+    uses = {test: use for test, use in (whole | side.swaps).items() if test not in side.without}
+    return Design.of(study, uses, whole.losses if side.rule is None else of_rule(study, side.rule))
 
 
 def _use(test: str, use: object) -> Use:

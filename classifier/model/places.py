@@ -27,6 +27,7 @@ _MEMBER = {
     "forced": "use of",
     "barred_suites": "use of suite",
     "omit": "section",
+    "losses": "loss when the truth is",
 }
 
 # By the key, or by the key and those before it. Any other key is read with spaces for its underscores.
@@ -50,6 +51,11 @@ _WORDS = {
     "plus_minus": "fixed ± error",
     "sigma": "normal error",
     "requirements margin": "safety margin",
+    "requirements greatest_undecided": "greatest share undecided",
+    "requirements confidence": "share of redraws to pass",
+    "requirements tune": "tuning of the rule",
+    "decision": "",
+    "decision no_decision": "loss of not deciding",
     "simulation runs": "runs a class",
     "simulation margin": "wanted margin",
     "doubt": "robustness",
@@ -72,6 +78,8 @@ def place_name(path: Sequence[int | str]) -> str:
         label = quoted(step) if isinstance(step, str) else str(step + 1)
         if member:
             words[-1], member = f"{member} {label.replace('_', ' ') if member == 'section' else label}", None
+        elif path[depth - 3 : depth - 2] in (["losses"], ("losses",)) and "decision" in path[:1]:
+            words[-1] += f" and the decision {label}"
         elif isinstance(step, int):
             words.append(f"value {label}")
         else:

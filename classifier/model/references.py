@@ -19,7 +19,20 @@ class Reference:
     checked: bool = True  # A pin that is stale says so when it is drawn, and a stale stamp is never read.
 
 
+def _in_rule(path: str, checked: bool = True) -> Iterator[Reference]:
+    return (
+        Reference("class", f"{path}.{each}", "keys", checked)
+        for each in ("miss_costs", "no_decision", "losses.*", "losses")
+    )
+
+
 REFERENCES = (
+    Reference("class", "decision.losses.*", "keys"),
+    Reference("class", "decision.losses", "keys"),
+    *_in_rule("designs.*.rule"),
+    *_in_rule("comparison.*.rule"),
+    *_in_rule("report.pins.*.sides.*.rule", checked=False),
+    *_in_rule("report.pins.*.settings.rule", checked=False),
     Reference("class", "tests.*.histograms", "keys"),
     Reference("class", "requirements.least_detection", "keys"),
     Reference("class", "requirements.greatest_false_alarm", "keys"),

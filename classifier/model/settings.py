@@ -12,6 +12,25 @@ from classifier.support import limits
 Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
 
 
+LossTable = dict[Name, dict[Name, Amount]]  # By true class, then decided class.
+
+
+class Decision(Section):
+    """What each outcome loses, where that is not the true class's miss cost, or nothing when it is right."""
+
+    losses: LossTable = Field(default_factory=dict)
+    no_decision: Amount | None = None  # None does not allow it.
+
+
+class OwnRule(Section):
+    """The losses that one design decides by. A class with no miss cost here keeps the study's."""
+
+    miss_costs: dict[Name, Amount] = Field(default_factory=dict)
+    losses: LossTable = Field(default_factory=dict)
+    no_decision: dict[Name, Amount] = Field(default_factory=dict)
+    tuned: bool = False  # Its scale is then not the study's, so a class with no miss cost loses what the others do.
+
+
 class Side(Section):
     """One of the two compared designs: a named design, less some tests, with some sensors swapped."""
 
@@ -19,6 +38,7 @@ class Side(Section):
     name: Name | None = None  # What to call it, until it is next changed.
     without: tuple[Name, ...] = ()
     swaps: dict[Name, Use] = Field(default_factory=dict)
+    rule: OwnRule | None = None  # In place of the named design's.
 
 
 class Comparison(Section):
@@ -48,14 +68,18 @@ class Requirements(Section):
     required_merit: Amount | None = None  # The least or, of a miss cost, the most.
     least_detection: dict[Name, Probability] = Field(default_factory=dict)
     greatest_false_alarm: dict[Name, Probability] = Field(default_factory=dict)
+    greatest_undecided: Probability | None = None  # As a share of all objects.
     margin: Probability = 0  # To spare on each of those, so that a design survives some doubt.
+    confidence: Annotated[float, Field(strict=True, gt=0, le=1)] | None = None  # The share of redraws that must pass.
+    tune: StrictBool = True  # Whether a search may change the rule to meet the demands.
     forced: dict[Name, Literal["in", "out"]] = Field(default_factory=dict)
     barred_suites: tuple[Name, ...] = ()
 
     @property
     def demanding(self) -> bool:
         """Whether they ask anything of a design's performance."""
-        return self.required_merit is not None or bool(self.least_detection or self.greatest_false_alarm)
+        limited = self.required_merit is not None or self.greatest_undecided is not None
+        return limited or bool(self.least_detection or self.greatest_false_alarm)
 
 
 class Doubt(Section):
@@ -77,6 +101,7 @@ class FigureSettings(Section):
 
     side: str | None = None  # "a" or "b".
     design: str | dict[Name, Use] | None = None  # Those, "recommended", a design's name, or its sensors.
+    rule: OwnRule | None = None  # Of a design that is given by its sensors.
     selected: str | dict[Name, Use] | None = None  # A design on the front.
     test: Name | None = None
     other_test: Name | None = None

@@ -20,7 +20,7 @@ from classifier.model.schema import (
     require_distinct,
 )
 from classifier.model.sensors import KINDS, Sensor
-from classifier.model.settings import Comparison, Doubt, ReportSettings, Requirements, Simulation
+from classifier.model.settings import Comparison, Decision, Doubt, OwnRule, ReportSettings, Requirements, Simulation
 from classifier.model.sources import DataRecipe, PointsRecipe
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.support import limits
@@ -104,6 +104,7 @@ class SavedDesign(Section):
     name: Name
     notes: Notes = ""
     uses: dict[Name, Use] = Field(default_factory=dict)
+    rule: OwnRule | None = None
 
 
 class Study(Section):
@@ -115,6 +116,7 @@ class Study(Section):
     tests: Annotated[tuple[Test, ...], Field(max_length=limits.TESTS)] = ()
     suites: Annotated[tuple[Suite, ...], Field(max_length=limits.SUITES)] = ()
     designs: Annotated[tuple[SavedDesign, ...], Field(max_length=limits.DESIGNS)] = ()
+    decision: Decision = Decision()
     comparison: Comparison = Comparison()
     simulation: Simulation = Simulation()
     requirements: Requirements = Requirements()
@@ -194,7 +196,7 @@ class Study(Section):
         require_distinct(self.design_names, "suites or saved designs")
         values = len(self.classes) * sum(test.size for test in self.tests)
         limits.require_at_most(values, limits.HISTOGRAM_VALUES, "histogram values")
-        if not any(each.miss_cost for each in self.classes):
+        if not self.miss_costs.any() and not any(any(row.values()) for row in self.decision.losses.values()):
             raise StudyError("Every miss cost is zero, so no decision matters. Keep one above zero.")
         self._check_references()
         self._check_histograms()
@@ -234,8 +236,8 @@ class Study(Section):
                     if mention.reference.holding == "uses":
                         self.sensor(name, mention.value[name])
             except StudyError as error:
-                listed = isinstance(mention.path[1], int)
-                place = place_name([section, mention.owner.name]) if listed else section.capitalize()
+                member = getattr(self, section)[mention.path[1]] if isinstance(mention.path[1], int) else None
+                place = place_name([section, member.name]) if member else section.capitalize()
                 raise StudyError(f"{place}: {error}") from None
 
 

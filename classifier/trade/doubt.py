@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import numpy as np
 
+from classifier.inference.measures import Measure
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.designs import DesignLike
@@ -14,7 +17,6 @@ from classifier.model.study import Study, Test
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
 from classifier.support.progress import Progress, ignore
-from classifier.trade.measures import Measure
 from classifier.trade.variations import Swaps, Variations
 
 _FIRST_REDRAWS = 20
@@ -67,6 +69,11 @@ def _redraws(varied: Variations, count: int) -> list[Result]:
     return [replace(result, priors=priors) for result, priors in zip(results, shares, strict=True)]
 
 
+def gaps(asked: Sequence[Demand], results: Sequence[Result]) -> Floats:
+    """By how much each demand (rows) is exceeded in each redraw."""
+    return np.array([[demand.gap(demand.measure.of(each)) for each in results] for demand in asked])
+
+
 def chance_of_beating(first: Sequence[Result], second: Sequence[Result], merit: str) -> float:
     """On paired draws. A tie counts half."""
     pairs = [(a.merit(merit), b.merit(merit)) for a, b in zip(first, second, strict=True)]
@@ -109,12 +116,20 @@ def _histogram_swings(varied: Variations, test: Test, stated: Result, measure: M
         lambda row: {test.name: varied.unknown(test.name, np.tile(row, (classes, 1)))},
         [*reading_chances(test, varied.sensor(test.name))],
     )
-    slopes, shifts = np.array([each.matrix for each in by_state]), redrawn(study, test, 400) - study.probabilities(test)
-    rivals, false_alarm = stated.rivals, stated.false_alarm
+    slopes, shifts = (
+        np.array([each.outcomes for each in by_state]),
+        redrawn(study, test, 400) - study.probabilities(test),
+    )
+    rivals, false_alarm, loss, undecided = stated.rivals, stated.false_alarm, stated.loss, stated.undecided
     for i, name in enumerate(study.class_names):
-        moves = shifts[:, i] @ slopes[:, i]  # Redraws by decisions.
-        detection = (stated.detection + moves * (np.arange(classes) == i)).clip(0, 1)
-        values = measure.of_rates(study, detection, false_alarm + moves * rivals[i])
+        moves, own = shifts[:, i] @ slopes[:, i], np.arange(classes) == i  # The first is redraws by outcomes.
+        moved = SimpleNamespace(
+            detection=(stated.detection + moves[:, :classes] * own).clip(0, 1),
+            false_alarm=false_alarm + moves[:, :classes] * rivals[i],
+            loss=loss + np.outer(moves @ stated.stated_losses[i], own),
+            undecided=undecided + np.outer(moves[:, classes:].sum(axis=1), own),
+        )
+        values = measure.of_rates(study, moved)
         yield Swing(test.name, name, *(np.quantile(values, [0.05, 0.95]) - measure.of(stated)))
 
 

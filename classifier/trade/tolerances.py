@@ -6,8 +6,8 @@ from functools import cache, partial
 
 import numpy as np
 
+from classifier.inference import requirements
 from classifier.inference.result import Result
-from classifier.inference.rule import frozen, of_miss_costs
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.merits import MERITS, telling
@@ -18,7 +18,6 @@ from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.support.kernels import in_parallel
 from classifier.support.progress import Progress, ignore
-from classifier.trade import requirements
 from classifier.trade.variations import Swaps, Variations, at_level
 
 POINTS = 20
@@ -58,8 +57,12 @@ def curves(study: Study, design: DesignLike, progress: Progress = ignore) -> lis
 
     def curve(test: str) -> Curve:
         sensor, levels = varied.sensor(test), _levels(varied, test, POINTS)
+        # The curve passes through the sensor as specified, since between points it can jump.
+        distances = np.abs(levels - (current := sensor.kind.level(sensor.error)))
+        if distances.min() > 1e-12:
+            levels[1 + distances[1:-1].argmin()] = current
         results = varied.scores(lambda level: _at(varied, {test: level}), levels.tolist())
-        return Curve(test, sensor.kind.level(sensor.error), levels, results)
+        return Curve(test, current, levels, results)
 
     return [*map(curve, varied.design)]
 
@@ -164,18 +167,3 @@ def _last_passing(levels: Sequence[float], passes: Callable[[float], bool]) -> f
         if min(good, bad) < middle < max(good, bad):
             good, bad = (middle, bad) if passes(middle) else (good, middle)
     return good
-
-
-def operating_curve(
-    study: Study, design: DesignLike, of_class: str, progress: Progress = ignore
-) -> tuple[Floats, list[Result]]:
-    """Multiples of one class's miss cost, and the result of the rule that each gives."""
-    if of_class not in study.class_names:
-        raise unknown("class", of_class, study.class_names)
-    factors, chosen = np.logspace(-3, 3, 25), np.array(study.class_names) == of_class
-    varied = Variations(study, design, len(factors), progress)
-    # A miss cost of zero has no multiples, so it is varied around the others' mean.
-    costs = np.where(chosen & (study.miss_costs == 0), study.miss_costs.mean(), study.miss_costs)
-    return factors, [
-        varied.score(losses=frozen(of_miss_costs(costs * np.where(chosen, factor, 1)))) for factor in factors
-    ]

@@ -9,10 +9,9 @@ from classifier.inference import likelihoods
 from classifier.inference.likelihoods import Model, SensorTable
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
-from classifier.inference.rule import Rule
 from classifier.inference.solvers import choice
 from classifier.model import designs
-from classifier.model.designs import DesignLike, Losses
+from classifier.model.designs import DesignLike
 from classifier.model.sensors import Sensor
 from classifier.model.study import Study
 from classifier.support.arrays import Floats
@@ -39,7 +38,7 @@ class Variations:
         rough = self.score()
         if rough.exact:
             return rough
-        self._shift = choice.solve(self._problem).matrix - rough.matrix
+        self._shift = choice.solve(self._problem).outcomes - rough.outcomes
         return self.score()
 
     def sensor(self, test: str) -> Sensor:
@@ -62,17 +61,13 @@ class Variations:
         """Other likelihoods, classes by readings, which the rule does not know about: `truth=` for one test."""
         return SensorTable(self.tables[test].position, true.T.copy(), self.tables[test].scores, believed=False)
 
-    def score(self, swapped: Swaps | None = None, losses: Losses | None = None) -> Result:
-        """With other tables, or by another rule."""
+    def score(self, swapped: Swaps | None = None) -> Result:
         self._progress(min(next(self._done) / max(self._count, 1), 1))
-        problem = replace(self._problem, model=Model(tuple({**self.tables, **(swapped or {})}.values())))
-        if losses:
-            design = self.design.with_losses(losses)
-            problem = replace(problem, design=design, rule=Rule.of(self.study, design))
-        result = choice.solve(problem, self._budget)
+        model = Model(tuple({**self.tables, **(swapped or {})}.values()))
+        result = choice.solve(replace(self._problem, model=model), self._budget)
         if self._shift is None or result.exact:
             return result
-        return replace(result, matrix=(result.matrix + self._shift).clip(0, 1))
+        return replace(result, outcomes=(result.outcomes + self._shift).clip(0, 1))
 
     def scores(self, swaps: Callable[[_Case], Swaps], cases: Iterable[_Case]) -> list[Result]:
         """Many small scores keep the cores busier side by side than one after another."""

@@ -68,6 +68,8 @@ def _topic(difference: Difference, rebinned: set[Any], taught: Any) -> Path:
             return (*difference.path[:4], "error")
         case ("comparison", side, *_):
             return ("comparison", side)
+        case ("designs", _, "rule", *_):
+            return difference.path[:3]
         case ("data", "group" | "credit"):
             return difference.path
         case ("data", *_):
@@ -93,6 +95,10 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
             return Change(topic, "Rows learnt", *map(_rows, (before, after)))
         case _, ("points",):
             return Change(topic, "Your own points", *map(_points, (before, after)))
+        case _, ("designs", _, "rule"):
+            return Change(topic, place_name(topic), "", "changed")
+        case _, ("comparison", side) if all(each.path[2] == "rule" for each in alike) and len(first.path) > 3:
+            return Change(topic, f"{place_name(topic)}, rule", "", "changed")
         case _, ("comparison", side):
             return Change(topic, place_name(topic), *(_side(each, side == "b") for each in (before, after)))
         case _, ("priors",) if len(alike) > 1:
@@ -136,7 +142,16 @@ def _side(study: Study, second: bool) -> str:
     without = listing((test for test in whole if test not in side.design), most=4)
     swaps = (f"{test} from {designs.use_label(use)}" for test, use in side.design.items() if use != whole.get(test))
     swapped = listing(swaps, most=4)
-    return (side.base or side.name) + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
+    ruled = (
+        ""
+        if side.design.losses == whole.losses
+        else ", by its own rule"
+        if side.design.losses
+        else ", by the stated rule"
+    )
+    return (
+        (side.base or side.name) + ruled + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
+    )
 
 
 def _rows(study: Study) -> str:

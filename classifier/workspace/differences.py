@@ -101,6 +101,8 @@ def _values(old: Any, new: Any, path: Path) -> Iterator[Difference]:
         old, new = ({name: name not in names for name in [*old, *new]} for names in (old, new))
     elif len(path) == 1 and isinstance(old, list):
         old, new = ({each["name"]: each for each in members} for members in (old, new))
+    if path[:2] == ("decision", "losses") and len(path) == 3:
+        old, new = old or {}, new or {}
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
             yield from _values(old.get(key), new.get(key), (*path, key))

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.study import Study
+from classifier.trade.rules.one_sided import along_the_front
 from classifier.trade.search.result import SearchResult
 from classifier.trade.search.scorer import SearchMemory
 from classifier.trade.search.search import Offer, Search
@@ -11,8 +13,6 @@ from classifier.workspace import cache
 from classifier.workspace.cache import StudyCache
 from classifier.workspace.effort import Effort
 from classifier.workspace.study_tables import StudyTables
-
-_READING = ["requirements"]
 
 
 @dataclass(eq=False)
@@ -24,8 +24,12 @@ class StudySearch:
     found: SearchResult | None = None  # The answer, or one to use in its place.
 
     @property
+    def _reading(self) -> list[str]:
+        return ["requirements", *["doubt"] * (self.study.requirements.confidence is not None)]
+
+    @property
     def key(self) -> str:
-        return self.remembered.key("search", reading=_READING)
+        return self.remembered.key("search", reading=self._reading)
 
     @property
     def why_modelled(self) -> str:
@@ -33,6 +37,14 @@ class StudySearch:
         study, forced = self.study, self.study.requirements.forced
         tests = [test for test in study.test_names if forced.get(test) != "out" and designs.options(study, test)]
         return self.tables.rows.why_not(tests) or self.tables.rows.why_no_split
+
+    def open_side(self) -> list[Result]:
+        """Along the front, where the demands are one-sided."""
+        found, rows = self.result(), None if self.why_modelled else self.tables.rows.usable
+        along = [each.design for each in found.front]
+        return self.remembered.answer(
+            along_the_front, along, reading=["requirements"], rows=rows and rows.parts[0], progress=self.effort.progress
+        )
 
     def result(self) -> SearchResult:
         """For work that goes on from it, and so stops with it."""
@@ -49,7 +61,7 @@ class StudySearch:
         rows = None if self.why_modelled else self.tables.rows.usable
         memory_key = self.remembered.key(rows is None)
         memory = cache.searches.get(memory_key, lambda: SearchMemory(self.remembered.study(), rows))
-        found = Search(self.remembered.study(_READING), memory, progress=self.effort.progress, offer=offer).run()
+        found = Search(self.remembered.study(self._reading), memory, progress=self.effort.progress, offer=offer).run()
         if found.finished:
             cache.answers.put(self.key, found)
         return found

@@ -17,6 +17,7 @@ from classifier.workspace.effort import Effort
 from classifier.workspace.study_tables import StudyTables
 
 _Value = TypeVar("_Value")
+_DEMANDS = ["requirements"]  # Every estimate takes care over the rates that these name.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +31,18 @@ class Sweeps:
         self, sweep: Callable[..., _Value], design: Design, *given: object, reading: Collection[str] = ()
     ) -> _Value:
         """A function of `trade.tolerances` or `trade.doubt`. It is given only the settings that it is reading."""
+        reading = [*_DEMANDS, *reading]
         return self.remembered.answer(sweep, design, *given, reading=reading, progress=self.effort.progress)
 
     def worth(self, design: Design) -> tuple[Result, list[worth.Worth]]:
         rows = self.tables.rows.scoring(test for test in self.study.test_names if designs.options(self.study, test))
         score = partial(rows.result, self.remembered.study()) if rows else None
         return self.remembered.answer(worth.worth, design, progress=self.effort.progress, score=score)
+
+    def on_rows(self, curve: Callable[..., _Value], design: Design, *given: object) -> tuple[_Value, bool]:
+        """A function of `trade.rules.curves`, and whether held-out rows gave it."""
+        rows = self.tables.rows.scoring(design)
+        return self.remembered.answer(curve, design, *given, rows=rows), rows is not None
 
     def redraws(self, design: Design) -> list[Result]:
         self.effort.refinable |= not self._redrawing_all
@@ -45,5 +52,6 @@ class Sweeps:
     def _redrawing_all(self) -> bool:
         """Settled once, since the two sides' redraws are compared in pairs."""
         return not self.effort.rough or all(
-            self.remembered.has(doubt.redraws, side.design, reading=["doubt"]) for side in Sides.of(self.study)
+            self.remembered.has(doubt.redraws, side.design, reading=[*_DEMANDS, "doubt"])
+            for side in Sides.of(self.study)
         )

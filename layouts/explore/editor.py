@@ -7,7 +7,7 @@ from classifier.model.schema import Use
 from classifier.model.study import Test
 from classifier.workspace.analysis import Analysis
 from layouts.components import View, note
-from layouts.explore import evidence, histograms, page, sensors, structure, tests
+from layouts.explore import evidence, histograms, page, rule, sensors, structure, tests
 
 
 def _shown(analysis: Analysis, test: Test, view: View) -> list[Use]:
@@ -18,7 +18,9 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
     study = analysis.study
     match page.chosen_tab(view), page.chosen_test(study, view):
         case "classes", _:
-            return structure.classes(study)
+            return [*structure.classes(study), *rule.stated_losses(study)]
+        case "rule", _:
+            return rule.rule(analysis, view)
         case "suites", _:
             return structure.suites(study, analysis.sides)
         case "costs", _:

@@ -26,9 +26,9 @@ def simulation(analysis: Analysis, view: View) -> list[Any]:
     settings, letter = analysis.study.simulation, view.get("simulated", "a")
     uses = analysis.sides[letter == "b"].design
     simulated, reference = analysis.scores.simulated(uses), analysis.scores.predicted(uses)
-    low, high = simulated.interval(settings.confidence)
-    inside = int(((low - 1e-12 <= reference.matrix) & (reference.matrix <= high + 1e-12)).sum())
-    needed = runs_needed(reference.matrix, settings.margin, settings.confidence)
+    low, high = simulated.outcome_interval(settings.confidence)
+    inside = int(((low - 1e-12 <= reference.outcomes) & (reference.outcomes <= high + 1e-12)).sum())
+    needed = runs_needed(reference.outcomes, settings.margin, settings.confidence)
     fields = {"Runs a class": "runs", "Seed": "seed", "Wanted margin, ±": "margin", "Confidence": "confidence"}
     account = stack(
         controls.choice("Design to simulate", "simulated", {"a": "Simulate A", "b": "Simulate B"}, letter),
@@ -55,22 +55,22 @@ def simulation(analysis: Analysis, view: View) -> list[Any]:
             ]
         ),
     )
-    if len(simulated.classes) > MOST_TABULATED:
+    if len(simulated.outcome_names) > MOST_TABULATED:
         return [account, exhibit(analysis, "simulation", side=letter)]
-    counts = simulated.counts
+    counts = simulated.outcome_counts
 
     def cell(i: int, j: int) -> Component:
         limits = html.Small(f"{low[i, j]:.3f} to {high[i, j]:.3f}")
-        known = html.Small(f"{reference.method} {formats.probability(reference.matrix[i, j])}")
+        known = html.Small(f"{reference.method} {formats.probability(reference.outcomes[i, j])}")
         count = html.B(formats.amount(round(counts[i, j], 1)))
-        return html.Td([count, limits, known], style=theme.shade(theme.PROBABILITY_SCALE, simulated.matrix[i, j]))
+        return html.Td([count, limits, known], style=theme.shade(theme.PROBABILITY_SCALE, simulated.outcomes[i, j]))
 
     title = heading(
         "Counts, and the interval for each share", export_button("the simulation", "simulation", side=letter)
     )
     return [
         columns(
-            html.Div([title, matrix_table("matrix-simulated", simulated.classes, cell, named=True)]),
+            html.Div([title, matrix_table("matrix-simulated", simulated, cell, named=True)]),
             account,
             style="wide-first",
         )

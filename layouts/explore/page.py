@@ -12,7 +12,7 @@ TESTS, RESULTS, TABS, EDITOR, SENSORS = "tests", "results", "tabs", "editor", "s
 
 TEST_TABS = {"histograms": "Histograms", "numbers": "Numbers", "errors": "Error matrices", "test": "Test set-up"}
 STUDY_TABS = {"classes": "Classes", "suites": "Suites and designs", "costs": "Costs", "study": "Notes"}
-RESULT_TABS = {"each": "Each class", "simulation": "Simulation", "history": "Since the pin"}
+RESULT_TABS = {"each": "Each class", "rule": "Rule", "simulation": "Simulation", "history": "Since the pin"}
 
 
 def page() -> Component:

@@ -6,11 +6,12 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from classifier.inference import requirements
 from classifier.inference.result import Result
+from classifier.model.losses import NO_DECISION
 from classifier.model.merits import MERITS
-from classifier.trade import requirements
 from classifier.workspace.analysis import Analysis
-from layouts import controls, demands, formats, lettering, theme, verdicts
+from layouts import controls, demands, formats, lettering, rules, theme, verdicts
 from layouts.components import View, chip, exhibit, export_button, lead, note, row, side_chip
 from layouts.controls import button, edit
 from layouts.data import validation
@@ -29,10 +30,11 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
         button("Pin again" if baseline else "Pin as baseline", edit("pin")),
         button("Unpin", edit("unpin"), style="quiet") if baseline else None,
     ]
-    tabulated = len(analysis.study.classes) <= MOST_TABULATED
+    tabulated = len(now[0].outcome_names) <= MOST_TABULATED
     return [
         row(lead(verdicts.comparison(analysis)), *pin, style="spread"),
         _against_requirements(analysis),
+        _own_rules(analysis),
         validation.standing(analysis),
         html.Div([_tile(analysis, name, now, before) for name in (*MERITS, "cost")], className="merits"),
         _tables(analysis, now, before) if tabulated else _one_plot(analysis, view),
@@ -47,6 +49,15 @@ def _against_requirements(analysis: Analysis) -> Component | None:
             sure = not requirements.within_noise(study.requirements, result)
             lines.append(html.Span(f"{mark if sure else '?'} {words} ", className=style if sure else ""))
     return html.P(lines, id="requirements-met") if lines else None
+
+
+def _own_rules(analysis: Analysis) -> Component | None:
+    said = [
+        words.replace("Its", f"{side.side.upper()}’s", 1)
+        for side in analysis.sides.distinct
+        if (words := rules.in_words(analysis.study, side.design))
+    ]
+    return note(" ".join(said)) if said else None
 
 
 def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
@@ -87,24 +98,26 @@ def _moved(name: str, result: Result, old: Result | None) -> Component | None:
 def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
     blocks: list[Component] = []
     classes = now[0].classes
-    names_fit = max(map(lettering.width, classes)) <= min(_MATRICES_WIDTH - _CLASS_WIDTH * len(classes), 16)
+    names_fit = max(map(lettering.width, classes)) <= min(
+        _MATRICES_WIDTH - _CLASS_WIDTH * len(now[0].outcome_names), 16
+    )
     headings = lettering.abbreviated(tuple(side.name for side in analysis.sides), _HEADING_WIDTH, 2)
     for side, heading, result, old in zip(analysis.sides, headings, now, before, strict=True):
-        moved = result.matrix - old.matrix if old and old.classes == classes else None
+        moved = result.outcomes - old.outcomes if old and old.outcome_names == result.outcome_names else None
 
         def cell(i: int, j: int, result: Result = result, moved: Any = moved) -> Component:
-            value = float(result.matrix[i, j])
+            value = float(result.outcomes[i, j])
             step = [html.Small(formats.change(moved[i, j]))] if moved is not None and abs(moved[i, j]) >= 5e-4 else []
-            exactly = f"{value:.6g}" + ("" if result.exact else f" ± {result.standard_error[i, j]:.2g}")
+            exactly = f"{value:.6g}" + ("" if result.exact else f" ± {result.outcome_errors[i, j]:.2g}")
             return html.Td(
                 [formats.probability(value), *step], style=theme.shade(theme.PROBABILITY_SCALE, value), title=exactly
             )
 
         export = export_button(f"matrix {side.side.upper()}", "matrix", side=side.side)
         title = [side_chip(analysis.study, side), html.H2(heading, title=side.name), export]
-        table = matrix_table(f"matrix-{side.side}", classes, cell, named=names_fit and not blocks)
+        table = matrix_table(f"matrix-{side.side}", result, cell, named=names_fit and not blocks)
         blocks.append(_block(title, table, formats.basis(result)))
-    gaps = now[0].matrix - now[1].matrix
+    gaps = now[0].outcomes - now[1].outcomes
     reach = matrices.difference_reach(gaps)
 
     def gap(i: int, j: int) -> Component:
@@ -113,8 +126,9 @@ def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result |
         )
 
     title = [html.H2("Difference, A − B"), export_button("the difference", "difference")]
-    blocks.append(_block(title, matrix_table("matrix-difference", classes, gap), matrices.difference_provenance(*now)))
-    return html.Div([html.Div(blocks, className="matrices"), None if names_fit else _key(classes)])
+    blocks.append(_block(title, matrix_table("matrix-difference", now[0], gap), matrices.difference_provenance(*now)))
+    undecided = note("The column marked ? is no decision.") if len(now[0].outcome_names) > len(classes) else None
+    return html.Div([html.Div(blocks, className="matrices"), None if names_fit else _key(classes), undecided])
 
 
 def _class_chips(classes: Sequence[str]) -> list[Component]:
@@ -131,17 +145,19 @@ def _block(title: list[Component], table: Component, provenance: str) -> Compone
     return html.Div([html.Div(title, className="heading"), table, note(formats.sentence(provenance))])
 
 
-def matrix_table(
-    name: str, classes: Sequence[str], cell: Callable[[int, int], Component], named: bool = False
-) -> Component:
+def matrix_table(name: str, result: Result, cell: Callable[[int, int], Component], named: bool = False) -> Component:
     """Rows are the truth. Classes go by number and colour, and the named table is the key to the rest."""
-    chips, share = _class_chips(classes), {"width": f"{100 / len(classes):.1f}%"}
+    classes, outcomes = result.classes, len(result.outcome_names)
+    chips, share = (
+        [*_class_chips(classes), chip("?", theme.MUTED, NO_DECISION)][:outcomes],
+        {"width": f"{100 / outcomes:.1f}%"},
+    )
     corner = html.Td("True\u00a0↓ Decided\u00a0→" if named else "", className="corner")
     rows = [
         html.Tr(
             [
                 html.Th(html.Div([html.Span(each), chips[i]]) if named else chips[i], scope="row"),
-                *(cell(i, j) for j in range(len(classes))),
+                *(cell(i, j) for j in range(outcomes)),
             ]
         )
         for i, each in enumerate(classes)

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from classifier.inference import requirements
+from classifier.inference.measures import Measure
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.merits import MERITS
 from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError
-from classifier.trade import doubt, requirements
-from classifier.trade.measures import Measure
-from classifier.trade.requirements import Demand
+from classifier.trade import doubt
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, label, rule, scatter
@@ -26,20 +27,14 @@ def _redraws(analysis: Analysis, design: Any) -> list[Result]:
     return analysis.sweeps.redraws(analysis.design(design)[0])
 
 
-def _demands(analysis: Analysis) -> list[Demand]:
-    """Without the safety margin, which is there to be used up."""
-    return requirements.demands(analysis.study.requirements.model_copy(update={"margin": 0}))
-
-
 def _gaps(analysis: Analysis, design: Any) -> Floats:
     """Demands by redraws."""
-    results = _redraws(analysis, design)
-    return np.array([[demand.gap(demand.measure.of(each)) for each in results] for demand in _demands(analysis)])
+    return doubt.gaps(requirements.without_margin(analysis.study.requirements), _redraws(analysis, design))
 
 
 def most_at_risk(analysis: Analysis, design: Any) -> Demand | None:
     """The demand that an unlucky redraw misses most. Every figure of a design's robustness follows this one."""
-    demands = _demands(analysis)
+    demands = requirements.without_margin(analysis.study.requirements)
     if len(demands) < 2:
         return next(iter(demands), None)
     return demands[int(np.quantile(_gaps(analysis, design), 0.05, axis=1).argmin())]
@@ -48,6 +43,10 @@ def most_at_risk(analysis: Analysis, design: Any) -> Demand | None:
 def _how_often(share: float, count: int) -> str:
     part = {1.0: "all", 0.0: "none of"}.get(share) or f"{formats.percent(share)} of"
     return f"in {part} {count:,} redraws"
+
+
+def passing_share(analysis: Analysis, design: Any) -> float:
+    return float((_gaps(analysis, design) >= 0).all(axis=0).mean())
 
 
 def survival(analysis: Analysis, design: Any, standing_alone: bool = False) -> str:
@@ -105,7 +104,11 @@ def demand_spread(analysis: Analysis, design: Any = "a") -> Figure:
         "annotations": [label(f"Required: {demand.limit}", demand.bound, 1, yref="paper", yanchor="bottom")],
         "margin": {"t": 22},
     }
-    remark = "This is the requirement most at risk." if len(_demands(analysis)) > 1 else ""
+    remark = (
+        "This is the requirement most at risk."
+        if len(requirements.without_margin(analysis.study.requirements)) > 1
+        else ""
+    )
     return _spread(analysis, [design], demand.measure, marks, remark)
 
 

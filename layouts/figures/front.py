@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from classifier.inference import requirements
+from classifier.inference.measures import Measure
 from classifier.inference.result import Result
 from classifier.model import designs
-from classifier.model.designs import Uses
+from classifier.model.designs import Design
 from classifier.model.merits import MERITS
 from classifier.support.memo import digest
-from classifier.trade import requirements
-from classifier.trade.measures import Measure
 from classifier.trade.search.result import SearchResult, signed
 from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, theme
@@ -31,14 +31,15 @@ def selecting(found: SearchResult, result: Result) -> Json:
 
 def selection(found: SearchResult, selected: object) -> Result:
     """The listed design that a view selects by its digest, or a pin by its sensors; or else the search's choice."""
+    every = (found.choice, *found.front, *found.by_size, *found.close)
     if isinstance(selected, dict):
-        selected = _digest(found, {test: use if isinstance(use, str) else tuple(use) for test, use in selected.items()})
-    every = (*found.front, *found.by_size, *found.close)
+        uses = {test: use if isinstance(use, str) else tuple(use) for test, use in selected.items()}
+        return next((each for each in every if dict(each.design) == uses), found.choice)
     return next((each for each in every if _digest(found, each.design) == selected), found.choice)
 
 
-def _digest(found: SearchResult, uses: Uses) -> str:
-    return digest(repr((sorted(uses.items()), found.choice.design)))[:10]
+def _digest(found: SearchResult, design: Design) -> str:
+    return digest(repr((design, design.losses is None, found.choice.design)))[:10]
 
 
 def listed(found: SearchResult, chosen: Result) -> list[Result]:
@@ -52,6 +53,8 @@ def method(found: SearchResult) -> str:
         how = f"The search of {count} designs was stopped early, so these are only the best so far."
     elif found.exhaustive:
         how = f"All {count} designs were searched."
+    elif found.listable:
+        how = f"All {count} designs were screened, but not all that came close were settled; a better one may exist."
     else:
         how = f"A beam search was used, since {count} designs are too many to list; a better one may exist."
     worst = max(each.merit_error(found.merit) for each in found.front)
@@ -64,6 +67,7 @@ def method(found: SearchResult) -> str:
         scores = "Scores are the model’s predictions, " + (
             f"with standard errors up to {worst:.2g}." if worst else "exact."
         )
+    how += " The front is by the stated rule." * bool(found.choice.design.losses)
     asked = MERITS[found.requirements.merit].label.lower()
     return f"{how} {scores}" + (
         f" The {asked} is zero for every design scored, so accuracy ranks them."
@@ -75,18 +79,19 @@ def method(found: SearchResult) -> str:
 def _designs_table(analysis: Analysis, results: Sequence[Result]) -> Table:
     found = analysis.search.result()
     wanted, named = found.requirements, "Recommended" if found.recommended else "Closest"
-    demanded = [each.measure for each in requirements.demands(wanted) if each.measure.of_class]
+    demanded = [each.measure for each in requirements.demands(wanted) if not each.measure.is_merit]
     measured = [*demanded[:_MOST_DEMANDED], *map(Measure, dict.fromkeys([found.merit, *MERITS]))]
+    costs = Table([""], [[each.cost] for each in results]).shown()  # They need none of the rates' further decimals.
     judged = wanted.demanding or wanted.budget is not None
     rows: list[list[Value]] = [
         [
-            each.cost,
-            len(each.design),
+            formats.numeral(each.cost, cost),
+            formats.amount(len(each.design)),
             *(measure.of(each) for measure in measured),
             *["yes" if requirements.satisfied(wanted, each) else "no"] * judged,
-            f"{named}. " * (each is found.choice) + each.design.label(),
+            f"{named}. " * (each is found.choice) + "Tuned rule. " * bool(each.design.losses) + each.design.label(),
         ]
-        for each in results
+        for each, [cost] in zip(results, costs, strict=True)
     ]
     measures = [formats.capitalised(str(each)) for each in measured]
     meets = "Meets, on the rows that chose" if found.confirmation else "Meets"
@@ -132,8 +137,7 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
             "symbol": theme.SYMBOLS[position % len(theme.SYMBOLS)],
         }
         traces.append(scatter([named.cost], [named.merit(merit)], name, "markers", marker=marker))
-    star = {"symbol": "star", "size": 17, "color": "#f2b400", "line": {"color": theme.INK, "width": 1}}
-    traces.append(points([found.choice], "Recommended" if found.recommended else "Closest", marker=star))
+    traces.append(points([found.choice], "Recommended" if found.recommended else "Closest", marker=theme.STAR))
     if chosen is not found.choice:
         traces.append(
             points(

@@ -22,8 +22,8 @@ def confusion(result: Result, name: str) -> Figure:
     return _matrix(
         f"Confusion matrix of {name}",
         note,
-        result.classes,
-        result.matrix,
+        result,
+        result.outcomes,
         theme.PROBABILITY_SCALE,
         (0, 1),
         formats.probability,
@@ -37,32 +37,30 @@ def difference_reach(difference: Floats) -> float:
 
 
 def difference_provenance(first: Result, second: Result) -> str:
-    worst = np.hypot(first.standard_error, second.standard_error).max()
+    worst = np.hypot(first.outcome_errors, second.outcome_errors).max()
     return f"standard error up to {worst:.2g}" if worst and first.design != second.design else "exact"
 
 
 def difference(results: Sequence[Result], sides: Sequence[ComparedDesign]) -> Figure:
-    values = results[0].matrix - results[1].matrix
+    values = results[0].outcomes - results[1].outcomes
     reach, note = difference_reach(values), f"A's matrix less B's: {difference_provenance(*results)}."
     title = f"Difference of {sides[0].title} and {sides[1].title}"
-    return _matrix(
-        title, note, results[0].classes, values, theme.DIFFERENCE_SCALE, (-reach, reach), formats.change, "A − B"
-    )
+    return _matrix(title, note, results[0], values, theme.DIFFERENCE_SCALE, (-reach, reach), formats.change, "A − B")
 
 
 def _matrix(
     title: str,
     note: str,
-    classes: Sequence[str],
+    result: Result,
     values: Floats,
     scale: theme.Scale,
     limits: tuple[float, float],
     spell: Callable[[float], str],
     measure: str,
 ) -> Figure:
-    count = len(classes)
+    classes, outcomes, count = result.classes, result.outcome_names, len(result.classes)
     texts = [[spell(value) for value in row] for row in values.tolist()]
-    cells = heatmap(values, range(count), range(count), scale, limits, measure) | {"xgap": 1, "ygap": 1}
+    cells = heatmap(values, range(len(outcomes)), range(count), scale, limits, measure) | {"xgap": 1, "ygap": 1}
     cells["hovertemplate"] = "True %{y}<br>Decided %{x}<br>%{z:.4g}<extra></extra>"
     if count > 12:
         texts = [
@@ -73,13 +71,13 @@ def _matrix(
         cells |= {"text": texts, "texttemplate": "%{text}"}
         cells |= {"textfont": {"color": theme.INK}} if scale is theme.DIFFERENCE_SCALE else {}
     layout = {
-        "xaxis": labelled_axis("Decision", classes, ticks="", showline=False),
+        "xaxis": labelled_axis("Decision", outcomes, ticks="", showline=False),
         "yaxis": labelled_axis(
             "True class", classes, downward=True, width=26 if count > 12 else 30, ticks="", showline=False
         ),
         "barmode": "overlay",
     }
-    table = Table.of_grid(CORNER, classes, classes, values)
+    table = Table.of_grid(CORNER, classes, outcomes, values)
     return Figure(title, note, table, [cells], layout, 90 + 42 * min(count, 6), FULL_WIDTH)
 
 
@@ -97,6 +95,7 @@ def merits(results: Sequence[Result], predictions: Sequence[Result], names: Sequ
 
 def per_class(results: Sequence[Result], names: Sequence[str]) -> Figure:
     measures = {"Detection": "detection", "False alarm": "false_alarm", "Precision": "precision"}
+    measures |= {"Undecided": "undecided"} if len(results[0].outcome_names) > len(results[0].classes) else {}
     header = [f"{label}, {side}" for label in measures for side in "AB"[: len(results)]]
     columns = [getattr(result, measure) for measure in measures.values() for result in results]
     note = (
@@ -111,12 +110,16 @@ def _provenances(results: Sequence[Result], names: Sequence[str]) -> str:
 
 
 def simulation(simulated: Result, reference: Result, name: str, seed: int, confidence: float) -> Figure:
-    low, high = simulated.interval(confidence)
-    classes, counts = simulated.classes, simulated.counts
+    low, high = simulated.outcome_interval(confidence)
+    classes, counts = simulated.classes, simulated.outcome_counts
     rows: list[list[Value]] = [
-        [truth, decision, *(float(array[i, j]) for array in (counts, simulated.matrix, low, high, reference.matrix))]
+        [
+            truth,
+            decision,
+            *(float(array[i, j]) for array in (counts, simulated.outcomes, low, high, reference.outcomes)),
+        ]
         for i, truth in enumerate(classes)
-        for j, decision in enumerate(classes)
+        for j, decision in enumerate(simulated.outcome_names)
     ]
     header = ["True class", "Decision", "Count", "Share", "Lower limit", "Upper limit", reference.method.capitalize()]
     note = (
@@ -125,8 +128,8 @@ def simulation(simulated: Result, reference: Result, name: str, seed: int, confi
     figure = _matrix(
         f"Simulation of {name}",
         note,
-        classes,
-        simulated.matrix,
+        simulated,
+        simulated.outcomes,
         theme.PROBABILITY_SCALE,
         (0, 1),
         formats.probability,

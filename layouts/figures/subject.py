@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from classifier.inference import requirements
+from classifier.inference.measures import Measure
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.designs import Design
 from classifier.support.errors import StudyError
-from classifier.trade import requirements
-from classifier.trade.measures import Measure
-from classifier.trade.requirements import Demand
 from classifier.workspace.analysis import Analysis
 from layouts import formats
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from classifier.inference import requirements
 from classifier.model.designs import Design, Uses
 from classifier.model.study import Study
 from classifier.support.arrays import Floats
 from classifier.support.errors import listing
-from classifier.trade import requirements, tolerances
+from classifier.trade import tolerances
 from classifier.trade.variations import at_level
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
@@ -52,7 +53,7 @@ def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> F
 
 
 def _limits(analysis: Analysis, uses: Design) -> tolerances.Limits:
-    return analysis.sweeps.run(tolerances.loosest, uses, reading=["requirements"])
+    return analysis.sweeps.run(tolerances.loosest, uses)
 
 
 def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:

@@ -48,7 +48,7 @@ def gap(analysis: Analysis) -> Figure:
     for side in scored_sides(analysis):
         held, model = analysis.scores.headline(side.design), analysis.scores.predicted(side.design)
         lost = analysis.remembered.answer(loss_to_blanks, side.design, seen=rows.seen)
-        blanked = (model.detection - lost).clip(0, 1)
+        blanked = replace(model, outcomes=(model.outcomes - lost).clip(0, 1))
         lines += [
             [
                 side.title,
@@ -57,7 +57,7 @@ def gap(analysis: Analysis) -> Figure:
                 held.merit_error(name),
                 model.merit(name),
                 model.merit(name) - held.merit(name),
-                round(model.merit(name) - float(merit.of(blanked, study.priors, study.miss_costs)), 3) + 0,
+                round(model.merit(name) - blanked.merit(name), 3) + 0,
             ]
             for name, merit in MERITS.items()
         ]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from classifier.model import designs
+from classifier.model import designs, losses
+from classifier.model.settings import Decision
 from classifier.model.study import Study
 from classifier.support.errors import counted
 from layouts import formats
@@ -22,6 +23,11 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         for each, share in zip(study.classes, study.priors.tolist(), strict=True)
     ]
     yield Figure("Classes", "", _noted(["Class", "Prior", "Miss cost"], classes))
+    if study.decision != Decision():
+        table = losses.stated(study)
+        outcomes = [*study.class_names, losses.NO_DECISION][: table.shape[1]]
+        grid = Table.of_grid("True class", study.class_names, outcomes, table)
+        yield Figure("Losses", "What each decision (columns) loses, for each true class (rows).", grid)
     if study.tests:
         yield _histograms(study)
     if study.report.plot_histograms:

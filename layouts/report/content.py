@@ -7,14 +7,14 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+from classifier.inference import requirements
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.support.errors import StudyError, counted, listing
 from classifier.support.progress import StoppedError, without_shares
-from classifier.trade import requirements
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from classifier.workspace.changes import changes
 from classifier.workspace.effort import Effort
-from layouts import catalogue, demands, formats, pins, verdicts
+from layouts import catalogue, demands, formats, pins, rules, verdicts
 from layouts.figures import doubt, sensitivity, tolerances
 from layouts.figures.base import Figure
 from layouts.report import assumptions, since
@@ -85,6 +85,11 @@ def _recommendation(analysis: Analysis) -> Blocks:
     stated = [
         *([f"a cost of at most {formats.cost(study, wanted.budget)}"] if wanted.budget is not None else []),
         *map(str, requirements.demands(wanted)),
+        *(
+            [f"passing {formats.percent(wanted.confidence)} of redraws"]
+            if wanted.confidence and wanted.demanding
+            else []
+        ),
         *(f"{test} {'forced in' if how == 'in' else 'left out'}" for test, how in wanted.forced.items()),
         *(f"nothing from {suite}" for suite in wanted.barred_suites),
     ]
@@ -100,7 +105,18 @@ def _recommendation(analysis: Analysis) -> Blocks:
     standing = verdicts.search_basis(analysis, found)
     yield Paragraph(
         " ".join(
-            filter(None, [verdicts.achieved(found), verdicts.crying_wolf(found), asked, survival, standing, others])
+            filter(
+                None,
+                [
+                    verdicts.achieved(found),
+                    verdicts.tuning(analysis, found),
+                    verdicts.crying_wolf(found),
+                    asked,
+                    survival,
+                    standing,
+                    others,
+                ],
+            )
         )
     )
     yield from _draw(analysis, "chosen_sensors", "recommended_matrix")
@@ -112,17 +128,18 @@ def _comparison(analysis: Analysis) -> Blocks:
     for side in distinct:
         letter, sensors = side.side.upper(), side.design.label(15) or "no sensors"
         judged = demands.judged(analysis.study, letter, analysis.scores.headline(side.design))
-        yield Paragraph(f"{letter} uses {sensors}. {judged}".strip())
+        yield Paragraph(f"{letter} uses {sensors}. {judged} {rules.in_words(analysis.study, side.design)}".strip())
     if standing := verdicts.standing(analysis):
         yield Paragraph(standing)
     yield from _draw(analysis, "merits")
     for side in distinct:
         yield from _draw(analysis, "matrix", side=side.side)
     yield from _draw(analysis, *["difference"] * (len(distinct) - 1), "per_class")
+    yield from _draw(analysis, *["undecided"] * (analysis.study.decision.no_decision is not None))
 
 
 def _front(analysis: Analysis) -> Blocks:
-    yield from _draw(analysis, "front", "usage")
+    yield from _draw(analysis, *["open_side"] * bool(analysis.search.result().selection.open_side), "front", "usage")
     yield from _draw(analysis, "worth", design=RECOMMENDED)
 
 

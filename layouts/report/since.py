@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from classifier.inference import requirements
+from classifier.inference.measures import Measure
 from classifier.model import designs
 from classifier.model.merits import MERITS
-from classifier.trade import requirements
-from classifier.trade.measures import Measure
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.changes import Change
 from classifier.workspace.differences import differences

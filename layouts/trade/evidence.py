@@ -22,6 +22,7 @@ from layouts.components import (
     stack,
     table,
 )
+from layouts.explore.rule import other_rules
 from layouts.figures import front, tolerances
 
 
@@ -49,7 +50,8 @@ def _front(analysis: Analysis, view: View) -> Any:
     found, selected = analysis.search.result(), view.get("selected") or ""
     plots = columns(*(exhibit(analysis, kind, selected=selected) for kind in ("front", "usage")))
     shown = front.listed(found, front.selection(found, selected))
-    return [plots, _selectable(analysis, view, "front_table", shown, selected=selected)]
+    open_side = exhibit(analysis, "open_side") if found.selection.open_side and found.finished else None
+    return [open_side, plots, _selectable(analysis, view, "front_table", shown, selected=selected)]
 
 
 def _by_size(analysis: Analysis, view: View) -> Any:
@@ -82,9 +84,7 @@ def _pair(analysis: Analysis, view: View) -> Any:
 
 
 def _operating(analysis: Analysis, view: View) -> Any:
-    name = picked(view, "of class", analysis.study.class_names)
-    picker = controls.select("Class", name, analysis.study.class_names, controls.into("of class"))
-    return exhibit(analysis, "operating", picker, height=420, of_class=name)
+    return other_rules(analysis, view, *_subject(analysis, view))
 
 
 TABS = Tabs(

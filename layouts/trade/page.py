@@ -6,21 +6,27 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.inference.result import Result
+from classifier.model import losses
 from classifier.model.study import Study
 from classifier.trade.search.result import CLOSE_COST, SearchResult
-from classifier.workspace.analysis import Analysis
-from layouts import controls, formats, verdicts
+from classifier.workspace.analysis import RECOMMENDED, Analysis
+from layouts import controls, formats, rules, verdicts
 from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
 from layouts.controls import button, edit, fresh, named, request, show
 from layouts.data import validation
-from layouts.figures import front
+from layouts.figures import doubt, front
 
 ANSWER, REQUIREMENTS, TABS, EVIDENCE = "trade-answer", "trade-requirements", "trade-tabs", "trade-evidence"
+STURDINESS = "trade-sturdiness"
+STURDY = 0.9  # The share of redraws that a sturdier design is offered to pass.
 
 
 def page() -> Component:
     return with_sidebar(
-        panel(REQUIREMENTS, "card"), stack(panel(ANSWER, "card"), card(panel(TABS), panel(EVIDENCE), style="workbench"))
+        panel(REQUIREMENTS, "card"),
+        stack(
+            stack(panel(ANSWER), panel(STURDINESS), style="card"), card(panel(TABS), panel(EVIDENCE), style="workbench")
+        ),
     )
 
 
@@ -66,6 +72,23 @@ def answer(analysis: Analysis, found: SearchResult, view: View, share: float | N
     ]
 
 
+def sturdiness(analysis: Analysis) -> list[Any]:
+    """What takes longer to say of the recommendation: its rule's price, and how often it survives doubt."""
+    found, wanted = analysis.search.result(), analysis.study.requirements
+    offer = button(
+        f"Find the cheapest that passes {STURDY:.0%}", edit("set_limit", "requirements", "confidence", value=STURDY)
+    )
+    frail = (
+        doubt.passing_share(analysis, RECOMMENDED) < STURDY and (wanted.confidence or 0) < STURDY and found.recommended
+    )
+    return [
+        html.P(words) if (words := verdicts.tuning(analysis, found, with_rule=False)) else None,
+        row(
+            html.P(doubt.survival(analysis, RECOMMENDED, standing_alone=True)), offer if frail else None, style="spread"
+        ),
+    ]
+
+
 def searching(share: float) -> Component:
     return working(share, "Searching", button("Cancel", request("search/cancel"), "Cancel the search"), style="aside")
 
@@ -74,14 +97,16 @@ def _selected(study: Study, found: SearchResult, chosen: Result) -> Component:
     own = chosen is found.choice
     title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
     name = f"{len(chosen.design)}-sensor design"
-    opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name))
+    rule = {"rule": losses.as_rule(study, chosen.design.losses).model_dump_json()} if chosen.design.losses else {}
+    opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name, **rule))
     return stack(
         html.P([html.B(title), chosen.design.label(14), ". ", verdicts.achieved(found) if own else ""]),
+        html.P(words) if (words := rules.in_words(study, chosen.design)) else None,
         row(
             button("Open in Explore", opening | show(page="explore"), style="primary"),
             button("Check its robustness", opening | show(page="robustness")),
             controls.form(
-                fresh(edit("save_design", value=chosen.design)),
+                fresh(edit("save_design", value=chosen.design, **rule)),
                 "Save design",
                 controls.text("Name for this design", "", named("name"), placeholder="A name for it"),
             ),

@@ -13,6 +13,7 @@ from layouts.controls import edit, labelled
 
 _PATH = "requirements"
 _MARGIN = "The search must beat each demand by this much. Robustness judges a design by the demands themselves."
+_CONFIDENCE = "The histograms are redrawn, as on Robustness. The design must meet the demands in this share of them."
 
 
 def merit_picker(study: Study) -> Component:
@@ -21,6 +22,13 @@ def merit_picker(study: Study) -> Component:
     return labelled(
         "Merit", controls.select("Merit", chosen, merits, edit("set_merit")), hint=MERITS[chosen].meaning, wide=True
     )
+
+
+def _limit(caption: str, name: str, study: Study, hint: str) -> Component:
+    field = controls.number(
+        caption, getattr(study.requirements, name), edit("set_limit", _PATH, name), placeholder="any"
+    )
+    return row(labelled(caption, field, hint=hint, wide=True), style="inline apart")
 
 
 def sidebar(study: Study) -> list[Any]:
@@ -83,6 +91,11 @@ def sidebar(study: Study) -> list[Any]:
             ),
             style="inline apart",
         ),
+        _limit("Share undecided at most", "greatest_undecided", study, "Of all objects.")
+        if study.decision.no_decision is not None or wanted.greatest_undecided is not None
+        else None,
+        _limit("Share of redraws to pass", "confidence", study, _CONFIDENCE),
+        controls.check("Tune the rule to the demands", wanted.tune, edit("set_value", _PATH, "tune")),
         html.H2("Suites allowed"),
         row(
             *(

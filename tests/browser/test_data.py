@@ -80,7 +80,8 @@ def test_classifying_a_case_and_a_table(launch, tmp_path, vending):
     board.field("Reading of Material").select_option("Steel")
     case = classifier.classify(vending, "Mechanical", {"Material": "Steel"})
     expect(board.lead).to_contain_text(
-        f"Decide {case.decision}, which has a probability of {formats.percent(case.posterior[case.decision])}"
+        "This fits no class: no class gives its Weight. If it must be one of them, "
+        f"decide {case.decision}, which has a probability of {formats.percent(case.posterior[case.decision])}"
     )
     expect(board.page.locator(".caution")).to_contain_text("Weight = 500")
     expect(board.page.locator("#case-answer .sortable td").first).to_have_text("Diameter error")

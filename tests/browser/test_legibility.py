@@ -116,7 +116,7 @@ def test_tables_of_members_show_their_buttons_at_every_width(explore):
         board.click(tab)
         expect(board.page.locator(f"[aria-label^='Delete {last}']").first).to_be_visible()
         for width in each_width(board.page):
-            hidden = board.page.locator("#editor .scrolling").evaluate_all(
+            hidden = board.page.locator("#editor .scrolling:has(button)").evaluate_all(
                 "tables => tables.map((table) => table.scrollWidth - table.clientWidth)"
             )
             assert set(hidden) == {0}, (tab, width)

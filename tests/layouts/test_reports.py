@@ -55,7 +55,7 @@ def along(axis, chosen=slice(0, 1)):
 PLOTTED = {
     **dict.fromkeys(("matrix", "difference", "simulation", "recommended_matrix", "pair", "repetition"), along("z")),
     **dict.fromkeys(("error_map", "difference_map"), along("z")),
-    **dict.fromkeys(("front", "curves", "operating", "error_slice"), along("y")),
+    **dict.fromkeys(("front", "curves", "operating", "undecided", "open_side", "error_slice"), along("y")),
     "posterior": along("x"),
     "evidence": along("x"),
     "calibration": along("y", slice(1, None)),
@@ -71,6 +71,8 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
         "operating": {"of_class": "Gentoo"},
         **dict.fromkeys(("posterior", "evidence", "next_tests"), readings),
     }
+    if kind == "open_side":
+        complete = complete.of_study(edited(complete.study, "set_limit", "requirements", "required_merit", value=""))
     figure = catalogue.draw(complete, kind, **options.get(kind, {}))
     assert figure.title
     assert figure.note
@@ -158,6 +160,7 @@ def test_a_demand_met_by_calling_everything_a_weapon_is_called_out(satellite):
     study = edited(
         satellite, "set_entry", "requirements", "least_detection", value="95%", **{"class": "Orbital weapon"}
     )
+    study = edited(study, "set_value", "requirements", "tune", value=False)
     assert not verdicts.crying_wolf(found := classifier.search(study))
     assert f"detection is {found.choice.detection[0]:.4f} for Orbital weapon" in verdicts.achieved(found)
     study = edited(study, "set_number", "classes", "Orbital weapon", "miss_cost", value=2)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 from samples import gaussian_rows, penguins
-from support import discrete_study, edited
+from support import discrete_study, edited, requiring
 
 import classifier
 import cli
@@ -20,10 +20,6 @@ from layouts.figures.tolerances import loosest_verdict
 from layouts.report import content
 from layouts.report.assumptions import assumptions
 from layouts.views import reading_key
-
-
-def requiring(study, **requirements):
-    return Study.checked(study.document() | {"requirements": requirements})
 
 
 def pinned(study, kind, **options):
@@ -82,7 +78,7 @@ def test_every_table_of_the_front_has_the_recommendation(satellite):
     assert found.choice not in found.front
     for kind in ("front", "front_table"):
         [row] = [row for row in catalogue.draw(analysis, kind).table.rows if row[-1].startswith("Recommended")]
-        assert row[0] == found.choice.cost
+        assert row[0].value == found.choice.cost
 
 
 def test_the_command_evaluates_a_and_b(vending, tmp_path, capsys):
@@ -171,7 +167,7 @@ def test_a_verdict_never_contradicts_the_held_out_score_that_other_pages_show():
     every = [dict.fromkeys(tests, "As recorded") for n in (1, 2, 3) for tests in combinations(fitted.test_names, n)]
     best = max(classifier.validate(fitted, design, frame).detection[0] for design in every)
     for least in range(40, 101, 3):
-        study = requiring(fitted, least_detection={name: least / 100})
+        study = requiring(fitted, least_detection={name: least / 100}, tune=False)
         found = classifier.search(study, data=frame)
         meets = classifier.validate(study, found.choice.design, frame).detection[0] >= least / 100 - 1e-12
         assert found.verdict in ("undetermined", "met" if meets else "missed")

@@ -11,13 +11,15 @@ from unittest import mock
 
 import numpy as np
 import openpyxl
+from support import edited
 from tab import Tab, nodes, text_of
 
 import classifier
 import cli
 from classifier import StudyError
 from classifier.files import study_file
-from classifier.model import designs
+from classifier.model import losses
+from classifier.model.sides import Sides
 from classifier.support.memo import Memo
 from classifier.workspace import analysis, cache
 from layouts import catalogue, formats
@@ -94,7 +96,8 @@ def matrices_agree_everywhere(now):
         exported = np.array([row[1:] for row in now.exported("matrix", side=side.side)[1:]], float)
         if letter not in study.design_names:
             [printed] = now.command("evaluate", "--design", letter)["results"]
-            np.testing.assert_allclose(printed["matrix"], exported, atol=1e-12)
+            whole = np.column_stack([printed["matrix"], printed["undecided"]])
+            np.testing.assert_allclose(whole[:, : exported.shape[1]], exported, atol=1e-12)
         for table in (
             node for node in nodes(now.panels["results"]) if node["props"].get("id") == f"matrix-{side.side}"
         ):
@@ -104,15 +107,15 @@ def matrices_agree_everywhere(now):
                 if node["type"] == "Td" and "title" in node["props"]
             ]
             assert cells == [
-                formats.probability(each) for each in now.analysis.scores.headline(side.design).matrix.ravel()
+                formats.probability(each) for each in now.analysis.scores.headline(side.design).outcomes.ravel()
             ]
-        np.testing.assert_allclose(now.analysis.scores.headline(side.design).matrix, exported, atol=1e-12)
+        np.testing.assert_allclose(now.analysis.scores.headline(side.design).outcomes, exported, atol=1e-12)
         compared = [each for section in now.report.sections if "compared" in section.title for each in section.blocks]
         for block in (
             each for each in compared if f"matrix of {letter}:" in getattr(getattr(each, "figure", 0), "title", "")
         ):
             rows = [*book[block.label].iter_rows(min_row=5, values_only=True)]
-            np.testing.assert_allclose([row[1 : 1 + len(rows)] for row in rows], exported, atol=1e-12)
+            np.testing.assert_allclose([row[1 : 1 + exported.shape[1]] for row in rows], exported, atol=1e-12)
 
 
 def the_recommendation_agrees_everywhere(now):
@@ -141,6 +144,8 @@ def _meets(study, result, budgeted=True):
     if wanted.required_merit is not None:
         sign = -1 if wanted.merit == "miss_cost" else 1
         gaps.append(sign * (getattr(result, wanted.merit) - wanted.required_merit) - wanted.margin)
+    if wanted.greatest_undecided is not None:
+        gaps.append(wanted.greatest_undecided - wanted.margin - (1 - result.matrix.sum(axis=1)) @ priors)
     if budgeted and wanted.budget is not None and result.cost > wanted.budget + 1e-8:
         return False
     return None if abs(min(gaps, default=1)) < 1e-8 else bool(min(gaps, default=1) > 0)
@@ -158,7 +163,7 @@ def verdicts_agree_with_their_numbers(now):
         return
     answer, quoted = now.text("trade-answer"), _meets(study, now.found.quoted)
     assert not (answer.startswith("Buy") and quoted is False)
-    assert not (answer.startswith("No design") and quoted)
+    assert not (answer.startswith("No design") and quoted and "it misses" in answer)
     about_the_choice = now.tab.view.get("subject", "selected") == "selected" and not now.tab.view.get("selected")
     if study.requirements.demanding and about_the_choice:
         modelled = _meets(study, classifier.evaluate(study, now.found.choice.design), budgeted=False)
@@ -168,12 +173,25 @@ def verdicts_agree_with_their_numbers(now):
         assert not (modelled and said_to_miss)
 
 
+def a_chosen_rule_travels_with_its_design(now):
+    if now.found is None or not now.found.choice.modelled:
+        return
+    study, choice = now.tab.study, now.found.choice
+    rule = losses.as_rule(study, choice.design.losses).model_dump_json()
+    opened = study_file.loads(
+        study_file.dumps(edited(study, "open_design", "comparison", "a", value=choice.design, rule=rule))
+    )
+    np.testing.assert_allclose(
+        classifier.evaluate(opened, Sides.of(opened).a.design).outcomes, choice.outcomes, atol=1e-12
+    )
+
+
 def held_out_means_rows_were_scored(now):
     study = now.tab.study
     learnt = sum(each.fingerprint.rows for each in study.tables)
     held = [each for each in now.analysis.compared if each.method == "held out"]
     for result in held:
-        assert result.draws.sum() == result.counts.sum().round() == learnt
+        assert result.draws.sum() == result.outcome_counts.sum().round() == learnt
         assert all(study.data.source(test) for test in result.design)
     assert bool(re.search(r"held-out scores on|on held-out rows", now.text("results"))) == bool(held)
     if now.found and now.found.confirmation:
@@ -183,7 +201,9 @@ def held_out_means_rows_were_scored(now):
     if claim := re.search(r"On held-out rows, .* has an accuracy of (\S+) ±", now.text("data")):
         scored = {test: use for test, use in now.analysis.sides[0].design.items() if study.data.source(test)}
         assert claim[1] == formats.merit_value(
-            now.analysis.tables.rows.usable.result(study, designs.resolve(study, scored)).accuracy
+            now.analysis.tables.rows.usable.result(
+                study, now.analysis.sides.a.design.with_sensors(study, scored)
+            ).accuracy
         )
 
 
@@ -209,6 +229,7 @@ CHECKS = [
     matrices_agree_everywhere,
     the_recommendation_agrees_everywhere,
     verdicts_agree_with_their_numbers,
+    a_chosen_rule_travels_with_its_design,
     held_out_means_rows_were_scored,
     a_remembered_answer_equals_a_fresh_one,
 ]

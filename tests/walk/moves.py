@@ -64,6 +64,8 @@ def filled_in(random, control):
             action = {"edit": _sheet_edit(random, props)}
         case "paint":
             action["edit"]["value"] = [[random.randrange(4), random.choice([0, 0.4, 1])] for _ in range(2)]
+        case "point":
+            action["edit"]["value"] = random.choice(action["thresholds"])
         case "cell":
             action["edit"]["value"] = [random.uniform(0.3, 2), random.uniform(0.3, 2)]
         case "form":

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from samples import field_points, penguins, rows_from
-from support import discrete_study, edited, reference
+from support import discrete_study, edited, reference, requiring
 
 import classifier
 
@@ -29,6 +29,7 @@ def _demanding():
 STARTS = {
     "vending": lambda folder: classifier.example("vending"),
     "grades": lambda folder: _demanding(),
+    "losses": lambda folder: requiring(reference("losses"), least_detection={"Cracked": 0.8}, greatest_undecided=0.2),
     "odd": lambda folder: _odd(),
     "bare": lambda folder: classifier.Study.checked({"classes": [{"name": "a"}, {"name": "b"}]}),
     "fitted": _fitted,

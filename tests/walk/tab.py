@@ -63,6 +63,8 @@ def controls_in(tree):
             yield from (Control("button", mark, props) for mark in marks if isinstance(mark, dict))
         elif "data-paint" in props:
             yield from (Control("paint", action, props) for action in json.loads(props["data-paint"]))
+        elif "data-operating" in props:
+            yield Control("point", json.loads(props["data-operating"]), props)
         elif not props.get("disabled"):
             for attribute, kind in (("data-do", "button"), ("data-submit", "form"), ("data-cell", "cell")):
                 if attribute in props:

@@ -14,7 +14,7 @@ import numpy as np
 from classifier.inference.likelihoods import Model
 from classifier.inference.problem import Problem
 from classifier.inference.rule import LAST_RESORT, TIE
-from classifier.inference.solvers import halves
+from classifier.inference.solvers import clustering, halves
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import CORES, in_parallel, kernel
 
@@ -34,7 +34,7 @@ def work(problem: Problem) -> float:
 def solve(problem: Problem) -> Floats:
     """From here on, arrays are classes by joint readings."""
     (left_chances, left_scores), (right_chances, right_scores) = halves.tabulated(*_with_last_resorts(problem))
-    count, clustered = left_chances.shape[1], _clustered(right_scores)
+    count, clustered = left_chances.shape[1], clustering.order(right_scores, _WORD)
     right_chances, right_scores = right_chances.take(clustered, axis=1), right_scores.take(clustered, axis=1)
     pieces = 1 if count * len(clustered) < 1e5 else CORES * math.ceil(count / _LEFT_ROWS / CORES)
     right_leads = _leads(right_scores)
@@ -58,36 +58,6 @@ def _with_last_resorts(problem: Problem) -> tuple[Model, Floats]:
         replace(each, scores=np.where(free & (each.scores > -np.inf), 0, each.scores)) for each in problem.model.tables
     )
     return Model(tuple(tables)), np.where(free, LAST_RESORT, log_weights)
-
-
-def _clustered(scores: Floats) -> Integers:
-    """An order in which each word's readings favour the same classes, which leaves most masks empty or full."""
-    finite = np.maximum(scores, -_CERTAIN)
-    support = (1 / (3 + (finite.max(axis=0) - finite))).astype(np.float32)
-    order, starts = np.arange(scores.shape[1]), np.zeros(1, np.intp)
-    while (sizes := np.diff(starts, append=len(order))).max() > _WORD:
-        # Each group is sorted by the class whose support varies most in it, and halved.
-        order = order[_widest_support(support, order, starts, sizes).argsort()]
-        starts = np.union1d(starts, starts + (sizes + _WORD - 1) // _WORD // 2 * _WORD)
-    return order
-
-
-@kernel
-def _widest_support(support: Floats, order: Integers, starts: Integers, sizes: Integers) -> Floats:
-    """Sort keys that keep each group in its place, since support is below 1."""
-    keys = np.empty(len(order))
-    for group in range(len(starts)):
-        members, widest, greatest = order[starts[group] : starts[group] + sizes[group]], 0, -1.0
-        for i in range(len(support)):
-            total = squares = 0.0
-            for reading in members:
-                total += support[i, reading]
-                squares += support[i, reading] * support[i, reading]
-            if squares - total * total / len(members) > greatest:
-                widest, greatest = i, squares - total * total / len(members)
-        for place in range(len(members)):
-            keys[starts[group] + place] = group + support[widest, members[place]]
-    return keys
 
 
 def _leads(scores: Floats) -> tuple[Floats, Integers]:

@@ -1,15 +1,18 @@
 """Which solver a problem goes to: an exact one where that is quick, and the estimate elsewhere."""
 
 import math
+from dataclasses import replace
 from typing import Protocol
 
 from classifier.inference.problem import Budget, Problem
+from classifier.inference.requirements import straddled
 from classifier.inference.result import Result
-from classifier.inference.solvers import bit_masks, enumeration, estimate
+from classifier.inference.solvers import bit_masks, enumeration, estimate, tilting
 from classifier.support.arrays import Floats
 from classifier.support.progress import Progress, ignore
 
-DEFAULT_BUDGET = Budget()
+DEFAULT_BUDGET = Budget(persistent=True)
+_HARDER = 10  # Times the work for an exact sum, and the precision of an estimate, where a verdict is in doubt.
 _USUAL_DRAWS = 1.3e5  # For each class, in an estimate.
 
 
@@ -43,5 +46,19 @@ def likely_work(problem: Problem) -> float:
 def solve(problem: Problem, budget: Budget = DEFAULT_BUDGET, progress: Progress = ignore) -> Result:
     solver, work = _exact(problem)
     if solver and work <= budget.exact:
-        return problem.population.result(problem.design, "exact", solver.solve(problem))
-    return estimate.solve(problem, budget, progress)
+        return problem.population.exact(problem.design, solver.solve(problem))
+    return sharpened(problem, estimate.solve(problem, budget, progress), budget, progress)
+
+
+def sharpened(problem: Problem, result: Result, budget: Budget = DEFAULT_BUDGET, progress: Progress = ignore) -> Result:
+    """An estimate again, if it knows too little of the rates that the demands name."""
+    vague = estimate.vague(problem, result)
+    rare = [each for each in vague if each.shortfall_of(result) < tilting.RARE]
+    if rare or (vague and budget.persistent):
+        result = estimate.solve(problem, budget, progress, rare)
+    if not (budget.persistent and straddled(problem.demands, result)):
+        return result
+    solver, work = _exact(problem)
+    if solver and work <= _HARDER * budget.exact:
+        return problem.population.exact(problem.design, solver.solve(problem))
+    return estimate.solve(problem, replace(budget, precision=budget.precision / _HARDER), progress, rare)

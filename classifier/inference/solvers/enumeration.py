@@ -1,29 +1,30 @@
 """The exact confusion matrix under any rule, by deciding every joint reading."""
 
-import math
-
 import numpy as np
 
 from classifier.inference.problem import Problem
 from classifier.inference.solvers import halves
+from classifier.inference.solvers.blocks import Blocks, relative_likelihoods
 from classifier.support.arrays import Floats
-from classifier.support.kernels import in_parallel
+from classifier.support.kernels import CORES, in_parallel
 
-_AT_ONCE = 50_000  # Joint readings.
+_BLOCK, _THREAD_WORK = 256, 3e5
 
 
 def work(problem: Problem) -> float:
     """Roughly the nanoseconds of one core that `solve` needs."""
-    return math.prod(halves.sizes(problem.model)) * problem.classes * (20 + problem.classes)
+    larger, smaller = halves.sizes(problem.model)
+    return problem.classes * (smaller * max(larger, _BLOCK) * (4 + problem.classes) / 12 + 60 * larger)
 
 
 def solve(problem: Problem) -> Floats:
-    left, right = halves.tabulated(problem.model, np.zeros(problem.classes))
-    step = math.ceil(_AT_ONCE / right[0].shape[1])
+    larger, (chances, scores) = halves.tabulated(problem.model, np.zeros(problem.classes))
+    blocks, likelihoods = Blocks.of(*larger, _BLOCK), relative_likelihoods(scores)
+    pieces = CORES if work(problem) > _THREAD_WORK else 1
 
-    def part(first: int) -> Floats:
-        chances = left[0][:, first : first + step, None] * right[0][:, None]
-        scores = left[1][:, first : first + step, None] + right[1][:, None]
-        return chances.reshape(problem.classes, -1) @ problem.rule.decide(scores.reshape(problem.classes, -1)).T
+    def piece(first: int) -> Floats:
+        return blocks.crossed(
+            problem.rule.weights, likelihoods.T[first::pieces].copy(), chances.T[first::pieces].copy()
+        )
 
-    return np.asarray(np.sum(in_parallel(part, range(0, left[0].shape[1], step)), axis=0))
+    return np.asarray(np.sum(in_parallel(piece, range(pieces)), axis=0))

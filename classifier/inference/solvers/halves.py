@@ -20,7 +20,7 @@ def sizes(model: Model) -> tuple[float, float]:
 def tabulated(model: Model, start: Floats) -> tuple[Readings, Readings]:
     """Each half's chances and scores, classes by joint readings. The larger half's scores begin at `start`."""
     left, right = _split([table.merged for table in model.tables])
-    return _joined(left, start), _joined(right, np.zeros(len(start)))
+    return joined(left, start), joined(right, np.zeros(len(start)))
 
 
 def _split(tables: list[Readings]) -> tuple[list[Readings], list[Readings]]:
@@ -35,7 +35,7 @@ def _joint_readings(tables: list[Readings]) -> int:
     return math.prod(len(chances) for chances, _ in tables)
 
 
-def _joined(tables: list[Readings], start: Floats) -> Readings:
+def joined(tables: list[Readings], start: Floats) -> Readings:
     """Of every joint reading that is possible."""
     classes = len(start)
     chances, scores = np.ones((classes, 1)), start[:, None]

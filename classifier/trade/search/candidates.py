@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classifier.model.merits import MERITS
+from classifier.inference import requirements
+from classifier.inference.measures import Measure, Rates
+from classifier.model import losses
+from classifier.model.merits import MERITS, gradient
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.memo import cached_property
-from classifier.trade import requirements
-from classifier.trade.search import sample
+from classifier.trade.search import rough
 from classifier.trade.search.space import OFF
 
 # The band around a rough score, in binomial standard errors. Sobol points that designs share make the true
@@ -25,7 +27,7 @@ class Candidates:
     study: Study
     rows: Integers
     costs: Floats
-    measures: Floats  # See `sample.score`.
+    measures: Floats  # See `rough.score`.
     draws: float  # For each class.
 
     @staticmethod
@@ -44,48 +46,70 @@ class Candidates:
     def sizes(self) -> Integers:
         return np.asarray((self.rows != OFF).sum(axis=1, dtype=np.int16))
 
-    def signed(self, merit: str, detection: Floats) -> Floats:
-        """A merit, signed so that more is better."""
-        return MERITS[merit].sign * MERITS[merit].of(detection, self.study.priors, self.study.miss_costs)
-
-    def value(self, merit: str) -> Floats:
-        return self._by_parts(lambda part: self.signed(merit, part[:, sample.DETECTION]))
+    def value(self, merit: str, bands: float = 0) -> Floats:
+        """A merit, signed so that more is better, with every rate moved by so many bands toward that."""
+        measure = Measure(merit)
+        return self._by_parts(lambda rates: measure.sign * measure.of_rates(self.study, rates), bands)
 
     def upper_bound(self, merit: str) -> Floats:
         """The most that a merit might be, given the sample."""
         value = self.value(merit)
-        # Every merit rises with every detection. Independent errors add in quadrature, not all at once.
-        together = self._by_parts(lambda part: self.signed(merit, self._moved(part[:, sample.DETECTION], 1))) - value
-        return np.asarray(value + together / np.sqrt(_spread(self.study, merit)))
+        # Every merit rises with every rate. Independent errors add in quadrature, not all at once.
+        return np.asarray(value + (self.value(merit, 1) - value) / np.sqrt(_spread(self.study, merit)))
 
-    def margin(self, wanted: Requirements, bands: float = 0, measure: int = sample.DETECTION) -> Floats:
+    def margin(self, wanted: Requirements, bands: float = 0, detection: int = rough.DETECTION) -> Floats:
         """With every rate moved by so many bands, toward meeting the demands."""
+        return self._by_parts(lambda rates: requirements.margin(self.study, wanted, rates), bands, detection)
 
-        def of(part: Floats) -> Floats:
-            detection = self._moved(part[:, measure], bands)
-            false_alarm = self._moved(part[:, sample.FALSE_ALARM], -bands) if wanted.greatest_false_alarm else detection
-            return requirements.margin(self.study, wanted, detection, false_alarm)
-
-        return self._by_parts(of)
-
-    def _moved(self, rates: Floats, bands: float) -> Floats:
-        if not bands:
-            return rates
-        return np.asarray(rates + bands * BAND * np.sqrt(np.abs(rates - rates**2) / self.draws + 1 / self.draws**2))
-
-    def _by_parts(self, compute: Callable[[Floats], Floats]) -> Floats:
+    def _by_parts(self, compute: Callable[[Rates], Floats], bands: float, detection: int = rough.DETECTION) -> Floats:
         parts = np.array_split(self.measures, 1 + self.measures.size // _PART)
-        return np.concatenate([compute(part.astype(float)) for part in parts])
+        greatest_losses = losses.stated(self.study).max(axis=1)
+        return np.concatenate(
+            [compute(_RoughRates(part, self.draws, bands, detection, greatest_losses)) for part in parts]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _RoughRates:
+    """Each is worked out only if a measure asks for it."""
+
+    measures: Floats
+    draws: float
+    bands: float
+    detection_from: int
+    greatest_losses: Floats
+
+    def _moved(self, measure: int, direction: int) -> Floats:
+        rates = self.measures[:, measure].astype(float)
+        if not self.bands:
+            return rates
+        error = np.sqrt(np.abs(rates - rates**2) / self.draws + 1 / self.draws**2)
+        return np.asarray(rates + direction * self.bands * BAND * error)
+
+    @cached_property
+    def detection(self) -> Floats:
+        return self._moved(self.detection_from, 1)
+
+    @cached_property
+    def false_alarm(self) -> Floats:
+        return self._moved(rough.FALSE_ALARM, -1)
+
+    @property
+    def loss(self) -> Floats:
+        measured = self.measures.shape[1] > rough.LOSS
+        return np.asarray((self._moved(rough.LOSS, -1) if measured else 1 - self.detection) * self.greatest_losses)
+
+    @property
+    def undecided(self) -> Floats:
+        return self._moved(rough.UNDECIDED, -1) if self.measures.shape[1] > rough.UNDECIDED else 0 * self.detection
 
 
 def _spread(study: Study, merit: str) -> float:
     """The effective number of classes whose errors average out in a merit."""
     if not MERITS[merit].averages_errors:
         return 1
-    classes, weights = len(study.classes), (study.priors, study.miss_costs)
-    slopes = np.abs(
-        MERITS[merit].of(1 - 0.5 * np.eye(classes), *weights) - MERITS[merit].of(np.ones(classes), *weights)
-    )
+    scale = losses.stated(study).max(axis=1) if MERITS[merit].rate == "loss" else 1
+    slopes = np.abs(gradient(MERITS[merit].of, np.ones(len(study.classes)), study.priors)) * scale
     return float(slopes.sum() ** 2 / (slopes**2).sum())
 
 

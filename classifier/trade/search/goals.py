@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.inference.rule import Rule
 from classifier.model.merits import MERITS
 from classifier.model.settings import Requirements
 from classifier.support.arrays import Floats, Integers
-from classifier.trade import requirements
-from classifier.trade.search import sample
+from classifier.trade.search import rough
 from classifier.trade.search.candidates import Candidates, best_for_cost, evenly_spaced, pareto_front
 from classifier.trade.search.result import CLOSE_COST, close_score, signed
 
@@ -29,7 +29,7 @@ class Front:
 
     merit: str
     modelled: bool  # Whether samples come from the model, rather than from real rows.
-    needs_false_alarms = False
+    needs_false_alarms = settles_in_order = False
 
     @property
     def weighs_classes(self) -> bool:
@@ -37,14 +37,14 @@ class Front:
 
     def surrogates(self, pool: Candidates) -> list[Floats]:
         """Smooth scores for a beam to follow, since a merit such as the diagonal product is mostly flat at zero."""
-        soft, weights = pool.measures[:, sample.SOFT].astype(float), Rule.of(pool.study).class_weights
+        soft, rule = pool.measures[:, rough.SOFT].astype(float), Rule.of(pool.study)
         if not self.weighs_classes:
-            nudged = pool.measures[:, sample.DETECTION] + 0.05 * soft
-            return [np.log(soft + 1e-30).mean(axis=1), pool.signed(self.merit, nudged)]
-        if self.modelled:
+            nudged = pool.measures[:, rough.DETECTION] + 0.05 * soft
+            return [np.log(soft + 1e-30).mean(axis=1), MERITS[self.merit].of(nudged, pool.study.priors)]
+        if self.modelled and len(rule.log_weights):
             # Under the model, the winner's mean posterior is the accuracy itself, with far less noise than a count.
-            return [pool.measures[:, sample.CONFIDENCE] @ weights]
-        return [pool.value(self.merit), soft @ weights]
+            return [pool.measures[:, rough.CONFIDENCE] @ rule.class_weights]
+        return [pool.value(self.merit), soft @ rule.class_weights]
 
     def promise(self, pool: Candidates) -> Floats:
         """Positive for the designs that could matter, and 1 for those that now seem to."""
@@ -87,6 +87,7 @@ class Demands:
     merit: str
     known: Sequence[Result]  # From the search for the front.
     weighs_classes = False
+    settles_in_order = True  # It stops at the cheapest that will do, so a pool too large to race need not be cut.
 
     @property
     def needs_false_alarms(self) -> bool:
@@ -94,7 +95,7 @@ class Demands:
 
     def surrogates(self, pool: Candidates) -> list[Floats]:
         """The shortfall, until the demands are surely met. Mean posteriors steer where a class is never decided."""
-        sure, soft = pool.margin(self.wanted, -_DEMAND_BANDS), pool.margin(self.wanted, measure=sample.SOFT)
+        sure, soft = pool.margin(self.wanted, -_DEMAND_BANDS), pool.margin(self.wanted, detection=rough.SOFT)
         return [np.where(sure < 0, sure + 0.05 * soft.clip(max=0), 0)]
 
     def within_reach(self, pool: Candidates) -> Candidates:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from classifier.inference import requirements
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.merits import MERITS, telling
 from classifier.model.settings import Requirements
 from classifier.support import typed
-from classifier.trade import requirements
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,19 +22,45 @@ Verdict = Literal["met", "missed", "undetermined"]
 
 
 @dataclass(frozen=True, eq=False)
+class Selection:
+    """The design and rule that a search chose."""
+
+    choice: Result
+    reason: Reason
+    others: tuple[Result, ...] = ()  # That would do as well, under rules of their own.
+    complete: bool = True  # False if a cheaper design may have been passed over.
+    open_side: tuple[Demand, ...] = ()  # Limits that the search added, where the demands left one side open.
+    least_open_error: float | None = None  # That any design gives there, if none keeps to the usual limit.
+    share: float | None = None  # Of redraws that meet the demands, if a confidence was asked for.
+
+
+@dataclass(frozen=True, eq=False)
 class SearchResult:
     merit: str  # That ranks the designs. It is accuracy if the merit asked for is zero for all of them.
     requirements: Requirements
     front: list[Result]  # Cost and merit both rise.
     by_size: list[Result]  # The best design for each number of tests.
-    choice: Result
-    reason: Reason
+    selection: Selection
     close: list[Result]
     designs: int = 0  # In the space searched.
-    exhaustive: bool = False
+    listable: bool = False  # Whether they were few enough to score every one.
+    exhaustive: bool = False  # And whether there was work enough to settle all that came close.
     finished: bool = False
     confirmation: Result | None = None  # The choice, scored on rows that played no part in choosing it.
     on_all_rows: Result | None = None  # Its held-out score as other pages give it, if there are demands to meet.
+
+    @property
+    def choice(self) -> Result:
+        return self.selection.choice
+
+    @property
+    def reason(self) -> Reason:
+        return self.selection.reason
+
+    @property
+    def settled(self) -> bool:
+        """Whether every cheaper design was ruled out by the demands, even if the front was not settled."""
+        return self.requirements.demanding and self.listable and self.finished and self.selection.complete
 
     @property
     def recommended(self) -> Result | None:
@@ -53,8 +80,10 @@ class SearchResult:
         """
         scores = (self.choice, self.quoted, self.on_all_rows or self.choice)
         votes = {requirements.satisfied(self.requirements, each) for each in scores}
+        if self.choice.modelled and requirements.within_noise(self.requirements, self.choice):
+            return "undetermined"
         if votes == {True}:
-            return "met"
+            return "missed" if self.reason == "closest" else "met"
         return (
             "undetermined" if True in votes or requirements.within_noise(self.requirements, self.choice) else "missed"
         )
@@ -84,7 +113,12 @@ class SearchResult:
         }
         single = {name: getattr(self, name) for name in ("recommended", "choice", "confirmation")}
         listed = {name: [each.as_dict() for each in getattr(self, name)] for name in ("front", "by_size", "close")}
-        return summary | {name: each and each.as_dict() for name, each in single.items()} | listed
+        return (
+            summary
+            | {"share": self.selection.share}
+            | {name: each and each.as_dict() for name, each in single.items()}
+            | listed
+        )
 
     def __repr__(self) -> str:
         how = "exhaustive" if self.exhaustive else "not exhaustive"
@@ -108,9 +142,17 @@ def _better(result: Result, than: Result, merit: str) -> bool:
     return signed(result, merit) > signed(than, merit) + MERITS[merit].rounding(than.merit(merit))
 
 
-def summarise(wanted: Requirements, merit: str, results: Sequence[Result]) -> SearchResult:
+def distinct(results: Sequence[Result]) -> list[Result]:
+    """A design's first score is its most careful."""
+    return [*{each.design: each for each in reversed(results)}.values()][::-1]
+
+
+def summarise(
+    wanted: Requirements, merit: str, results: Sequence[Result], selection: Selection | None = None
+) -> SearchResult:
+    """Of results under the stated rule. Without a selection, the choice is among them."""
     ranked = sorted(
-        results,
+        distinct(results),
         key=lambda each: (
             round(each.cost, 9),
             -typed.rounded(signed(each, merit), 12),
@@ -125,9 +167,12 @@ def summarise(wanted: Requirements, merit: str, results: Sequence[Result]) -> Se
             front.append(each)
         if _better(each, by_size.setdefault(len(each.design), each), merit):
             by_size[len(each.design)] = each
-    choice, reason = _choose(wanted, merit, ranked)
-    close = [] if reason == "closest" else _close(wanted, merit, ranked, choice)
-    return SearchResult(merit, wanted, front, [by_size[size] for size in sorted(by_size)], choice, reason, close)
+    if selection is None:
+        selection, rivals = Selection(*choose(wanted, merit, ranked)), ranked
+    else:
+        rivals = [*selection.others]
+    close = [] if selection.reason == "closest" else _close(wanted, merit, rivals, selection.choice)
+    return SearchResult(merit, wanted, front, [by_size[size] for size in sorted(by_size)], selection, close)
 
 
 def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
@@ -148,7 +193,7 @@ def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: R
     return close[:1] + sorted(close[1:], key=lambda each: -signed(each, merit))[:4]
 
 
-def _choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
+def choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
     """`ranked` is in order of cost, the better first."""
     affordable = [each for each in ranked if requirements.affordable(wanted, each.cost)]
     if not affordable:

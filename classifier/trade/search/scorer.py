@@ -1,20 +1,25 @@
 """A search's two ways to score a design: roughly, on a sample; and finally, as `evaluate` does."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from classifier.inference.problem import Budget, Problem
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Population, Result
 from classifier.inference.rule import Rule
 from classifier.inference.solvers import choice
+from classifier.inference.solvers.tilting import Pair
+from classifier.model.designs import Design
 from classifier.model.study import Study
 from classifier.support.arrays import Integers
 from classifier.support.memo import Memo, cached_property
 from classifier.support.progress import Progress, ignore
-from classifier.trade.search import sample
+from classifier.trade.rules.trials import Trials
+from classifier.trade.search import rough, sample
 from classifier.trade.search.candidates import Candidates
 from classifier.trade.search.goals import Goal
 from classifier.trade.search.space import OFF, Space
@@ -51,10 +56,10 @@ class Scorer:
         return Rule.of(self.study)
 
     @cached_property
-    def _population(self) -> Population:
+    def population(self) -> Population:
         return Population.of(self.study)
 
-    def draw(self, wanted_draws: float, scrambling: int, weighed: bool) -> sample.Sample:
+    def draw(self, wanted_draws: float, scrambling: int, weighed: bool, leaning: Sequence[Pair] = ()) -> sample.Sample:
         """A merit that weighs the classes is best served by draws in proportion to their weights."""
         if self.memory.choosing:
             return sample.of_rows(self.memory.choosing, self.study, self.space.options)
@@ -63,39 +68,52 @@ class Scorer:
         draws = 2 ** int(math.log2(max(32, min(wanted_draws, most))))
         shares = classes * weights / weights.sum() if weighed else np.ones(classes)
         counts = 2 ** np.log2((draws * shares).clip(32, LARGEST_SAMPLE)).round().astype(np.int64)
-        return sample.drawn(self.space.options, counts, draws, scrambling)
+        return sample.drawn(
+            self.space.options, np.array([*counts, *[draws] * len(leaning)]), draws, scrambling, leaning
+        )
 
     def rough(self, drawn: sample.Sample, goal: Goal, rows: Integers, quickest: Integers | None = None) -> Candidates:
         """A beam also gives the options in the order that is quickest to multiply, and gets smooth scores too."""
         options, smooth = self.space.effects[rows if quickest is None else quickest], quickest is not None
-        measures = sample.score(drawn, options, self._rule, goal.needs_false_alarms, smooth, self.progress)
+        measures = rough.score(drawn, options, self._rule, goal.needs_false_alarms, smooth, self.progress)
         return Candidates(self.study, rows, self.space.costs(rows), measures, drawn.draws)
 
     def work(self, row: Integers) -> float:
         """Of a final score. It is counted even if the score is remembered, so that answers repeat."""
         if rows := self.memory.choosing:
             return _OVERHEAD + 10 * rows.size * len(self.study.classes) * int((row != OFF).sum())
-        return _OVERHEAD + choice.likely_work(self._problem(row))
+        return _OVERHEAD + choice.likely_work(self._problem(self.space.design(row)))
 
-    def final(self, row: Integers) -> Result:
-        if (result := self._remembered(row)) is None:
+    def final(self, row: Integers, asked: Sequence[Demand] = ()) -> Result:
+        return self.score(self.space.design(row), asked)
+
+    def score(self, design: Design, asked: Sequence[Demand] = ()) -> Result:
+        """As `evaluate` would, in a study with these demands. Only a score under the stated rule is remembered."""
+        result: Result | None = self.memory.results.peek(design)
+        if result is None:
             self.progress()
-            result = self._solved(row, choice.DEFAULT_BUDGET, self.progress)
-            self.memory.results.put(result.design, result)
-        return result
+            result = self._solved(design, choice.DEFAULT_BUDGET, self.progress)
+            if design.losses is None:
+                self.memory.results.put(design, result)
+        if result.method != "estimate" or not asked:
+            return result
+        return choice.sharpened(replace(self._problem(design), demands=tuple(asked)), result, progress=self.progress)
 
     def quick(self, row: Integers) -> Result:
         """For an answer in the meantime. It cannot be stopped."""
-        return self._remembered(row) or self._solved(row, _QUICK, ignore)
+        design = self.space.design(row)
+        return self.memory.results.peek(design) or self._solved(design, _QUICK, ignore)
 
-    def _remembered(self, row: Integers) -> Result | None:
-        result: Result | None = self.memory.results.peek(self.space.design(row))
-        return result
-
-    def _solved(self, row: Integers, budget: Budget, progress: Progress) -> Result:
+    def trials(self, design: Design, asked: Sequence[Demand]) -> Trials:
         if rows := self.memory.choosing:
-            return rows.result(self.study, self.space.design(row))
-        return choice.solve(self._problem(row), budget, progress)
+            return Trials.of_rows(self.study, design, rows)
+        return Trials.of_model(self.study.class_names, self.space.model(design), asked)
 
-    def _problem(self, row: Integers) -> Problem:
-        return Problem(self._population, self.space.model(row), self.space.design(row), self._rule)
+    def _solved(self, design: Design, budget: Budget, progress: Progress) -> Result:
+        if rows := self.memory.choosing:
+            return rows.result(self.study, design)
+        return choice.solve(self._problem(design), budget, progress)
+
+    def _problem(self, design: Design) -> Problem:
+        rule = self._rule if design.losses is None else Rule.of(self.study, design)
+        return Problem(self.population, self.space.model(design), design, rule)

@@ -5,24 +5,25 @@ samples, and the survivors are scored as `evaluate` scores them, since the best 
 """
 
 import time
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from classifier.inference.requirements import Demand, affordable, demands
 from classifier.inference.result import Result
 from classifier.model.merits import telling
+from classifier.model.settings import Requirements
 from classifier.model.study import Study, require_study
 from classifier.support.arrays import Integers
 from classifier.support.memo import Memo
 from classifier.support.progress import Progress, StoppedError, ignore
-from classifier.trade.requirements import affordable
 from classifier.trade.search import stages
 from classifier.trade.search.candidates import Candidates, evenly_spaced, pareto_front
 from classifier.trade.search.goals import Demands, Front, Goal
-from classifier.trade.search.result import SearchResult, summarise
+from classifier.trade.search.result import SearchResult, Selection, distinct, summarise
 from classifier.trade.search.scorer import Scorer, SearchMemory
 from classifier.trade.search.space import Restrictions, Space
 
@@ -66,21 +67,18 @@ def search(
 
 
 def with_requirements(
-    study: Study,
-    merit: str | None = None,
-    suites: Sequence[str] | None = None,
-    budget: float | None = None,
-    least_detection: Mapping[str, float] | None = None,
+    study: Study, merit: str | None = None, suites: Sequence[str] | None = None, **others: Any
 ) -> Study:
-    """The study with whichever of its requirements are given."""
+    """The study with whichever of its requirements are given. Demands by class are added to its own."""
     wanted = require_study(study).requirements.document()
     if merit is not None and merit != study.requirements.merit:
         wanted |= {"merit": merit, "required_merit": None}
     if suites is not None:
         allowed = [study.suite(name).name for name in ([suites] if isinstance(suites, str) else suites)]
         wanted["barred_suites"] = [suite.name for suite in study.suites if suite.name not in allowed]
-    wanted["budget"] = study.requirements.budget if budget is None else budget
-    wanted["least_detection"] = study.requirements.least_detection | dict(least_detection or {})
+    for name, value in others.items():
+        if value is not None:
+            wanted[name] = wanted.get(name, {}) | value if isinstance(value, dict) else value
     return Study.checked(dict(study) | {"requirements": wanted})
 
 
@@ -96,21 +94,24 @@ class Search:
     ) -> None:
         self.study, self.wanted, self.memory = study, study.requirements, memory
         self.space = Space(study, Restrictions.of(self.wanted), modelled=not memory.choosing)
-        self.exhaustive = self.space.size <= most_listed and self.space.size * len(study.classes) <= 4e7
+        self._listable = self.space.size <= most_listed and self.space.size * len(study.classes) <= 4e7
         self._scorer = Scorer(study, self.space, memory, self._checkpoint)
         self._front = Front(self.wanted.merit, modelled=not memory.choosing)
         self._deadline, self._progress, self._on_offer = time.monotonic() + time_limit, progress, offer
-        self._share = 0.0
+        self._share, self._complete = 0.0, True
         self._pool: Candidates | None = None  # The latest rough scores for the front.
         self._so_far: SearchResult | None = None
-        self._results: list[Result] = []
+        self._results: list[Result] = []  # Under the stated rule.
+        self._selection: Selection | None = None
 
     def run(self) -> SearchResult:
         try:
             key = self._front
             if self.memory.latest and not self.memory.stages.peek((self.space.restrictions, key)):
                 self._offer(self._first_guess())
-            self._front, beam, results = self._stage(key, self._find_front)
+            elif self.wanted.demanding and not self.memory.latest:
+                self._offer(self._rough_answer())
+            self._front, beam, results, self._complete = self._stage(key, self._find_front)
             self._results = [*results]
             if self.wanted.demanding:
                 self._meet_demands(beam)
@@ -147,9 +148,11 @@ class Search:
         enumerate_all = partial(stages.enumerated, self._scorer, goal, self._watcher(0, 0.5, goal))
         return self._stage(goal.needs_false_alarms, enumerate_all, self.memory.enumerations)
 
-    def _find_front(self) -> tuple[Front, Candidates | None, Sequence[Result]]:
-        """The goal, with the merit that ranks; the last beam, if there was one; and the final scores."""
-        if self.exhaustive:
+    def _find_front(self) -> tuple[Front, Candidates | None, Sequence[Result], bool]:
+        """The goal, with the merit that ranks; the last beam, if there was one; the final scores; and whether
+        every design that could matter got one.
+        """
+        if self._listable:
             pool = self._rank_by(self._enumerated(self._front))
         else:
             seeds = self.space.starts()
@@ -159,13 +162,13 @@ class Search:
                 pool = self._rank_by(self._stage((self._front, self.wanted.merit, beam), explore))
                 seeds = self._with_starts(pool.rows)
                 self._offer(self._rough_answer())
-        self._settle(self._front, pool)
+        complete = self._settle(self._front, pool)
         ranking = telling(self.wanted.merit, [each.merit(self.wanted.merit) for each in self._results])
         if ranking != self._front.merit:
             # A merit that is merely small may be zero on a sample, and the other way round.
             self._front = replace(self._front, merit=ranking)
-            self._settle(self._front, pool)
-        return self._front, None if self.exhaustive else pool, tuple(self._results)
+            complete = self._settle(self._front, pool)
+        return self._front, None if self._listable else pool, tuple(self._results), complete
 
     def _rank_by(self, pool: Candidates) -> Candidates:
         self._front, self._pool = (
@@ -178,41 +181,71 @@ class Search:
         return np.unique(np.concatenate([self.space.starts(), rows]), axis=0)
 
     def _meet_demands(self, beam: Candidates | None) -> None:
-        goal = Demands(self.wanted, self._front.merit, tuple(self._results))
         self._pool = None
         self._offer(self._found(self._results, self._front.merit))
+        meet = self._with_tuned_rules if self.wanted.tune else self._with_the_stated_rule
+        if self.wanted.confidence is not None:
+            from classifier.trade.search import sturdy
+
+            self._selection = sturdy.select(self.study, self.wanted, partial(meet, beam), self._checkpoint)
+        else:
+            self._selection = meet(beam, self.wanted)
+
+    def _with_tuned_rules(self, beam: Candidates | None, wanted: Requirements) -> Selection:
+        from classifier.trade.search.selection import Selector
+
+        def offer(selection: Selection) -> None:
+            if self.wanted.confidence is None:
+                self._selection = selection
+                self._offer(self._found(self._results, self._front.merit))
+
+        self._share = (1 + self._share) / 2 if self._share < 0.95 else 0.3
+        front = summarise(wanted, self._front.merit, self._results).front
+        every = self._enumerated(self._front).rows if beam is None else None
+        return Selector(self._scorer, self._front.merit, front, every, offer).select(wanted)
+
+    def _with_the_stated_rule(self, beam: Candidates | None, wanted: Requirements) -> Selection:
+        asked, merit = demands(wanted), self._front.merit
+        self._results = [
+            self._scorer.score(each.design, asked) if _might_meet(asked, each) else each for each in self._results
+        ]
+        goal = Demands(wanted, merit, tuple(self._results))
         if beam is None:
             pool = self._enumerated(goal)
-        elif self.wanted.least_detection or self.wanted.greatest_false_alarm:
+        elif wanted.least_detection or wanted.greatest_false_alarm:
             seeds = self._with_starts(beam.rows[evenly_spaced(np.argsort(beam.costs), _MOST_SEEDS)])
             pool = stages.explored(self._scorer, goal, seeds, len(stages.BEAMS) - 1, self._watcher(0, 0.5, goal))
         else:
             pool = beam
-        if len((pool := goal.within_reach(pool)).rows):
-            self._settle(goal, pool)
+        pool = goal.within_reach(pool)
+        complete = not len(pool.rows) or self._settle(goal, pool, asked)
+        found = summarise(wanted, merit, self._results)
+        return replace(found.selection, others=tuple(found.close), complete=complete)
 
-    def _settle(self, goal: Goal, pool: Candidates) -> None:
-        """Race a pool, and give final scores to the survivors."""
-        weighed = goal.weighs_classes and not self.exhaustive
-        pool = stages.raced(self._scorer, goal, pool, weighed, self._watcher(0.5, 0.6, goal))
+    def _settle(self, goal: Goal, pool: Candidates, asked: Sequence[Demand] = ()) -> bool:
+        """Race a pool, and give final scores to the survivors. Says whether the work allowed was enough."""
+        weighed = goal.weighs_classes and not self._listable
+        pool, complete = stages.raced(self._scorer, goal, pool, weighed, self._watcher(0.5, 0.6, goal))
         watch, leaders = self._watcher(0.6, 1, goal), set(goal.leaders(pool))
         usual_work = np.mean([self._scorer.work(row) for row in pool.rows[evenly_spaced(np.argsort(pool.costs), 12)]])
         watch(pool, 0)
         if usual_work * len(pool.rows) > _NOTICEABLE_WORK:
             self._offer(self._rough_answer())
-        spare = _RESCORING_WORK - usual_work * len(leaders)
+        spare, costs = _RESCORING_WORK - usual_work * len(leaders), np.sort(pool.costs)
 
         def rescore(n: int) -> Result | None:
-            nonlocal spare
+            nonlocal spare, complete
             if n not in leaders:
                 if spare <= 0:
+                    complete = False
                     return None
                 spare -= self._scorer.work(pool.rows[n])
-            watch(pool, float(np.mean(pool.costs < pool.costs[n])))
-            self._results.append(self._scorer.final(pool.rows[n]))
+            watch(pool, float(costs.searchsorted(pool.costs[n]) / len(costs)))
+            self._results.append(self._scorer.final(pool.rows[n], asked))
             return self._results[-1]
 
         goal.settle(pool, rescore)
+        return complete
 
     def _first_guess(self) -> SearchResult:
         """From the last answer's designs, each brought within this search's space."""
@@ -227,6 +260,8 @@ class Search:
     def _rough_answer(self) -> SearchResult:
         """The best so far, scored quickly."""
         merit = self._front.merit
+        if self._selection:
+            return self._found(self._results, merit)
         if pool := self._pool:
             merit = telling(self.wanted.merit, pool.value(self.wanted.merit))
             front = pareto_front(pool.costs, pool.value(merit))
@@ -239,16 +274,19 @@ class Search:
         return self._found([*self._results, *map(self._scorer.quick, rows)], merit)
 
     def _found(self, results: Sequence[Result], merit: str, finished: bool = False) -> SearchResult:
-        # A design's first score is its most careful.
-        distinct = [*{each.design: each for each in reversed(results)}.values()][::-1]
-        self.memory.latest = distinct
-        found = summarise(self.wanted, merit, distinct)
+        self.memory.latest = distinct(results)
+        found = summarise(self.wanted, merit, results, self._selection)
         confirming, rows = self.memory.confirming, self.memory.rows if finished and self.wanted.demanding else None
         return replace(
             found,
             designs=self.space.size,
-            exhaustive=self.exhaustive and finished,
+            exhaustive=self._listable and finished and self._complete and found.selection.complete,
+            listable=self._listable,
             finished=finished,
             confirmation=confirming.result(self.study, found.choice.design) if confirming else None,
             on_all_rows=rows.result(self.study, found.choice.design) if rows else None,
         )
+
+
+def _might_meet(asked: Sequence[Demand], result: Result) -> bool:
+    return all(each.gap(each.measure.of(result)) + 3 * each.measure.error(result) >= 0 for each in asked)

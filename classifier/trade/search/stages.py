@@ -42,20 +42,23 @@ def explored(scorer: Scorer, goal: Goal, seeds: Integers, lap: int, watch: Watch
     return pool
 
 
-def raced(scorer: Scorer, goal: Goal, pool: Candidates, weighed: bool, watch: Watcher) -> Candidates:
-    """The designs that still have promise on ever larger samples."""
-    classes, lap = len(scorer.study.classes), 0
+def raced(scorer: Scorer, goal: Goal, pool: Candidates, weighed: bool, watch: Watcher) -> tuple[Candidates, bool]:
+    """The designs that still have promise on ever larger samples, and whether there was room for them all."""
+    classes, lap, complete = len(scorer.study.classes), 0, True
     while True:
         watch(pool, 1 - 0.7**lap)
         promise, lap = goal.promise(pool), lap + 1
         most = max(200, int(_RACE_WORK / min(4 * pool.draws, LARGEST_SAMPLE) / classes**2 / 2))
         contending = np.flatnonzero(promise > 0)
+        if len(contending) > most and goal.settles_in_order:
+            return pool.subset(contending), complete
+        complete &= len(contending) <= most
         pool = pool.subset(np.sort(contending[np.lexsort((pool.costs[contending], -promise[contending]))[:most]]))
         if scorer.memory.choosing or not _worth_racing(scorer, goal, pool):
-            return pool
+            return pool, complete
         drawn = scorer.draw(4 * pool.draws, len(BEAMS) + lap, weighed)
         if drawn.draws <= pool.draws:
-            return pool
+            return pool, complete
         pool = scorer.rough(drawn, goal, pool.rows[np.lexsort(pool.rows.T[::-1])])
 
 

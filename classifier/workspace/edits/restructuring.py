@@ -75,7 +75,8 @@ def _follow(document: Document, path: Sequence[str], new: str | None) -> list[st
     """With no new name, the member is being removed. This tells what that takes with it."""
     match path:
         case ["classes", old]:
-            return _losses(_repoint(document, old, new, "class"))
+            untuned = [] if new else _drop_tuned_rules(document)
+            return [*_losses(_repoint(document, old, new, "class")), *untuned]
         case ["tests", old]:
             for table in _tables(document) if new is None else ():
                 table["deleted"] += [table["tests"][old]] if old in table["tests"] else []
@@ -188,7 +189,7 @@ def _losses(found: Sequence[Mention]) -> list[str]:
     """What a user would miss, of the places that a member was taken out of."""
 
     def owners(section: str) -> list[str]:
-        return [quoted(each.owner["name"]) for each in found if each.path[0] == section]
+        return [quoted(each.owner["name"]) for each in found if each.path[0] == section and len(each.path) == 3]
 
     histograms, suites, designs = map(owners, ("tests", "suites", "designs"))
     demanded = any(each.path[0] == "requirements" and each.reference.kind == "class" for each in found)
@@ -205,3 +206,12 @@ def _losses(found: Sequence[Mention]) -> list[str]:
         f"the {counted(len(unpinned), 'pinned figure')} about it": unpinned,
     }
     return [words for words, lost in losses.items() if lost]
+
+
+def _drop_tuned_rules(document: Document) -> list[str]:
+    """What is left of one without a class is a rule that nobody chose."""
+    holders = [*document["designs"], *document["comparison"].values()]
+    tuned = [each for each in holders if (each.get("rule") or {}).get("tuned")]
+    for each in tuned:
+        each["rule"] = None
+    return ["the tuned rules, which go back to the stated one"] * bool(tuned)

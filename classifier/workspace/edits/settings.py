@@ -1,5 +1,6 @@
 """Edits of the requirements, the report, and what a study learnt from data."""
 
+from classifier.model import losses
 from classifier.model.sides import Sides
 from classifier.model.study import Study
 from classifier.support import typed
@@ -37,7 +38,12 @@ def include(work: Workpiece) -> None:
 def pin_figure(work: Workpiece) -> str:
     """The value is a figure's kind and settings, and the letters of the compared designs that it shows."""
     sides = {
-        side.side: {"design": side.base, "name": work.document["comparison"][side.side]["name"], "swaps": side.design}
+        side.side: {
+            "design": side.base,
+            "name": work.document["comparison"][side.side]["name"],
+            "swaps": side.design,
+            "rule": losses.as_rule(work.study, side.design.losses),
+        }
         for side in Sides.of(work.study)
         if side.side in work.value.get("sides", "")
     }

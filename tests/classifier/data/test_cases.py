@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from samples import rows_from
 from support import discrete_study, edited
 
 import classifier
 from classifier import Study, StudyError
+from layouts.classify import verdict
 
 
 def measured(edges, histograms, **sensor):
@@ -150,3 +152,24 @@ def test_a_table_of_results_classified_again_has_no_column_twice(vending):
     again = classifier.classify_table(vending, "A", cases)
     assert len({name.casefold() for name in again.columns}) == len(again.columns)
     assert again.iloc[0, 1:4].tolist() == ["old", "", "older"]
+
+
+def test_a_station_is_said_to_fit_no_class_before_it_is_called_a_weapon(satellite):
+    readings = {"Length": 100, "Average power": 90_000, "Perigee altitude": 400}
+    case = classifier.classify(satellite, "Co-orbital", readings)
+    assert case.fits_no_class
+    assert verdict(case).startswith("This fits no class")
+    assert (
+        classifier.classify_table(satellite, "Co-orbital", pd.DataFrame([readings]))
+        .remark.iloc[0]
+        .count("Fits no class")
+        == 1
+    )
+
+
+def test_readings_that_each_suit_a_different_class_fit_none_and_a_classs_own_seldom_do():
+    study = discrete_study([[[95, 5], [5, 95]]] * 24)
+    assert classifier.classify(study, "S", {f"T{n}": f"s{n % 2}" for n in range(24)}).unlikely
+    assert not classifier.classify(study, "S", {"T0": "s0", "T1": "s1"}).fits_no_class
+    remarks = classifier.classify_table(study, "S", rows_from(study, 20_000)).remark
+    assert remarks.str.contains("Fits no class").mean() < 1e-3

@@ -136,7 +136,7 @@ def test_blanks_explain_the_gap_that_they_cause_and_confidence_is_earned():
     frame = gaussian_rows(20_000, tests=2, gap=1.5)
     frame.loc[::2, "x0"] = np.nan
     fitted = classifier.fit(frame, "label")
-    lost = diagnostics.loss_to_blanks(fitted.study, fitted.held_out.design, fitted.observations).mean()
+    lost = diagnostics.loss_to_blanks(fitted.study, fitted.held_out.design, fitted.observations).diagonal().mean()
     assert lost == pytest.approx((norm.cdf(0.75 * np.sqrt(2)) - norm.cdf(0.75)) / 2, abs=0.012)
     np.testing.assert_allclose(fitted.observations.coverage(), [[0.5, 0.5], [1, 1]], atol=0.02)
     calibration = diagnostics.calibration(fitted.study, fitted.held_out.design, fitted.rows)

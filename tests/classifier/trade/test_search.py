@@ -43,7 +43,8 @@ def every_result(study):
 
 
 def demanding(study, **wanted):
-    return Study.checked(study.document() | {"requirements": wanted})
+    """Under the stated rule. test_tuning.py has the rest."""
+    return Study.checked(study.document() | {"requirements": wanted | {"tune": False}})
 
 
 @pytest.fixture(scope="module", params=range(4))

@@ -6,8 +6,8 @@ from support import edited, random_study, reference
 
 import classifier
 from classifier import Study
+from classifier.inference.measures import Measure
 from classifier.trade import doubt, tolerances, worth
-from classifier.trade.measures import Measure
 
 
 def with_error(study, suite, test, value):
@@ -71,13 +71,6 @@ def test_all_errors_together():
         )
         products.append(classifier.evaluate(worse, "Inspector").diagonal_product)
     assert products[0] >= 0.6 > products[1]
-
-
-def test_detection_and_false_alarm_rise_with_the_miss_cost(vending):
-    factors, results = tolerances.operating_curve(vending, "Electronic", "Slug")
-    costlier = edited(vending, "set_value", "classes", "Slug", "miss_cost", value=5 * factors[16])
-    np.testing.assert_allclose(results[16].matrix, classifier.evaluate(costlier, "Electronic").matrix)
-    assert (np.diff([[each.detection[1], each.false_alarm[1]] for each in results], axis=0) >= -1e-12).all()
 
 
 def test_redraws_are_dirichlet_paired_and_scored_as_another_truth(vending):

@@ -36,7 +36,7 @@ def remembered(study):
     analysis, design = Analysis(study), designs.resolve(study, "Mechanical")
     results = [analysis.scores.predicted(design), analysis.scores.simulated(design), analysis.search.result().choice]
     results += [analysis.sweeps.worth(design)[0], *analysis.sweeps.redraws(design)]
-    return numbers(results), analysis.sweeps.run(tolerances.loosest, design, reading=["requirements"])
+    return numbers(results), analysis.sweeps.run(tolerances.loosest, design)
 
 
 def fresh(study):
@@ -71,6 +71,7 @@ def test_a_title_or_a_comparison_searches_nothing_again(vending):
 def test_every_part_of_a_problem_is_in_its_key(vending):
     problem = Problem.of(vending, designs.resolve(vending, "Mechanical"))
     other = edited(vending, "set_number", "classes", "Slug", "prior", value=9)
+    other = edited(other, "set_limit", "requirements", "required_merit", value=0.5)
     another = Problem.of(other, designs.resolve(other, "Electronic"))
     keys = {replace(problem, **{each.name: getattr(another, each.name)}).key for each in fields(Problem)}
     assert len(keys | {problem.key}) == len(fields(Problem)) + 1

@@ -1,19 +1,20 @@
 """Whether designs meet a study's requirements, and by how much."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from classifier.inference.measures import UNDECIDED, Measure, Rates
 from classifier.inference.result import Result
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support import typed
 from classifier.support.arrays import Floats
-from classifier.trade.measures import Measure
 
 _ROUNDING = 1e-9
-_NOISE = 2  # Standard errors, within which other rows could well reverse a verdict.
+_ROW_NOISE, _ESTIMATE_NOISE = 2, 3  # Standard errors, within which other rows or draws could well reverse a verdict.
 _Value = TypeVar("_Value", float, Floats)
 
 
@@ -26,14 +27,23 @@ class Demand:
     spare: float
 
     def gap(self, value: _Value) -> _Value:
-        """By how much it is exceeded. Rounding is forgiven in proportion, since a diagonal product may be tiny."""
-        rounding = _ROUNDING * self.bound + (1e-15 if self.measure.sign < 0 else 0)
+        """By how much it is exceeded. Rounding is forgiven in proportion, since a rate may be very near 0 or 1."""
+        nearness = min(self.bound, abs(self.measure.shortfall(self.bound)))
+        rounding = _ROUNDING * nearness + (1e-15 if self.measure.sign < 0 or self.bound > 0.5 else 0)
         return self.measure.sign * (value - self.bound) - self.spare + rounding
+
+    def shortfall_of(self, result: Result) -> float:
+        return self.measure.shortfall(self.measure.of(result))
 
     @property
     def threshold(self) -> float:
         """The bound with the margin to spare, which is what a design must reach."""
         return typed.rounded(self.bound + self.measure.sign * self.spare, 15)
+
+    @property
+    def allowance(self) -> float:
+        """How far from perfect a design may be. It is the scale on which gaps compare."""
+        return max(self.measure.shortfall(self.threshold), 1e-15)
 
     @property
     def limit(self) -> str:
@@ -53,13 +63,14 @@ def demands(wanted: Requirements) -> list[Demand]:
         Measure(wanted.merit): wanted.required_merit,
         **{Measure("detection", name): least for name, least in wanted.least_detection.items()},
         **{Measure("false_alarm", name): most for name, most in wanted.greatest_false_alarm.items()},
+        Measure(UNDECIDED): wanted.greatest_undecided,
     }
     return [Demand(measure, bound, wanted.margin) for measure, bound in bounds.items() if bound is not None]
 
 
-def margin(study: Study, wanted: Requirements, detection: Floats, false_alarm: Floats) -> Floats:
+def margin(study: Study, wanted: Requirements, rates: Rates) -> Floats:
     """The least gap of any demand, of which there must be one."""
-    gaps = [demand.gap(demand.measure.of_rates(study, detection, false_alarm)) for demand in demands(wanted)]
+    gaps = [demand.gap(demand.measure.of_rates(study, rates)) for demand in demands(wanted)]
     return np.asarray(np.min(gaps, axis=0))
 
 
@@ -94,9 +105,30 @@ def satisfied(wanted: Requirements, result: Result) -> bool:
     return meets(wanted, result) and affordable(wanted, result.cost)
 
 
-def within_noise(wanted: Requirements, result: Result) -> bool:
-    """Whether a score on rows meets the demands, or misses them, by too little to be sure."""
-    if result.modelled or not affordable(wanted, result.cost):
-        return False
-    gaps = [(each.gap(each.measure.of(result)), _NOISE * each.measure.error(result)) for each in demands(wanted)]
+def straddled(asked: Iterable[Demand], result: Result) -> bool:
+    """Whether a result meets some demands, or misses them, by too little to be sure."""
+    reach = _ESTIMATE_NOISE if result.modelled else _ROW_NOISE
+    gaps = [(each.gap(each.measure.of(result)), reach * each.measure.error(result)) for each in asked]
     return all(gap + noise >= 0 for gap, noise in gaps) and any(gap - noise < 0 for gap, noise in gaps)
+
+
+def within_noise(wanted: Requirements, result: Result) -> bool:
+    return not result.exact and affordable(wanted, result.cost) and straddled(demands(wanted), result)
+
+
+def without_margin(wanted: Requirements) -> list[Demand]:
+    """The demands that redraws are judged by. A safety margin is there to be used up."""
+    return demands(wanted.model_copy(update={"margin": 0}))
+
+
+def with_demands(wanted: Requirements, asked: Iterable[Demand]) -> Requirements:
+    """With some bounds added or replaced. The requirements' own margin then applies to them."""
+    for each in asked:
+        measure = each.measure
+        if measure.of_class is None:
+            change: dict[str, object] = {"required_merit" if measure.is_merit else "greatest_undecided": each.bound}
+        else:
+            field = "least_detection" if measure.name == "detection" else "greatest_false_alarm"
+            change = {field: getattr(wanted, field) | {measure.of_class: each.bound}}
+        wanted = wanted.model_copy(update=change)
+    return wanted

@@ -1,0 +1,73 @@
+"""A design's joint readings, fixed once so that many rules can be tried on them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from classifier.inference.likelihoods import Model, joint_scores
+from classifier.inference.requirements import Demand
+from classifier.inference.solvers import halves, sobol, tilting
+from classifier.inference.solvers.blocks import Blocks, relative_likelihoods
+from classifier.inference.solvers.estimate import drawn_readings, thresholds
+from classifier.model.designs import Design
+from classifier.model.study import Study
+from classifier.support.arrays import Floats, logarithm, normalised
+from classifier.support.memo import cached_property
+
+if TYPE_CHECKING:
+    from classifier.data.held_out import HeldOut
+
+_MOST_VALUES = 250_000  # Joint readings times classes, past which a sample stands for them.
+_MOST_MEASUREMENTS = 100_000  # Of rows.
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Arrays are classes by joint readings."""
+
+    chances: Floats  # Each class's add up to 1.
+    scores: Floats
+    draws: float  # For each class. Infinite if every joint reading is here.
+
+    @classmethod
+    def of_model(cls, classes: Sequence[str], model: Model, asked: Sequence[Demand] = ()) -> "Trials":
+        """A sample also reaches any rare errors that are asked about."""
+        count = len(classes)
+        if math.prod(halves.sizes(model)) * count <= _MOST_VALUES:
+            return cls(*halves.joined([table.merged for table in model.tables], np.zeros(count)), math.inf)
+        rare = tilting.classes_at_stake(classes, [each for each in asked if each.allowance < tilting.RARE])
+        sources = tilting.sources(model, tilting.pairs(model, *rare))
+        width = sources[0].shape[1]
+        draws = 2 ** int(math.log2(max(256, _MOST_VALUES / count / min(width, 10))))
+        positions = np.array([table.position for table in model.tables])
+        [steps], [shifts] = sobol.scrambled(positions, width, 2, np.array([0]))
+        readings = [
+            drawn_readings(steps[n], shifts[:, n].copy(), thresholds(each), np.full(width, draws))
+            for n, each in enumerate(sources)
+        ]
+        scores = joint_scores(count, width * draws, zip((each.scores for each in model.tables), readings, strict=True))
+        if width > count:
+            drawn = joint_scores(width, width * draws, zip(map(logarithm, sources), readings, strict=True))
+        else:
+            drawn = scores
+        # Each draw counts for every class, by that class's share of its likelihood.
+        likelihoods = relative_likelihoods(drawn)
+        return cls(normalised(likelihoods[:count] / likelihoods.sum(axis=0)), scores, draws)
+
+    @classmethod
+    def of_rows(cls, study: Study, design: Design, rows: "HeldOut") -> "Trials":
+        part = slice(None, None, 1 + rows.size // _MOST_MEASUREMENTS)
+        belongs = np.arange(len(study.classes))[:, None] == rows.truth[part]
+        fewest = np.bincount(rows.seen.truth[rows.rows]).min()
+        return cls(normalised(belongs), rows.scores(study, design, part), float(fewest))
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return Blocks.of(self.chances, self.scores)
+
+    def error(self, rate: float) -> float:
+        """About the standard error of a rate of this size. Tilted draws keep a rare one's in proportion."""
+        return min(math.sqrt(min(rate, 0.5) / self.draws), rate / 4)

@@ -1,0 +1,67 @@
+"""The cheapest design and rule that meet the demands in enough of the redraws.
+
+The demands are raised by what the last answer's redraws lost, and searched for again, until an answer passes.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from classifier.inference import requirements
+from classifier.inference.requirements import Demand
+from classifier.model.settings import Requirements
+from classifier.model.study import Study
+from classifier.support.arrays import Floats
+from classifier.support.progress import Progress
+from classifier.trade import doubt
+from classifier.trade.search.result import Selection
+
+_MOST_ROUNDS = 6
+_BOLDER, _WARIER = 0.9, 1.04  # Factors on the spare, after an answer that passes and after one that does not.
+
+
+def select(
+    study: Study, wanted: Requirements, meet: Callable[[Requirements], Selection], progress: Progress
+) -> Selection:
+    assert wanted.confidence is not None
+    plain, tried = requirements.without_margin(wanted), list[Selection]()
+    spares = lowest = np.full(len(plain), float(wanted.margin))
+    for _ in range(_MOST_ROUNDS):
+        selection = meet(_raised(wanted, plain, spares))
+        passed = [each.choice.cost for each in tried if each.reason != "closest"]
+        if passed and (selection.reason == "closest" or selection.choice.cost >= min(passed)):
+            if tried[-1].reason == "closest":
+                break
+            spares = np.maximum(_BOLDER * spares, wanted.margin)
+            continue
+        gaps = doubt.gaps(plain, doubt.redraws(study, selection.choice.design, progress))
+        share = float((gaps >= 0).all(axis=0).mean())
+        passes = share >= wanted.confidence and requirements.satisfied(wanted, selection.choice)
+        tried.append(
+            replace(selection, reason="cheapest" if passes else "closest", share=share, others=(), complete=False)
+        )
+        if selection.reason == "closest" and (passes or len(tried) == 1 or np.allclose(spares, lowest, atol=1e-3)):
+            break
+        achieved = np.array([each.gap(each.measure.of(selection.choice)) for each in plain])
+        needed = _needed(gaps - achieved[:, None], wanted.confidence)
+        if selection.reason == "closest":
+            spares = (spares + lowest) / 2
+        else:
+            lowest, spares = spares, np.maximum(needed * (_BOLDER if passes else _WARIER), wanted.margin)
+    return max(tried, key=lambda each: (True, -each.choice.cost) if each.reason != "closest" else (False, each.share))
+
+
+def _needed(moves: Floats, confidence: float) -> Floats:
+    """The spare on each demand that covers enough redraws at once. Each gets the same rank of its own moves."""
+    ordered = np.sort(moves, axis=1).T
+    covering = (spare for spare in ordered[::-1] if (moves >= spare[:, None]).all(axis=0).mean() >= confidence)
+    return np.asarray(-next(covering))
+
+
+def _raised(wanted: Requirements, plain: list[Demand], spares: Floats) -> Requirements:
+    raised = (
+        replace(each, bound=max(0, each.bound + each.measure.sign * float(spare)))
+        for each, spare in zip(plain, spares, strict=True)
+    )
+    return requirements.with_demands(wanted.model_copy(update={"margin": 0}), raised)

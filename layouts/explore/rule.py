@@ -1,0 +1,72 @@
+"""How decisions are made: the study's losses, and one design's operating point."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+
+from classifier.inference.rule import Rule
+from classifier.model import losses
+from classifier.model.study import Study
+from classifier.trade.rules import curves, thresholds
+from classifier.workspace.analysis import Analysis
+from layouts import controls, rules
+from layouts.components import View, columns, exhibit, heading, note, picked, row, scrolling
+from layouts.controls import button, edit, labelled
+
+_MOST_IN_A_GRID = 40  # Classes.
+_NO_DECISION = "Leave it blank, and every object must be given a class."
+_THRESHOLD = (
+    "Type it, or drag the point along the curve. The stated rule then chooses among the other outcomes. "
+    "Until then, the chance that a class needs varies with its rivals."
+)
+
+
+def stated_losses(study: Study) -> list[Any]:
+    names, table = study.class_names, losses.stated(study)[:, : len(study.classes)]
+    action = edit("set_limit", "decision", "no_decision")
+    undecided = controls.number("Loss of not deciding", study.decision.no_decision, action, placeholder="not allowed")
+    if len(names) > _MOST_IN_A_GRID:
+        grid = note("With so many classes, set losses other than the miss costs in the study file.")
+    else:
+        actions = {"cellAction": edit("set_loss"), "paste": edit("paste_losses")}
+        grid = scrolling(
+            controls.sheet("Losses", names, names, table.tolist(), **actions), "Losses by true and decided class"
+        )
+    return [
+        heading("What each decision loses"),
+        grid,
+        note("Rows are the truth, and columns the decision. A cleared cell goes back to its class’s miss cost."),
+        row(labelled("Loss of not deciding", undecided, hint=_NO_DECISION), style="inline"),
+    ]
+
+
+def other_rules(analysis: Analysis, view: View, design: Any, picker: Component) -> list[Any]:
+    """A compared design's operating point can be dragged, or its threshold typed."""
+    study = analysis.study
+    name = picked(view, "of class", dict.fromkeys([*study.requirements.least_detection, *study.class_names]))
+    of_class = controls.select("Class", name, study.class_names, controls.into("of class"))
+    tools, dragging = [of_class, note("To move its point, open this design in Explore.")], None
+    if design in ("a", "b"):
+        chosen, action = analysis.design(design)[0], edit("set_threshold", "comparison", design, **{"class": name})
+        curve = analysis.sweeps.on_rows(curves.operating, chosen, name)[0]
+        dragging = {"data_operating": action | {"thresholds": curve.thresholds.tolist()}}
+        lowest, always = thresholds.of_class(Rule.of(study, chosen).losses, study.class_names.index(name))
+        now = round(always, 1 + rules.decimals(always)) if thresholds.alike(lowest, always) else None
+        field = controls.number("Threshold", now, action, placeholder="varies")
+        tools = [
+            labelled("Decide", of_class),
+            labelled("above a chance of", field, hint=_THRESHOLD),
+            button("Use the stated rule", edit("use_stated_rule", "comparison", design), disabled=not chosen.losses),
+        ]
+    return [
+        row(picker, *tools, style="inline centred"),
+        columns(
+            exhibit(analysis, "operating", data=dragging, height=280, of_class=name, design=design),
+            exhibit(analysis, "undecided", height=280, design=design),
+        ),
+    ]
+
+
+def rule(analysis: Analysis, view: View) -> list[Any]:
+    side = picked(view, "ruled", "ab")
+    return other_rules(analysis, view, side, controls.choice("Design to rule", "ruled", {"a": "A", "b": "B"}, side))

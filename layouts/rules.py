@@ -1,0 +1,72 @@
+"""A design's own rule in plain words, and what it costs."""
+
+import numpy as np
+
+from classifier.inference.result import Result
+from classifier.inference.rule import Rule
+from classifier.model import losses
+from classifier.model.designs import Design
+from classifier.model.study import Study
+from classifier.support.arrays import Floats
+from classifier.support.errors import listing
+from classifier.trade.rules import thresholds
+from layouts import formats
+
+_MOST_NAMED = 3
+_CERTAIN = 1e-14  # A threshold this near an end is at it.
+
+
+def in_words(study: Study, design: Design) -> str:
+    """Empty for the stated rule."""
+    if design.losses is None:
+        return ""
+    own = Rule.of(study, design).losses
+    clauses = [_clause(study.class_names[n], *thresholds.of_class(own, n)) for n in _subjects(study, own)[:_MOST_NAMED]]
+    if study.decision.no_decision is not None and own.shape[1] == len(own):
+        clauses.append("leave nothing undecided")
+    return f"Its rule: {'; '.join(clauses)}."
+
+
+def _subjects(study: Study, own: Floats) -> list[int]:
+    """The classes with a threshold of their own, and those that a demand names. Or else the one most favoured."""
+    wanted, stated, places = study.requirements, losses.stated(study), range(len(own))
+    plain = [n for n in places if thresholds.is_plain(own, n)]
+    demanded = [*map(study.class_names.index, wanted.least_detection | wanted.greatest_false_alarm)]
+    # With two classes, either one's threshold is the whole rule.
+    named = [*dict.fromkeys(plain * (len(plain) < len(own)) + demanded)]
+    return named or [min(places, key=lambda n: thresholds.always(own, n) - thresholds.always(stated, n))]
+
+
+def _clause(name: str, lowest: float, always: float) -> str:
+    if lowest >= 1 - _CERTAIN:
+        return f"never decide {name}"
+    if always <= _CERTAIN:
+        return f"decide {name} whenever it is possible"
+    if always >= 1:
+        return f"decide {name} only when its chance is above {chance(lowest)}"
+    if thresholds.alike(lowest, always):
+        return f"decide {name} when its chance is above {chance(always)}"
+    if lowest < 1e-3 * always:
+        return f"decide {name} when its chance is above {chance(always)}, or sooner, depending on its rivals"
+    return f"decide {name} when its chance is above {chance(lowest)} to {chance(always)}, depending on its rivals"
+
+
+def decimals(value: float) -> int:
+    """That give three figures of a chance's distance from the nearer end."""
+    distance = min(value, 1 - value)
+    return 2 if distance <= _CERTAIN else 2 - int(np.floor(np.log10(distance)))
+
+
+def chance(value: float) -> str:
+    return np.format_float_positional(100 * value, decimals(value) - 2, trim="-") + "%"
+
+
+def price(tuned: Result, stated: Result) -> str:
+    """What the other classes give up, against the stated rule with the same sensors."""
+    falls = np.nan_to_num(stated.detection - tuned.detection)
+    losers = [n for n in np.argsort(-falls).tolist() if falls[n] >= 0.0005]
+    before, after = ([*map(formats.probability, each.detection)] for each in (stated, tuned))
+    changes = (f"from {before[n]} to {after[n]} for {tuned.classes[n]}" for n in losers)
+    if not losers:
+        return "No class is detected less often than by the stated rule."
+    return f"Against the stated rule, detection falls {listing(changes, most=_MOST_NAMED)}."
