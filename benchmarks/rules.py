@@ -21,8 +21,11 @@ def under_losses(study):
 
 def searched(study, memory):
     start, offers = time.perf_counter(), []
-    whole, found = timed(Search(study, memory, offer=lambda so_far: offers.append(time.perf_counter() - start)).run)
-    return f"first answer {seconds(offers[0])}, finished {seconds(whole)}, cost {found.choice.cost:g}"
+    search = Search(study, memory, offer=lambda so_far: offers.append((time.perf_counter() - start, so_far)))
+    whole, found = timed(search.run)
+    passing = next((when for when, so_far in offers if so_far.verdict == "met"), whole)
+    firsts = f"first answer {seconds(offers[0][0])}, first that passes {seconds(passing)}"
+    return f"{firsts}, finished {seconds(whole)}, cost {found.choice.cost:g}"
 
 
 def run(seed, data):
