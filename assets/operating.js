@@ -1,10 +1,5 @@
 // Dragging an operating point along its curve. A plot inside [data-operating] has one curve, and then its point.
-addEventListener("pointerdown", (down) => {
-  const host = down.target.closest?.("[data-operating]");
-  if (!host || down.button !== 0 || !down.target.matches(".nsewdrag")) return;
-  down.preventDefault();
-  document.activeElement?.blur();
-  const plot = host.querySelector(".js-plotly-plot"), box = down.target.getBoundingClientRect();
+window.onPlotDrag("operating", ({ host, plot, box }) => {
   const { edit, thresholds } = JSON.parse(host.dataset.operating), [curve, { x: [fromX], y: [fromY] }] = plot.data;
   const share = (value, [low, high]) => Math.max(0, (value - low) / (high - low));
   const places = curve.x.map((x, n) => [
@@ -20,16 +15,10 @@ addEventListener("pointerdown", (down) => {
     mark(curve.x[nearest], curve.y[nearest]);
   }
 
-  const stop = new AbortController(), { signal } = stop;
   async function finish(event) {
-    stop.abort();
     const made = event.type === "pointerup" && (await tradespace.perform({ edit: { ...edit, value: thresholds[nearest] } }, plot));
     if (!made?.changed) mark(fromX, fromY);
   }
 
-  host.setPointerCapture(down.pointerId);
-  host.addEventListener("pointermove", move, { signal });
-  host.addEventListener("pointerup", finish, { signal });
-  host.addEventListener("pointercancel", finish, { signal });
-  move(down);
-}, true);
+  return { move, finish };
+});

@@ -9,12 +9,7 @@ function drawBarsAsStudied(plot) {
   if (heights.some((height, bar) => Math.abs(height - drawn[bar]) > 1e-9)) Plotly.restyle(plot, { y: [heights] }, [0]);
 }
 
-addEventListener("pointerdown", (down) => {
-  const host = down.target.closest?.("[data-paint]");
-  if (!host || down.button !== 0 || !down.target.matches(".nsewdrag")) return;
-  down.preventDefault();
-  document.activeElement?.blur();
-  const plot = host.querySelector(".js-plotly-plot"), box = down.target.getBoundingClientRect();
+window.onPlotDrag("paint", ({ down, host, plot, box }) => {
   const { xaxis, yaxis, meta: { scale, bars, fill } } = plot.layout;
   const between = ([low, high], share) => low + (high - low) * share;
   const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
@@ -47,9 +42,7 @@ addEventListener("pointerdown", (down) => {
     });
   }
 
-  const stop = new AbortController(), { signal } = stop;
   async function finish(event) {
-    stop.abort();
     cancelAnimationFrame(frame);
     if (event.type !== "pointerup") return drawBarsAsStudied(plot);
     const beside = { isConnected: true, getClientRects: () => [box], getBoundingClientRect: () => ({ left: event.clientX, top: event.clientY, bottom: event.clientY + 12 }) };
@@ -57,9 +50,5 @@ addEventListener("pointerdown", (down) => {
     setTimeout(settle, answer.changed ? REPAINT_PATIENCE : 0);
   }
 
-  host.setPointerCapture(down.pointerId);
-  host.addEventListener("pointermove", move, { signal });
-  host.addEventListener("pointerup", finish, { signal });
-  host.addEventListener("pointercancel", finish, { signal });
-  move(down);
-}, true);
+  return { move, finish };
+});
