@@ -118,6 +118,7 @@ def evaluate(
     method: Annotated[str, typer.Option(help="auto, exact or estimate.")] = "auto",
     precision: Annotated[float | None, typer.Option(help="The largest standard error of a cell.")] = None,
     seed: int = 0,
+    correlation: Annotated[float, typer.Option(help="Predict as if the tests had this correlation, up to 0.9.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Confusion matrices and merits."""
@@ -133,7 +134,15 @@ def evaluate(
         if lost := given.seen.lost_rows():
             print(lost, file=sys.stderr)
     chosen = {name: designs.resolve(loaded, name) for name in design} if design else sides.every_design(loaded)
-    predictions = {name: classifier.evaluate(loaded, uses, method, precision, seed) for name, uses in chosen.items()}
+    truth = None
+    if correlation:
+        from classifier.trade.correlation import truth as correlated
+
+        truth = correlated(loaded, correlation)
+        print(f"The predictions are for a correlation of {correlation:g} between the tests.", file=sys.stderr)
+    predictions = {
+        name: classifier.evaluate(loaded, uses, method, precision, seed, truth) for name, uses in chosen.items()
+    }
     scoring = {name: given or analysis.tables.rows.scoring(uses) for name, uses in chosen.items()}
     results = {name: rows.result(loaded, chosen[name]) if rows else predictions[name] for name, rows in scoring.items()}
     if as_json:
@@ -235,6 +244,10 @@ def fit(
     cost: Annotated[list[str] | None, typer.Option(metavar="COLUMN=COST", help="A test's cost. By default, 1.")] = None,
     group: Annotated[str | None, typer.Option(help="Hold out together the rows that share this column.")] = None,
     priors: Annotated[Literal["equal", "observed"], typer.Option()] = "equal",
+    subtypes: Annotated[
+        str, typer.Option(metavar="auto|N", help="The most for a class; 1 takes the tests as independent.")
+    ] = "auto",
+    yardstick: Annotated[bool, typer.Option("--yardstick", help="Also score gradient boosting.")] = False,
     sheet: Sheet = None,
     header: Header = None,
     header_row: HeaderRow = None,
@@ -253,6 +266,7 @@ def fit(
     table = classifier.read_table(
         data, sheet, header, decimal, header_row=header_row, encoding=encoding, as_spelt=as_spelt or ()
     )
+    most_subtypes: Any = int(subtypes) if subtypes.isdecimal() else subtypes
     fitted = classifier.fit(
         table,
         label,
@@ -261,6 +275,7 @@ def fit(
         classes=_pairs(merge, "--merge"),
         missing=_pairs(missing, "--missing"),
         group=group,
+        subtypes=most_subtypes,
         names=_pairs(name, "--name"),
         costs=_pairs(cost, "--cost"),
     )
@@ -268,9 +283,14 @@ def fit(
     if taken and not replace and classifier.load(output) != fitted.study:
         raise classifier.StudyError(f"{output} already holds another study. Choose another name, or add --replace.")
     scores = {"held_out": fitted.held_out.as_dict(), "prediction": fitted.predicted.as_dict()}
+    scores["independent"] = fitted.independent.as_dict()
+    if yardstick:
+        scores["yardstick"] = fitted.yardstick.as_dict()
     classifier.save(fitted.study, output)
     _store().adopt(data)
-    _print_json(scores | {"set_aside": [*fitted.observations.audit()]}) if as_json else terminal.fitted(fitted)
+    _print_json(scores | {"set_aside": [*fitted.observations.audit()]}) if as_json else terminal.fitted(
+        fitted, yardstick
+    )
 
 
 @commands.command()

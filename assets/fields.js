@@ -126,7 +126,7 @@
     const [rowKeys, columnKeys] = [tradespace.useKeys(rows), tradespace.useKeys(columns)];
     const action = (i, j) => cellAction
       ? { edit: { ...cellAction.edit, fields: { row: rows[i], column: columns[j] } } }
-      : { edit: { ...rowActions[i].edit, fields: { state: columns[j] } } };
+      : { edit: { ...rowActions[i].edit, fields: { ...rowActions[i].edit.fields, state: columns[j] } } };
 
     function onKeyDown({ key, target, currentTarget, nativeEvent }) {
       const [start, end] = [target.selectionStart === 0, target.selectionEnd === target.value.length];

@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-GROUPS = ("engine", "search", "rules", "data", "spatial", "commands", "browser", "edits")
+GROUPS = ("engine", "search", "rules", "data", "subtypes", "spatial", "commands", "browser", "edits")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)}; by default, all")
-parser.add_argument("--data", type=Path, help="a folder with warner-1961.toml, ucs-satellites.xlsx and meuse.txt")
+parser.add_argument("--data", type=Path, help="a folder with the data that docs/performance.md names")
 parser.add_argument("--seed", type=int, default=int.from_bytes(os.urandom(2)), help="by default, a fresh one")
 parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
 options = parser.parse_args()

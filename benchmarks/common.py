@@ -124,3 +124,12 @@ def labelled_rows(seed, count):
     frame = pd.DataFrame(numbers, columns=[f"x{n}" for n in range(16)]).mask(random.random(numbers.shape) < 0.01)
     words = np.array(["low", "middle", "high", "very high", "extreme"])
     return frame.assign(**{f"w{n}": words[(labels + random.integers(0, 3, count)) % 5] for n in range(3)}, label=labels)
+
+
+def dependent_rows(seed, count, classes=5):
+    """Twenty columns that go together, since each class has four kinds of object and each object three factors."""
+    random = np.random.default_rng(seed)
+    kinds = random.integers(0, 4 * classes, count)
+    shared = random.normal(size=(count, 3)) @ random.normal(size=(3, 20)) / 2
+    numbers = random.normal(size=(4 * classes, 20))[kinds] * 0.7 + shared + random.normal(size=(count, 20)) / 2
+    return pd.DataFrame(numbers.round(3), columns=[f"x{n}" for n in range(20)]).assign(label=kinds // 4)

@@ -10,7 +10,7 @@ import psutil
 from sklearn.naive_bayes import CategoricalNB
 
 import classifier
-from benchmarks.common import against, labelled_rows, megabytes, peak_memory, seconds, timed
+from benchmarks.common import against, dependent_rows, labelled_rows, megabytes, peak_memory, seconds, timed
 
 FIT = "import classifier, sys; classifier.fit(sys.argv[1], 'label').held_out"
 
@@ -21,14 +21,15 @@ def run(seed, data):
         time, _ = timed(lambda: classifier.fit(data / "ucs-satellites.xlsx", "Purpose").held_out)
         yield "Read, fit and score the UCS workbook", seconds(time), ""
     with tempfile.TemporaryDirectory() as folder:
-        for count in (100_000, 1_000_000):
-            (frame := labelled_rows(seed, count)).to_csv(path := Path(folder) / "rows.csv", index=False)
+        for count, rows in ((1_000_000, dependent_rows), (100_000, labelled_rows), (1_000_000, labelled_rows)):
+            (frame := rows(seed, count)).to_csv(path := Path(folder) / "rows.csv", index=False)
             process = subprocess.Popen([sys.executable, "-c", FIT, path])
             with peak_memory(psutil.Process(process.pid)) as peak:
                 time, status = timed(process.wait)
             assert status == 0
+            columns = "dependent columns" if rows is dependent_rows else "columns"
             yield (
-                f"Read, fit and score {count:,} rows by 20 columns, from a cold start",
+                f"Read, fit and score {count:,} rows by 20 {columns}, from a cold start",
                 f"{seconds(time)}, {megabytes(peak[0])}",
                 "",
             )

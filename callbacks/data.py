@@ -5,6 +5,6 @@ from layouts.data import importing, page
 
 PANELS: Panels = {
     page.CONTENT: lambda visit: visit.in_background(
-        page.CONTENT, lambda analysis: importing.content(analysis, visit.view)
+        page.CONTENT, lambda analysis: importing.content(analysis, visit.view), rough_first=True
     )
 }

@@ -47,6 +47,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
         value = {
             "replacing": evidence_digest(choices.analysis.study),
             "taught": lesson.study.model_dump(mode="json", include={"tests", "data"}),
+            "subtypes": {each.name: each.subtypes for each in lesson.study.classes},
             "notice": f"Learnt {lesson.summary}. {lesson.remarks}".strip(),
         }
         return {"edit": {"op": "learn", "value": value}, "view": {page.KEY: None}}

@@ -14,6 +14,7 @@ from classifier.workspace.analysis import Analysis
 from layouts import rules
 from layouts.figures import (
     cases,
+    correlated,
     curves,
     design,
     doubt,
@@ -26,6 +27,7 @@ from layouts.figures import (
     setups,
     slices,
     spatial,
+    subtypes,
     tolerances,
     usage,
     validation,
@@ -54,10 +56,10 @@ def _matrix(analysis: Analysis, side: str = "a") -> Figure:
     return replace(figure, note=f"{figure.note} {rules.in_words(analysis.study, result.design)}".strip())
 
 
-def _histograms(analysis: Analysis, test: str, sensors: Sequence[Any] = ()) -> Figure:
+def _histograms(analysis: Analysis, test: str, sensors: Sequence[Any] = (), of_class: str | None = None) -> Figure:
     asked = [use if isinstance(use, str) else tuple(use) for use in sensors]
     uses = [use for use in designs.options(analysis.study, test) if use in asked]
-    return histograms.priors(analysis.study, analysis.study.test(test), uses)
+    return histograms.priors(analysis.study, analysis.study.test(test), uses, of_class)
 
 
 def _simulation(analysis: Analysis, side: str = "a") -> Figure:
@@ -85,6 +87,8 @@ KINDS: dict[str, Callable[..., Figure]] = {
     **operating.KINDS,
     **doubt.KINDS,
     **sensitivity.KINDS,
+    **correlated.KINDS,
+    **subtypes.KINDS,
     **usage.KINDS,
     **validation.KINDS,
     **cases.KINDS,

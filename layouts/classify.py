@@ -28,7 +28,7 @@ from layouts.components import (
 )
 from layouts.controls import button, labelled, request_with_view, show, upload
 from layouts.data import matching, uploads
-from layouts.figures import cases
+from layouts.figures import cases, subtypes
 from layouts.views import reading_key
 
 if TYPE_CHECKING:
@@ -115,6 +115,14 @@ def _unexplained(study: Study, name: str, reading: str) -> str:
     return f"Set aside, since {why}: {test.name} = {reading}."
 
 
+def _likeliest_subtype(study: Study, case: "Case") -> str:
+    """Fitted subtypes have no names that would mean anything."""
+    if subtypes.tried(study) or not (chances := case.subtypes.get(case.decision or "")):
+        return ""
+    name = max(chances, key=chances.__getitem__)
+    return f"If it is {case.decision}, its likeliest subtype is {name} ({formats.percent(chances[name])})."
+
+
 def answer(analysis: Analysis, view: View) -> list[Any]:
     options: dict[str, Any] = {"design": _side(view), "readings": _readings(analysis, view)}
     case = cases.case_of(analysis, **options)
@@ -125,6 +133,7 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     ]
     parts = [
         lead(verdict(case)),
+        html.P(words) if (words := _likeliest_subtype(analysis.study, case)) else None,
         html.P(" ".join(aside), className="caution") if aside else None,
         note(words) if (words := rules.in_words(analysis.study, analysis.design(options["design"])[0])) else None,
     ]

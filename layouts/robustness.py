@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from classifier.inference import requirements
 from classifier.model.settings import Doubt
 from classifier.support.errors import counted
 from classifier.workspace.analysis import Analysis
@@ -12,10 +13,11 @@ from layouts import controls, formats
 from layouts.components import View, columns, exhibit, lead, note, panel, picked, row, stack, with_sidebar
 from layouts.controls import edit, labelled
 from layouts.explore.tests import side_picker
-from layouts.figures import doubt
+from layouts.figures import correlated, doubt
 from layouts.trade.sidebar import merit_picker
 
-ANSWER, SETTINGS, CAUSES = "doubt-answer", "doubt-settings", "doubt-causes"
+ANSWER, SETTINGS, CORRELATED, CAUSES = "doubt-answer", "doubt-settings", "doubt-correlated", "doubt-causes"
+_MOST_PLOTTED = 5  # Demands.
 
 _FIELDS = {
     "observations": (
@@ -31,6 +33,10 @@ _FIELDS = {
         "How common each class is. Leave it blank to take that as certain. It moves accuracy, miss cost and false "
         "alarms, but no class's detection.",
     ),
+    "correlation": (
+        "Correlation between tests",
+        "From 0 to 0.9: how far an object that misleads one test also misleads the others. The redraws then have it.",
+    ),
     "redraws": ("Redraws", None),
     "seed": ("Seed", None),
     "worse": (
@@ -41,7 +47,9 @@ _FIELDS = {
 
 
 def page() -> Component:
-    return with_sidebar(panel(SETTINGS, "card"), stack(panel(ANSWER, "card"), panel(CAUSES, "card")))
+    return with_sidebar(
+        panel(SETTINGS, "card"), stack(panel(ANSWER, "card"), panel(CORRELATED, "card optional"), panel(CAUSES, "card"))
+    )
 
 
 def settings(analysis: Analysis) -> list[Any]:
@@ -58,7 +66,7 @@ def settings(analysis: Analysis) -> list[Any]:
         ),
         row(merit_picker(study)),
         html.H2("How much doubt?"),
-        *(_field(study.doubt, name) for name in _FIELDS),
+        *(_field(study.doubt, name) for name in _FIELDS if name != "correlation" or correlated.applies(study)),
         note("Each design keeps its rule. Only the world that it meets is changed."),
     ]
 
@@ -81,6 +89,23 @@ def answer(analysis: Analysis) -> list[Any]:
     advice = note(remedy) if survivals[0] else None
     plots = [exhibit(analysis, "demand_spread")] if survivals[0] else []
     return [lead(first), html.P(" ".join(rest)) if rest else None, advice, columns(*plots, exhibit(analysis, "spread"))]
+
+
+def if_correlated(analysis: Analysis) -> list[Any] | None:
+    if not correlated.applies(analysis.study):
+        return None
+    asked = [each.measure for each in requirements.without_margin(analysis.study.requirements)]
+    others = [each for each in asked if not each.is_merit][:_MOST_PLOTTED]
+    options: list[dict[str, Any]] = [
+        {},
+        *({"measure": each.name} | ({"of_class": each.of_class} if each.of_class else {}) for each in others),
+    ]
+    plots = [exhibit(analysis, "correlated", **each) for each in options]
+    return [
+        html.H2("What if the tests are correlated?"),
+        html.P(correlated.verdict(analysis)),
+        *(columns(*plots[first : first + 2]) for first in range(0, len(plots), 2)),
+    ]
 
 
 def causes(analysis: Analysis, view: View) -> Component:

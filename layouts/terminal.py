@@ -118,12 +118,19 @@ def search(analysis: "Analysis") -> None:
     say(front.method(found))
 
 
-def fitted(fit: "Fitted") -> None:
+def fitted(fit: "Fitted", yardstick: bool) -> None:
+    from layouts.figures import subtypes
     from layouts.figures.validation import coverage_of
 
     seen = fit.observations
     say(f"Held out: {_merits(fit.held_out)}", "bold")
     say(f"The model predicts {_merits(fit.predicted)}\n")
+    if yardstick:
+        say(f"On the same folds, gradient boosting has {_merits(fit.yardstick)}\n")
+    if subtypes.tried(fit.study):
+        say(subtypes.gain(fit.study, fit.held_out, fit.independent) + "\n")
+    if fit.study.subtypes.split:
+        figure(subtypes.largest(fit.study))
     read = seen.table.format
     how = f"the sheet {quoted(read.sheet)}" if read.sheet else ENCODINGS.get(read.encoding or "", "plain text")
     say(" ".join([f"The table was read from {how}.", *fit.held_out.caveats]) + "\n")

@@ -8,8 +8,11 @@ from classifier.workspace.edits.base import Renames
 
 View = dict[str, Any]  # What one tab is showing: its selections, and nothing that belongs to the study.
 
+SUBTYPES_OF, SPLITTING = "subtypes of", "splitting"  # The class whose subtypes are shown as histograms, and as a list.
+
 # Keys whose value is a member's name.
-_NAMING = {"test": "test", "first sensor": "test", "second sensor": "test", "feature": "test", "of class": "class"}
+_NAMING = dict.fromkeys(("test", "first sensor", "second sensor", "feature", "across", "up"), "test")
+_NAMING |= dict.fromkeys(("of class", "joint class", SUBTYPES_OF, SPLITTING), "class")
 
 
 def reading_key(test: str) -> str:

@@ -126,7 +126,7 @@ def fitted_test(
 
 def stretched(test: Test, measured: Measurements) -> Test:
     """With its end bins widened to take in the values."""
-    if not test.edges:
+    if not test.edges or np.isnan(measured.values).all():
         return test
     low, high = outer_edges(test.edges, measured)
     return test.model_copy(update={"edges": (low, *test.edges[1:-1], high)})
@@ -134,8 +134,6 @@ def stretched(test: Test, measured: Measurements) -> Test:
 
 def with_rows(test: Test, measured: Measurements, truth: Integers) -> Test:
     """A fitted test, once taught more rows. Its inner edges stay where they are."""
-    if np.isnan(measured.values).all():
-        return test
     test = stretched(test, measured)
     weights = np.array([*test.histograms.values()]) + counts(test, measured, truth, len(test.histograms))
     return test.model_copy(update={"histograms": dict(zip(test.histograms, map(tuple, weights.tolist()), strict=True))})

@@ -12,11 +12,13 @@ from classifier.files.tables.cells import BLANK
 from classifier.files.tables.columns import Column
 from classifier.files.tables.measurements import Measurements, with_limits
 from classifier.inference import likelihoods
+from classifier.inference.joint import joint_scores
 from classifier.model.readings import bin_values
 from classifier.model.schema import Use
 from classifier.model.sensors import ContinuousKind, Sensor
 from classifier.model.sources import Source
 from classifier.model.study import Study, Test
+from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Flags, Floats, Integers, logarithm
 
 UNLIKELY = 1e-3  # At most this share of any class's own objects is said to fit no class.
@@ -32,9 +34,10 @@ class Interpreted:
     rarity: Floats  # Like the scores. Its sum over the tests bounds the log chance of a case so unlikely.
 
 
-def unlikely(classes: int, cases: int, read: Iterable[tuple[Floats, Integers]]) -> Flags:
+def unlikely(subtypes: Subtypes, cases: int, read: Iterable[tuple[Floats, Integers]]) -> Flags:
     """Which cases are too unlikely under every class, from each test's rarity and readings."""
-    return np.asarray(likelihoods.joint_scores(classes, cases, read).max(axis=0) < math.log(UNLIKELY))
+    every = Subtypes(subtypes.counts, np.ones(subtypes.size))  # A rare subtype's own objects must fit too.
+    return np.asarray(joint_scores(every, cases, read).max(axis=0) < math.log(UNLIKELY))
 
 
 def _rarity(chances: Floats, outcomes: int) -> Floats:

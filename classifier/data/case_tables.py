@@ -10,7 +10,7 @@ from classifier.data import recipes
 from classifier.data.case_readings import interpreted, unlikely
 from classifier.files.tables.cells import BLANK
 from classifier.files.tables.reading import DataTable, TableSource
-from classifier.inference.likelihoods import joint_scores
+from classifier.inference.joint import joint_scores
 from classifier.inference.rule import Rule
 from classifier.model import designs
 from classifier.model.designs import DesignLike
@@ -49,6 +49,7 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
         names = listing(map(quoted, uses), "or", 6)
         raise StudyError(f"No column is named like a test of this design. Match the columns, or name them {names}.")
     count, classes, rule = len(table.lines), len(study.classes), Rule.of(study, uses)
+    subtypes = study.subtypes
     # On a small table, threads would spend their time waiting for each other.
     each: Any = in_parallel if count > _CHUNK else map
     read = [*each(lambda test: interpreted(study, test, uses[test], columns[test]), columns)]
@@ -57,8 +58,8 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
 
     def decide(first: int) -> None:
         part = slice(first, first + _CHUNK)
-        scores = joint_scores(classes, len(decision[part]), ((each.scores, each.readings[part]) for each in read))
-        misfit[part] |= unlikely(classes, scores.shape[1], ((each.rarity, each.readings[part]) for each in read))
+        scores = joint_scores(subtypes, len(decision[part]), ((each.scores, each.readings[part]) for each in read))
+        misfit[part] |= unlikely(subtypes, scores.shape[1], ((each.rarity, each.readings[part]) for each in read))
         posterior[:, part], shares = rule.posteriors(scores), rule.decide(scores)
         decision[part] = np.where(shares.max(axis=0) == 1, shares.argmax(axis=0), BLANK)
 

@@ -10,13 +10,15 @@ from classifier.data.case_readings import Interpreted, interpreted, unlikely
 from classifier.files.tables.cells import quantity
 from classifier.files.tables.columns import Column
 from classifier.inference import likelihoods
-from classifier.inference.likelihoods import joint_scores
 from classifier.inference.rule import Rule
+from classifier.inference.solvers.blocks import relative_likelihoods
 from classifier.model import designs
 from classifier.model.designs import Design, DesignLike
 from classifier.model.schema import Use
 from classifier.model.study import Study, Test
+from classifier.model.subtypes import Subtypes
 from classifier.support import typed
+from classifier.support.arrays import Floats, normalised
 from classifier.support.errors import StudyError, quoted, unknown
 
 
@@ -30,6 +32,7 @@ class Case:
     tied: list[str]  # The classes that share the decision, if several do.
     blank: list[str]  # Tests whose readings stand for no value, such as "NA" or a fitted table's placeholder.
     unlikely: bool  # Whether the readings that count are too unlikely under every class.
+    subtypes: dict[str, dict[str, float]]  # For each class that has any and is possible: their chances, given it.
 
     @property
     def fits_no_class(self) -> bool:
@@ -53,18 +56,15 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
                 blank.append(test)
             else:
                 measured[test] = read
-    rule, scores = (
-        Rule.of(study, uses),
-        joint_scores(len(names), 1, ((each.scores, each.readings) for each in measured.values())),
-    )
+    rule, subtypes = Rule.of(study, uses), study.subtypes
+    by_test = np.reshape([each.scores[each.readings[0]] for each in measured.values()], (-1, subtypes.size))
+    by_subtype = np.log(subtypes.shares) + by_test.sum(axis=0)
+    scores = np.logaddexp.reduceat(by_subtype, subtypes.starts[:-1])[:, None]
     if scores.max() == -np.inf:
-        return Case({}, None, unexplained, None, {}, [], blank, unlikely=True)
+        return Case({}, None, unexplained, None, {}, [], blank, unlikely=True, subtypes={})
     winners = np.flatnonzero(rule.decide(scores))
     first, second = np.argsort(-(scores[:, 0] + np.log(study.priors)), kind="stable")[:2]
-    evidence = {
-        test: float(10 / math.log(10) * (each.scores[each.readings[0], first] - each.scores[each.readings[0], second]))
-        for test, each in measured.items()
-    }
+    evidence = dict(zip(measured, _evidence(subtypes, by_test, first, second).tolist(), strict=True))
     posterior = dict(zip(names, rule.posteriors(scores)[:, 0].tolist(), strict=True))
     decided = [names[each] for each in winners if each < len(names)]
     return Case(
@@ -75,8 +75,30 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
         evidence,
         decided * (len(winners) > 1),
         blank,
-        bool(unlikely(len(names), 1, ((each.rarity, each.readings) for each in measured.values()))[0]),
+        bool(unlikely(subtypes, 1, ((each.rarity, each.readings) for each in measured.values()))[0]),
+        _within_classes(study, by_subtype),
     )
+
+
+def _evidence(subtypes: Subtypes, by_test: Floats, first: int, second: int) -> Floats:
+    """How far each reading moves the odds of one class against another, given all the other readings."""
+    if subtypes.split:
+        others = np.where(np.eye(len(by_test))[..., None], 0, by_test).sum(axis=1) + np.log(subtypes.shares)
+        by_class = (np.logaddexp.reduceat(each, subtypes.starts[:-1], axis=1) for each in (others + by_test, others))
+        with np.errstate(invalid="ignore"):
+            given = np.subtract(*by_class)
+        # For a class that the others rule out already, the reading counts as it would alone.
+        alone = np.logaddexp.reduceat(by_test + np.log(subtypes.shares), subtypes.starts[:-1], axis=1)
+        by_test = np.where(np.isnan(given), alone, given)
+    return np.asarray(10 / math.log(10) * (by_test[:, first] - by_test[:, second]))
+
+
+def _within_classes(study: Study, scores: Floats) -> dict[str, dict[str, float]]:
+    return {
+        each.name: dict(zip(each.subtypes, normalised(relative_likelihoods(scores[span])).tolist(), strict=True))
+        for each, span in zip(study.classes, study.subtypes.spans, strict=True)
+        if each.subtypes and scores[span].max() > -np.inf
+    }
 
 
 def _cell(test: Test, reading: object) -> Column:
@@ -106,9 +128,11 @@ def next_tests(study: Study, design: DesignLike, case: Case) -> list[NextTest]:
     uses, belief = designs.resolve(study, design), np.array([*case.posterior.values()])
     made = {test: uses[test] for test in (*case.evidence, *case.unexplained)}
     paid = Design.of(study, made).cost
+    subtypes = Subtypes.of(case.subtypes.get(each.name, each.subtypes) for each in study.classes)
 
     def next_test(test: str, use: Use) -> NextTest:
-        joint = belief[:, None] * likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
+        chances = likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
+        joint = belief[:, None] * subtypes.pooled(chances)
         apart, possible = np.outer(belief, joint.sum(axis=0)).clip(1e-300), joint > 0
         bits = joint[possible] @ np.log2(joint[possible] / apart[possible])
         gain = joint.max(axis=0).sum() - belief.max()

@@ -7,9 +7,11 @@ import numpy as np
 
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations
-from classifier.inference.likelihoods import joint_scores
+from classifier.data.subtypes.binned import states
+from classifier.inference.joint import joint_scores
 from classifier.inference.problem import Problem
 from classifier.inference.rule import Rule
+from classifier.inference.solvers.simulation import drawn_subtypes
 from classifier.model.designs import Design
 from classifier.model.losses import of_miss_costs
 from classifier.model.sensors import draw_rows
@@ -26,13 +28,14 @@ def loss_to_blanks(study: Study, design: Design, seen: Observations) -> Floats:
     each = min(_ROWS_A_CLASS, 100_000 // classes)
     rows = np.concatenate([random.choice(np.flatnonzero(seen.truth == n), each) for n in range(classes)])
     truth, problem = seen.truth[rows], Problem.of(study, design)
-    drawn = [(table.scores, draw_rows(table.chances.T, truth, random)) for table in problem.model.tables]
+    subtypes = drawn_subtypes(problem.model.subtypes, truth, random)
+    drawn = [(table.scores, draw_rows(table.chances.T, subtypes, random)) for table in problem.model.tables]
     with_blanks = [
         (scores, np.where(np.isnan(seen.measured[test].values[rows]), study.test(test).no_reading, readings))
         for test, (scores, readings) in zip(design, drawn, strict=True)
     ]
     whole, blanked = (
-        problem.population.tally(truth, problem.rule.decide(joint_scores(classes, len(rows), measured))) / each
+        problem.population.tally(truth, problem.rule.decide(joint_scores(study.subtypes, len(rows), measured))) / each
         for measured in (drawn, with_blanks)
     )
     return problem.population.widened(whole - blanked)
@@ -100,3 +103,13 @@ def calibration(study: Study, design: Design, held: HeldOut) -> Calibration:
     )
     used = rows > 0
     return Calibration(stated[used] / mass[used], correct[used] / mass[used], rows[used] * len(held.rows) / len(truth))
+
+
+def joint_histograms(study: Study, first: str, second: str, of_class: str, seen: Observations) -> tuple[Floats, Floats]:
+    """Of two tests within a class, the second's states by the first's: the rows' counts, and the model's chances."""
+    (across, up), at = map(study.test, (first, second)), study.class_names.index(of_class)
+    x, y = (states(test, seen.measured[test.name][seen.truth == at]) for test in (across, up))
+    counts = np.bincount((y * across.size + x)[(x >= 0) & (y >= 0)], minlength=up.size * across.size)
+    own = study.subtypes.spans[at]
+    rows, columns = (study.subtype_probabilities(test)[own] for test in (up, across))
+    return counts.reshape(up.size, -1).astype(float), (rows.T * study.subtypes.shares[own]) @ columns

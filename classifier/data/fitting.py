@@ -8,8 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from classifier.data import binning, own_rows, recipes
+from classifier.data.folds import clusters
 from classifier.data.held_out import HeldOut
 from classifier.data.observations import Observations, observe
+from classifier.data.subtypes import studies
 from classifier.files.tables.reading import DataTable, TableSource, read_table
 from classifier.inference.evaluation import evaluate
 from classifier.inference.result import Result
@@ -18,6 +20,7 @@ from classifier.model.sensors import Sensor
 from classifier.model.sources import DataRecipe
 from classifier.model.study import Study
 from classifier.support import limits, typed
+from classifier.support.arrays import Integers
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.support.kernels import in_parallel
 from classifier.support.memo import cached_property
@@ -29,15 +32,28 @@ SUITE = "As recorded"
 class Fitted:
     study: Study
     observations: Observations
+    together: Integers | None  # Numbers the rows that stay in one fold.
 
     @cached_property
     def rows(self) -> HeldOut:
-        return HeldOut.folded(self.observations)
+        return HeldOut.in_folds(self.observations, self.together)
 
     @cached_property
     def held_out(self) -> Result:
         """The first suite's result on rows that were not used in fitting."""
         return self.rows.result(self.study, designs.resolve(self.study, self.study.suites[0].name))
+
+    @cached_property
+    def independent(self) -> Result:
+        """The same, had the tests been taken as independent. The difference is what subtypes gain."""
+        return self.rows.without_subtypes().result(self.study, self.held_out.design)
+
+    @cached_property
+    def yardstick(self) -> Result:
+        """The same, by scikit-learn's gradient boosting."""
+        from classifier.data.yardstick import boosting
+
+        return boosting(self.study, self.held_out.design, self.rows)
 
     @cached_property
     def predicted(self) -> Result:
@@ -62,6 +78,7 @@ def fit(
     group: str | None = None,
     bins: int | None = None,
     smoothing: float = 1,
+    subtypes: int | Literal["auto"] = "auto",
     names: Mapping[Any, str] | None = None,
     costs: Mapping[Any, object] | None = None,
     **reading: Any,
@@ -71,10 +88,12 @@ def fit(
     `tests` lists columns, or maps them to "continuous" or "discrete". `classes` renames labels, merging those
     with one name and dropping those given None. `missing` gives columns' placeholders, such as {"Mass": 0}.
     Rows that share a value of `group` are held out together. `names` and `costs` give columns' tests a name,
-    and their sensors a cost other than 1. Other keywords go to `read_table`.
+    and their sensors a cost other than 1. `subtypes` is the most for a class, or 1 for independent tests; by
+    default, classes get subtypes where those score better. Other keywords go to `read_table`.
     """
     table = read_table(data, **reading)
-    recipe = recipes.for_new_study(table, label, tests, classes, missing, group, names, bins=bins, smoothing=smoothing)
+    settings = {"bins": bins, "smoothing": smoothing, "subtypes": subtypes}
+    recipe = recipes.for_new_study(table, label, tests, classes, missing, group, names, **settings)
     return from_recipe(table, recipe, priors, test_costs(table, recipe, costs))
 
 
@@ -132,4 +151,6 @@ def from_recipe(
         "suites": [{"name": SUITE, "sensors": sensors}],
         "data": recipe.document(),
     }
-    return Fitted(own_rows.with_record(Study.checked(document), seen), seen)
+    together = clusters(seen)
+    study = studies.with_subtypes(Study.checked(document), seen, np.arange(len(seen.truth)), together)
+    return Fitted(own_rows.with_record(study, seen), seen, together)

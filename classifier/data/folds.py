@@ -56,10 +56,10 @@ def fold_numbers(truth: Integers, groups: Integers | None, count: int) -> Intege
     return placed[groups]
 
 
-def subsampled(rows: Integers, truth: Integers, step: int) -> Integers:
-    """Fewer rows, taken from the common classes."""
-    classes = truth[rows]
-    keep: Flags = np.random.default_rng(0).random(len(rows)) * np.bincount(classes)[classes] < len(rows) / step / len(
-        np.unique(classes)
-    )
-    return rows[keep] if step > 1 else rows
+def capped(truth: Integers, rows: Integers, most: float) -> Integers:
+    """No more than about so many of some rows. They are taken from the common classes."""
+    if len(rows) <= most:
+        return rows
+    sizes = np.bincount(truth[rows])
+    kept: Flags = np.random.default_rng(0).random(len(rows)) * sizes[truth[rows]] < most / np.count_nonzero(sizes)
+    return rows[kept]

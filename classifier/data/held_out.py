@@ -1,29 +1,30 @@
 """Scores on rows that the histograms were not fitted to, with a design's sensor errors applied to them."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from classifier.data import binning, identity, recipes
-from classifier.data.folds import Fold, clusters, fold_numbers, subsampled
+from classifier.data import recipes
+from classifier.data.fold_studies import FoldStudies
+from classifier.data.folds import Fold, capped, clusters, fold_numbers
 from classifier.data.observations import Observations
 from classifier.data.own_rows import own_rows
 from classifier.files.tables.measurements import with_limits
 from classifier.files.tables.reading import TableSource
 from classifier.inference import likelihoods
-from classifier.inference.likelihoods import joint_scores
+from classifier.inference.joint import joint_scores
 from classifier.inference.result import HELD_OUT, KEPT_BACK, Population, Result
 from classifier.inference.rule import Rule
 from classifier.model.designs import Design
 from classifier.model.readings import measure
 from classifier.model.sensors import Sensor
-from classifier.model.sources import DataRecipe
-from classifier.model.study import Study, Test
-from classifier.support.arrays import Flags, Floats, Integers
+from classifier.model.study import Study
+from classifier.model.subtypes import Subtypes
+from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.errors import StudyError, listing, quoted
-from classifier.support.kernels import in_parallel
+from classifier.support.kernels import CORES, in_parallel
 from classifier.support.memo import Memo, cached_property
 
 FOLDS = 5
@@ -33,13 +34,14 @@ _CHUNK = 50_000
 
 
 class HeldOut:
-    """Rows, in folds. Each fold is scored by bins and histograms fitted to the others."""
+    """Rows, in folds. Each fold is scored by bins, histograms and subtypes fitted to the others."""
 
     def __init__(self, seen: Observations, together: Integers | None, folds: Sequence[Fold], method: str) -> None:
         """`together` numbers the rows that stay in one fold."""
         self.seen, self.together, self.method = seen, together, method
         self.folds = [each for each in folds if len(each.scored)]
-        self._fitted, self._measured = Memo(4 * len(seen.measured) + 1), Memo(max(8, int(3e7 / len(seen.truth))))
+        self._studies, self._independent = FoldStudies(seen, together, self.folds), False
+        self._layout, self._measured = Memo(1), Memo(max(8, min(int(3e7 / len(seen.truth)), 40 * len(seen.measured))))
         self.rows = np.concatenate([each.scored for each in self.folds])
         self.repeats = min(20, math.ceil(_MEASUREMENTS / len(self.rows)))
 
@@ -50,7 +52,10 @@ class HeldOut:
 
     @classmethod
     def folded(cls, seen: Observations) -> "HeldOut":
-        together = clusters(seen)
+        return cls.in_folds(seen, clusters(seen))
+
+    @classmethod
+    def in_folds(cls, seen: Observations, together: Integers | None) -> "HeldOut":
         return cls(seen, together, _dealt(seen, together, np.arange(len(seen.truth))), HELD_OUT)
 
     @classmethod
@@ -71,7 +76,8 @@ class HeldOut:
         choosing = np.flatnonzero(~apart)
         step = math.ceil(len(choosing) / _MOST_CHOOSING)
         folds = [
-            Fold(each.training, subsampled(each.scored, seen.truth, step)) for each in _dealt(seen, together, choosing)
+            Fold(each.training, capped(seen.truth, each.scored, len(each.scored) / step))
+            for each in _dealt(seen, together, choosing)
         ]
         kept_back = [Fold(choosing, np.flatnonzero(apart))]
         return HeldOut(seen, together, folds, HELD_OUT), HeldOut(seen, together, kept_back, KEPT_BACK)
@@ -92,76 +98,80 @@ class HeldOut:
         """Without the tests that these rows lack."""
         return design.with_sensors(study, {test: use for test, use in design.items() if test in self.seen.measured})
 
-    def _of_first_table(self, data: DataRecipe) -> Flags:
-        seen = self.seen
-        if data.lessons and not seen.parts:
-            return self._fitted.get(None, lambda: identity.learnt(data, seen, data.tables[:1]))
-        return np.arange(len(seen.truth)) < len((seen.parts or [seen])[0].truth)
+    def without_subtypes(self) -> "HeldOut":
+        """The same folds, with none fitted in them."""
+        other = HeldOut(self.seen, self.together, self.folds, self.method)
+        other._studies, other._independent = self._studies, True
+        return other
 
-    def _fold_tests(self, study: Study, test: Test) -> list[Test]:
-        seen, measured, data = self.seen, self.seen.measured[test.name], study.data
+    def subtypes(self, study: Study) -> tuple[Subtypes, tuple[Floats, Integers]]:
+        """Room for each fold's subtypes; and their log shares, as a table with each measurement's fold as its row."""
 
-        def without_scored(fold: Fold) -> Test:
-            rows = fold.training
-            if rows is None or data is None or data.source(test.name) is None:
-                return test
-            if data.fitted(test.name):
-                # Only the first table sets the bins, so a fold's must not be finer than the study's own.
-                early = self._of_first_table(data)[rows]
-                first, later = (rows[early], rows[~early]) if early.any() else (rows, rows[:0])
-                fitted = binning.fitted_test(
-                    test.name, measured[first], seen.truth[first], seen.classes, test.states, data
-                )
-                return binning.with_rows(fitted, measured[later], seen.truth[later])
-            taught, kept = (binning.counts(test, measured[n], seen.truth[n], len(seen.classes)) for n in (every, rows))
-            stated = (np.array([test.histograms[name] for name in seen.classes]) - taught).round(9).clip(0)
-            histograms = dict(zip(seen.classes, map(tuple, (stated + kept).tolist()), strict=True))
-            return test.model_copy(update={"histograms": histograms})
+        def laid_out() -> tuple[Subtypes, tuple[Floats, Integers]]:
+            own = [each.subtypes for each in self._studies.of(study, self._independent)]
+            counts = np.max([each.counts for each in own], axis=0)
+            room, shares = Subtypes(counts, np.ones(counts.sum())), np.zeros((len(own), counts.sum()))
+            for row, each in zip(shares, own, strict=True):
+                row[_places(each, room)] = each.shares
+            folds = np.repeat(np.arange(len(own), dtype=np.int16), [len(fold.scored) for fold in self.folds])
+            return room, (logarithm(shares), np.tile(folds, self.repeats))
 
-        every = np.arange(len(seen.truth))
-        return self._fitted.get(test.name, lambda: [*map(without_scored, self.folds)])
+        return self._layout.get(None, laid_out)
 
-    def measured(self, study: Study, name: str, sensor: Sensor) -> tuple[Integers, Floats]:
-        """Each measurement's reading, as a row of the scores of all the folds' tables."""
+    def measured(self, study: Study, name: str, sensor: Sensor) -> tuple[Floats, Integers]:
+        """The scores of all the folds' tables, and each measurement's reading as a row of them."""
+        room = self.subtypes(study)[0]
         if name not in self.seen.measured:
-            return np.zeros(self.size, np.int16), np.zeros((1, len(study.classes)))
+            return np.zeros((1, room.size)), np.zeros(self.size, np.int16)
 
-        def measuring() -> tuple[Integers, Floats]:
+        def measuring() -> tuple[Floats, Integers]:
             # The sensors of one test meet the same noise, so that their differences are not noise.
             random = np.random.default_rng(study.test_names.index(name))
             readings, tables, start = [], [], 0
-            for fold, test in zip(self.folds, self._fold_tests(study, study.test(name)), strict=True):
-                true = self.seen.measured[name][np.tile(fold.scored, self.repeats)]
+            for fold, fitted in zip(self.folds, self._studies.of(study, self._independent), strict=True):
+                test, true = fitted.test(name), self.seen.measured[name][np.tile(fold.scored, self.repeats)]
                 if test.edges and study.has_open_ends(test):
                     true = true.within(test.edges)
                 read: Integers = np.full(len(true.values), test.no_reading, np.int16 if true.sides is None else np.intp)
                 known = ~np.isnan(true.values)
                 read[known] = measure(test, sensor, true.values[known], random)
-                found, chances = with_limits(test, true, read, likelihoods.likelihood(study, test, sensor))
-                tables.append(likelihoods.scores(chances))
+                found, chances = with_limits(test, true, read, likelihoods.likelihood(fitted, test, sensor))
+                tables.append(np.zeros((chances.shape[1], room.size)))
+                tables[-1][:, _places(fitted.subtypes, room)] = likelihoods.scores(chances)
                 readings.append(found.reshape(self.repeats, -1) + start)
                 start += len(tables[-1])
-            return np.concatenate(readings, axis=1).ravel(), np.concatenate(tables)
+            return np.concatenate(tables), np.concatenate(readings, axis=1).ravel()
 
         return self._measured.get((name, sensor.model_dump_json(exclude={"cost", "grades"})), measuring)
 
     def scores(self, study: Study, design: Design, part: slice = slice(None)) -> Floats:
         """The log-likelihoods of some measurements, classes by measurements."""
-        measured = (self.measured(study, test, study.sensor(test, use)) for test, use in design.items())
-        return joint_scores(
-            len(study.classes), len(self.truth[part]), ((scores, readings[part]) for readings, scores in measured)
-        )
+        room, shares = self.subtypes(study)
+        measured = [self.measured(study, test, study.sensor(test, use)) for test, use in design.items()]
+        measured += [shares] * room.split
+        return joint_scores(room, len(self.truth[part]), ((scores, readings[part]) for scores, readings in measured))
+
+    def work(self, study: Study, tests: int) -> float:
+        """Of a result, in rough nanoseconds."""
+        room = self.subtypes(study)[0]
+        return self.size * (room.size * (3 + tests / 8) if room.split else 10 * room.size * tests)
 
     def result(self, study: Study, design: Design) -> Result:
+        room = self.subtypes(study)[0]  # The folds are fitted on every core, and so not from within one.
         in_parallel(lambda test: self.measured(study, test, study.sensor(test, design[test])), design)
+        chunk = min(_CHUNK, math.ceil(self.size / CORES)) if room.split else _CHUNK
+        return self.decided(study, design, lambda part: self.scores(study, design, part), chunk)
+
+    def decided(self, study: Study, design: Design, scores: Callable[[slice], Floats], chunk: int = _CHUNK) -> Result:
+        """By a design's rule, from any log-likelihoods of the measurements."""
         population, rule = Population.of(study), Rule.of(study, design)
 
         def tally(first: int) -> tuple[Floats, Floats]:
-            part = slice(first, first + _CHUNK)
-            truth, decisions = self.truth[part], rule.decide(self.scores(study, design, part))
+            part = slice(first, first + chunk)
+            truth, decisions = self.truth[part], rule.decide(scores(part))
             return population.tally(truth, decisions), decisions[truth, np.arange(len(truth))]
 
-        counts, right = zip(*in_parallel(tally, range(0, self.size, _CHUNK)), strict=True)
+        counts, right = zip(*in_parallel(tally, range(0, self.size, chunk)), strict=True)
         result = population.counted(design, self.method, np.sum(counts, axis=0) / self.repeats)
         result = replace(result, caveats=tuple(self._caveats(design)))
         return self._with_group_errors(result, np.concatenate(right).reshape(self.repeats, -1).mean(axis=0))
@@ -206,6 +216,11 @@ class HeldOut:
         growth = np.maximum(1, spread / result.standard_error.diagonal())[:, None]
         covariances = {rate: each * growth**2 for rate, each in result.covariances.items()}
         return replace(result, outcome_errors=result.outcome_errors * growth, covariances=covariances)
+
+
+def _places(subtypes: Subtypes, room: Subtypes) -> Integers:
+    """Where one fold's subtypes go."""
+    return np.asarray(np.arange(subtypes.size) + (room.starts - subtypes.starts)[subtypes.owners])
 
 
 def _dealt(seen: Observations, together: Integers | None, rows: Integers) -> list[Fold]:

@@ -8,10 +8,12 @@ import numpy as np
 
 from classifier.data import binning, identity, own_rows, recipes, stamps
 from classifier.data.observations import Observations, matched
+from classifier.data.subtypes import studies
 from classifier.files.tables.measurements import Measurements
 from classifier.files.tables.reading import DataTable, TableSource, read_table
 from classifier.model.sources import DataRecipe
 from classifier.model.study import Study, Test
+from classifier.model.subtypes import with_class_weights, with_each
 from classifier.support import typed
 from classifier.support.errors import StudyError, counted, listing, quoted
 
@@ -40,10 +42,16 @@ def lesson(study: Study, table: DataTable, recipe: DataRecipe, own: Observations
     """`own` are the rows that the study has learnt, if they are at hand."""
     seen = _new_rows(study, matched(study, table, recipe), own)
     recipe = _narrowed(recipe, seen)
-    tests = {name: _taught(study, study.test(name), seen, recipe) for name in recipe.tests}
-    earlier = study.data
+    earlier, updated, left = study.data, study, [*recipe.tests]
+    if earlier and studies.are_fitted(study) and study.subtypes.split:
+        updated = studies.taught(study, seen, np.arange(len(seen.truth)))
+        left = [name for name in left if not earlier.fitted(name)]
+    tests = {name: updated.test(name) for name in recipe.tests}
+    tests |= {name: _taught(updated, tests[name], seen, recipe) for name in left}
     data = _with_table(earlier, identity.recorded(_with_table(earlier, recipe), recipe, seen))
-    taught = Study.checked(dict(study) | {"tests": [tests.get(test.name, test) for test in study.tests], "data": data})
+    taught = Study.checked(
+        dict(updated) | {"tests": [tests.get(test.name, test) for test in updated.tests], "data": data}
+    )
     # A test that was edited stays so. A class's first rows give it a label, which is in every stamp.
     sound = [
         test.name
@@ -94,17 +102,22 @@ def _with_table(data: DataRecipe | None, table: DataRecipe) -> DataRecipe:
 
 
 def _taught(study: Study, test: Test, seen: Observations, recipe: DataRecipe) -> Test:
-    """Weights that came from rows count as they stand. A class with no rows keeps its histogram."""
+    """Weights that came from rows count as they stand. A class with no rows keeps its histogram.
+
+    Stated subtypes move together, as when their class's bars are dragged.
+    """
     data, worth, edited = study.data, recipe.blend or 0, stamps.is_edited(study, test)
     counted_before = {name for table in study.tables if test.name in table.tests for name in table.classes.values()}
     test = _widened(test, seen.measured[test.name], stretch=bool(data and data.fitted(test.name)))
     counts, histograms = binning.counts(test, seen.measured[test.name], seen.truth, len(study.classes)), {}
-    for name, added, rows in zip(study.class_names, counts, seen.counts, strict=True):
-        weights = np.array(test.histograms[name], float)
-        if rows and (name not in counted_before or (edited and weights.sum() < worth)):
+    for each, own, added, rows in zip(study.classes, study.weights(test), counts, seen.counts, strict=True):
+        weights = np.array(own, float)
+        if each.name not in counted_before or (edited and weights.sum() < worth):
             weights *= worth / weights.sum()
-        histograms[name] = [typed.rounded(each, 12) for each in weights + added] if rows else weights.tolist()
-    return Test.checked(test.document() | {"histograms": histograms})
+        if rows:
+            now = [typed.rounded(weight, 12) for weight in weights + added]
+            histograms[each.name] = with_class_weights(test.histograms[each.name], each.subtypes, now)
+    return Test.checked(test.document() | {"histograms": test.histograms | histograms})
 
 
 def _widened(test: Test, measured: Measurements, stretch: bool) -> Test:
@@ -115,5 +128,5 @@ def _widened(test: Test, measured: Measurements, stretch: bool) -> Test:
         return binning.stretched(test, measured)
     low, high = binning.outer_edges(test.edges, measured)
     before, after = low < test.edges[0], high > test.edges[-1]
-    histograms = {name: (*[0] * before, *weights, *[0] * after) for name, weights in test.histograms.items()}
+    histograms = with_each(test.histograms, lambda weights: (*[0] * before, *weights, *[0] * after))
     return test.model_copy(update={"edges": (*[low] * before, *test.edges, *[high] * after), "histograms": histograms})

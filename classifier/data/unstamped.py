@@ -33,7 +33,7 @@ def was_fitted_to(study: Study, test: Test, seen: Observations) -> bool:
 
 
 def _weights(study: Study, test: Test) -> Floats:
-    return np.array([test.histograms[name] for name in study.class_names])
+    return np.array(study.weights(test))
 
 
 def _counts(study: Study, test: Test, seen: Observations) -> Floats:

@@ -10,6 +10,7 @@ from classifier.files.toml_comments import Comments, Place, carried_over
 # Tables keyed by users' names, whose entries go one to a line.
 _BY_NAME = (
     "histograms",
+    "subtypes",
     "sensors",
     "uses",
     "swaps",
@@ -34,7 +35,7 @@ def write(document: dict[str, Any], original: str = "") -> str:
         found = comments.get(place, Comments())
         if line.startswith("[[") or (line.startswith("[") and len(place) == 1):
             lines.append("")
-        lines += [*found.above, f"{line}  {found.beside}" if found.beside else line]
+        lines += filter(None, [*found.above, f"{line}  {found.beside}".strip()])
     if closing := comments.get(()):
         lines += ["", *closing.above]
     return "\n".join(lines) + "\n"
@@ -48,7 +49,11 @@ def _lines(table: dict[str, Any], place: Place) -> Iterator[tuple[Place, str]]:
     by_name = len(place) > 1 and place[-1] in _BY_NAME
     sections = {} if by_name else {key: value for key, value in table.items() if _is_section(value)}
     for key, value in table.items():
-        if key not in sections:
+        if by_name and place[-1] == "histograms" and isinstance(value, dict):
+            yield (*place, key), ""  # Any comment on the class goes above its subtypes' lines.
+            for subtype, weights in value.items():
+                yield (*place, key, subtype), f"{_text(key)}.{_text(subtype)} = {_text(weights)}"
+        elif key not in sections:
             yield (*place, key), f"{_text(key) if by_name else key} = {_text(value)}"
     for key, value in sections.items():
         header = ".".join(step for step in (*place, key) if isinstance(step, str))

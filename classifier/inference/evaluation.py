@@ -57,7 +57,7 @@ def simulate(study: Study, design: DesignLike, runs: int = 500, seed: int = 0, t
         runs * problem.classes * len(problem.design), limits.SIMULATED_READINGS, "simulated readings"
     )
     measurements = [
-        simulation.Measurement(test := world.test(name), world.sensor(name, use), world.probabilities(test))
+        simulation.Measurement(test := world.test(name), world.sensor(name, use), world.subtype_probabilities(test))
         for name, use in problem.design.items()
     ]
     return simulation.solve(problem, measurements, runs, seed)

@@ -1,6 +1,5 @@
-"""The model: how likely each reading is, for each class."""
+"""The model: how likely each reading is, for each subtype of each class."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +8,17 @@ from classifier.model.designs import Uses
 from classifier.model.readings import reading_chances
 from classifier.model.sensors import Sensor
 from classifier.model.study import Study, Test, require_study
-from classifier.support.arrays import Floats, Integers, logarithm
+from classifier.model.subtypes import Subtypes
+from classifier.support.arrays import Floats, logarithm
 from classifier.support.errors import StudyError, quoted
 from classifier.support.memo import cached_property
 
-Readings = tuple[Floats, Floats]  # Chances and scores, readings by classes.
+Readings = tuple[Floats, Floats]  # Chances and scores, readings by subtypes.
 
 
 @dataclass(frozen=True, eq=False)
 class SensorTable:
-    """One sensor's readings (rows) by classes."""
+    """One sensor's readings (rows) by subtypes."""
 
     position: int  # Of the test in its study: it picks the sample's dimension, whatever the design.
     chances: Floats  # How likely each reading really is.
@@ -27,7 +27,7 @@ class SensorTable:
 
     @classmethod
     def of(cls, position: int, believed: Floats, true: Floats | None = None) -> "SensorTable":
-        """From likelihoods, classes by readings."""
+        """From likelihoods, subtypes by readings."""
         chances = np.ascontiguousarray((believed if true is None else true).T)
         return cls(position, chances, scores(believed), true is None)
 
@@ -45,9 +45,11 @@ class SensorTable:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The tables of a design's sensors, whose readings are independent within a class."""
+    """The tables of a design's sensors, whose readings are independent within a subtype."""
 
     tables: tuple[SensorTable, ...]
+    subtypes: Subtypes  # That the rule believes in: the columns of the tables' scores.
+    true_subtypes: Subtypes  # Those of their chances.
 
     @classmethod
     def of(cls, study: Study, uses: Uses, truth: Study | None = None) -> "Model":
@@ -60,31 +62,28 @@ class Model:
                 believed = likelihood(study, test, study.sensor(test.name, use))
                 true = likelihood(truth, truth.test(test.name), truth.sensor(test.name, use)) if truth else None
                 tables.append(SensorTable.of(position, believed, true))
-        return cls(tuple(tables))
+        subtypes = study.subtypes
+        return cls(tuple(tables), subtypes, truth.subtypes if truth else subtypes)
 
     @property
     def believed(self) -> bool:
-        return all(table.believed for table in self.tables)
+        return self.subtypes is self.true_subtypes and all(table.believed for table in self.tables)
+
+    @property
+    def split(self) -> bool:
+        return self.subtypes.split or self.true_subtypes.split
 
 
 def likelihood(study: Study, test: Test, sensor: Sensor) -> Floats:
-    """Classes by readings, with "no reading" last."""
-    return study.probabilities(test) @ reading_chances(test, sensor)
+    """Subtypes by readings, with "no reading" last."""
+    return study.subtype_probabilities(test) @ reading_chances(test, sensor)
 
 
 def scores(believed: Floats) -> Floats:
-    """A likelihood table as log scores, readings by classes. A reading that no class gives is set aside."""
+    """A likelihood table as log scores, readings by subtypes. A reading that no class gives is set aside."""
     best = believed.max(axis=0)
     relative = np.divide(believed, best, out=np.ones_like(believed), where=best > 0)
     return np.ascontiguousarray(logarithm(relative).T)
-
-
-def joint_scores(classes: int, cases: int, measured: Iterable[tuple[Floats, Integers]]) -> Floats:
-    """Log-likelihoods, classes by cases, from each test's table of scores and its row for each case."""
-    total = np.zeros((cases, classes))
-    for table, readings in measured:
-        total += table.take(readings, axis=0)
-    return np.ascontiguousarray(total.T)
 
 
 def _require_same_shape(study: Study, truth: Study) -> None:

@@ -7,6 +7,7 @@ from classifier.support.errors import quoted
 # Collections, and what one of their members is called.
 _MEMBER = {
     "classes": "class",
+    "subtypes": "subtype",
     "tests": "test",
     "suites": "suite",
     "designs": "design",
@@ -63,6 +64,7 @@ _WORDS = {
     "doubt prior_observations": "observations behind the priors",
     "doubt room": "room for the impossible",
     "doubt worse": "factor on the sensors’ errors",
+    "doubt correlation": "correlation between tests",
     "data group": "rows held out together",
     "blend": "worth of a stated histogram",
     "pins": "pinned figures",
@@ -80,6 +82,8 @@ def place_name(path: Sequence[int | str]) -> str:
             words[-1], member = f"{member} {label.replace('_', ' ') if member == 'section' else label}", None
         elif path[depth - 3 : depth - 2] in (["losses"], ("losses",)) and "decision" in path[:1]:
             words[-1] += f" and the decision {label}"
+        elif depth == 5 and path[2] == "histograms" and isinstance(step, str):
+            words.append(f"subtype {label}")
         elif isinstance(step, int):
             words.append(f"value {label}")
         else:

@@ -31,6 +31,8 @@ Probability = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=
 # A test's source in a design: a suite's name, or a suite's and a grade's.
 Use = Name | tuple[Name, Name]
 
+BRANCHES = ("as a list", "as a table")  # Of a field that may be either. Pydantic puts these in an error's location.
+
 
 if TYPE_CHECKING:
     from pydantic._internal._model_construction import ModelMetaclass as _Checking
@@ -74,7 +76,7 @@ def require_distinct(names: Iterable[str], what: str) -> None:
 def _named_path(document: Any, location: Sequence[int | str]) -> list[int | str]:
     """A pydantic location, with members' names in place of their positions."""
     path = []
-    for step in location:
+    for step in (each for each in location if each not in BRANCHES):
         try:
             document = document[step]
         except (KeyError, IndexError, TypeError):

@@ -260,6 +260,11 @@ class Sensor(Section):
     def error_free(self) -> bool:
         return self.kind.level(self.error) == self.kind.perfect
 
+    @property
+    def flawless(self) -> bool:
+        """Whether it always gives the true value."""
+        return self.error_free and self.availability == 1
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in KINDS) != 1:

@@ -90,6 +90,7 @@ class Doubt(Section):
     prior_observations: Annotated[float, Field(ge=1, le=1e9)] | None = None  # None takes the priors as certain.
     redraws: Annotated[int, Field(ge=20, le=limits.REDRAWS)] = 200
     worse: Annotated[float, Field(ge=1, le=100)] = 1.5
+    correlation: Annotated[float, Field(strict=True, ge=0, le=limits.CORRELATION)] = 0  # Between tests, in a class.
     seed: Seed = 0
 
 

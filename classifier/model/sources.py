@@ -1,10 +1,11 @@
 """The sections that say which tables a study's histograms and points came from, and how those were read."""
 
 import codecs
+from numbers import Real
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, Field, StrictBool, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
 
 from classifier.model.schema import Amount, Name, Notes, Positive, Section, Unit
 from classifier.support import limits, typed
@@ -95,6 +96,12 @@ class Fingerprint(Section):
     hashes: Annotated[str, Field(pattern="^([0-9a-f]{8})*$")]
 
 
+def _most_subtypes(value: object) -> object:
+    if value == "auto" or (isinstance(value, Real) and value in range(1, limits.SUBTYPES + 1)):
+        return value
+    raise StudyError(f'{quoted(value)} is not allowed. Use "auto", or a whole number from 1 to {limits.SUBTYPES:,}.')
+
+
 class DataRecipe(TableFile):
     """How a study's histograms came from a table's rows, and from the further tables that it was taught."""
 
@@ -103,6 +110,7 @@ class DataRecipe(TableFile):
     credit: Notes = ""
     bins: Annotated[int, Field(ge=2, le=limits.STATES)] | None = None
     smoothing: Annotated[float, Field(ge=0.01, le=100)] = 1
+    subtypes: Annotated[int | Literal["auto"], BeforeValidator(_most_subtypes)] = 1  # The most for a class.
     blend: Positive | None = None  # What the stated histograms were worth, in rows, if rows were added to them.
     classes: dict[str, Name] = Field(default_factory=dict)  # By label. Rows with another label are set aside.
     tests: dict[Name, Source] = Field(default_factory=dict)

@@ -1,14 +1,16 @@
 """The study: classes, tests, sensors and designs. docs/study-file.md describes each field."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Protocol, Self, TypeVar
 
 import numpy as np
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Discriminator, Field, StrictBool, Tag, model_validator
 
 from classifier.model import references
 from classifier.model.places import place_name
 from classifier.model.schema import (
+    BRANCHES,
     Amount,
     Name,
     Notes,
@@ -23,11 +25,17 @@ from classifier.model.sensors import KINDS, Sensor
 from classifier.model.settings import Comparison, Decision, Doubt, OwnRule, ReportSettings, Requirements, Simulation
 from classifier.model.sources import DataRecipe, PointsRecipe
 from classifier.model.spatial_settings import SpatialSettings
+from classifier.model.subtypes import Subtypes, Weights, by_subtype, class_weights
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
 
 FORMAT = 1
+
+_Histogram = Annotated[
+    Annotated[tuple[Amount, ...], Tag(BRANCHES[0])] | Annotated[dict[Name, tuple[Amount, ...]], Tag(BRANCHES[1])],
+    Discriminator(lambda value: BRANCHES[isinstance(value, dict)]),
+]
 
 
 class ObjectClass(Section):
@@ -35,6 +43,7 @@ class ObjectClass(Section):
     prior: Positive = 1
     miss_cost: Amount = 1
     notes: Notes = ""
+    subtypes: dict[Name, Positive] = Field(default_factory=dict)  # Relative shares.
 
 
 class Test(Section):
@@ -44,7 +53,7 @@ class Test(Section):
     states: Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.STATES)] | None = None
     edges: Annotated[tuple[Number, ...], Field(min_length=2, max_length=limits.STATES + 1)] | None = None
     periodic: StrictBool = False
-    histograms: dict[Name, tuple[Amount, ...]]
+    histograms: dict[Name, _Histogram]
 
     @property
     def continuous(self) -> bool:
@@ -82,15 +91,24 @@ class Test(Section):
         for low, high in pairwise(self.edges or ()):
             if high <= low:
                 raise StudyError(f"Edges must rise, but {high:g} follows {low:g}. Put them in order.")
-        for name, weights in self.histograms.items():
-            if len(weights) != self.size:
-                raise StudyError(
-                    f"The histogram of {quoted(name)} has {counted(len(weights), 'value')}. "
-                    f"Give {self.size}, one for each state."
+        size = self.size
+        for names, weights in self._every_histogram():
+            if len(weights) != size or not any(weights):
+                fault = (
+                    f"has {counted(len(weights), 'value')}. Give {size}, one for each state."
+                    if len(weights) != size
+                    else "is all zero. Keep one value above zero."
                 )
-            if not any(weights):
-                raise StudyError(f"The histogram of {quoted(name)} is all zero. Keep one value above zero.")
+                raise StudyError(f"The histogram of {', subtype '.join(map(quoted, names))} {fault}")
         return self
+
+    def _every_histogram(self) -> Iterator[tuple[tuple[str, ...], Weights]]:
+        """With its class's name, and any subtype's."""
+        for name, histogram in self.histograms.items():
+            if isinstance(histogram, dict):
+                yield from (((name, subtype), weights) for subtype, weights in histogram.items())
+            else:
+                yield (name,), histogram
 
 
 class Suite(Section):
@@ -148,6 +166,10 @@ class Study(Section):
         return np.array([each.miss_cost for each in self.classes], dtype=float)
 
     @property
+    def subtypes(self) -> Subtypes:
+        return Subtypes.of(each.subtypes for each in self.classes)
+
+    @property
     def tables(self) -> tuple[DataRecipe, ...]:
         """Those that the study was fitted to, or taught from."""
         return self.data.tables if self.data else ()
@@ -160,7 +182,16 @@ class Study(Section):
 
     def probabilities(self, test: Test) -> Floats:
         """A test's histograms, classes by states, with rows that sum to one."""
-        return normalised([test.histograms[name] for name in self.class_names])
+        return normalised(self.weights(test))
+
+    def weights(self, test: Test) -> list[Weights]:
+        """Each class's own histogram, on the scale that it was given in."""
+        return [class_weights(test.histograms[each.name], each.subtypes) for each in self.classes]
+
+    def subtype_probabilities(self, test: Test) -> Floats:
+        """Subtypes by states. A class that is not split has one row."""
+        tables = (by_subtype(test.histograms[each.name], each.subtypes or [""]) for each in self.classes)
+        return normalised([weights for table in tables for weights in table.values()])
 
     def unit(self, test: Test) -> str:
         """The test's own, or else the one that its column was read in."""
@@ -194,7 +225,9 @@ class Study(Section):
         require_distinct(self.class_names, "classes")
         require_distinct(self.test_names, "tests")
         require_distinct(self.design_names, "suites or saved designs")
-        values = len(self.classes) * sum(test.size for test in self.tests)
+        subtypes = sum(len(each.subtypes) or 1 for each in self.classes)
+        limits.require_at_most(subtypes, limits.SUBTYPES, "subtypes")
+        values = subtypes * sum(test.size for test in self.tests)
         limits.require_at_most(values, limits.HISTOGRAM_VALUES, "histogram values")
         if not self.miss_costs.any() and not any(any(row.values()) for row in self.decision.losses.values()):
             raise StudyError("Every miss cost is zero, so no decision matters. Keep one above zero.")
@@ -204,11 +237,12 @@ class Study(Section):
         return self
 
     def _check_histograms(self) -> None:
-        classes = self.class_names
         for test in self.tests:
-            for name in classes:
-                if name not in test.histograms:
-                    raise StudyError(f"Test {quoted(test.name)} has no histogram of {quoted(name)}. Add one.")
+            for each in self.classes:
+                if (histogram := test.histograms.get(each.name)) is None:
+                    raise StudyError(f"Test {quoted(test.name)} has no histogram of {quoted(each.name)}. Add one.")
+                if isinstance(histogram, dict) and (fault := _unmatched(histogram, each.subtypes)):
+                    raise StudyError(f"{place_name(['tests', test.name, 'histograms', each.name])}: {fault}")
 
     def _check_sensors(self) -> None:
         tests, cells = {test.name: test for test in self.tests}, 0
@@ -239,6 +273,17 @@ class Study(Section):
                 member = getattr(self, section)[mention.path[1]] if isinstance(mention.path[1], int) else None
                 place = place_name([section, member.name]) if member else section.capitalize()
                 raise StudyError(f"{place}: {error}") from None
+
+
+def _unmatched(histograms: dict[str, Any], subtypes: dict[str, float]) -> str | None:
+    if not subtypes:
+        return "This class has no subtypes. Give one list, or name its subtypes under the class."
+    if histograms.keys() == subtypes.keys():
+        return None
+    if strange := [name for name in histograms if name not in subtypes]:
+        return str(unknown("subtype", strange[0], subtypes))
+    absent = listing((quoted(name) for name in subtypes if name not in histograms), "or", 4)
+    return f"There is none for the subtype {absent}. Give one for each subtype, or one list for them all."
 
 
 def _misfit(sensor: Sensor, test: Test) -> str | None:

@@ -15,6 +15,7 @@ _Item = TypeVar("_Item")
 _Output = TypeVar("_Output")
 
 CORES = min(os.cpu_count() or 1, 16)
+_NEGLIGIBLE = -48.0  # A log weight that vanishes beside the rarest error that may be asked for.
 
 # Numba's own `parallel=True` can abort when two server threads enter it, so kernels share this pool.
 _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
@@ -30,6 +31,16 @@ def kernel(function: _Function, fastmath: bool = False) -> _Function:
 def vector_kernel(function: _Function) -> _Function:
     """For finite values only. Its sums may be reordered, which lets them use vector instructions."""
     return kernel(function, fastmath=True)
+
+
+@kernel
+def quick_exp(x: float) -> float:
+    """e^x for x ≤ 0, to 1e-10 and to 0.1%. Unlike the C library's, it compiles to vector instructions."""
+    y = max(x, _NEGLIGIBLE) * (1 / 64)
+    y = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720))))))
+    for _ in range(6):
+        y *= y
+    return y if x > _NEGLIGIBLE else 0.0
 
 
 def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:

@@ -5,6 +5,7 @@ from numbers import Integral
 from classifier.support.errors import StudyError, quoted
 
 CLASSES = 200
+SUBTYPES = 1_000  # In all, with one for each class that is not split.
 TESTS = 1_000
 STATES = 400
 SUITES = 50
@@ -28,6 +29,7 @@ GRID_SIDE = 200
 SITES = 100
 POINTS = 200_000
 REDRAWS = 5_000
+CORRELATION = 0.9
 PINS = 100
 LESSONS = 100
 TABLE_BYTES = 300_000_000

@@ -18,8 +18,9 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 def bare_number(text: str) -> str | None:
     """The text without spacing or a currency sign, if it spells a number."""
     text = text.strip()
-    if not _NUMBER.fullmatch(text):
-        text = _SPACING.sub("", text.translate(_FULL_WIDTH)).replace("−", "-")
+    if _NUMBER.fullmatch(text):
+        return text
+    text = _SPACING.sub("", text.translate(_FULL_WIDTH)).replace("−", "-")
     return text if _NUMBER.fullmatch(text) else None
 
 

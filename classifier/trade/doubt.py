@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,12 +15,18 @@ from classifier.model.designs import DesignLike
 from classifier.model.merits import MERITS
 from classifier.model.readings import reading_chances
 from classifier.model.study import Study, Test
+from classifier.model.subtypes import Subtypes
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
 from classifier.support.progress import Progress, ignore
 from classifier.trade.variations import Swaps, Variations
 
+if TYPE_CHECKING:
+    from classifier.trade.correlation import Factor
+
 _FIRST_REDRAWS = 20
+_RAKES = 8
+_STEP = 0.25  # Of the way to one state, by which the slope of a class with subtypes is taken.
 
 
 def _stream(study: Study, test: str) -> np.random.Generator:
@@ -53,20 +60,42 @@ def _redraws(varied: Variations, count: int) -> list[Result]:
     chances = {test: reading_chances(study.test(test), varied.sensor(test)) for test in varied.design}
     streams, results = {test: _stream(study, test) for test in varied.design}, []
 
+    stated = {test: study.subtype_probabilities(study.test(test)) for test in varied.design}
+    factor = _factor(study)
+
     def swaps(truths: Sequence[Floats]) -> Swaps:
-        return {test: varied.unknown(test, truth @ chances[test]) for test, truth in zip(chances, truths, strict=True)}
+        found = {}
+        for test, truth in zip(chances, truths, strict=True):
+            true = _moved(varied.subtypes, stated[test], truth, doubt.room)
+            true = factor.histograms(study, study.test(test), true) if factor else true
+            found[test] = varied.unknown(test, true @ chances[test])
+        return found
 
     # A few at a time, since the largest studies' redraws would not all fit in memory.
     for first in range(0, count, _FIRST_REDRAWS):
         some = min(_FIRST_REDRAWS, count - first)
         drawn = [redrawn(study, study.test(test), some, stream) for test, stream in streams.items()]
-        results += varied.scores(swaps, [[each[n] for each in drawn] for n in range(some)])
+        cases = [[each[n] for each in drawn] for n in range(some)]
+        results += varied.scores(swaps, cases, factor.subtypes if factor else None)
     if doubt.prior_observations is None:
         return results
     shares = _dirichlet(
         np.random.default_rng([doubt.seed, limits.TESTS]), doubt.prior_observations, study.priors, count
     )
     return [replace(result, priors=priors) for result, priors in zip(results, shares, strict=True)]
+
+
+def _factor(study: Study) -> "Factor | None":
+    if not study.doubt.correlation:
+        return None
+    from classifier.trade.correlation import Factor
+
+    return Factor.of(study, study.doubt.correlation)
+
+
+def _moved(subtypes: Subtypes, stated: Floats, targets: Floats, room: float) -> Floats:
+    """A class is doubted as much whether or not it is split, so its subtypes move together."""
+    return subtypes.raked((1 - room) * stated + room / stated.shape[1], targets, _RAKES) if subtypes.split else targets
 
 
 def gaps(asked: Sequence[Demand], results: Sequence[Result]) -> Floats:
@@ -110,16 +139,20 @@ def swings(
 
 
 def _histogram_swings(varied: Variations, test: Test, stated: Result, measure: Measure) -> Iterator[Swing]:
-    """A class's row of the matrix is linear in its true histogram, so one score for each state covers every redraw."""
-    study, classes = varied.study, len(varied.study.classes)
-    by_state = varied.scores(
-        lambda row: {test.name: varied.unknown(test.name, np.tile(row, (classes, 1)))},
-        [*reading_chances(test, varied.sensor(test.name))],
-    )
-    slopes, shifts = (
-        np.array([each.outcomes for each in by_state]),
-        redrawn(study, test, 400) - study.probabilities(test),
-    )
+    """A class's row of the matrix is linear in its true histogram, so one score for each state covers every redraw.
+
+    With subtypes that is only nearly so.
+    """
+    study, classes, subtypes = varied.study, len(varied.study.classes), varied.subtypes
+    histograms, by_class = study.subtype_probabilities(test), study.probabilities(test)
+    step, chances = _STEP if subtypes.split else 1, reading_chances(test, varied.sensor(test.name))
+
+    def toward(state: Floats) -> Swaps:
+        true = _moved(subtypes, histograms, (1 - step) * by_class + step * state, study.doubt.room)
+        return {test.name: varied.unknown(test.name, true @ chances)}
+
+    slopes = np.array([each.outcomes for each in varied.scores(toward, np.eye(test.size))]) / step
+    shifts = redrawn(study, test, 400) - by_class
     rivals, false_alarm, loss, undecided = stated.rivals, stated.false_alarm, stated.loss, stated.undecided
     for i, name in enumerate(study.class_names):
         moves, own = shifts[:, i] @ slopes[:, i], np.arange(classes) == i  # The first is redraws by outcomes.

@@ -14,6 +14,7 @@ from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.sensors import Sensor
 from classifier.model.study import Study
+from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats
 from classifier.support.kernels import in_parallel
 from classifier.support.progress import Progress
@@ -29,6 +30,7 @@ class Variations:
         self.study, self.design = study, designs.resolve(study, design)
         self._problem = Problem.of(study, self.design)
         self.tables = dict(zip(self.design, self._problem.model.tables, strict=True))
+        self.subtypes = self._problem.model.subtypes
         self._budget = Budget(exact=work / max(count, 1), estimate=3 * work / max(count, 1), precision=2e-3)
         self._progress, self._done, self._count = progress, counter(), count
         self._shift: Floats | None = None
@@ -58,20 +60,23 @@ class Variations:
         return {test: self.known(test, self.scaled(test, factor)) for test in self.design}
 
     def unknown(self, test: str, true: Floats) -> SensorTable:
-        """Other likelihoods, classes by readings, which the rule does not know about: `truth=` for one test."""
+        """Other likelihoods, subtypes by readings, which the rule does not know about: `truth=` for one test."""
         return SensorTable(self.tables[test].position, true.T.copy(), self.tables[test].scores, believed=False)
 
-    def score(self, swapped: Swaps | None = None) -> Result:
+    def score(self, swapped: Swaps | None = None, true_subtypes: Subtypes | None = None) -> Result:
+        """With other subtypes than the study's, every table must be swapped."""
         self._progress(min(next(self._done) / max(self._count, 1), 1))
-        model = Model(tuple({**self.tables, **(swapped or {})}.values()))
+        model = Model(tuple({**self.tables, **(swapped or {})}.values()), self.subtypes, true_subtypes or self.subtypes)
         result = choice.solve(replace(self._problem, model=model), self._budget)
         if self._shift is None or result.exact:
             return result
         return replace(result, outcomes=(result.outcomes + self._shift).clip(0, 1))
 
-    def scores(self, swaps: Callable[[_Case], Swaps], cases: Iterable[_Case]) -> list[Result]:
+    def scores(
+        self, swaps: Callable[[_Case], Swaps], cases: Iterable[_Case], true_subtypes: Subtypes | None = None
+    ) -> list[Result]:
         """Many small scores keep the cores busier side by side than one after another."""
-        return in_parallel(lambda case: self.score(swaps(case)), cases)
+        return in_parallel(lambda case: self.score(swaps(case), true_subtypes), cases)
 
 
 def at_level(sensor: Sensor, level: float, states: int) -> Sensor:

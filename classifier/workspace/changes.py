@@ -60,6 +60,8 @@ def _topic(difference: Difference, rebinned: set[Any], taught: Any) -> Path:
             return ("data",)
         case ("tests", test, "histograms" | "edges", *_):
             return ("tests", test, "edges" if test in rebinned else "histograms")
+        case ("classes", _, "subtypes", *_):
+            return ("data",) if taught else difference.path[:3]
         case ("classes", _, "prior"):
             return ("priors",)
         case ("suites", _, "sensors", _, "grades", _, kind, *_) if kind in KINDS:
@@ -106,6 +108,9 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
             return Change(
                 topic, f"Priors of {listing((quoted(each.path[1]) for each in alike), most=5)}", *map(_text, priors)
             )
+        case _, ("classes", _, "subtypes") if len(alike) > 1:
+            shares = ([each.before for each in alike], [each.after for each in alike])
+            return Change(topic, f"{place_name(topic[:2])}, shares of the subtypes", *map(_text, shares))
         case _, ("tests", str(test), "histograms") if len(alike) > 1 or len(first.path) > 4:
             return _histograms(named(after.tests, test, "test").state_labels, topic, alike)
         case _, ("tests", _, "edges"):
@@ -122,11 +127,14 @@ def _histograms(states: Sequence[str], topic: Path, alike: Sequence[Difference])
     classes = [*dict.fromkeys(each.path[3] for each in alike)]
     if len(classes) > 1:
         return Change(topic, place_name(topic), "", f"changed for {listing(map(quoted, classes), most=5)}")
-    where = listing(
-        quoted(states[place]) for each in alike if isinstance(place := each.path[4], int) and place < len(states)
-    )
+    rows = {each.path[:-1] if isinstance(each.path[-1], int) else each.path for each in alike}
+    if len(rows) > 1:
+        return Change(topic, place_name((*topic, classes[0])), "", f"changed for {counted(len(rows), 'subtype')}")
+    if not isinstance(alike[0].path[-1], int):
+        return Change(topic, place_name(alike[0].path), _text(alike[0].before), _text(alike[0].after))
+    where = listing(quoted(states[place]) for each in alike if (place := int(each.path[-1])) < len(states))
     weights = ([each.before for each in alike], [each.after for each in alike])
-    return Change(topic, f"{place_name((*topic, classes[0]))}, at {where}", *map(_text, weights))
+    return Change(topic, f"{place_name(alike[0].path[:-1])}, at {where}", *map(_text, weights))
 
 
 def _fields(values: Sequence[tuple[Path, Any]], topic: Path) -> str:

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from classifier.model.settings import Comparison
 from classifier.model.study import Study
-from classifier.workspace.edits import restructuring
+from classifier.model.subtypes import by_subtype
+from classifier.workspace.edits import restructuring, subtypes
 from classifier.workspace.edits.base import member_names
 
 Path = tuple[str | int, ...]  # Members go by name.
@@ -30,6 +31,8 @@ def differences(before: Study, after: Study) -> list[Difference]:
         _name_the_sides(document)
     for collection in ("classes", "tests", "suites", "designs"):
         found += _align(old, new, (collection,))
+    for each in new["classes"]:
+        found += _align_subtypes(old, new, each["name"])
     for test in new["tests"]:
         found += _align(old, new, ("tests", test["name"], "states")) if test["states"] else []
     for suite in new["suites"]:
@@ -38,6 +41,22 @@ def differences(before: Study, after: Study) -> list[Difference]:
             found += _align(old, new, (*sensors, test, "grades"))
     _name_the_sides(old)  # A deletion may have left one to its default.
     return [*found, *_values(old, new, ())]
+
+
+def _align_subtypes(old: dict[str, Any], new: dict[str, Any], name: str) -> Iterator[Difference]:
+    """Leave a class with the same subtypes in both documents, and each of its histograms in the same form."""
+    path = ("classes", name, "subtypes")
+    before, after = (restructuring.at(each, path) for each in (old, new))
+    if bool(before) != bool(after):
+        yield Difference("changed", path, [*before], [*after])
+        for document in (old, new):
+            subtypes.merge(document, restructuring.at(document, path[:2]))
+    elif after:
+        yield from _align(old, new, path)
+        for pair in zip(old["tests"], new["tests"], strict=True):
+            if any(isinstance(test["histograms"][name], dict) for test in pair):
+                for test in pair:
+                    test["histograms"][name] = by_subtype(test["histograms"][name], after)
 
 
 def _graded(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
@@ -82,7 +101,7 @@ def _same_member(old: Any, new: Any, path: tuple[str, ...], name: str, other: st
         member_names(restructuring.at(document, path)).index(each) for document, each in ((old, name), (new, other))
     ]
     in_place = same_count and places[0] == places[1]
-    if path[-1] == "states":
+    if path[-1] in ("states", "subtypes"):
         return in_place
     if path == ("classes",):
         return any(
@@ -109,7 +128,8 @@ def _values(old: Any, new: Any, path: Path) -> Iterator[Difference]:
         return
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and path[-1] != "edges":
         cells = [place for place, (first, second) in enumerate(zip(old, new, strict=True)) if first != second]
-        if len(cells) <= _FEW and {"histograms", "matrix", "pins"} & {*path[-2:]} and path[-2] != "matrix":
+        by_cell = path[2:3] == ("histograms",) or ({"matrix", "pins"} & {*path[-2:]} and path[-2] != "matrix")
+        if len(cells) <= _FEW and by_cell:
             for place in cells:
                 yield from _values(old[place], new[place], (*path, place))
             return

@@ -1,6 +1,7 @@
 """One design's results: the model's prediction, its score on the study's rows, and its simulation."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from classifier.inference.evaluation import simulate
 from classifier.inference.problem import Budget, Problem
@@ -8,10 +9,14 @@ from classifier.inference.result import Result
 from classifier.inference.solvers import choice
 from classifier.model.designs import Design
 from classifier.model.study import Study
+from classifier.support.progress import Progress
 from classifier.workspace import cache
 from classifier.workspace.cache import StudyCache
 from classifier.workspace.effort import Effort
 from classifier.workspace.study_tables import StudyTables
+
+if TYPE_CHECKING:
+    from classifier.data.held_out import HeldOut
 
 _ROUGH = Budget(exact=1e8, estimate=4e7)  # For a first look.
 
@@ -42,5 +47,26 @@ class Scores:
             return cache.results.get(self.remembered.key(design), lambda: rows.result(self.remembered.study(), design))
         return self.predicted(design)
 
+    def independent(self, design: Design) -> Result:
+        """On held-out rows, which must be at hand, with no subtypes fitted."""
+        return self.remembered.answer(_independent, design, rows=self.tables.rows.usable)
+
+    def yardstick(self, design: Design) -> Result | None:
+        """Gradient boosting's score on those rows. It takes seconds, so a rough effort does not wait for it."""
+        if self.effort.rough and not self.remembered.has(_boosting, design):
+            self.effort.refinable = True
+            return None
+        return self.remembered.answer(_boosting, design, rows=self.tables.rows.usable, progress=self.effort.progress)
+
     def simulated(self, design: Design) -> Result:
         return self.remembered.answer(simulate, design, self.study.simulation.runs, self.study.simulation.seed)
+
+
+def _independent(study: Study, design: Design, rows: "HeldOut") -> Result:
+    return rows.without_subtypes().result(study, design)
+
+
+def _boosting(study: Study, design: Design, rows: "HeldOut", progress: Progress) -> Result:
+    from classifier.data.yardstick import boosting
+
+    return boosting(study, design, rows, progress)

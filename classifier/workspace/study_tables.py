@@ -33,10 +33,12 @@ class StudyTables:
 
     @cached_property
     def rows(self) -> StudyRows:
-        """They are read against the tests and the classes' names alone, and so outlive an edit of anything else."""
+        """They depend only on the tests and the classes' names and subtypes, and so outlive any other edit."""
         if self.study.data is None:
             return StudyRows()
-        classes = tuple(ObjectClass.model_construct(name=name) for name in self.study.class_names)
+        classes = tuple(
+            ObjectClass.model_construct(name=each.name, subtypes=each.subtypes) for each in self.study.classes
+        )
         shape = Study.model_construct(classes=classes, tests=self.study.tests, data=self.study.data)
         return cache.rows.get(digest(shape, self.absent), lambda: StudyRows.of(shape, self.store))
 

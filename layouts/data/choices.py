@@ -101,6 +101,7 @@ class Choices:
         given: dict[str, Any] = self._given | {
             "bins": self.number("bins", None),
             "smoothing": self.number("smoothing", 1),
+            "subtypes": 1 if self.get("subtypes") == "none" else "auto",
         }
         return recipes.for_new_study(self.table, self.label, self.tests, names=self.by_test("name"), **given)
 

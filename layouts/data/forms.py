@@ -16,6 +16,7 @@ from layouts.data import matching, page
 from layouts.data.choices import AIMS, Choices
 
 _KINDS = {"continuous": "Continuous", "discrete": "Discrete", "ignored": "Not a test"}
+_SUBTYPES = {"": "Where they score better", "none": "None: independent tests"}
 _PRIORS = {"equal": "Equal", "observed": "As in the rows"}
 
 
@@ -29,11 +30,15 @@ def settings(choices: Choices) -> list[Any]:
 
     names = choices.table.names
     groups = ({} if choices.kept_group else {"": "Nothing: row by row"}) | {name: name for name in names}
+    subtypes = controls.select("Subtypes", choices.get("subtypes"), _SUBTYPES, choices.into("subtypes"))
     details = {
         "fit": row(
             labelled("Priors", controls.select("Priors", choices.priors, _PRIORS, choices.into("priors"))),
             number("Bins", "bins", "auto", "For each continuous test. By default, more with more rows."),
             number("Smoothing", "smoothing", "1", "Larger values trust sparse counts less."),
+            labelled(
+                "Subtypes", subtypes, hint="Kinds of object within a class, by which tests can depend on each other."
+            ),
         ),
         "learn": row(number("A stated histogram is worth, in rows", "worth", "20", "More gives it more weight.")),
     }

@@ -31,7 +31,7 @@ from layouts.components import (
 from layouts.controls import button, request_with_view, show, upload
 from layouts.data import forms, page, uploads
 from layouts.data.choices import Choices
-from layouts.figures import validation
+from layouts.figures import subtypes, validation
 from layouts.tables import Table
 
 _TABS = {"choices": "Tests and classes", "preview": "Preview", "audit": "Audit"}
@@ -40,7 +40,7 @@ _PREVIEWED = 30
 
 def content(analysis: Analysis, view: View) -> Any:
     origin = uploads.origin(view, page.KEY)
-    return _importing(analysis, view, origin) if origin else page.own_rows(analysis)
+    return _importing(analysis, view, origin) if origin else page.own_rows(analysis, view)
 
 
 def _importing(analysis: Analysis, view: View, origin: TableFile) -> Component:
@@ -84,7 +84,9 @@ def _fit(choices: Choices) -> list[Any]:
     model = Analysis(choices.fitted.study, effort=Effort(rough=True)).scores.predicted(held.design)
     verdict = f"Held out, the accuracy is {_accuracy(held)}; the model would claim {_accuracy(model)}."
     create = button("Create the study", request_with_view("fit", "explore"), style="primary")
-    return [row(lead(verdict), create, style="spread"), _cautions(*held.caveats)]
+    study = choices.fitted.study
+    gain = html.P(subtypes.gain(study, held, choices.fitted.independent)) if subtypes.tried(study) else None
+    return [row(lead(verdict), create, style="spread"), gain, _cautions(*held.caveats)]
 
 
 def _learn(choices: Choices) -> list[Any]:

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from dash import html
 from dash.development.base_component import Component
 
+from classifier.model.designs import Design
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
 from layouts import controls, formats
-from layouts.components import columns, exhibit, heading, lead, note, panel, row, stack, table
+from layouts.components import View, columns, exhibit, heading, lead, note, panel, row, stack, table
 from layouts.controls import button, edit, labelled, request_with_view, upload
-from layouts.data import validation
+from layouts.data import dependence, validation
+from layouts.figures import subtypes
 from layouts.figures.validation import scored_sides
 from layouts.tables import Table
 
@@ -27,7 +29,7 @@ def page() -> Component:
     return panel(CONTENT)
 
 
-def own_rows(analysis: Analysis) -> Any:
+def own_rows(analysis: Analysis, view: View) -> Any:
     study, rows = analysis.study, analysis.tables.rows.usable
     choose = button("Choose a table…", upload(into=KEY), style="primary")
     if rows is None or study.data is None:
@@ -54,17 +56,28 @@ def own_rows(analysis: Analysis) -> Any:
     return [
         stack(
             row(lead(verdict), choose, style="spread"),
+            html.P(_comparisons(analysis, side.design)) if side.design else None,
             html.P(cautions, className="caution") if cautions else None,
             _settings(analysis, study.data),
-            exhibit(analysis, "gap"),
+            columns(exhibit(analysis, "yardstick"), exhibit(analysis, "gap")),
             style="card",
         ),
+        *dependence.cards(analysis, view),
         columns(*(stack(exhibit(analysis, kind), style="card") for kind in ("calibration", "repetition"))),
         columns(
             stack(exhibit(analysis, "coverage"), style="card"),
             stack(audit(rows.seen), style="card"),
         ),
     ]
+
+
+def _comparisons(analysis: Analysis, design: Design) -> str:
+    study, scores, sentences = analysis.study, analysis.scores, []
+    if subtypes.tried(study):
+        sentences.append(subtypes.gain(study, scores.headline(design), scores.independent(design)))
+    if boosted := scores.yardstick(design):
+        sentences.append(f"On the same folds, gradient boosting scores {formats.merit(boosted, 'accuracy')}.")
+    return " ".join(sentences)
 
 
 def _settings(analysis: Analysis, data: "DataRecipe") -> Component:

@@ -7,7 +7,7 @@ from classifier.model.schema import Use
 from classifier.model.study import Test
 from classifier.workspace.analysis import Analysis
 from layouts.components import View, note
-from layouts.explore import evidence, histograms, page, rule, sensors, structure, tests
+from layouts.explore import evidence, histograms, page, rule, sensors, structure, subtypes, tests
 
 
 def _shown(analysis: Analysis, test: Test, view: View) -> list[Use]:
@@ -18,7 +18,7 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
     study = analysis.study
     match page.chosen_tab(view), page.chosen_test(study, view):
         case "classes", _:
-            return [*structure.classes(study), *rule.stated_losses(study)]
+            return subtypes.editor(study, view) or [*structure.classes(study), *rule.stated_losses(study)]
         case "rule", _:
             return rule.rule(analysis, view)
         case "suites", _:
@@ -40,7 +40,7 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
         case "test", Test() as test:
             return histograms.set_up(study, test)
         case _, Test() as test:
-            return histograms.chart(study, test, _shown(analysis, test, view))
+            return histograms.chart(study, test, _shown(analysis, test, view), view)
     return note("This study has no tests yet. Add one with + Test.")
 
 

@@ -12,6 +12,7 @@ from classifier.model.study import Study, Suite, Test
 from layouts import controls, formats, theme
 from layouts.components import chip, grid, heading, note, row, scrolling, stack
 from layouts.controls import button, edit, form, labelled, member_buttons, named
+from layouts.explore import subtypes
 from layouts.explore.sensors import sensor_path
 
 _STARTS = {"every": "with a sensor for every test", "none": "with no sensors yet"}
@@ -21,8 +22,8 @@ def _name(kind: str, collection: str, position: int, name: str) -> Component:
     return controls.text(f"Name of {kind} {position + 1}", name, edit("rename", collection, name))
 
 
-def _notes(collection: str, name: str, notes: str) -> Component:
-    return controls.text(f"Notes on {name}", notes, edit("set_value", collection, name, "notes"), size=34)
+def _notes(collection: str, name: str, notes: str, size: int = 34) -> Component:
+    return controls.text(f"Notes on {name}", notes, edit("set_value", collection, name, "notes"), size=size)
 
 
 def _adding(kind: str, collection: str, *more: Component) -> Component:
@@ -44,13 +45,14 @@ def classes(study: Study) -> list[Any]:
             controls.number(
                 f"Miss cost of {each.name}", each.miss_cost, edit("set_number", "classes", each.name, "miss_cost")
             ),
-            _notes("classes", each.name, each.notes),
+            subtypes.opener(each),
+            _notes("classes", each.name, each.notes, 22),
             member_buttons("class", each.name, ("classes", each.name)),
         ]
         for position, (each, share) in enumerate(zip(study.classes, study.priors.tolist(), strict=True))
     ]
     return [
-        scrolling(grid(["", "Class", "Prior", "Share", "Miss cost", "Notes", ""], lines), "Classes"),
+        scrolling(grid(["", "Class", "Prior", "Share", "Miss cost", "Subtypes", "Notes", ""], lines), "Classes"),
         _adding("class", "classes"),
         note(
             "A prior is a relative weight: how common the class is. A miss cost is the harm of failing to recognise it."

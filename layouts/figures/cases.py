@@ -89,6 +89,7 @@ def evidence(analysis: Analysis, readings: Mapping[str, str], design: Any = "a")
         "shapes": [rule(0, vertical=True)],
     }
     note = f"To the right, a reading favours {first}; to the left, {second}. Ten decibans multiply the odds by ten."
+    note += " Each weight is what leaving that reading out would change." * analysis.study.subtypes.split
     table = Table(
         ["Test", "Reading", "Decibans"],
         [

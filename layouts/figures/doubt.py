@@ -63,6 +63,8 @@ def survival(analysis: Analysis, design: Any, standing_alone: bool = False) -> s
 
 def _supposing(analysis: Analysis) -> str:
     worth = f"If each histogram is worth {analysis.study.doubt.observations:g} observations"
+    if correlation := analysis.study.doubt.correlation:
+        worth += f" and the tests have a correlation of {correlation:g}"
     return worth + (", then under the model" if analysis.study.data else "")
 
 
@@ -122,6 +124,7 @@ def _spread(analysis: Analysis, designs: Sequence[Any], measure: Measure, marks:
     notes = [
         f"The true histograms are redrawn as if from {study.doubt.observations:g} observations each, with "
         f"{formats.percent(study.doubt.room)} spread over all states, seed {study.doubt.seed}.",
+        f"The tests have a correlation of {study.doubt.correlation:g}." * bool(study.doubt.correlation),
         _about_priors(study.doubt.prior_observations, measure),
         remark,
         formats.predictions(max(measure.error(each) for results in draws.values() for each in results)),

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifier.inference import likelihoods
 from classifier.model.designs import use_label
+from classifier.model.readings import reading_chances
 from classifier.model.schema import Use
-from classifier.model.study import Study, Test, suite_and_grade
+from classifier.model.study import Study, Test, named, suite_and_grade
 from classifier.support.arrays import Floats
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
@@ -53,11 +53,21 @@ def bar_labels(probabilities: Floats, heights: Floats) -> list[Json]:
     return [tops | style | {"hoverinfo": "skip", "cliponaxis": False}] if bars <= 14 else []
 
 
-def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
-    """A test's histograms, and the distribution of each given sensor's readings."""
-    true, classes = study.probabilities(test), study.class_names
-    read = [likelihoods.likelihood(study, test, study.sensor(test.name, use)) for use in uses]
+def priors(study: Study, test: Test, uses: Sequence[Use], of_class: str | None = None) -> Figure:
+    """A test's histograms, and the distribution of each given sensor's readings.
+
+    For one class, they are its own and then its subtypes'.
+    """
+    true, classes = study.probabilities(test), [*study.class_names]
     colours = [theme.class_colour(position) for position in range(len(classes))]
+    if of_class is not None:
+        at = classes.index(named(study.classes, of_class, "class").name)
+        span, names = study.subtypes.spans[at], study.classes[at].subtypes
+        true = np.vstack([true[at], study.subtype_probabilities(test)[span][: len(names)]])
+        shares = map(formats.percent, study.subtypes.shares[span].tolist())
+        classes = [f"All of {of_class}", *(f"{name} ({share})" for name, share in zip(names, shares, strict=False))]
+        colours = [colours[at], *[theme.MUTED] * len(names)]
+    read = [true @ reading_chances(test, study.sensor(test.name, use)) for use in uses]
     bars, layout = stacked(true, classes, colours, max([true.max(), *(table[:, :-1].max() for table in read)]))
     first = -1 if test.has_outer_readings else 0
     lines = [
@@ -82,7 +92,7 @@ def priors(study: Study, test: Test, uses: Sequence[Use]) -> Figure:
     numbers = Table(["Class", "Distribution", *test.reading_labels, "no reading"], rows)
     height = 70 + len(classes) * max(50, min(120, 305 // len(classes)))
     return Figure(
-        f"{test.name}: histograms by class",
+        f"{test.name}: histograms by " + ("class" if of_class is None else f"subtype of {of_class}"),
         note,
         numbers,
         [bars, *lines, *bar_labels(true, tops)],

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from classifier.model.merits import MERITS
 from classifier.model.sides import ComparedDesign
+from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, counted
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from classifier.data.observations import Observations
 
 
-def _rows(analysis: Analysis) -> "HeldOut":
+def usable_rows(analysis: Analysis) -> "HeldOut":
     if analysis.tables.rows.usable is None:
         raise StudyError(analysis.tables.rows.obstacle or "This study has no rows. Give it some on the Data page.")
     return analysis.tables.rows.usable
@@ -27,7 +29,7 @@ def _rows(analysis: Analysis) -> "HeldOut":
 
 def scored_sides(analysis: Analysis) -> list[ComparedDesign]:
     """The compared designs, each cut down to the tests that the rows have, and named so."""
-    rows, sides = _rows(analysis), []
+    rows, sides = usable_rows(analysis), []
     for side in analysis.sides.distinct:
         design = rows.covered(analysis.study, side.design)
         cut = f"{side.name} with only {len(design)} of its {counted(len(side.design), 'test')}"
@@ -44,7 +46,7 @@ def folds(rows: "HeldOut", group: str | None) -> str:
 def gap(analysis: Analysis) -> Figure:
     from classifier.data.diagnostics import loss_to_blanks
 
-    study, rows, lines = analysis.study, _rows(analysis), list[list[Value]]()
+    study, rows, lines = analysis.study, usable_rows(analysis), list[list[Value]]()
     for side in scored_sides(analysis):
         held, model = analysis.scores.headline(side.design), analysis.scores.predicted(side.design)
         lost = analysis.remembered.answer(loss_to_blanks, side.design, seen=rows.seen)
@@ -86,10 +88,21 @@ def coverage_of(seen: "Observations") -> Figure:
     )
 
 
-def repetition(analysis: Analysis) -> Figure:
+def most_repeated(analysis: Analysis) -> list[str]:
+    """The two tests that repeat each other most, or else the first two."""
+    names, shares = _repeated(analysis)
+    pairs = [*combinations(range(len(names)), 2)]
+    return [names[n] for n in max(pairs, key=lambda pair: shares[pair])] if pairs else names
+
+
+def _repeated(analysis: Analysis) -> tuple[list[str], Floats]:
     from classifier.data import diagnostics
 
-    names, shares = analysis.remembered.answer(diagnostics.repetition, seen=_rows(analysis).seen)
+    return analysis.remembered.answer(diagnostics.repetition, seen=usable_rows(analysis).seen)
+
+
+def repetition(analysis: Analysis) -> Figure:
+    names, shares = _repeated(analysis)
     count, apart = len(names), np.where(np.eye(len(names)), np.nan, shares)
     cells = heatmap(apart, range(count), range(count), theme.ERROR_SCALE, (0, 1), "Share repeated") | {
         "xgap": 1,
@@ -107,8 +120,8 @@ def repetition(analysis: Analysis) -> Figure:
         "yaxis": labelled_axis("", names, True, ticks=""),
         "barmode": "overlay",
     }
-    note = (
-        f"{worst}It is the share of a test’s variety within a class that the other accounts for. The model assumes 0."
+    note = f"{worst}It is the share of a test’s variety within a class that the other accounts for. " + (
+        "The subtypes are there to allow for that." if analysis.study.subtypes.split else "The model assumes 0."
     )
     return Figure(
         "Tests that repeat each other",
@@ -124,7 +137,7 @@ def calibration(analysis: Analysis) -> Figure:
     from classifier.data import diagnostics
     from classifier.inference.result import wilson_interval
 
-    study, rows, lines = analysis.study, _rows(analysis), list[list[Value]]()
+    study, rows, lines = analysis.study, usable_rows(analysis), list[list[Value]]()
     traces = [
         scatter(
             [0, 1],
@@ -171,7 +184,7 @@ def calibration(analysis: Analysis) -> Figure:
 
 KINDS: dict[str, Callable[..., Figure]] = {
     "gap": gap,
-    "coverage": lambda analysis: coverage_of(_rows(analysis).seen),
+    "coverage": lambda analysis: coverage_of(usable_rows(analysis).seen),
     "repetition": repetition,
     "calibration": calibration,
 }

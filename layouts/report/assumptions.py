@@ -8,7 +8,7 @@ from classifier.model.settings import Decision
 from classifier.model.study import Study
 from classifier.support.errors import counted
 from layouts import formats
-from layouts.figures import histograms
+from layouts.figures import histograms, subtypes
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value
 
@@ -17,7 +17,8 @@ _MOST_ACROSS = 8  # Classes that fit as columns.
 
 def assumptions(study: Study) -> Iterator[str | Figure]:
     yield from filter(None, study.notes.split("\n"))
-    yield "Tests are taken to be independent within a class, and a true value to be uniform within its bin."
+    within = "a class’s subtype" if study.subtypes.split else "a class"
+    yield f"Tests are taken to be independent within {within}, and a true value to be uniform within its bin."
     classes: list[list[Value]] = [
         [each.name, share, each.miss_cost, each.notes]
         for each, share in zip(study.classes, study.priors.tolist(), strict=True)
@@ -30,6 +31,8 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         yield Figure("Losses", "What each decision (columns) loses, for each true class (rows).", grid)
     if study.tests:
         yield _histograms(study)
+    if study.subtypes.split:
+        yield from [subtypes.largest(study)] if subtypes.tried(study) else _stated_subtypes(study)
     if study.report.plot_histograms:
         yield from (histograms.priors(study, test, ()) for test in study.tests)
     yield from (f"{test.name}: {test.notes}" for test in study.tests if test.notes)
@@ -85,6 +88,21 @@ def _histograms(study: Study) -> Figure:
         note,
         Table.of_grid("Class", study.class_names, [*columns], [*zip(*columns.values(), strict=True)], 3),
     )
+
+
+def _stated_subtypes(study: Study) -> Iterator[Figure]:
+    own = study.subtypes
+    for each, span in zip(study.classes, own.spans, strict=True):
+        if each.subtypes:
+            rows: list[list[Value]] = [["Share of the class", "", *own.shares[span].tolist()]]
+            for test in (test for test in study.tests if isinstance(test.histograms[each.name], dict)):
+                columns = zip(test.state_labels, study.subtype_probabilities(test)[span].T.tolist(), strict=True)
+                rows += [
+                    [formats.with_unit(study, test) * (not place), state, *column]
+                    for place, (state, column) in enumerate(columns)
+                ]
+            note = "In a test that is not listed, each subtype has the class’s own histogram."
+            yield Figure(f"Subtypes of {each.name}", note, Table(["Test", "State", *each.subtypes], rows, None, 2))
 
 
 def _sensors(study: Study) -> Iterator[Figure]:

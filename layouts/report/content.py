@@ -15,7 +15,7 @@ from classifier.workspace.analysis import RECOMMENDED, Analysis
 from classifier.workspace.changes import changes
 from classifier.workspace.effort import Effort
 from layouts import catalogue, demands, formats, pins, rules, verdicts
-from layouts.figures import doubt, sensitivity, tolerances
+from layouts.figures import correlated, doubt, sensitivity, subtypes, tolerances, validation
 from layouts.figures.base import Figure
 from layouts.report import assumptions, since
 
@@ -158,6 +158,9 @@ def _robustness(analysis: Analysis) -> Blocks:
     yield from _draw(analysis, "tornado", design=RECOMMENDED)
     if sensitivity.has_errors(analysis, [RECOMMENDED]):
         yield from _draw(analysis, "losses", design=RECOMMENDED)
+    if correlated.applies(analysis.study) and len(analysis.design(RECOMMENDED)[0]) > 1:
+        yield Paragraph(correlated.verdict(analysis, RECOMMENDED))
+        yield from _draw(analysis, "correlated", design=RECOMMENDED)
     yield Paragraph(doubt.verdict(analysis), lead=True)
     if survival:
         yield Paragraph(" ".join(doubt.survival(analysis, side.side) for side in analysis.sides.distinct))
@@ -166,6 +169,9 @@ def _robustness(analysis: Analysis) -> Blocks:
 
 def _held_out(analysis: Analysis) -> Blocks:
     if analysis.tables.rows.usable:
+        study, design = analysis.study, validation.scored_sides(analysis)[0].design
+        if subtypes.tried(study):
+            yield Paragraph(subtypes.gain(study, analysis.scores.headline(design), analysis.scores.independent(design)))
         yield from _draw(analysis, "gap", "calibration", "repetition", "coverage")
 
 

@@ -41,7 +41,8 @@ def _sheet_edit(random, props):
     if "cellAction" in props:
         edit = props["cellAction"]["edit"] | {"fields": {"row": props["rows"][row], "column": props["columns"][column]}}
     else:
-        edit = props["rowActions"][row]["edit"] | {"fields": {"state": props["columns"][column]}}
+        edit = props["rowActions"][row]["edit"]
+        edit = edit | {"fields": edit.get("fields", {}) | {"state": props["columns"][column]}}
     return edit | {"value": random.choice(_NUMBERS)}
 
 

@@ -61,8 +61,18 @@ class Column:
     def sample(self, most: int = 2000) -> list[str]:
         """Cells that are not missing, from all through the column."""
         cells = self.cells[:: max(1, len(self.cells) // (10 * most))]
-        found = [text for cell in cells[cells != ""].tolist() if not is_missing(text := str(cell))]
+        if cells.dtype.kind == "f":
+            numbers = cells[~np.isnan(cells)]
+            return [*map(str, numbers[:: max(1, len(numbers) // most)].tolist())]
+        found: list[str] = cells.tolist()
+        if missing := {*filter(is_missing, {*found})}:
+            found = [text for text in found if text not in missing]
         return found[:: max(1, len(found) // most)]
+
+    @cached_property
+    def sampled(self) -> Counter[str]:
+        """How often each spelling comes in the usual sample, so that each need be read only once."""
+        return Counter(self.sample())
 
     @cached_property
     def guess(self) -> tuple[suggestions.ColumnKind, str]:
@@ -132,27 +142,32 @@ class Column:
         return np.append(found, BLANK)[codes], np.array([*missing, True])[codes]
 
     @cached_property
-    def _sampled_quantities(self) -> list[Quantity | None]:
-        return [*map(quantity, self.sample())]
+    def _sampled_quantities(self) -> list[tuple[Quantity, int]]:
+        """With their counts."""
+        return [(found, count) for text, count in self.sampled.items() if (found := quantity(text))]
 
     @cached_property
     def unit(self) -> str:
         """The commonest unit after this column's numbers, as in "39.1 mm", if most have one. A typo is no unit."""
         if self.cells.dtype.kind == "f":
             return ""
-        found = [each for each in self._sampled_quantities if each and each.unit not in ("", "%")]
+        found = [each for each, count in self._sampled_quantities if each.unit not in ("", "%") for _ in range(count)]
         plain = Counter(each.unit for each in found if each.plainly)
-        return plain.most_common(1)[0][0] if plain and len(found) >= max(2, len(self._sampled_quantities) / 2) else ""
+        return plain.most_common(1)[0][0] if plain and len(found) >= max(2, self.sampled.total() / 2) else ""
 
     @cached_property
     def decimal_marks(self) -> dict[str, str]:
-        return typed.decimal_marks(each.number for each in self._sampled_quantities if each)
+        return typed.decimal_marks(each.number for each, _ in self._sampled_quantities)
 
     @cached_property
     def numeric(self) -> bool:
-        found = Counter(each.unit for each in self._sampled_quantities if each)
+        if self.cells.dtype.kind == "f":
+            return bool(np.isfinite(self.cells).any())
+        found = Counter[str]()
+        for each, count in self._sampled_quantities:
+            found[each.unit] += count
         readable = sum(count for unit, count in found.most_common(8) if self._conversion(unit, ""))
-        return readable > 0 and readable >= 0.6 * len(self._sampled_quantities)
+        return readable > 0 and readable >= 0.6 * self.sampled.total()
 
     @cached_property
     def numbers(self) -> Floats:

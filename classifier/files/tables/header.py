@@ -33,7 +33,7 @@ class _Profile:
         self.usual = int(np.quantile([*map(_filled, later)], 0.75, method="higher"))
         self._numeric = [_mostly_numbers(column) for column in zip(*later, strict=True)]
         self._recurring = [
-            {} if numeric else Counter(label_key(cell) for cell in column if cell)
+            {} if numeric else _label_counts(column)
             for numeric, column in zip(self._numeric, zip(*rows, strict=True), strict=True)
         ]
         self._labelled = [0 < 2 * len(counts) <= sum(counts.values()) for counts in self._recurring]
@@ -67,6 +67,13 @@ class _Profile:
         return _filled(row) > self.usual / 2 and _filled(row) >= min(self.usual, 2)
 
 
+def _label_counts(column: Row) -> Counter[str]:
+    counts = Counter[str]()
+    for cell, count in Counter(filter(None, column)).items():
+        counts[label_key(cell)] += count
+    return counts
+
+
 def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
@@ -77,8 +84,8 @@ def _is_quantity(cell: str) -> bool:
 
 
 def _mostly_numbers(column: Row) -> bool:
-    cells = [cell for cell in column[:: 1 + len(column) // 100] if not is_missing(cell)]
-    return bool(cells) and sum(map(_is_quantity, cells)) >= 0.6 * len(cells)
+    counts = {cell: count for cell, count in Counter(column[:: 1 + len(column) // 100]).items() if not is_missing(cell)}
+    return bool(counts) and sum(counts[cell] for cell in counts if _is_quantity(cell)) >= 0.6 * sum(counts.values())
 
 
 def find(rows: Sequence[Row], lines: Sequence[int], present: bool | None, chosen: int | None) -> Header:
@@ -128,8 +135,8 @@ def _unlike_the_rest(rows: Sequence[Row]) -> bool:
                 return True
             numbers = True
             continue
-        rest = [cell for cell in rest if not is_missing(cell)]
-        if first and len(keys := {label_key(cell) for cell in rest}) <= len(rest) / 2:
+        counts = {cell: count for cell, count in Counter(rest).items() if not is_missing(cell)}
+        if first and len(keys := {*map(label_key, counts)}) <= sum(counts.values()) / 2:
             recurs.append(label_key(first) in keys)
     if recurs:
         return sum(recurs) <= len(recurs) / 2 and not (numbers and any(recurs))

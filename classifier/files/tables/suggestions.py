@@ -1,7 +1,6 @@
 """What kind of test a column would make, if any."""
 
 import re
-from collections import Counter
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -22,23 +21,25 @@ _REMARKS = re.compile(r"(?i)(^|[\W_])(comment|note|remark|memo)s?\W*$")
 
 def kind_of(column: "Column") -> tuple[ColumnKind, str]:
     """With the reason."""
-    cells = column.sample()
-    distinct = len({label_key(cell) for cell in cells})
+    spellings = column.sampled
+    cells = [*spellings.elements()]
+    distinct = len(spellings if column.cells.dtype.kind == "f" else {*map(label_key, spellings)})
     if distinct < 2 and len(column.spellings) < 2:
         return "ignored", "constant" if cells else "empty"
     filled = len(cells) / min(len(column.cells), 20_000)
-    if filled < 0.02 or (filled < 0.1 and Counter(cells).most_common(1)[0][1] > 0.9 * len(cells)):
+    if filled < 0.02 or (filled < 0.1 and spellings.most_common(1)[0][1] > 0.9 * len(cells)):
         return "ignored", "nearly empty"
     if not column.numeric:
-        wordy = sum(cell.count(" ") >= 2 for cell in cells) > len(cells) / 2 and distinct > max(3, len(cells) / 10)
+        phrases = sum(count for cell, count in spellings.items() if cell.count(" ") >= 2)
+        wordy = phrases > len(cells) / 2 and distinct > max(3, len(cells) / 10)
         if filled < 0.5 and (wordy or _REMARKS.search(column.name)):
             return "ignored", "occasional remarks"
         few = distinct <= max(2, len(cells) / 2) and distinct <= _MOST_TEXT_STATES >= len(column.spellings)
-        short = sum(len(cell) > 60 or "://" in cell for cell in cells) < len(cells) / 4
+        short = sum(count for cell, count in spellings.items() if len(cell) > 60 or "://" in cell) < len(cells) / 4
         return ("discrete", "a few labels") if few and short else ("ignored", "free text, a date or an identifier")
     values = column.numbers[np.isfinite(column.numbers)]
     few = distinct <= min(_MOST_NUMERIC_STATES, max(2, len(cells) / 3))
-    censored = column.has_limits and len({cell for cell in cells if cell[0] not in "<>≤≥"}) > 2
+    censored = column.has_limits and len({cell for cell in spellings if cell[0] not in "<>≤≥"}) > 2
     if few and not censored and len(np.unique(values)) <= _MOST_NUMERIC_STATES:
         return "discrete", "a few values"
     if (

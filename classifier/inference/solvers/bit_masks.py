@@ -24,8 +24,8 @@ _CERTAIN = 1e300  # A lead over a class that is ruled out.
 
 
 def work(problem: Problem) -> float:
-    """Roughly the nanoseconds of one core that `solve` needs. Only under miss costs do leads add across the halves."""
-    if not len(problem.rule.log_weights):
+    """Roughly the nanoseconds of one core that `solve` needs. Leads add up only under miss costs, with no subtypes."""
+    if not len(problem.rule.log_weights) or problem.model.split:
         return math.inf
     left, right = halves.sizes(_with_last_resorts(problem)[0])
     return float(problem.classes**2 * (left * np.ceil(right / _WORD) * 2 + (left + right) * 30))
@@ -57,7 +57,7 @@ def _with_last_resorts(problem: Problem) -> tuple[Model, Floats]:
     tables = (
         replace(each, scores=np.where(free & (each.scores > -np.inf), 0, each.scores)) for each in problem.model.tables
     )
-    return Model(tuple(tables)), np.where(free, LAST_RESORT, log_weights)
+    return replace(problem.model, tables=tuple(tables)), np.where(free, LAST_RESORT, log_weights)
 
 
 def _leads(scores: Floats) -> tuple[Floats, Integers]:

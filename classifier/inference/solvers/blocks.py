@@ -78,7 +78,7 @@ def _outcomes(
                     within[contenders[0], i] += summaries[block, 2, i]
             else:
                 fill_expected_losses(expected, least, likelihoods[block], weights, factor, contenders, count)
-                _add_winners(within, chances, block, expected, least, wins, contenders, count)
+                add_winners(within, chances, block, expected, least, wins, contenders, count)
         for j, i in np.ndindex(outcomes, classes):
             decided[j, i] += within[j, i] * factor_chances[row, i]
     return decided
@@ -107,7 +107,7 @@ def _find_contenders(contenders: Integers, weighed: Floats, summaries: Floats, b
 
 
 @vector_kernel
-def _add_winners(
+def add_winners(
     within: Floats,
     chances: Floats,
     block: int,
@@ -117,7 +117,7 @@ def _add_winners(
     contenders: Integers,
     count: int,
 ) -> None:
-    """`expected` is overwritten with each contender's share of each reading."""
+    """`expected` is overwritten with each contender's share of each reading, and `least` may be too."""
     (classes, size), total = chances.shape[1:], 0.0
     for place in range(count):
         won = 0.0
@@ -126,8 +126,13 @@ def _add_winners(
             won += expected[place, reading]
         wins[place], total = won, total + won
     if total > size:
-        for reading in range(size):
-            expected[:count, reading] /= expected[:count, reading].sum()
+        least[:] = 0
+        for place in range(count):
+            for reading in range(size):
+                least[reading] += expected[place, reading]
+        for place in range(count):
+            for reading in range(size):
+                expected[place, reading] /= least[reading]
     for place in range(count):
         for i in range(0, classes if wins[place] else 0, 3):
             second, third, a, b, c = min(i + 1, classes - 1), min(i + 2, classes - 1), 0.0, 0.0, 0.0

@@ -7,7 +7,7 @@ from typing import Protocol
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.requirements import straddled
 from classifier.inference.result import Result
-from classifier.inference.solvers import bit_masks, enumeration, estimate, tilting
+from classifier.inference.solvers import bit_masks, enumeration, estimate, mixtures, tallies, tilting
 from classifier.support.arrays import Floats
 from classifier.support.progress import Progress, ignore
 
@@ -24,7 +24,7 @@ class ExactSolver(Protocol):
         """True classes by outcomes."""
 
 
-EXACT_SOLVERS: tuple[ExactSolver, ...] = (bit_masks, enumeration)  # The first that can solve a problem does.
+EXACT_SOLVERS: tuple[ExactSolver, ...] = (bit_masks, enumeration, mixtures)  # The first that can, solves it.
 
 
 def _exact(problem: Problem) -> tuple[ExactSolver | None, float]:
@@ -40,7 +40,7 @@ def likely_work(problem: Problem) -> float:
     """Of `solve`, with the default budget."""
     if (work := exact_work(problem)) <= DEFAULT_BUDGET.exact:
         return work
-    return min(_USUAL_DRAWS * estimate.draw_work(problem), DEFAULT_BUDGET.estimate)
+    return min(_USUAL_DRAWS * tallies.draw_work(problem), DEFAULT_BUDGET.estimate)
 
 
 def solve(problem: Problem, budget: Budget = DEFAULT_BUDGET, progress: Progress = ignore) -> Result:

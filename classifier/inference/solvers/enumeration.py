@@ -1,5 +1,7 @@
 """The exact confusion matrix under any rule, by deciding every joint reading."""
 
+import math
+
 import numpy as np
 
 from classifier.inference.problem import Problem
@@ -13,6 +15,8 @@ _BLOCK, _THREAD_WORK = 256, 3e5
 
 def work(problem: Problem) -> float:
     """Roughly the nanoseconds of one core that `solve` needs."""
+    if problem.model.split:
+        return math.inf
     larger, smaller = halves.sizes(problem.model)
     return problem.classes * (smaller * max(larger, _BLOCK) * (4 + problem.classes) / 12 + 60 * larger)
 

@@ -18,9 +18,9 @@ def sizes(model: Model) -> tuple[float, float]:
 
 
 def tabulated(model: Model, start: Floats) -> tuple[Readings, Readings]:
-    """Each half's chances and scores, classes by joint readings. The larger half's scores begin at `start`."""
+    """Each half's chances and scores, subtypes by joint readings. The larger half's scores begin at `start`."""
     left, right = _split([table.merged for table in model.tables])
-    return joined(left, start), joined(right, np.zeros(len(start)))
+    return _joined(model, left, start), _joined(model, right, np.zeros(len(start)))
 
 
 def _split(tables: list[Readings]) -> tuple[list[Readings], list[Readings]]:
@@ -35,12 +35,18 @@ def _joint_readings(tables: list[Readings]) -> int:
     return math.prod(len(chances) for chances, _ in tables)
 
 
-def joined(tables: list[Readings], start: Floats) -> Readings:
+def whole(model: Model) -> Readings:
+    """Of all the tests together: each class's chances and scores, classes by joint readings."""
+    believed = model.subtypes
+    chances, scores = _joined(model, [table.merged for table in model.tables], np.log(believed.shares))
+    return model.true_subtypes.pooled(chances), np.logaddexp.reduceat(scores, believed.starts[:-1])
+
+
+def _joined(model: Model, tables: list[Readings], start: Floats) -> Readings:
     """Of every joint reading that is possible."""
-    classes = len(start)
-    chances, scores = np.ones((classes, 1)), start[:, None]
+    chances, scores = np.ones((model.true_subtypes.size, 1)), start[:, None]
     for more_chances, more_scores in tables:
-        chances = (more_chances.T.copy()[:, :, None] * chances[:, None]).reshape(classes, -1)
-        scores = (more_scores.T.copy()[:, :, None] + scores[:, None]).reshape(classes, -1)
+        chances = (more_chances.T.copy()[:, :, None] * chances[:, None]).reshape(len(chances), -1)
+        scores = (more_scores.T.copy()[:, :, None] + scores[:, None]).reshape(len(scores), -1)
     possible = np.flatnonzero(chances.any(axis=0))
     return chances.take(possible, axis=1), scores.take(possible, axis=1)

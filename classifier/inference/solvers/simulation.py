@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.inference.likelihoods import joint_scores
+from classifier.inference.joint import joint_scores
 from classifier.inference.problem import Problem
 from classifier.inference.result import Result, normal_quantile
 from classifier.model.readings import measure
 from classifier.model.sensors import Sensor, draw_rows
 from classifier.model.study import Test
+from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import in_parallel
 
@@ -24,12 +25,19 @@ class Measurement:
 
     test: Test
     sensor: Sensor
-    histograms: Floats
+    histograms: Floats  # Subtypes by states.
 
-    def readings(self, true_classes: Integers, random: np.random.Generator) -> Integers:
-        states, edges = draw_rows(self.histograms, true_classes, random), np.array(self.test.edges)
+    def readings(self, subtypes: Integers, random: np.random.Generator) -> Integers:
+        states, edges = draw_rows(self.histograms, subtypes, random), np.array(self.test.edges)
         values = random.uniform(edges[states], edges[states + 1]) if self.test.continuous else states
         return measure(self.test, self.sensor, values, random)
+
+
+def drawn_subtypes(subtypes: Subtypes, classes: Integers, random: np.random.Generator) -> Integers:
+    """One for each of some objects, given their classes."""
+    if not subtypes.split:
+        return classes
+    return draw_rows(subtypes.shares * (np.arange(subtypes.classes)[:, None] == subtypes.owners), classes, random)
 
 
 def solve(problem: Problem, measurements: Sequence[Measurement], runs: int, seed: int) -> Result:
@@ -39,11 +47,12 @@ def solve(problem: Problem, measurements: Sequence[Measurement], runs: int, seed
     def run(first: int) -> Floats:
         random = np.random.default_rng([seed, first])
         true_classes = np.arange(first, min(first + _BATCH, objects)) // runs
+        subtypes = drawn_subtypes(problem.model.true_subtypes, true_classes, random)
         measured = (
-            (table.scores, each.readings(true_classes, random))
+            (table.scores, each.readings(subtypes, random))
             for table, each in zip(problem.model.tables, measurements, strict=True)
         )
-        decisions = problem.rule.decide(joint_scores(problem.classes, len(true_classes), measured))
+        decisions = problem.rule.decide(joint_scores(problem.model.subtypes, len(true_classes), measured))
         return problem.population.tally(true_classes, decisions)
 
     counts = np.sum(in_parallel(run, range(0, objects, _BATCH)), axis=0)

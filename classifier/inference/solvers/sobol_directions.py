@@ -13,7 +13,7 @@ from classifier.support import limits
 
 
 def write(path: Path) -> None:
-    engine = qmc.Sobol(limits.TESTS, scramble=False, bits=32)
+    engine = qmc.Sobol(limits.TESTS + 1, scramble=False, bits=32)  # The last dimension picks a subtype.
     # In Gray-code order, points 2^k − 1 and 2^k differ by the kth direction number.
     pairs = [engine.reset().fast_forward(2**k - 1).random(2) if k else engine.random(2) for k in range(sobol.DEPTH)]
     before, after = (np.array(pairs) * 2.0**32).astype(np.uint32).transpose(1, 0, 2)

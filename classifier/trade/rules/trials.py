@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifier.inference.likelihoods import Model, joint_scores
+from classifier.inference.joint import joint_scores
+from classifier.inference.likelihoods import Model
 from classifier.inference.requirements import Demand
-from classifier.inference.solvers import halves, sobol, tilting
+from classifier.inference.solvers import halves, tilting
 from classifier.inference.solvers.blocks import Blocks, relative_likelihoods
-from classifier.inference.solvers.estimate import drawn_readings, thresholds
 from classifier.model.designs import Design
 from classifier.model.study import Study
-from classifier.support.arrays import Floats, logarithm, normalised
+from classifier.support.arrays import Floats, normalised
 from classifier.support.memo import cached_property
 
 if TYPE_CHECKING:
@@ -36,23 +36,16 @@ class Trials:
     def of_model(cls, classes: Sequence[str], model: Model, asked: Sequence[Demand] = ()) -> "Trials":
         """A sample also reaches any rare errors that are asked about."""
         count = len(classes)
-        if math.prod(halves.sizes(model)) * count <= _MOST_VALUES:
-            return cls(*halves.joined([table.merged for table in model.tables], np.zeros(count)), math.inf)
+        if math.prod(halves.sizes(model)) * max(count, model.subtypes.size / 4) <= _MOST_VALUES:
+            return cls(*halves.whole(model), math.inf)
         rare = tilting.classes_at_stake(classes, [each for each in asked if each.allowance < tilting.RARE])
         sources = tilting.sources(model, tilting.pairs(model, *rare))
-        width = sources[0].shape[1]
+        width = sources.subtypes.classes
         draws = 2 ** int(math.log2(max(256, _MOST_VALUES / count / min(width, 10))))
-        positions = np.array([table.position for table in model.tables])
-        [steps], [shifts] = sobol.scrambled(positions, width, 2, np.array([0]))
-        readings = [
-            drawn_readings(steps[n], shifts[:, n].copy(), thresholds(each), np.full(width, draws))
-            for n, each in enumerate(sources)
-        ]
-        scores = joint_scores(count, width * draws, zip((each.scores for each in model.tables), readings, strict=True))
-        if width > count:
-            drawn = joint_scores(width, width * draws, zip(map(logarithm, sources), readings, strict=True))
-        else:
-            drawn = scores
+        readings = sources.draw(np.full(width, draws), 2, np.array([0]))
+        measured = zip((each.scores for each in model.tables), readings, strict=True)
+        scores = joint_scores(model.subtypes, width * draws, measured)
+        drawn = sources.scores(readings, width * draws) if width > count else scores
         # Each draw counts for every class, by that class's share of its likelihood.
         likelihoods = relative_likelihoods(drawn)
         return cls(normalised(likelihoods[:count] / likelihoods.sum(axis=0)), scores, draws)

@@ -61,15 +61,15 @@ def _in_batches(
     task: int,
     progress: Progress,
 ) -> Floats:
-    starts, by_class = np.cumsum([0, *sample.counts]), sample.likelihoods.T.copy()
-    per_batch = max(32, int(1e8 / (starts[-1] * len(weights))))
+    starts, subtypes = np.cumsum([0, *sample.counts]), len(sample.likelihoods)
+    # Each batch first works out every option's odds, which takes as long as some hundreds of designs.
+    per_batch = max(32, int((1e8 if subtypes == len(weights) else 4e8) / (starts[-1] * subtypes)))
     batches = np.array_split(rows, min(len(rows), CORES * -(-len(rows) // (CORES * per_batch))))
+    draws = sample.readings, sample.likelihoods, starts, sample.starts, sample.references
 
     def batch(some: Integers) -> Floats:
         progress()
-        return _score(
-            some, sample.readings, by_class, starts, weights.astype(np.float32), table, priors, measures, task
-        )
+        return _score(some, *draws, weights.astype(np.float32), table, priors, measures, task)
 
     return np.concatenate(in_parallel(batch, batches))
 
@@ -87,6 +87,8 @@ def _score(
     readings: Integers,
     likelihoods: Floats,
     starts: Integers,
+    subtype_starts: Integers,
+    references: Integers,
     weights: Floats,
     gains: Floats,
     priors: Floats,
@@ -94,19 +96,23 @@ def _score(
     task: int,
 ) -> Floats:
     """For a risk, `gains` holds the losses, and `priors` each source's count."""
-    classes, width = len(weights), rows.shape[1]
+    classes, subtypes, width = len(weights), len(likelihoods), rows.shape[1]
+    outcomes, split, block = max(classes, gains.shape[1]), subtypes > classes, _BLOCK if subtypes < 64 else _BLOCK // 2
     found = np.zeros((len(rows), measures, classes), np.float32)
     # Odds are kept against the true class, so that long designs neither underflow nor need a logarithm.
-    odds = np.empty((len(readings), classes, _BLOCK), np.float32)
-    stack = np.empty((width + 2, max(classes, gains.shape[1]), _BLOCK), np.float32)
+    odds = np.empty((len(readings), subtypes, block), np.float32)
+    stack = np.empty((width + 2, subtypes if split else outcomes, block), np.float32)
+    by_class = np.empty((2, outcomes, block), np.float32) if split else stack
     ready, levels = np.empty(len(readings), np.bool_), np.zeros(width + 1, np.int64)
-    scratch = np.empty((3, _BLOCK), np.float32)
-    for i in range(classes):
-        stack[0, i] = weights[i]
+    scratch = np.empty((3, block), np.float32)
     for source in range(classes):
         share = 1 / (starts[source + 1] - starts[source])
-        for first in range(starts[source], starts[source + 1], _BLOCK):
-            count = min(_BLOCK, starts[source + 1] - first)
+        for first in range(starts[source], starts[source + 1], block):
+            count = min(block, starts[source + 1] - first)
+            against = references[first : first + count]
+            _fill_odds(stack[0], likelihoods, readings[-1, first : first + count], against, scratch[0])
+            for i in range(classes):
+                stack[0, subtype_starts[i] : subtype_starts[i + 1], :count] *= weights[i]
             ready[:] = False
             for design in range(len(rows)):
                 shared = 0
@@ -117,36 +123,41 @@ def _score(
                     levels[place + 1] = level + (option >= 0)
                     if option >= 0:
                         if not ready[option]:
-                            _fill_odds(odds[option], likelihoods, readings[option, first : first + count], source)
+                            read = readings[option, first : first + count]
+                            _fill_odds(odds[option], likelihoods, read, against, scratch[0])
                             ready[option] = True
                         _multiply(stack, level, odds, option, count)
                 top = int(levels[width])
+                if split:
+                    _pool(by_class, stack, top, subtype_starts, count)
+                    top = 0
                 if task >= _RISK:
-                    _add_risk(found, design, stack, top, count, source, gains, priors, task == _RISK, scratch)
+                    _add_risk(found, design, by_class, top, count, source, gains, priors, task == _RISK, scratch)
                     continue
                 if gains.size:
-                    _weigh_outcomes(stack, top, gains, count)
-                _decide(
-                    found,
-                    design,
-                    stack,
-                    top + (gains.size > 0),
-                    count,
-                    source,
-                    share,
-                    gains,
-                    priors,
-                    task == _ALARMS,
-                    scratch,
-                )
+                    _weigh_outcomes(by_class, top, gains, count)
+                    top += 1
+                _decide(found, design, by_class, top, count, source, share, gains, priors, task == _ALARMS, scratch)
     return found
 
 
 @kernel
-def _fill_odds(odds: Floats, likelihoods: Floats, readings: Integers, source: int) -> None:
-    for i in range(len(odds)):
+def _fill_odds(odds: Floats, likelihoods: Floats, readings: Integers, references: Integers, divisors: Floats) -> None:
+    for draw in range(len(readings)):
+        divisors[draw] = likelihoods[references[draw], readings[draw]]
+    for k in range(len(likelihoods)):
         for draw in range(len(readings)):
-            odds[i, draw] = likelihoods[i, readings[draw]] / likelihoods[source, readings[draw]]
+            odds[k, draw] = likelihoods[k, readings[draw]] / divisors[draw]
+
+
+@vector_kernel
+def _pool(by_class: Any, stack: Any, level: int, starts: Integers, count: int) -> None:
+    for i in range(len(starts) - 1):
+        for draw in range(count):
+            by_class[0, i, draw] = 0
+        for k in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            for draw in range(count):
+                by_class[0, i, draw] += stack[level, k, draw]
 
 
 @vector_kernel

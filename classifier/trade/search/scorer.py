@@ -27,7 +27,7 @@ from classifier.trade.search.space import OFF, Space
 if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
 
-LARGEST_SAMPLE = 2**16
+_FEWEST_DRAWS, LARGEST_SAMPLE = 32, 2**16
 _SAMPLE_READINGS = 3e7
 _QUICK = Budget(exact=3e6, estimate=1e6)
 _OVERHEAD = 3e5  # The work of any final score, however small the design.
@@ -59,18 +59,32 @@ class Scorer:
     def population(self) -> Population:
         return Population.of(self.study)
 
+    @cached_property
+    def _subtypes(self) -> int:
+        rows = self.memory.choosing
+        return (rows.subtypes(self.study)[0] if rows else self.space.every.subtypes).size
+
+    @property
+    def draw_work(self) -> int:
+        """Of one design's rough score on one draw from each class, in products of odds."""
+        return len(self.study.classes) * self._subtypes
+
+    @cached_property
+    def least_work(self) -> float:
+        """Of one design's rough score, on the smallest sample."""
+        rows = self.memory.choosing
+        return len(rows.rows) * self._subtypes if rows else _FEWEST_DRAWS * self.draw_work
+
     def draw(self, wanted_draws: float, scrambling: int, weighed: bool, leaning: Sequence[Pair] = ()) -> sample.Sample:
         """A merit that weighs the classes is best served by draws in proportion to their weights."""
         if self.memory.choosing:
             return sample.of_rows(self.memory.choosing, self.study, self.space.options)
         classes, weights = len(self.study.classes), self._rule.class_weights
         most = min(LARGEST_SAMPLE, _SAMPLE_READINGS / len(self.space.options) / classes)
-        draws = 2 ** int(math.log2(max(32, min(wanted_draws, most))))
+        draws = 2 ** int(math.log2(max(_FEWEST_DRAWS, min(wanted_draws, most))))
         shares = classes * weights / weights.sum() if weighed else np.ones(classes)
-        counts = 2 ** np.log2((draws * shares).clip(32, LARGEST_SAMPLE)).round().astype(np.int64)
-        return sample.drawn(
-            self.space.options, np.array([*counts, *[draws] * len(leaning)]), draws, scrambling, leaning
-        )
+        counts = 2 ** np.log2((draws * shares).clip(_FEWEST_DRAWS, LARGEST_SAMPLE)).round().astype(np.int64)
+        return sample.drawn(self.space.every, np.array([*counts, *[draws] * len(leaning)]), draws, scrambling, leaning)
 
     def rough(self, drawn: sample.Sample, goal: Goal, rows: Integers, quickest: Integers | None = None) -> Candidates:
         """A beam also gives the options in the order that is quickest to multiply, and gets smooth scores too."""
@@ -81,7 +95,7 @@ class Scorer:
     def work(self, row: Integers) -> float:
         """Of a final score. It is counted even if the score is remembered, so that answers repeat."""
         if rows := self.memory.choosing:
-            return _OVERHEAD + 10 * rows.size * len(self.study.classes) * int((row != OFF).sum())
+            return _OVERHEAD + rows.work(self.study, int((row != OFF).sum()))
         return _OVERHEAD + choice.likely_work(self._problem(self.space.design(row)))
 
     def final(self, row: Integers, asked: Sequence[Demand] = ()) -> Result:

@@ -5,7 +5,6 @@ Any tangent proves something of every design: if its own rule leaves it below ze
 
 import numpy as np
 
-from classifier.inference.likelihoods import Model
 from classifier.inference.solvers import tilting
 from classifier.support.arrays import Floats, Integers
 from classifier.trade.rules.criteria import Tangent
@@ -24,8 +23,7 @@ class Screen:
     def __init__(self, scorer: Scorer, aim: Aim) -> None:
         self._scorer, self._modelled = scorer, not scorer.memory.choosing
         rare = [each for each in aim.demands if each.allowance < tilting.RARE and self._modelled]
-        every = Model(tuple(each.table for each in scorer.space.options))
-        leaning = tilting.pairs(every, *tilting.classes_at_stake(scorer.study.class_names, rare))
+        leaning = tilting.pairs(scorer.space.every, *tilting.classes_at_stake(scorer.study.class_names, rare))
         self._leaning = [*dict.fromkeys((min(pair), max(pair)) for pair in leaning)]
         self._samples: dict[int, Sample] = {}
 
@@ -43,10 +41,11 @@ class Screen:
     def bounds(self, rows: Integers, proof: Tangent, floor: float = 0) -> tuple[Floats, Floats]:
         """Each design's likely slack and its upper bound. Those that straddle a floor get larger samples."""
         order, sources = np.lexsort(rows.T[::-1]), len(self._scorer.study.classes) + len(self._leaning)
+        work = sources * (self._scorer.space.every.subtypes.size + len(self._leaning))
         slacks, errors = np.empty(len(rows)), np.empty(len(rows))
         for draws in _DRAWS if self._modelled else _DRAWS[:1]:
             # A larger sample is worth its making only if it could spare several tunings.
-            if draws != _DRAWS[0] and (len(order) < draws / 4000 or len(order) * draws * sources**2 > _STEP_WORK):
+            if draws != _DRAWS[0] and (len(order) < draws / 4000 or len(order) * draws * work > _STEP_WORK):
                 break
             slacks[order], errors[order] = self._slacks(rows[order], proof, draws)
             order = order[np.abs(slacks[order] - floor) <= errors[order]]
@@ -56,15 +55,15 @@ class Screen:
 
     def explored(self, seeds: Integers, proof: Tangent) -> Integers:
         """For a space too large to list: the designs that a beam finds to have most slack for their cost."""
-        space, classes = self._scorer.space, len(self._scorer.study.classes)
+        space, work = self._scorer.space, self._scorer.draw_work
         sweep = len(space.options) * len(space.choices)
-        draws = int(np.clip(_BEAM_WORK / (sweep * classes**2), 32, 2048))
+        draws = int(np.clip(_BEAM_WORK / (sweep * work), 32, 2048))
 
         def score(rows: Integers, quickest: Integers) -> Candidates:
             slacks = self._slacks(quickest, proof, draws)[0]
             return Candidates(self._scorer.study, rows, space.costs(rows), slacks[:, None, None], draws)
 
-        affordable = _BEAM_WORK / (draws * classes**2)
+        affordable = _BEAM_WORK / max(draws * work, self._scorer.least_work)
         width = int(np.clip(affordable / sweep, 1, 6))
         # Slack beyond a little is worth no more, so the beam stops at about the cost that will do.
         *_, pool = beam.explore(

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 MOST_LISTED = 1_100_000
 TIME_LIMIT = 120.0
 
+_LISTING_WORK = 4.7e10  # In products of odds.
 _RESCORING_WORK = 2e10
 _NOTICEABLE_WORK = 4e9  # Past this, a rough front is offered in the meantime.
 _MOST_QUICK = 20  # Designs scored for an answer in the meantime.
@@ -94,8 +95,8 @@ class Search:
     ) -> None:
         self.study, self.wanted, self.memory = study, study.requirements, memory
         self.space = Space(study, Restrictions.of(self.wanted), modelled=not memory.choosing)
-        self._listable = self.space.size <= most_listed and self.space.size * len(study.classes) <= 4e7
         self._scorer = Scorer(study, self.space, memory, self._checkpoint)
+        self._listable = self.space.size <= min(most_listed, _LISTING_WORK / self._scorer.least_work)
         self._front = Front(self.wanted.merit, modelled=not memory.choosing)
         self._deadline, self._progress, self._on_offer = time.monotonic() + time_limit, progress, offer
         self._share, self._complete = 0.0, True

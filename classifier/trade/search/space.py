@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -87,6 +87,8 @@ class Space:
         # The smaller type where it will do, since an enumeration holds a million rows.
         self.dtype: type[np.integer[Any]] = np.int16 if len(self.options) < 2**15 else np.int32
         self.size -= all(OFF in each for each in self.choices)
+        subtypes = study.subtypes
+        self.every = Model(tuple(each.table for each in self.options), subtypes, subtypes)  # With a table for each.
         self._tables = {(each.test, each.use): each.table for each in self.options}
         self._price([designs.bill(study, {each.test: each.use}) for each in self.options])
         # Each fold of real rows has its own tables, so there no two options are sure to read alike.
@@ -131,7 +133,7 @@ class Space:
         return Design.of(self.study, {self.options[n].test: self.options[n].use for n in row if n != OFF})
 
     def model(self, design: Design) -> Model:
-        return Model(tuple(self._tables[sensor] for sensor in design.items()))
+        return replace(self.every, tables=tuple(self._tables[sensor] for sensor in design.items()))
 
     def nearest(self, uses: Mapping[str, Use]) -> Integers:
         """A design's sensors where they are allowed, and elsewhere the least that is."""

@@ -21,7 +21,7 @@ Watcher = Callable[[Candidates, float], None]  # Told the best rough scores so f
 
 def enumerated(scorer: Scorer, goal: Goal, watch: Watcher) -> Candidates:
     rows = scorer.space.distinct_designs()
-    drawn = scorer.draw(min(2048, _ENUMERATION_WORK / len(rows) / len(scorer.study.classes) ** 2), 1, False)
+    drawn = scorer.draw(min(2048, _ENUMERATION_WORK / len(rows) / scorer.draw_work), 1, False)
     chunks, parts = np.array_split(rows, -(-len(rows) // _ENUMERATED_AT_ONCE)), []
     for chunk in chunks:
         parts.append(scorer.rough(drawn, goal, chunk))
@@ -30,10 +30,10 @@ def enumerated(scorer: Scorer, goal: Goal, watch: Watcher) -> Candidates:
 
 
 def explored(scorer: Scorer, goal: Goal, seeds: Integers, lap: int, watch: Watcher) -> Candidates:
-    (least_width, widest, work), space, classes = BEAMS[lap], scorer.space, len(scorer.study.classes)
+    (least_width, widest, work), space = BEAMS[lap], scorer.space
     sweep = len(space.options) * len(space.choices)  # Designs tried on one way from small to large.
-    drawn = scorer.draw(min(4096, work / (sweep * least_width * classes**2)), 1 + lap, goal.weighs_classes)
-    affordable = work / (drawn.counts.sum() * classes)
+    drawn = scorer.draw(min(4096, work / (sweep * least_width * scorer.draw_work)), 1 + lap, goal.weighs_classes)
+    affordable = work / (drawn.counts.sum() * len(drawn.likelihoods))
     width = int(np.clip(affordable / sweep, least_width, widest))
     allowance = max(2 * affordable, 20 * len(space.options))
     rounds = beam.explore(space, seeds, partial(scorer.rough, drawn, goal), goal.surrogates, width, allowance)
@@ -44,11 +44,11 @@ def explored(scorer: Scorer, goal: Goal, seeds: Integers, lap: int, watch: Watch
 
 def raced(scorer: Scorer, goal: Goal, pool: Candidates, weighed: bool, watch: Watcher) -> tuple[Candidates, bool]:
     """The designs that still have promise on ever larger samples, and whether there was room for them all."""
-    classes, lap, complete = len(scorer.study.classes), 0, True
+    lap, complete = 0, True
     while True:
         watch(pool, 1 - 0.7**lap)
         promise, lap = goal.promise(pool), lap + 1
-        most = max(200, int(_RACE_WORK / min(4 * pool.draws, LARGEST_SAMPLE) / classes**2 / 2))
+        most = max(200, int(_RACE_WORK / min(4 * pool.draws, LARGEST_SAMPLE) / scorer.draw_work / 2))
         contending = np.flatnonzero(promise > 0)
         if len(contending) > most and goal.settles_in_order:
             return pool.subset(contending), complete
@@ -66,5 +66,5 @@ def _worth_racing(scorer: Scorer, goal: Goal, pool: Candidates) -> bool:
     """Whether a larger sample costs less than final scores of the near misses that it would remove."""
     near = np.delete(np.arange(len(pool.rows)), goal.leaders(pool))
     rescoring = len(near) * np.mean([scorer.work(row) for row in pool.rows[evenly_spaced(near, 12)]] or [0])
-    racing = 4 * pool.draws * len(scorer.study.classes) ** 2 * (len(pool.rows) / 2 + 2 * len(scorer.space.options))
+    racing = 4 * pool.draws * scorer.draw_work * (len(pool.rows) / 2 + 2 * len(scorer.space.options))
     return bool(racing < min(rescoring / 2, 2 * _RACE_WORK))

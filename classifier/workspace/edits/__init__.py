@@ -6,7 +6,17 @@ from typing import Any
 
 from classifier.model.study import Study
 from classifier.support.errors import unknown
-from classifier.workspace.edits import comparison, decision, histograms, members, sensors, settings, spatial, values
+from classifier.workspace.edits import (
+    comparison,
+    decision,
+    histograms,
+    members,
+    sensors,
+    settings,
+    spatial,
+    subtypes,
+    values,
+)
 from classifier.workspace.edits.base import Edit, Memory, Operation, Workpiece
 from classifier.workspace.edits.members import new_study
 
@@ -14,7 +24,7 @@ __all__ = ["Edited", "Memory", "apply", "new_study"]
 
 OPERATIONS: dict[str, Operation] = {
     operation.__name__: operation
-    for module in (values, members, histograms, sensors, decision, comparison, settings, spatial)
+    for module in (values, members, subtypes, histograms, sensors, decision, comparison, settings, spatial)
     for operation in module.OPERATIONS
 }
 

@@ -17,6 +17,7 @@ Renames = Sequence[Sequence[str]]  # Each is a kind of member, its old name and 
 KEYED_BY = {
     "classes": "class",
     "histograms": "class",
+    "subtypes": "subtype",
     "tests": "test",
     "sensors": "test",
     "uses": "test",

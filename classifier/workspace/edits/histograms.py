@@ -9,12 +9,14 @@ import numpy as np
 from classifier.files import pasted
 from classifier.model.sensors import overlap
 from classifier.model.study import Test
+from classifier.model.subtypes import with_each
 from classifier.support import limits, typed
 from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, listing, quoted
 from classifier.support.limits import whole_number
 from classifier.workspace.edits import shares
 from classifier.workspace.edits.base import Operation, Workpiece
+from classifier.workspace.edits.subtypes import Histogram
 
 
 def painted(weights: list[float], strokes: list[tuple[int, float]]) -> list[float]:
@@ -28,8 +30,9 @@ def painted(weights: list[float], strokes: list[tuple[int, float]]) -> list[floa
 
 
 def paint(work: Workpiece) -> None:
-    """The path leads to a histogram, and the value is pairs of a bar and a height."""
-    work.target = painted(work.target, work.value)
+    """The path leads to a class's histogram, and a field may name a subtype. The value pairs bars with heights."""
+    histogram = Histogram.named(work, work.path[-1], work.fields.get("subtype"))
+    histogram.set(painted(histogram.get(), work.value))
 
 
 def pasted_cells(work: Workpiece, kind: str, rows: Sequence[str]) -> dict[int, dict[int, pasted.Cell]]:
@@ -46,32 +49,43 @@ def pasted_cells(work: Workpiece, kind: str, rows: Sequence[str]) -> dict[int, d
     }
 
 
+def _rows(work: Workpiece) -> tuple[str, dict[str, Histogram]]:
+    """What the rows are, and by name: the classes or, if the field "within" names one, its subtypes."""
+    if "within" not in work.fields:
+        return "class", {name: Histogram(work, name) for name in work.study.class_names}
+    whole = Histogram.named(work, work.fields["within"])
+    return "subtype", {name: Histogram(work, whole.of_class, name) for name in whole.shares}
+
+
 def paste_histograms(work: Workpiece) -> None:
-    """The path leads to a test. Percentages that fill only part of a row are shares of it, and the rest gives way."""
-    names, histograms = work.study.class_names, work.target["histograms"]
-    for row, cells in pasted_cells(work, "class", names).items():
-        weights = histograms[names[row]]
-        if any(cell.percent for cell in cells.values()) and all(
-            cell.percent or not cell.value for cell in cells.values()
-        ):
-            weights, whole = shares.on_a_scale(weights)
-            given = {bar: typed.rounded(whole * cell.value, 15) for bar, cell in cells.items()}
-            histograms[names[row]] = shares.with_given(weights, given, whole)
-            continue
-        plain = [cell.value for cell in cells.values() if not cell.percent]
-        for bar, cell in cells.items():
-            weights[bar] = typed.rounded(100 * cell.value, 15) if cell.percent and max(plain) > 1 else cell.value
+    """The path leads to a test."""
+    kind, rows = _rows(work)
+    for row, cells in pasted_cells(work, kind, [*rows]).items():
+        histogram = [*rows.values()][row]
+        histogram.set(_pasted_over(histogram.get(), cells))
+
+
+def _pasted_over(weights: list[float], cells: dict[int, pasted.Cell]) -> list[float]:
+    """Percentages that fill only part of a row are shares of it, and the rest gives way."""
+    if any(cell.percent for cell in cells.values()) and all(cell.percent or not cell.value for cell in cells.values()):
+        weights, whole = shares.on_a_scale(weights)
+        given = {bar: typed.rounded(whole * cell.value, 15) for bar, cell in cells.items()}
+        return shares.with_given(weights, given, whole)
+    plain = [cell.value for cell in cells.values() if not cell.percent]
+    for bar, cell in cells.items():
+        weights[bar] = typed.rounded(100 * cell.value, 15) if cell.percent and max(plain) > 1 else cell.value
+    return weights
 
 
 def fill(work: Workpiece) -> str | None:
-    """The path leads to a test; the fields name a class and a shape, and give the shape's numbers."""
-    test, classes, histograms = work.test, work.study.class_names, work.target["histograms"]
-    name, shape = work.present_name("class", work.fields.get("class"), classes), work.fields.get("shape")
+    """The path leads to a test; the fields name a row and a shape, and give the shape's numbers."""
+    test, shape, (kind, rows) = work.test, work.fields.get("shape"), _rows(work)
+    histogram = rows[work.present_name(kind, work.fields.get("class"), [*rows])]
     if shape == "copy":
-        histograms[name] = histograms[work.present_name("class", work.fields.get("source"), classes)]
+        histogram.set(rows[work.present_name(kind, work.fields.get("source"), [*rows])].get())
         return None
     if shape == "uniform":
-        histograms[name] = _percentages(np.diff(test.edges)) if test.edges else [1] * test.size
+        histogram.set(_percentages(np.diff(test.edges)) if test.edges else [1] * test.size)
         return None
     if not test.edges:
         raise StudyError("Only a continuous test has a mean or a likely value. Choose uniform, or a copy.")
@@ -87,7 +101,7 @@ def fill(work: Workpiece) -> str | None:
         raise StudyError(
             f"Most of that lies outside the edges, {test.edges[0]:g} to {test.edges[-1]:g}. Widen them first."
         )
-    histograms[name] = _percentages(parts)
+    histogram.set(_percentages(parts))
     return f"{1 - parts.sum():.1%} lay outside the edges, and is left out." if parts.sum() < 0.999 else None
 
 
@@ -143,13 +157,17 @@ def _rebin(work: Workpiece, edges: list[float]) -> str | None:
         raise StudyError("A discrete test has states, not edges. Edit its states.")
     Test.checked({"name": old.name, "edges": edges, "histograms": {}})
     parts, cut, emptied = overlap(np.array(old.edges), np.array(edges)), [], []
-    for name, weights in old.histograms.items():
-        moved = np.array(weights) @ parts
-        if not moved.any():
+    for name, weights in zip(work.study.class_names, work.study.weights(old), strict=True):
+        if not (kept := (np.array(weights) @ parts).sum()):
             emptied.append(quoted(name))
-        elif (lost := 1 - moved.sum() / sum(weights)) > 1e-9:
+        elif (lost := 1 - kept / sum(weights)) > 1e-9:
             cut.append(f"{100 * lost:.3g}% of {quoted(name)}")
-        work.target["histograms"][name] = [typed.rounded(weight, 10) if moved.any() else 1 for weight in moved]
+
+    def carried(weights: Sequence[float]) -> list[float]:
+        moved = np.array(weights) @ parts
+        return [typed.rounded(weight, 10) if moved.any() else 1 for weight in moved]
+
+    work.target["histograms"] = with_each(old.histograms, carried)
     work.target["edges"] = edges
     notices = [f"The new edges leave out {listing(cut, most=4)}."] * bool(cut)
     return " ".join(notices + [f"Nothing was left of {listing(emptied, most=4)}, now flat."] * bool(emptied))

@@ -1,4 +1,4 @@
-"""Adding, renaming, moving, duplicating and deleting classes, tests, states, suites, grades and designs."""
+"""Adding, renaming, moving, duplicating and deleting classes, subtypes, tests, states, suites, grades and designs."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -13,7 +13,7 @@ from classifier.model.sides import Sides
 from classifier.model.study import Study
 from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing, quoted
-from classifier.workspace.edits import restructuring
+from classifier.workspace.edits import restructuring, subtypes
 from classifier.workspace.edits.base import KEYED_BY, Operation, Workpiece, member_names
 
 
@@ -120,11 +120,14 @@ def rename(work: Workpiece) -> None:
 
 
 def delete(work: Workpiece) -> str:
-    least = {"classes": 2, "states": 1}.get(work.collection, 0)
+    least = {"classes": 2, "states": 1, "subtypes": 1}.get(work.collection, 0)
     if len(work.parent) <= least:
-        raise StudyError(f"There must be at least {'two classes' if least == 2 else 'one state'}. Add another first.")
+        wanted = "two classes" if least == 2 else f"one {KEYED_BY[work.collection]}"
+        raise StudyError(f"There must be at least {wanted}. Add another first.")
     _hold_sides_if_designs(work)
     lost = restructuring.remove(work.document, work.path)
+    if work.collection == "subtypes" and len(work.parent) <= 1:
+        subtypes.merge(work.document, restructuring.at(work.document, work.path[:2]))
     what = f"the {quoted(work.path[1])} sensor for" if work.collection == "sensors" else KEYED_BY[work.collection]
     return f"Deleted {what} {quoted(work.path[-1])}{', with ' + listing(lost) if lost else ''}."
 
@@ -149,6 +152,11 @@ def duplicate(work: Workpiece) -> None:
     _hold_sides_if_designs(work)
     if work.collection == "grades":
         members[new] = deepcopy(work.target)
+    elif work.collection == "subtypes":
+        members[new] = work.target
+        for histogram in (test["histograms"][work.path[1]] for test in work.document["tests"]):
+            if isinstance(histogram, dict):
+                histogram[new] = histogram[old]
     elif work.collection == "states":
         restructuring.arrange_weights(work.document, work.test.name, [*range(len(members)), here])
         members.append(new)

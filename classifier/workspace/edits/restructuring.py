@@ -6,6 +6,7 @@ from typing import Any
 from classifier.model.references import MemberKind, Mention, mentions
 from classifier.model.settings import Side
 from classifier.model.study import suite_and_grade
+from classifier.model.subtypes import with_each
 from classifier.support import typed
 from classifier.support.errors import counted, listing, quoted
 from classifier.workspace.edits.base import member_names
@@ -55,8 +56,7 @@ def arrange(document: Document, path: Sequence[str], order: Sequence[int]) -> No
 def arrange_weights(document: Document, test: str, sources: Sequence[int | None]) -> None:
     """Rebuild a test's histograms and error matrices, with each state taken from an old one or new."""
     histograms = at(document, ("tests", test, "histograms"))
-    for name, weights in histograms.items():
-        histograms[name] = [0 if source is None else weights[source] for source in sources]
+    histograms |= with_each(histograms, lambda weights: [0 if each is None else weights[each] for each in sources])
     for sensor in filter(None, (suite["sensors"].get(test) for suite in document["suites"])):
         for grade in (sensor, *sensor["grades"].values()):
             if old := grade["matrix"]:
@@ -77,6 +77,11 @@ def _follow(document: Document, path: Sequence[str], new: str | None) -> list[st
         case ["classes", old]:
             untuned = [] if new else _drop_tuned_rules(document)
             return [*_losses(_repoint(document, old, new, "class")), *untuned]
+        case ["classes", of_class, "subtypes", old]:
+            tables = [each for test in document["tests"] if isinstance(each := test["histograms"][of_class], dict)]
+            for table in tables:
+                _rekey(table, old, new)
+            return [f"its {counted(len(tables), 'histogram')}"] * bool(tables)
         case ["tests", old]:
             for table in _tables(document) if new is None else ():
                 table["deleted"] += [table["tests"][old]] if old in table["tests"] else []

@@ -60,14 +60,18 @@ def unpin_figure(work: Workpiece) -> None:
 
 def evidence_digest(study: Study) -> str:
     """Of all that teaching a study reads and replaces."""
-    return digest(study.class_names, study.model_dump_json(include={"tests", "data"}))
+    return digest(
+        {each.name: each.subtypes for each in study.classes}, study.model_dump_json(include={"tests", "data"})
+    )
 
 
 def learn(work: Workpiece) -> str:
-    """The value is the tests and the data as rows have left them, and the digest of those that they replace."""
+    """The value is the tests, the data and the subtypes as rows have left them, and the digest of those before."""
     if work.value["replacing"] != evidence_digest(work.study):
         raise StudyError("The study changed while the rows were being read, so nothing was learnt. Try again.")
     work.document |= work.value["taught"]
+    for each in work.document["classes"]:
+        each["subtypes"] = work.value.get("subtypes", {}).get(each["name"], each["subtypes"])
     return str(work.value["notice"])
 
 

@@ -33,8 +33,8 @@ def typed_share(
         raise StudyError(f"{typed.shown(share)} is not a probability. Use 0 to 1, or a percentage up to 100%.")
     value, key = typed.rounded(share * whole, 15), [*map(str, group)]
     recent = [each for each in work.memory.typed if each != place] if work.memory.group == key else []
-    # Every prior must keep something, while a state may be left with nothing.
-    held, room = list[int](), whole - value + (-1e-9 if group == ("classes",) else 1e-9)
+    # Every class and subtype must keep something, while a state may be left with nothing.
+    held, room = list[int](), whole - value + (-1e-9 if group[0] == "classes" else 1e-9)
     for each in reversed(recent):
         if len(held) + 2 < len(values) and values[each] <= room:
             held, room = [*held, each], room - values[each]

@@ -3,6 +3,7 @@
 from classifier.support import typed
 from classifier.workspace.edits import shares
 from classifier.workspace.edits.base import Operation, Workpiece
+from classifier.workspace.edits.subtypes import Histogram
 
 
 def set_value(work: Workpiece) -> None:
@@ -21,24 +22,39 @@ def set_limit(work: Workpiece) -> None:
 
 
 def set_weight(work: Workpiece) -> str | None:
-    """The path leads to a prior, or to a histogram whose state a field names. A percentage is a share of the whole."""
+    """The path leads to a prior, a subtype's share, or a histogram whose state a field names.
+
+    A percentage is a share of the whole.
+    """
     if "state" in work.fields:
-        work.enter(work.state_number(work.fields["state"]))
+        return _set_bar(work)
     if "%" not in str(work.value):
         set_number(work)
         return None
     share, study = typed.number(work.value), work.study
-    if work.key != "prior":
-        weights, whole = shares.on_a_scale(work.parent)
-        work.parent[:], notice = shares.typed_share(
-            work, work.path[:-1], work.test.state_labels, weights, work.key, share, whole
-        )
+    if work.collection == "subtypes":
+        (weights, whole), names = shares.on_a_scale([*work.parent.values()]), [*work.parent]
+        weights, notice = shares.typed_share(work, work.path[:-1], names, weights, names.index(work.key), share, whole)
+        work.parent.update(zip(names, weights, strict=True))
         return notice
     weights, whole = shares.on_a_scale([each.prior for each in study.classes])
     place = study.class_names.index(work.path[1])
     priors, notice = shares.typed_share(work, ("classes",), study.class_names, weights, place, share, whole)
     for each, prior in zip(work.document["classes"], priors, strict=True):
         each["prior"] = prior
+    return notice
+
+
+def _set_bar(work: Workpiece) -> str | None:
+    histogram = Histogram.named(work, work.path[-1], work.fields.get("subtype"))
+    weights, bar, notice = histogram.get(), work.state_number(work.fields["state"]), None
+    if "%" in str(work.value):
+        (weights, whole), group = shares.on_a_scale(weights), [*work.path, histogram.subtype]
+        share = typed.number(work.value)
+        weights, notice = shares.typed_share(work, group, work.test.state_labels, weights, bar, share, whole)
+    elif str(work.value).strip():
+        weights[bar] = typed.number(work.value)
+    histogram.set(weights)
     return notice
 
 

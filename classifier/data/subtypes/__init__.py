@@ -1,0 +1,1 @@
+"""Subtypes fitted to rows, so that a study can say how its tests depend on each other."""

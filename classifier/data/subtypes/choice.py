@@ -1,0 +1,98 @@
+"""Which model some rows get: independent tests, or subtypes if those score better on inner folds."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from classifier.data.folds import fold_numbers
+from classifier.data.subtypes import copies
+from classifier.data.subtypes.binned import Binned
+from classifier.data.subtypes.mixture import Mixture
+from classifier.files.tables.measurements import Measurements
+from classifier.model.sources import DataRecipe
+from classifier.support import limits
+from classifier.support.arrays import Floats, Integers
+
+_ROWS_EACH, _MOST_A_CLASS, _MOST = 5, 16, 250
+_MOST_TIED = 400  # Subtypes, once copies have split them.
+_FOLDS = 3
+_DECISIVE = 3  # Standard errors, past which further folds would not change the choice.
+
+_Fitter = Callable[[Binned, Floats], Mixture]  # From rows, and their classes' histograms.
+
+
+def chosen(
+    rows: Binned,
+    histograms: Floats,
+    measured: Mapping[str, Measurements],
+    together: Integers | None,
+    recipe: DataRecipe,
+) -> Mixture:
+    """`together` numbers the rows that must stay in one fold."""
+    room = min(limits.SUBTYPES, limits.HISTOGRAM_VALUES // int(rows.firsts[-1]))
+    if recipe.subtypes != "auto":
+        return _with_subtypes(min(recipe.subtypes, room // rows.classes))(rows, histograms)
+    contest = _Contest(rows, together, recipe.smoothing)
+    most = min(_MOST_A_CLASS, min(_MOST, room) // rows.classes)
+    best = contest.better(_independent, _with_subtypes(most)) if len(rows.tests) > 1 else _independent
+    tied, ways = list[copies.Copies](), rows.classes
+    for each in copies.found(rows.tests, measured):
+        if ways * rows.tests[each[0]].size <= min(_MOST_TIED, room):
+            tied, ways = [*tied, each], ways * rows.tests[each[0]].size
+    if tied:
+        alone = partial(_with_ties, tied, _independent)
+        mixed = partial(_with_ties, tied, _with_subtypes(min(most, min(_MOST, room) // ways)))
+        best = contest.better(contest.better(alone, mixed), best, errors=2)
+    return best(rows, histograms)
+
+
+def _independent(rows: Binned, histograms: Floats) -> Mixture:
+    return Mixture.independent(histograms)
+
+
+def _with_subtypes(most: int) -> _Fitter:
+    def fitted(rows: Binned, histograms: Floats) -> Mixture:
+        counts = np.minimum(rows.class_rows // _ROWS_EACH, most).clip(1)
+        return Mixture.fitted(rows, histograms, counts) if counts.max() > 1 else Mixture.independent(histograms)
+
+    return fitted
+
+
+def _with_ties(tied: Sequence[copies.Copies], fitter: _Fitter, rows: Binned, histograms: Floats) -> Mixture:
+    mixture = fitter(rows.without([place for each in tied for place in each[1:]]), histograms)
+    for each in tied:
+        mixture = copies.tied(mixture, rows, each)
+    return mixture
+
+
+class _Contest:
+    """Compares ways of fitting by their Brier scores on inner folds, with each class counting alike."""
+
+    def __init__(self, rows: Binned, together: Integers | None, smoothing: float) -> None:
+        self._rows, self._smoothing = rows, smoothing
+        divisible = together is None or len(np.unique(together)) >= _FOLDS
+        self._folds = fold_numbers(rows.truth, together if divisible else None, _FOLDS)
+        self._training: dict[int, tuple[Binned, Floats]] = {}
+        self._scores: dict[tuple[_Fitter, int], Floats] = {}
+
+    def better(self, holder: _Fitter, challenger: _Fitter, errors: float = 0) -> _Fitter:
+        """The challenger must lead by so many standard errors."""
+        leads = np.zeros(0)
+        for fold in range(_FOLDS):
+            leads = np.append(leads, self._scored(holder, fold) - self._scored(challenger, fold))
+            lead, error = leads.sum(), math.sqrt(leads @ leads)
+            if abs(lead - errors * error) > _DECISIVE * error:
+                break
+        return challenger if lead > errors * error else holder
+
+    def _scored(self, fitter: _Fitter, fold: int) -> Floats:
+        if fold not in self._training:
+            training = self._rows.subset(self._folds != fold)
+            self._training[fold] = training, training.histograms(self._smoothing)
+        if (fitter, fold) not in self._scores:
+            scored = self._rows.subset(self._folds == fold)
+            scores = fitter(*self._training[fold]).brier_scores(scored)
+            self._scores[fitter, fold] = scores / self._rows.class_rows[scored.truth]
+        return self._scores[fitter, fold]

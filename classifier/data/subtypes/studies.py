@@ -1,0 +1,115 @@
+"""Giving a fitted study its subtypes, and updating them with further rows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from classifier.data import binning
+from classifier.data.folds import capped
+from classifier.data.observations import Observations
+from classifier.data.subtypes import choice, passes
+from classifier.data.subtypes.binned import Binned
+from classifier.data.subtypes.mixture import Mixture
+from classifier.model.study import Study, Test
+from classifier.model.subtypes import Subtypes
+from classifier.support.arrays import Floats, Integers
+
+_MOST_ROWS = 30_000  # That subtypes are fitted to. Each class's own histogram still comes from all of its rows.
+
+
+def are_fitted(study: Study) -> bool:
+    return study.data is not None and study.data.subtypes != 1
+
+
+def with_subtypes(study: Study, seen: Observations, rows: Integers, together: Integers | None) -> Study:
+    """From a study without any, whose histograms were fitted to those of the rows."""
+    assert study.data is not None
+    tests = [test for test in _fitted_tests(study) if test.name in seen.measured]
+    if not are_fitted(study) or not tests:
+        return study
+    sizes, rows = np.bincount(seen.truth[rows], minlength=len(study.classes)), capped(seen.truth, rows, _MOST_ROWS)
+    measured = {test.name: seen.measured[test.name][rows] for test in tests}
+    binned = Binned.of(tests, measured, seen.truth[rows], len(study.classes))
+    weights = [np.array(study.weights(test)) for test in tests]
+    groups = None if together is None else together[rows]
+    mixture = choice.chosen(binned, binned.table(weights), measured, groups, study.data)
+    if not mixture.subtypes.split:
+        return study
+    order = np.lexsort((-mixture.subtypes.shares, mixture.subtypes.owners))
+    ranked = Mixture(Subtypes(mixture.subtypes.counts, mixture.subtypes.shares[order]), mixture.table[:, order])
+    names = [[f"Subtype {n + 1}" for n in range(count * (count > 1))] for count in ranked.subtypes.counts.tolist()]
+    return _written(study, binned, ranked, names, sizes.clip(1), weights)
+
+
+def taught(study: Study, seen: Observations, rows: Integers) -> Study:
+    """Each further row is shared among its class's subtypes, and counts as much as each of the earlier ones."""
+    tests = [
+        binning.stretched(test, seen.measured[test.name][rows]) if test.name in seen.measured else test
+        for test in _fitted_tests(study)
+    ]
+    subtypes = study.subtypes
+    added, rows = np.bincount(seen.truth[rows], minlength=len(study.classes)), capped(seen.truth, rows, _MOST_ROWS)
+    measured = {name: each[rows] for name, each in seen.measured.items()}
+    binned = Binned.of(tests, measured, seen.truth[rows], len(study.classes))
+    earlier = [np.array(study.weights(test)) for test in tests]
+    stated = Mixture(subtypes, binned.table([study.subtype_probabilities(test) for test in tests]))
+    blur, double_blur = binned.blurs(max(each.sum() for each in earlier) + added.sum())
+    scale = (added / binned.class_rows.clip(1))[subtypes.owners]
+    counts, sizes = (scale * each for each in stated.expected_counts(binned))
+    totals = np.array([each.sum(axis=1) for each in earlier])  # Tests by classes.
+    worth = np.repeat([*totals, totals[0]], np.diff(binned.firsts), axis=0)[:, subtypes.owners] * subtypes.shares
+    table = binned.normalised(worth * stated.table + passes.blurred(counts, binned.firsts, blur))
+    before = totals.max(axis=0)
+    mixture = Mixture(Subtypes.weighted(subtypes.counts, before[subtypes.owners] * subtypes.shares + sizes), table)
+    weights = [
+        each + np.add.reduceat(counts[span].T, subtypes.starts[:-1])
+        for each, span in zip(earlier, binned.spans, strict=True)
+    ]
+    if added.all():  # Otherwise it would teach the classes present to claim the others' objects.
+        mixture = mixture.sharpened(binned, double_blur, added.sum() / (added + before).sum())
+    return _written(study, binned, mixture, [[*each.subtypes] for each in study.classes], before + added, weights)
+
+
+def _fitted_tests(study: Study) -> list[Test]:
+    """In an order that no rename or move changes."""
+    data = study.data
+    assert data is not None
+    tests = [test for test in study.tests if data.fitted(test.name)]
+    return sorted(tests, key=lambda test: data.tests[test.name].column)
+
+
+def _written(
+    study: Study,
+    binned: Binned,
+    mixture: Mixture,
+    names: Sequence[Sequence[str]],
+    class_rows: Floats | Integers,
+    weights: Sequence[Floats],
+) -> Study:
+    """Shares are in rows, and each subtype's histogram is on the scale of its class's weights."""
+    subtypes = mixture.subtypes
+
+    def by_name(values: Sequence[object]) -> Mapping[str, object]:
+        spans = zip(study.class_names, names, subtypes.spans, strict=True)
+        return {
+            name: dict(zip(own, values[span], strict=True)) if own else values[span][0] for name, own, span in spans
+        }
+
+    shares = by_name(_rounded(subtypes.shares * class_rows[subtypes.owners]).tolist())
+    classes = (
+        each.model_copy(update={"subtypes": shares[each.name] if own else {}})
+        for each, own in zip(study.classes, names, strict=True)
+    )
+    tests = {test.name: test for test in study.tests}
+    for test, span, own in zip(binned.tests, binned.spans, weights, strict=True):
+        # A state that no row had stays impossible.
+        table = mixture.table[span].T * own.any(axis=0) * own.sum(axis=1)[subtypes.owners, None]
+        tests[test.name] = test.model_copy(update={"histograms": by_name([*map(tuple, _rounded(table).tolist())])})
+    return study.model_copy(update={"classes": tuple(classes), "tests": tuple(tests.values())})
+
+
+def _rounded(values: Floats) -> Floats:
+    """To four figures."""
+    places = 3 - np.floor(np.log10(values.clip(1e-15)))
+    up, down = 10.0 ** places.clip(0), 10.0 ** (-places).clip(0)
+    return np.asarray((values * up / down).round() * down / up)

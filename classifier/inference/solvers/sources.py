@@ -1,0 +1,80 @@
+"""What readings are drawn from: each class, and any tilted tables beside them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifier.inference.joint import joint_scores
+from classifier.inference.solvers import sobol
+from classifier.inference.solvers.sobol import fill_points
+from classifier.model.subtypes import Subtypes
+from classifier.support import limits
+from classifier.support.arrays import Floats, Integers, logarithm
+from classifier.support.kernels import kernel
+from classifier.support.memo import cached_property
+
+_SUBTYPE_DIMENSION = limits.TESTS  # Of the Sobol points: the one after the last test's.
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """The classes come first. A tilted source counts as a further class, which is not split."""
+
+    subtypes: Subtypes
+    positions: Sequence[int]  # Of each table's test.
+    chances: Sequence[Floats]  # For each table, readings by subtypes.
+
+    @cached_property
+    def _cuts(self) -> list[Integers]:
+        return [*map(thresholds, self.chances)]
+
+    @cached_property
+    def _logarithms(self) -> list[Floats]:
+        return [*map(logarithm, self.chances)]
+
+    def draw(self, counts: Integers, seed: int, scramblings: Integers, first: int = 0) -> list[Integers]:
+        """Each table's readings: for each scrambling, from each source in turn.
+
+        Each count is a power of two that divides `first`, the number of the first point.
+        """
+        dimensions, subtypes = np.array([*self.positions, _SUBTYPE_DIMENSION]), self.subtypes
+        steps, shifts = sobol.scrambled(dimensions, len(counts), seed, scramblings)
+        # Each class has a stretch of the line to itself, which is cut at its subtypes' shares.
+        before = subtypes.shares.cumsum() - subtypes.shares
+        cuts = subtypes.owners + (before - before[subtypes.starts[subtypes.owners]])
+        sources = np.tile(np.repeat(np.arange(len(counts)), counts), len(scramblings))
+        points = sources + _points(steps, shifts, len(self.positions), counts, first) * 2.0**-32
+        drawn = np.searchsorted(cuts, points, "right") - 1
+        return [_readings(_points(steps, shifts, n, counts, first), each, drawn) for n, each in enumerate(self._cuts)]
+
+    def scores(self, readings: Sequence[Integers], draws: int) -> Floats:
+        """The log chance of some draws: sources by draws."""
+        return joint_scores(self.subtypes, draws, zip(self._logarithms, readings, strict=True))
+
+
+def thresholds(chances: Floats) -> Integers:
+    """Where each subtype's 32-bit points pass from one reading to the next, subtypes by readings − 1."""
+    cumulative = chances.cumsum(axis=0)
+    return np.ascontiguousarray(np.round(cumulative[:-1] / cumulative[-1] * 2.0**32).astype(np.int64).T)
+
+
+@kernel
+def _points(steps: Integers, shifts: Integers, dimension: int, counts: Integers, first: int) -> Integers:
+    points, start = np.empty(len(steps) * counts.sum(), np.uint32), 0
+    for scrambling, source in np.ndindex(len(steps), len(counts)):
+        some = points[start : start + counts[source]]
+        fill_points(some, steps[scrambling, dimension], shifts[scrambling, source, dimension], first)
+        start += len(some)
+    return points
+
+
+@kernel
+def _readings(points: Integers, cuts: Integers, subtypes: Integers) -> Integers:
+    readings = np.empty(len(points), np.uint32)
+    for draw in range(len(points)):
+        point, subtype, passed = np.int64(points[draw]), np.uint64(subtypes[draw]), 0
+        for cut in range(cuts.shape[1]):
+            passed += point >= cuts[subtype, cut]
+        readings[draw] = passed
+    return readings

@@ -1,0 +1,88 @@
+"""Splitting a class into subtypes, and edits of a histogram that is a class's or one of its subtypes'."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from classifier.model.schema import require_distinct
+from classifier.model.study import named
+from classifier.model.subtypes import by_subtype, class_weights, with_class_weights
+from classifier.support import typed
+from classifier.support.errors import StudyError, counted, quoted
+from classifier.workspace.edits.base import Operation, Workpiece
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """One that is being edited, in the test that the edit's path leads to."""
+
+    work: Workpiece
+    of_class: str
+    subtype: str | None = None
+
+    @classmethod
+    def named(cls, work: Workpiece, of_class: Any, subtype: Any = None) -> "Histogram":
+        whole = cls(work, work.present_name("class", of_class, work.study.class_names))
+        return cls(work, whole.of_class, work.present_name("subtype", subtype, [*whole.shares])) if subtype else whole
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return named(self.work.study.classes, self.of_class, "class").subtypes
+
+    @property
+    def _table(self) -> Any:
+        return self.work.document["tests"][self.work.study.test_names.index(self.work.test.name)]["histograms"]
+
+    @property
+    def stored(self) -> Any:
+        """Of the whole class."""
+        return self._table[self.of_class]
+
+    def get(self) -> list[float]:
+        return shown_weights(self.stored, self.shares, self.subtype)
+
+    def set(self, weights: list[float]) -> None:
+        """A class's subtypes move together with it."""
+        if weights == self.get():
+            return
+        if self.subtype:
+            self._table[self.of_class] = by_subtype(self.stored, self.shares) | {self.subtype: weights}
+        else:
+            self._table[self.of_class] = with_class_weights(self.stored, self.shares, weights)
+
+
+def shown_weights(stored: Any, shares: dict[str, float], subtype: str | None = None) -> list[float]:
+    """Those that come from moving or adding up subtypes are cut to six figures."""
+    if not isinstance(stored, dict):
+        return [*stored]
+    return [typed.rounded(each, 6) for each in (stored[subtype] if subtype else class_weights(stored, shares))]
+
+
+def split_class(work: Workpiece) -> None:
+    """The path leads to a class, and the field lists new subtypes. They start like it, so that no result changes."""
+    names, shares, name = typed.names(work.fields.get("names", "")), work.target["subtypes"], work.target["name"]
+    if not names or len(names) + len(shares) < 2:
+        raise StudyError("Name the subtypes, with commas between. A class has two or more, or none.")
+    require_distinct([*shares, *names], "subtypes")
+    for histograms in (test["histograms"] for test in work.document["tests"]):
+        if isinstance(histograms[name], dict):
+            own = [typed.rounded(each, 12) for each in class_weights(histograms[name], shares)]
+            histograms[name] |= dict.fromkeys(names, own)
+    shares |= dict.fromkeys(names, typed.rounded(float(np.mean([*shares.values()] or 1)), 3))
+
+
+def merge_subtypes(work: Workpiece) -> str:
+    """The path leads to a class."""
+    count = len(work.target["subtypes"])
+    merge(work.document, work.target)
+    return f"Merged {counted(count, 'subtype')}. {quoted(work.target['name'])} keeps its own histograms."
+
+
+def merge(document: dict[str, Any], of_class: dict[str, Any]) -> None:
+    for histograms in (test["histograms"] for test in document["tests"]):
+        histograms[of_class["name"]] = shown_weights(histograms[of_class["name"]], of_class["subtypes"])
+    of_class["subtypes"] = {}
+
+
+OPERATIONS: tuple[Operation, ...] = (split_class, merge_subtypes)
