@@ -1,6 +1,7 @@
 """Builds and serves the dashboard. `python app.py` runs it on the satellite example."""
 
 import ctypes
+import gc
 import logging
 import platform
 import socket
@@ -27,6 +28,7 @@ from layouts import shell
 
 # A browser keeps its list of recent drafts by port, so the dashboard returns to the same one when it can.
 USUAL_PORTS = range(8050, 8070)
+_YOUNG_OBJECTS = 30_000  # More than an edit makes. Else they are kept as old, and bring on pauses of 200 ms.
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
 
 
@@ -86,6 +88,7 @@ def _share_one_heap() -> None:
 def serve(launch: Path | str = "satellite", port: int | None = None, browser: bool = True) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page's first requests always queue.
     _share_one_heap()
+    gc.set_threshold(_YOUNG_OBJECTS)
     threading.Thread(target=_warm_up, daemon=True).start()
     server = listen(create_app(launch), port)
     address = f"http://127.0.0.1:{server.effective_port}/"

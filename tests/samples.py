@@ -23,6 +23,14 @@ def gaussian_rows(count, seed=0, tests=3, gap=1.0):
     )
 
 
+def crossed_rows(count, seed=0, noise=0.5):
+    """x and y agree in sign in one class and differ in the other, so that neither tells anything alone."""
+    random = np.random.default_rng(seed)
+    signs = random.choice([-1, 1], (2, count))
+    x, y, z = (np.vstack([signs, 0 * signs[0]]) + noise * random.normal(size=(3, count))).round(4)
+    return pd.DataFrame({"x": x, "y": y, "z": z, "label": np.where(signs[0] == signs[1], "same", "opposite")})
+
+
 def delimited(rows, separator=",", ending="\n"):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator=ending).writerows(rows)

@@ -43,8 +43,8 @@ def test_the_estimate_agrees_with_the_exact_matrix(vending):
 def test_a_table_is_fitted_saved_and_classified(run, writer):
     table = {"to_csv": "birds.csv", "to_excel": "birds.xlsx"}[writer]
     getattr(penguins(), writer)(table, index=False)
-    scores = json.loads(run("fit", table, "--label", "species", "-o", "birds.toml", "--json"))
-    assert scores["held_out"]["accuracy"] > 0.9
+    scores = json.loads(run("fit", table, "--label", "species", "-o", "birds.toml", "--yardstick", "--json"))
+    assert min(scores[each]["accuracy"] for each in ("held_out", "independent", "yardstick")) > 0.9
     assert "Gentoo" in run("classify", "birds.toml", table)
 
 

@@ -1,6 +1,7 @@
 """A study as it would be without some of its rows, with everything that came from rows fitted again."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -16,30 +17,34 @@ from classifier.support.kernels import in_parallel
 from classifier.support.memo import Memo
 
 
+@dataclass(frozen=True, eq=False)
 class FoldStudies:
     """Of one study's rows. They depend only on its classes' names and subtypes, its tests and its data."""
 
-    def __init__(self, seen: Observations, together: Integers | None, folds: Sequence[Fold]) -> None:
-        self._seen, self._together, self._folds, self._memo = seen, together, folds, Memo(4)
+    seen: Observations
+    together: Integers | None
+    folds: Sequence[Fold]
+    independent: bool = False  # Whether to fit no subtypes, whatever the study says.
+    memo: Memo = field(default_factory=lambda: Memo(3))
 
-    def of(self, study: Study, independent: bool = False) -> list[Study]:
-        """One for each fold. If independent, no subtypes are fitted."""
-        if study.data is None or self._folds[0].training is None:
-            return [study] * len(self._folds)
-        started = self._memo.get("started", lambda: self._started(study))
+    def of(self, study: Study, wanted: Sequence[Fold]) -> list[Study]:
+        if study.data is None or self.folds[0].training is None:
+            return [study] * len(wanted)
+        started = self.memo.get("started", lambda: self._started(study))
 
         def finish(fold: tuple[Study, Integers, Integers]) -> Study:
             each, first, later = fold
-            each = each if independent else studies.with_subtypes(each, self._seen, first, self._together)
+            each = each if self.independent else studies.with_subtypes(each, self.seen, first, self.together)
             return self._taught(each, later) if len(later) else each
 
-        return self._memo.get(independent, lambda: in_parallel(finish, started))
+        finished = self.memo.get(self.independent, lambda: in_parallel(finish, started))
+        return [finished[self.folds.index(each)] for each in wanted]
 
     def _started(self, study: Study) -> list[tuple[Study, Integers, Integers]]:
         """Each is fitted to its rows of the first table, which alone sets the bins. Those and its others are given."""
         early, started = self._of_first_table(study), []
         study = _unsplit(study) if studies.are_fitted(study) else study
-        for fold in self._folds:
+        for fold in self.folds:
             rows = fold.training
             assert rows is not None
             first, later = (rows[early[rows]], rows[~early[rows]]) if early[rows].any() else (rows, rows[:0])
@@ -48,13 +53,13 @@ class FoldStudies:
         return started
 
     def _of_first_table(self, study: Study) -> Flags:
-        seen, data = self._seen, study.data
+        seen, data = self.seen, study.data
         if data and data.lessons and not seen.parts:
             return identity.learnt(data, seen, data.tables[:1])
         return np.arange(len(seen.truth)) < len((seen.parts or [seen])[0].truth)
 
     def _test(self, study: Study, first: Integers, training: Integers, test: Test) -> Test:
-        seen, data = self._seen, study.data
+        seen, data = self.seen, study.data
         if test.name not in seen.measured or data is None or data.source(test.name) is None:
             return test
         measured = seen.measured[test.name]
@@ -70,7 +75,7 @@ class FoldStudies:
         return test.model_copy(update={"histograms": histograms})
 
     def _taught(self, study: Study, rows: Integers) -> Study:
-        seen, data = self._seen, study.data
+        seen, data = self.seen, study.data
         assert data is not None
         if studies.are_fitted(study) and study.subtypes.split:
             return studies.taught(study, seen, rows)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -36,11 +37,18 @@ _CHUNK = 50_000
 class HeldOut:
     """Rows, in folds. Each fold is scored by bins, histograms and subtypes fitted to the others."""
 
-    def __init__(self, seen: Observations, together: Integers | None, folds: Sequence[Fold], method: str) -> None:
+    def __init__(
+        self,
+        seen: Observations,
+        together: Integers | None,
+        folds: Sequence[Fold],
+        method: str,
+        studies: FoldStudies | None = None,
+    ) -> None:
         """`together` numbers the rows that stay in one fold."""
         self.seen, self.together, self.method = seen, together, method
         self.folds = [each for each in folds if len(each.scored)]
-        self._studies, self._independent = FoldStudies(seen, together, self.folds), False
+        self._studies = studies or FoldStudies(seen, together, self.folds)
         self._layout, self._measured = Memo(1), Memo(max(8, min(int(3e7 / len(seen.truth)), 40 * len(seen.measured))))
         self.rows = np.concatenate([each.scored for each in self.folds])
         self.repeats = min(20, math.ceil(_MEASUREMENTS / len(self.rows)))
@@ -80,7 +88,8 @@ class HeldOut:
             for each in _dealt(seen, together, choosing)
         ]
         kept_back = [Fold(choosing, np.flatnonzero(apart))]
-        return HeldOut(seen, together, folds, HELD_OUT), HeldOut(seen, together, kept_back, KEPT_BACK)
+        both = FoldStudies(seen, together, [*folds, *kept_back])  # Fitted side by side, to keep the cores busy.
+        return HeldOut(seen, together, folds, HELD_OUT, both), HeldOut(seen, together, kept_back, KEPT_BACK, both)
 
     @property
     def size(self) -> int:
@@ -100,15 +109,13 @@ class HeldOut:
 
     def without_subtypes(self) -> "HeldOut":
         """The same folds, with none fitted in them."""
-        other = HeldOut(self.seen, self.together, self.folds, self.method)
-        other._studies, other._independent = self._studies, True
-        return other
+        return HeldOut(self.seen, self.together, self.folds, self.method, replace(self._studies, independent=True))
 
     def subtypes(self, study: Study) -> tuple[Subtypes, tuple[Floats, Integers]]:
         """Room for each fold's subtypes; and their log shares, as a table with each measurement's fold as its row."""
 
         def laid_out() -> tuple[Subtypes, tuple[Floats, Integers]]:
-            own = [each.subtypes for each in self._studies.of(study, self._independent)]
+            own = [each.subtypes for each in self._studies.of(study, self.folds)]
             counts = np.max([each.counts for each in own], axis=0)
             room, shares = Subtypes(counts, np.ones(counts.sum())), np.zeros((len(own), counts.sum()))
             for row, each in zip(shares, own, strict=True):
@@ -128,7 +135,7 @@ class HeldOut:
             # The sensors of one test meet the same noise, so that their differences are not noise.
             random = np.random.default_rng(study.test_names.index(name))
             readings, tables, start = [], [], 0
-            for fold, fitted in zip(self.folds, self._studies.of(study, self._independent), strict=True):
+            for fold, fitted in zip(self.folds, self._studies.of(study, self.folds), strict=True):
                 test, true = fitted.test(name), self.seen.measured[name][np.tile(fold.scored, self.repeats)]
                 if test.edges and study.has_open_ends(test):
                     true = true.within(test.edges)
@@ -159,22 +166,28 @@ class HeldOut:
     def result(self, study: Study, design: Design) -> Result:
         room = self.subtypes(study)[0]  # The folds are fitted on every core, and so not from within one.
         in_parallel(lambda test: self.measured(study, test, study.sensor(test, design[test])), design)
-        chunk = min(_CHUNK, math.ceil(self.size / CORES)) if room.split else _CHUNK
-        return self.decided(study, design, lambda part: self.scores(study, design, part), chunk)
+        return self.decided(study, design, partial(self.scores, study, design), CORES if room.split else 1)
 
-    def decided(self, study: Study, design: Design, scores: Callable[[slice], Floats], chunk: int = _CHUNK) -> Result:
+    def repeats_for(self, sensors: Iterable[Sensor]) -> int:
+        """With no noise to average, each repeat of the rows would read as the first does."""
+        return 1 if all(each.flawless for each in sensors) else self.repeats
+
+    def decided(self, study: Study, design: Design, scores: Callable[[slice], Floats], pieces: int = 1) -> Result:
         """By a design's rule, from any log-likelihoods of the measurements."""
         population, rule = Population.of(study), Rule.of(study, design)
+        repeats = self.repeats_for(study.sensor(*each) for each in design.items())
+        size = repeats * len(self.rows)
+        chunk = min(_CHUNK, math.ceil(size / pieces))
 
         def tally(first: int) -> tuple[Floats, Floats]:
-            part = slice(first, first + chunk)
+            part = slice(first, min(first + chunk, size))
             truth, decisions = self.truth[part], rule.decide(scores(part))
             return population.tally(truth, decisions), decisions[truth, np.arange(len(truth))]
 
-        counts, right = zip(*in_parallel(tally, range(0, self.size, chunk)), strict=True)
-        result = population.counted(design, self.method, np.sum(counts, axis=0) / self.repeats)
+        counts, right = zip(*in_parallel(tally, range(0, size, chunk)), strict=True)
+        result = population.counted(design, self.method, np.sum(counts, axis=0) / repeats)
         result = replace(result, caveats=tuple(self._caveats(design)))
-        return self._with_group_errors(result, np.concatenate(right).reshape(self.repeats, -1).mean(axis=0))
+        return self._with_group_errors(result, np.concatenate(right).reshape(repeats, -1).mean(axis=0))
 
     def _caveats(self, design: Design) -> Iterator[str]:
         if absent := [quoted(test) for test in design if test not in self.seen.measured]:

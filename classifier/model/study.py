@@ -25,7 +25,7 @@ from classifier.model.sensors import KINDS, Sensor
 from classifier.model.settings import Comparison, Decision, Doubt, OwnRule, ReportSettings, Requirements, Simulation
 from classifier.model.sources import DataRecipe, PointsRecipe
 from classifier.model.spatial_settings import SpatialSettings
-from classifier.model.subtypes import Subtypes, Weights, by_subtype, class_weights
+from classifier.model.subtypes import Subtypes, Weights, class_weights, rows
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
@@ -33,7 +33,7 @@ from classifier.support.errors import StudyError, counted, listing, quoted, unkn
 FORMAT = 1
 
 _Histogram = Annotated[
-    Annotated[tuple[Amount, ...], Tag(BRANCHES[0])] | Annotated[dict[Name, tuple[Amount, ...]], Tag(BRANCHES[1])],
+    Annotated[tuple[Amount, ...], Tag(BRANCHES[0])] | Annotated[dict[str, tuple[Amount, ...]], Tag(BRANCHES[1])],
     Discriminator(lambda value: BRANCHES[isinstance(value, dict)]),
 ]
 
@@ -190,8 +190,7 @@ class Study(Section):
 
     def subtype_probabilities(self, test: Test) -> Floats:
         """Subtypes by states. A class that is not split has one row."""
-        tables = (by_subtype(test.histograms[each.name], each.subtypes or [""]) for each in self.classes)
-        return normalised([weights for table in tables for weights in table.values()])
+        return normalised([row for each in self.classes for row in rows(test.histograms[each.name], each.subtypes)])
 
     def unit(self, test: Test) -> str:
         """The test's own, or else the one that its column was read in."""

@@ -1,6 +1,6 @@
 """Subtypes: the kinds of object within a class. Tests are independent within a subtype, and so not within the class."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -85,8 +85,15 @@ Weights = Sequence[float]
 Histogram = Weights | Mapping[str, Weights]  # A class's: one for all its subtypes, or one for each.
 
 
-def by_subtype(histogram: Histogram, names: Iterable[str]) -> dict[str, Weights]:
-    return {name: histogram[name] if isinstance(histogram, Mapping) else histogram for name in names}
+def rows(histogram: Histogram, subtypes: Collection[str]) -> list[Weights]:
+    """One for each subtype, or one for a class that has none."""
+    return (
+        [histogram[name] for name in subtypes] if isinstance(histogram, Mapping) else [histogram] * (len(subtypes) or 1)
+    )
+
+
+def by_subtype(histogram: Histogram, subtypes: Collection[str]) -> dict[str, Weights]:
+    return dict(zip(subtypes, rows(histogram, subtypes), strict=True))
 
 
 def with_each(histograms: Mapping[str, Histogram], change: Callable[[Weights], Weights]) -> dict[str, Histogram]:
@@ -101,7 +108,7 @@ def class_weights(histogram: Histogram, shares: Mapping[str, float]) -> Weights:
     """The class's own histogram, on the mean scale of its subtypes'."""
     if not isinstance(histogram, Mapping):
         return histogram
-    weights, parts = np.array([histogram[name] for name in shares], float), normalised([*shares.values()])
+    weights, parts = np.array(rows(histogram, shares), float), normalised([*shares.values()])
     return list((parts @ normalised(weights) * (parts @ weights.sum(axis=1))).tolist())
 
 
@@ -110,13 +117,13 @@ def with_class_weights(histogram: Histogram, shares: Mapping[str, float], weight
     if not isinstance(histogram, Mapping) or min(weights) < 0 or not any(weights):
         return weights  # The study then says what is wrong with them.
     subtypes, target = Subtypes.of([shares]), normalised([weights])
-    stated = normalised([histogram[name] for name in shares])
+    stated = normalised(rows(histogram, shares))
     # What a subtype rules out stays so, unless the target cannot then be met.
     for room in (0, 1e-2, 1):
         moved: Floats = (1 - room) * stated + room * target
         for _ in range(20):
             moved = subtypes.raked(moved, target, 25)
             if np.abs(subtypes.pooled(moved) - target).max() < 1e-12:
-                rows = (moved * (moved > 1e-200) * sum(weights)).tolist()
-                return {name: tuple(float(f"{w:.12g}") for w in row) for name, row in zip(shares, rows, strict=True)}
+                scaled = (moved * (moved > 1e-200) * sum(weights)).tolist()
+                return {name: tuple(float(f"{w:.12g}") for w in row) for name, row in zip(shares, scaled, strict=True)}
     return weights

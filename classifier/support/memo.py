@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import fields
@@ -12,6 +13,8 @@ import numpy as np
 from pydantic import BaseModel
 
 _Value = TypeVar("_Value")
+
+_models: dict[int, str] = {}  # Digests, by the identity of models that are still alive.
 
 if TYPE_CHECKING:
     from functools import cached_property as cached_property
@@ -64,6 +67,17 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(b"".join(contents)).hexdigest()
 
 
+def _of_model(model: BaseModel) -> str:
+    """Models are frozen, so each is read once. A field that lists other models is read through theirs."""
+    if (known := _models.get(id(model))) is None:
+        lists = {
+            name: each for name, each in model if isinstance(each, tuple) and each and isinstance(each[0], BaseModel)
+        }
+        known = _models[id(model)] = digest(model.model_dump_json(exclude={*lists}).encode(), lists)
+        weakref.finalize(model, _models.pop, id(model), None)
+    return known
+
+
 def _gather(value: object, contents: list[bytes]) -> None:
     """Each value says what it is and where it ends, so that no two give the same bytes."""
     members: Iterable[object]
@@ -77,7 +91,7 @@ def _gather(value: object, contents: list[bytes]) -> None:
         case np.ndarray():
             members = (f"{value.dtype.str} {value.shape}", value.tobytes())
         case BaseModel():
-            members = (value.model_dump_json().encode(),)
+            members = (_of_model(value),)
         case FunctionType():
             if value.__closure__ or value.__name__ == "<lambda>":
                 raise TypeError(f"{value.__qualname__} holds values that a digest cannot see.")

@@ -25,7 +25,7 @@ class Difference:
 
 
 def differences(before: Study, after: Study) -> list[Difference]:
-    old, new = (each.model_dump(mode="json") for each in (before, after))
+    old, new = _documents(before, after)
     found: list[Difference] = []
     for document in (old, new):
         _name_the_sides(document)
@@ -41,6 +41,17 @@ def differences(before: Study, after: Study) -> list[Difference]:
             found += _align(old, new, (*sensors, test, "grades"))
     _name_the_sides(old)  # A deletion may have left one to its default.
     return [*found, *_values(old, new, ())]
+
+
+def _documents(before: Study, after: Study) -> Iterator[dict[str, Any]]:
+    """Histograms take most of the time, so those of a test that both studies share are left empty."""
+    shared = {*map(id, before.tests)} & {*map(id, after.tests)}
+    for study in (before, after):
+        skipped = {place: {"histograms"} for place, test in enumerate(study.tests) if id(test) in shared}
+        document = study.model_dump(mode="json", exclude={"tests": skipped})
+        for place in skipped:
+            document["tests"][place]["histograms"] = {name: [] for name in study.class_names}
+        yield document
 
 
 def _align_subtypes(old: dict[str, Any], new: dict[str, Any], name: str) -> Iterator[Difference]:

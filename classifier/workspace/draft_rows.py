@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
 from classifier.model.study import FORMAT, Study
 from classifier.support.errors import StudyError
@@ -20,7 +20,7 @@ class MissingDraftError(StudyError):
 
 
 def pack(study: Study) -> tuple[str, bytes]:
-    text = to_json({"format": FORMAT, **study.document()})
+    text = b'{"format":%d,' % FORMAT + study.model_dump_json(exclude_defaults=True).encode()[1:]
     packed = zlib.compress(text, 1)
     _studies.put(packed, study)
     return hashlib.sha256(text).hexdigest(), packed

@@ -68,6 +68,7 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
     options = {
         "histograms": {"test": "body_mass_g", "sensors": ["As recorded"]},
         "pair": {"test": "sex", "other_test": "body_mass_g"},
+        "joint": {"test": "sex", "other_test": "body_mass_g", "of_class": "Gentoo"},
         "operating": {"of_class": "Gentoo"},
         **dict.fromkeys(("posterior", "evidence", "next_tests"), readings),
     }

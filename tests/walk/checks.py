@@ -207,6 +207,13 @@ def held_out_means_rows_were_scored(now):
         )
 
 
+def subtypes_agree_with_a_simulation(now):
+    study, design = now.tab.study, now.analysis.sides.a.design
+    if study.subtypes.split:
+        simulated, predicted = classifier.simulate(study, design, 4000), classifier.evaluate(study, design)
+        assert (np.abs(simulated.outcomes - predicted.outcomes) < 0.005 + 5 * simulated.outcome_errors).all()
+
+
 def _numbers(report):
     return [
         block.text if isinstance(block, content.Paragraph) else (block.figure.note, block.figure.table.delimited())
@@ -231,5 +238,6 @@ CHECKS = [
     verdicts_agree_with_their_numbers,
     a_chosen_rule_travels_with_its_design,
     held_out_means_rows_were_scored,
+    subtypes_agree_with_a_simulation,
     a_remembered_answer_equals_a_fresh_one,
 ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from samples import field_points, penguins, rows_from
+from samples import crossed_rows, field_points, penguins, rows_from
 from support import discrete_study, edited, reference, requiring
 
 import classifier
@@ -21,6 +21,11 @@ def _fitted(folder):
     return classifier.fit(folder / "birds.csv", "species").study
 
 
+def _crossed(folder):
+    crossed_rows(90).assign(again=lambda rows: 2 * rows.z).to_csv(folder / "crossed.csv", index=False)
+    return classifier.fit(folder / "crossed.csv", "label", subtypes=3).study
+
+
 def _demanding():
     study = edited(reference("grades"), "set_entry", "requirements", "least_detection", value="0.8", **{"class": "A"})
     return edited(study, "set_number", "requirements", "margin", value="0.01")
@@ -30,6 +35,8 @@ STARTS = {
     "vending": lambda folder: classifier.example("vending"),
     "grades": lambda folder: _demanding(),
     "losses": lambda folder: requiring(reference("losses"), least_detection={"Cracked": 0.8}, greatest_undecided=0.2),
+    "subtypes": lambda folder: requiring(reference("subtypes"), least_detection={"Cracked": 0.7}),
+    "crossed": _crossed,
     "odd": lambda folder: _odd(),
     "bare": lambda folder: classifier.Study.checked({"classes": [{"name": "a"}, {"name": "b"}]}),
     "fitted": _fitted,

@@ -12,6 +12,7 @@ from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import vector_kernel
 
 _SURE = 0.99  # A row whose own class is this likely has nothing left to teach.
+_SLIGHT = 1e-3  # Of a row.
 _LEAST = 1e-300
 
 
@@ -47,6 +48,24 @@ def _count(counts: Floats, weights: Floats, cells: Integers, count: int, span: A
 
 
 @vector_kernel
+def _count_the_largest(
+    counts: Floats, weights: Floats, cells: Integers, count: int, listed: Integers, least: float
+) -> None:
+    """Of many subtypes, few come near any one row."""
+    found = np.uint64(0)
+    for k in range(len(weights)):
+        listed[found] = k
+        found += np.uint64(abs(weights[k]) > least)
+    if 8 * found > len(weights):
+        _count(counts, weights, cells, count, (np.uint64(0), np.uint64(len(weights))))
+        return
+    for place in range(found):
+        k = listed[place]
+        for at in range(count):
+            counts[cells[at], k] += weights[k]
+
+
+@vector_kernel
 def expected_counts(
     cells: Integers, truth: Integers, tables: Floats, shares: Floats, starts: Integers
 ) -> tuple[Floats, Floats]:
@@ -72,6 +91,7 @@ def mistaken_counts(
     Half of the rows have some cells hidden, so that designs with few tests are served too.
     """
     counts, chances, shown = np.zeros_like(tables), np.empty_like(shares), np.empty(cells.shape[1] + 4, np.uint32)
+    listed = np.empty(len(shares), np.uint32)
     every, state = (np.uint64(0), np.uint64(len(shares))), np.uint64(seed + 1) * np.uint64(0x9E3779B97F4A7C15)
     for row in range(len(cells)):
         state, count = _next(state), 0
@@ -90,7 +110,7 @@ def mistaken_counts(
                 chances[k] *= against
             for k in range(*own):
                 chances[k] *= toward
-            _count(counts, chances, shown, count, every)
+            _count_the_largest(counts, chances, shown, count, listed, _SLIGHT * weights[truth[row]])
     return counts
 
 

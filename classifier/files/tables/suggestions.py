@@ -23,7 +23,8 @@ def kind_of(column: "Column") -> tuple[ColumnKind, str]:
     """With the reason."""
     spellings = column.sampled
     cells = [*spellings.elements()]
-    distinct = len(spellings if column.cells.dtype.kind == "f" else {*map(label_key, spellings)})
+    many_numbers = len(spellings) > 10 * _MOST_NUMERIC_STATES and column.numeric
+    distinct = len(spellings if many_numbers else {*map(label_key, spellings)})
     if distinct < 2 and len(column.spellings) < 2:
         return "ignored", "constant" if cells else "empty"
     filled = len(cells) / min(len(column.cells), 20_000)

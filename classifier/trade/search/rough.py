@@ -1,5 +1,7 @@
 """Scoring many designs at once on one sample. These scores only steer: results are scored again."""
 
+from functools import reduce
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -64,14 +66,18 @@ def _in_batches(
     starts, subtypes = np.cumsum([0, *sample.counts]), len(sample.likelihoods)
     # Each batch first works out every option's odds, which takes as long as some hundreds of designs.
     per_batch = max(32, int((1e8 if subtypes == len(weights) else 4e8) / (starts[-1] * subtypes)))
-    batches = np.array_split(rows, min(len(rows), CORES * -(-len(rows) // (CORES * per_batch))))
     draws = sample.readings, sample.likelihoods, starts, sample.starts, sample.references
+    # With subtypes that is most of a small batch's work, so the cores share out its draws instead.
+    shares, by_design = (CORES, 1) if subtypes > len(weights) else (1, CORES)
+    batches = np.array_split(rows, min(len(rows), by_design * -(-len(rows) // (CORES * per_batch))))
 
-    def batch(some: Integers) -> Floats:
+    def batch(work: tuple[Integers, int]) -> Floats:
         progress()
-        return _score(some, *draws, weights.astype(np.float32), table, priors, measures, task)
+        some, turn = work
+        return _score(some, turn, shares, *draws, weights.astype(np.float32), table, priors, measures, task)
 
-    return np.concatenate(in_parallel(batch, batches))
+    parts = in_parallel(batch, product(batches, range(shares)))
+    return np.concatenate([reduce(np.add, parts[at : at + shares]) for at in range(0, len(parts), shares)])
 
 
 def _gains(rule: Rule) -> Floats:
@@ -84,6 +90,8 @@ def _gains(rule: Rule) -> Floats:
 @kernel
 def _score(
     rows: Integers,
+    turn: int,
+    turns: int,
     readings: Integers,
     likelihoods: Floats,
     starts: Integers,
@@ -95,7 +103,7 @@ def _score(
     measures: int,
     task: int,
 ) -> Floats:
-    """For a risk, `gains` holds the losses, and `priors` each source's count."""
+    """Over one block of draws in every so many. For a risk, `gains` is the losses, and `priors` the counts."""
     classes, subtypes, width = len(weights), len(likelihoods), rows.shape[1]
     outcomes, split, block = max(classes, gains.shape[1]), subtypes > classes, _BLOCK if subtypes < 64 else _BLOCK // 2
     found = np.zeros((len(rows), measures, classes), np.float32)
@@ -104,15 +112,19 @@ def _score(
     stack = np.empty((width + 2, subtypes if split else outcomes, block), np.float32)
     by_class = np.empty((2, outcomes, block), np.float32) if split else stack
     ready, levels = np.empty(len(readings), np.bool_), np.zeros(width + 1, np.int64)
-    scratch = np.empty((3, block), np.float32)
+    scratch, own_weights = np.empty((3, block), np.float32), np.repeat(weights, np.diff(subtype_starts))
     for source in range(classes):
         share = 1 / (starts[source + 1] - starts[source])
         for first in range(starts[source], starts[source + 1], block):
+            turn = (turn + 1) % turns
+            if turn:
+                continue
             count = min(block, starts[source + 1] - first)
             against = references[first : first + count]
             _fill_odds(stack[0], likelihoods, readings[-1, first : first + count], against, scratch[0])
-            for i in range(classes):
-                stack[0, subtype_starts[i] : subtype_starts[i + 1], :count] *= weights[i]
+            for k in range(subtypes):
+                for draw in range(count):
+                    stack[0, k, draw] *= own_weights[k]
             ready[:] = False
             for design in range(len(rows)):
                 shared = 0
@@ -141,13 +153,13 @@ def _score(
     return found
 
 
-@kernel
-def _fill_odds(odds: Floats, likelihoods: Floats, readings: Integers, references: Integers, divisors: Floats) -> None:
+@vector_kernel
+def _fill_odds(odds: Floats, likelihoods: Floats, readings: Integers, references: Integers, factors: Floats) -> None:
     for draw in range(len(readings)):
-        divisors[draw] = likelihoods[references[draw], readings[draw]]
+        factors[draw] = np.float32(1) / likelihoods[references[draw], readings[draw]]
     for k in range(len(likelihoods)):
         for draw in range(len(readings)):
-            odds[k, draw] = likelihoods[k, readings[draw]] / divisors[draw]
+            odds[k, draw] = likelihoods[k, readings[draw]] * factors[draw]
 
 
 @vector_kernel

@@ -73,8 +73,7 @@ def of_rows(rows: "HeldOut", study: Study, options: Sequence[Option]) -> Sample:
     if not rows.covers(each.test for each in options):
         raise StudyError("These rows lack a test that the search may use. Leave that test out of the search.")
     sensors = [study.sensor(each.test, each.use) for each in options]
-    # With no noise to average, each repeat of the rows would read as the first does.
-    truth = rows.truth[: len(rows.rows) if all(each.flawless for each in sensors) else None]
+    truth = rows.truth[: len(rows.rows) * rows.repeats_for(sensors)]
     order, (subtypes, shares) = np.argsort(truth, kind="stable"), rows.subtypes(study)
     measured = [rows.measured(study, each.test, sensor) for each, sensor in zip(options, sensors, strict=True)]
     ordered = [(table, readings[order]) for table, readings in (*measured, shares)]

@@ -43,4 +43,11 @@ def apply(study: Study, edit: Mapping[str, Any], memory: Memory | None = None) -
         raise unknown("edit", asked.op, OPERATIONS)
     work = Workpiece(study, asked, memory or Memory())
     notice = OPERATIONS[asked.op](work)
-    return Edited(Study.checked(work.document), notice or "", Memory(work.renames, *work.typed))
+    return Edited(_sharing_tests(Study.checked(work.document), study), notice or "", Memory(work.renames, *work.typed))
+
+
+def _sharing_tests(study: Study, earlier: Study) -> Study:
+    """A test that has not changed stays the same object, so that it need not be compared or digested again."""
+    old = {test.name: test for test in earlier.tests}
+    tests = (old[test.name] if test == old.get(test.name) else test for test in study.tests)
+    return study.model_copy(update={"tests": tuple(tests)})

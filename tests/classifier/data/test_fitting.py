@@ -72,7 +72,16 @@ def test_validating_on_the_fitted_rows_holds_them_out_even_after_renames():
     study = edited(study, "rename", "tests", "sex", value="Sex of bird")
     np.testing.assert_array_equal(classifier.validate(study, SUITE, frame).matrix, fitted.held_out.matrix)
     assert not classifier.classify_table(study, SUITE, frame)["remark"].str.contains("unexplained|No column").any()
-    changed = edited(study, "set_weight", "tests", "body_mass_g", "histograms", "Gentoo", 0, value=9)
+    changed = edited(
+        study,
+        "set_weight",
+        "tests",
+        "body_mass_g",
+        "histograms",
+        "Gentoo",
+        value=9,
+        state=study.test("body_mass_g").state_labels[0],
+    )
     assert "flattering" in classifier.validate(changed, SUITE, frame).method
     tables = OneTable(classifier.read_table(frame))
     assert [Analysis(each, tables).compared[0].method for each in (study, changed)] == ["held out", "exact"]
@@ -114,7 +123,7 @@ def test_a_search_on_rows_does_not_buy_one_measurement_three_times():
         copy=lambda rows: 2 * rows.x0,
         again=lambda rows: rows.x0 + 7,
     )
-    study = edited(classifier.fit(frame, "label").study, "set_limit", "requirements", "budget", value=3)
+    study = edited(classifier.fit(frame, "label", subtypes=1).study, "set_limit", "requirements", "budget", value=3)
     assert set(classifier.search(study).recommended.design) == {"x0", "copy", "again"}
     found = classifier.search(study, data=frame)
     assert len(found.recommended.design) == 2

@@ -148,7 +148,7 @@ def test_copies_of_noise_score_at_chance(spell):
 
 def test_ten_rows_taught_to_two_hundred_fitted_make_210_all_scored(stored):
     frame = gaussian_rows(210)
-    fitted = classifier.fit(stored(frame[:200], "first.csv"), "label").study
+    fitted = classifier.fit(stored(frame[:200], "first.csv"), "label", subtypes=1).study
     study = classifier.learn(fitted, stored(frame[200:], "more.csv"), "label")
     assert weights(study, "x0") - weights(fitted, "x0") == pytest.approx(10)
     analysis = stored.analysis(study)
