@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import psutil
 from playwright.sync_api import sync_playwright
 
-MATRIX = "#matrix-a, #results .hm"
+MATRIX = "#matrix-a, #matrix-large, #results .hm"
 BUSY = "[data-dash-is-loading], .working"
 
 # Enters a value in a field, and gives the seconds until the watched part is first painted anew, and until it last is.

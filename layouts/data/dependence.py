@@ -28,4 +28,4 @@ def _joint(analysis: Analysis, view: View) -> list[Component]:
         labelled("Up", controls.select("Test up", up, [each for each in tests if each != across], controls.into("up"))),
         labelled("Class", controls.select("Class shown", of_class, study.class_names, controls.into("joint class"))),
     )
-    return [stack(exhibit(analysis, "joint", test=across, other_test=up, of_class=of_class), menus)]
+    return [stack(menus, exhibit(analysis, "joint", test=across, other_test=up, of_class=of_class))]

@@ -27,7 +27,7 @@ def _within(study: Study, view: View) -> ObjectClass | None:
 
 
 def _rows_menu(study: Study, within: ObjectClass | None) -> Component | None:
-    split = {each.name: f"Subtypes of {each.name}" for each in study.classes if each.subtypes}
+    split = {each.name: f"{each.name}: subtypes" for each in study.classes if each.subtypes}
     chosen = within.name if within else ""
     return controls.select("Show", chosen, {"": "The classes", **split}, controls.into(SUBTYPES_OF)) if split else None
 

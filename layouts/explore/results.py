@@ -11,10 +11,11 @@ from classifier.inference.result import Result
 from classifier.model.losses import NO_DECISION
 from classifier.model.merits import MERITS
 from classifier.workspace.analysis import Analysis
-from layouts import controls, demands, formats, lettering, rules, theme, verdicts
-from layouts.components import View, chip, exhibit, export_button, lead, note, row, side_chip
+from layouts import demands, formats, lettering, rules, theme, verdicts
+from layouts.components import View, chip, export_button, lead, note, row, side_chip
 from layouts.controls import button, edit
 from layouts.data import validation
+from layouts.explore import large_matrix
 from layouts.figures import matrices
 
 MOST_TABULATED = 7  # Classes whose three matrices fit side by side.
@@ -37,7 +38,7 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
         _own_rules(analysis),
         validation.standing(analysis),
         html.Div([_tile(analysis, name, now, before) for name in (*MERITS, "cost")], className="merits"),
-        _tables(analysis, now, before) if tabulated else _one_plot(analysis, view),
+        _tables(analysis, now, before) if tabulated else large_matrix.shown(analysis, view),
     ]
 
 
@@ -164,12 +165,3 @@ def matrix_table(name: str, result: Result, cell: Callable[[int, int], Component
     ]
     header = html.Thead(html.Tr([corner, *(html.Th(each, scope="col", style=share) for each in chips)]))
     return html.Table([header, html.Tbody(rows)], id=name, className="matrix named" if named else "matrix")
-
-
-def _one_plot(analysis: Analysis, view: View) -> Component:
-    """Many classes need the whole width for one matrix."""
-    shown = view.get("matrix", "a")
-    switch = controls.choice("Matrix shown", "matrix", {"a": "A", "b": "B", "difference": "A − B"}, shown)
-    if shown == "difference":
-        return exhibit(analysis, "difference", switch)
-    return exhibit(analysis, "matrix", switch, side=shown)

@@ -40,6 +40,8 @@ def _merit(analysis: Analysis, curves: dict[Any, dict[float, Result]]) -> Measur
 
 def verdict(analysis: Analysis, design: Any = None) -> str:
     study, curves = analysis.study, _curves(analysis, design)
+    if not design and len(names := {side.name: None for side in analysis.sides.distinct}) == len(curves):
+        curves = dict(zip(names, curves.values(), strict=True))
     at, merit = study.doubt.correlation or _QUOTED, _merit(analysis, curves)
     moves = (
         f"from {formats.merit_value(merit.of(curve[0]))} to {formats.merit_value(merit.of(curve[at]))} for {name}"

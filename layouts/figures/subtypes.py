@@ -106,6 +106,7 @@ def joint(analysis: Analysis, test: str, other_test: str, of_class: str) -> Figu
             label(text, middle + place * (across.size + 1), 1, yref="paper", yanchor="bottom")
             for place, text in enumerate(heads)
         ],
+        "shapes": [_frame(place * (across.size + 1), across.size, up.size) for place in range(2)],
         "margin": {"t": 24},
         "barmode": "overlay",
     }
@@ -121,6 +122,11 @@ def joint(analysis: Analysis, test: str, other_test: str, of_class: str) -> Figu
     )
     title = f"{test} and {other_test} together, in {of_class}"
     return Figure(title, note, table, [cells], layout, 360, FULL_WIDTH)
+
+
+def _frame(left: int, width: int, height: int) -> Json:
+    corners = {"x0": left - 0.5, "x1": left + width - 0.5, "y0": -0.5, "y1": height - 0.5}
+    return {"type": "rect", **corners, "line": {"color": theme.RULE, "width": 1}}
 
 
 def _states_axis(study: Study, test: Test, copies: int = 1) -> Json:

@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from waitress import wasyncore
 
 import app
+import classifier
 
 expect.set_options(timeout=30_000)
 
@@ -117,3 +118,12 @@ def launch(tabs, serve):
 
     yield start
     tabs.close()  # Before the servers, whose absence the tabs would report.
+
+
+@pytest.fixture
+def explore(launch, tmp_path):
+    def start(study):
+        classifier.save(study, path := tmp_path / "study.toml")
+        return launch(path)
+
+    return start

@@ -145,7 +145,9 @@ def test_a_file_opens_twice_and_a_bad_one_changes_nothing(launch, tmp_path, vend
 def test_awkward_names_show_as_typed(launch, tmp_path):
     classifier.save(awkward_study(), path := tmp_path / "awkward.toml")
     board = launch(path)
-    expect(board.page.locator("#results .ytick text")).to_have_text(AWKWARD_NAMES)
+    expect(board.page.locator("#matrix-large tbody th")).to_have_text(
+        [f"{name}{n}" for n, name in enumerate(AWKWARD_NAMES, 1)]
+    )
     expect(board.page.locator("#editor .xtick text")).to_have_text(AWKWARD_NAMES)
     expect(board.page.locator(".test-name")).to_have_text(AWKWARD_NAMES[-3:])
     rows = list(csv.reader(io.StringIO(board.export("Confusion matrix of A: $5 to $9", "CSV").decode("utf-8-sig"))))

@@ -8,7 +8,6 @@ from long_names import GRADE, SUITES, class_names, long_named_study
 from playwright.sync_api import expect
 from support import discrete_study, edited
 
-import classifier
 from classifier.workspace.analysis import Analysis
 from layouts import catalogue
 from layouts.figures.base import SIZES, printable
@@ -43,15 +42,6 @@ SPILLING = """cells => cells.filter((cell) => {
   const card = cell.closest(".card").getBoundingClientRect();
   return text.width && (text.left < box.left - 0.5 || text.right > Math.min(box.right, card.right) + 0.5);
 }).map((cell) => cell.textContent)"""
-
-
-@pytest.fixture
-def explore(launch, tmp_path):
-    def start(study):
-        classifier.save(study, path := tmp_path / "study.toml")
-        return launch(path)
-
-    return start
 
 
 def each_width(page):
@@ -106,6 +96,16 @@ def test_explore_is_legible_at_every_width(explore, names):
     for width in each_width(board.page):
         assert not board.page.locator(".matrix :is(td, th), .matrices h2, .merit").evaluate_all(SPILLING), width
         assert not board.page.locator(".js-plotly-plot").evaluate(PLOT_FAULTS), width
+
+
+@pytest.mark.parametrize("classes", [12, 33])
+def test_a_large_matrix_is_legible_and_keeps_its_names_apart(explore, classes):
+    page = explore(long_named_study(classes)).page
+    names = page.locator("#matrix-large tbody th")
+    expect(names).to_have_count(classes)
+    assert len({*names.evaluate_all("cells => cells.map(cell => cell.firstChild.textContent)")}) == classes
+    for width in each_width(page):
+        assert not page.locator(".matrix :is(td, th)").evaluate_all(SPILLING), width
 
 
 def test_tables_of_members_show_their_buttons_at_every_width(explore):
