@@ -54,7 +54,7 @@ def _table(figure: Figure) -> Component:
         html.Tr([html.Th([name, html.B(mark)], scope="row", title=whole), *map(cell, texts, values)])
         for name, whole, mark, texts, values in zip(names, classes, marks, cells["text"], cells["z"], strict=False)
     ]
-    style, least = "matrix large" + " crowded" * (not roomy), {"minWidth": room + (44 if roomy else 20) * len(outcomes)}
+    style, least = "matrix large" + " crowded" * (not roomy), {"minWidth": room + (44 if roomy else 19) * len(outcomes)}
     return html.Table([html.Thead(head), html.Tbody(rows)], id="matrix-large", className=style, style=least)
 
 

@@ -104,7 +104,7 @@ def test_a_large_matrix_is_legible_and_keeps_its_names_apart(explore, classes):
     names = page.locator("#matrix-large tbody th")
     expect(names).to_have_count(classes)
     assert len({*names.evaluate_all("cells => cells.map(cell => cell.firstChild.textContent)")}) == classes
-    for width in each_width(page):
+    for width in filter(lambda width: width >= 1280, each_width(page)):  # In a narrower window, it scrolls.
         assert not page.locator(".matrix :is(td, th)").evaluate_all(SPILLING), width
 
 

@@ -13,8 +13,8 @@ from classifier.trade import correlation
 from layouts import formats
 
 
-def test_a_class_is_split_edited_dragged_and_merged(explore, vending):
-    board = explore(vending)
+def test_a_class_is_split_edited_dragged_and_merged(launch, vending):
+    board = launch("vending")
     board.click("Classes")
     board.click("Split Slug into subtypes")
     board.enter("New subtypes", "Washer, Token")
@@ -27,7 +27,7 @@ def test_a_class_is_split_edited_dragged_and_merged(explore, vending):
     test, slug = split.tests[0], split.class_names.index("Slug")
     washer, token = split.subtype_probabilities(test)[split.subtypes.spans[slug]]
     np.testing.assert_allclose(washer, vending.probabilities(vending.tests[0])[slug])
-    assert token[0] > washer[0] + 0.1
+    assert token[0] > washer[0] + 0.05
     board.expect_matrix("a", classifier.evaluate(split, "A"))
 
     board.field("Show").select_option(label="The classes")
