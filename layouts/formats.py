@@ -79,7 +79,8 @@ def merit(result: Result, name: str) -> str:
 
 
 def merit_error(result: Result, name: str) -> str:
-    return "" if result.exact else plus_minus(result.merit_error(name))
+    """None for a product of several zeros, whose error the delta method cannot give."""
+    return "" if result.exact or not (error := result.merit_error(name)) else plus_minus(error)
 
 
 def plus_minus(error: float) -> str:

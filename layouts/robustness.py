@@ -66,7 +66,7 @@ def settings(analysis: Analysis) -> list[Any]:
         ),
         row(merit_picker(study)),
         html.H2("How much doubt?"),
-        *(_field(study.doubt, name) for name in _FIELDS if name != "correlation" or correlated.applies(study)),
+        *(_field(study.doubt, name) for name in _FIELDS if name != "correlation" or correlated.applies(analysis)),
         note("Each design keeps its rule. Only the world that it meets is changed."),
     ]
 
@@ -92,7 +92,7 @@ def answer(analysis: Analysis) -> list[Any]:
 
 
 def if_correlated(analysis: Analysis) -> list[Any] | None:
-    if not correlated.applies(analysis.study):
+    if not correlated.applies(analysis):
         return None
     asked = [each.measure for each in requirements.without_margin(analysis.study.requirements)]
     others = [each for each in asked if not each.is_merit][:_MOST_PLOTTED]

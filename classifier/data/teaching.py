@@ -1,6 +1,7 @@
 """Adding a table's rows to the histograms of an existing study."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +14,9 @@ from classifier.files.tables.measurements import Measurements
 from classifier.files.tables.reading import DataTable, TableSource, read_table
 from classifier.model.sources import DataRecipe
 from classifier.model.study import Study, Test
-from classifier.model.subtypes import with_class_weights, with_each
+from classifier.model.subtypes import Histogram, with_class_weights, with_each
 from classifier.support import typed
+from classifier.support.arrays import normalised
 from classifier.support.errors import StudyError, counted, listing, quoted
 
 
@@ -42,16 +44,15 @@ def lesson(study: Study, table: DataTable, recipe: DataRecipe, own: Observations
     """`own` are the rows that the study has learnt, if they are at hand."""
     seen = _new_rows(study, matched(study, table, recipe), own)
     recipe = _narrowed(recipe, seen)
-    earlier, updated, left = study.data, study, [*recipe.tests]
-    if earlier and studies.are_fitted(study) and study.subtypes.split:
-        updated = studies.taught(study, seen, np.arange(len(seen.truth)))
+    earlier, left = study.data, [*recipe.tests]
+    updated = _with_tests(study, [_at_its_worth(study, study.test(name), seen, recipe) for name in left])
+    if earlier and studies.are_fitted(study) and study.subtypes.split and any(map(earlier.fitted, left)):
+        updated = studies.taught(updated, seen, np.arange(len(seen.truth)))
         left = [name for name in left if not earlier.fitted(name)]
+    updated = _with_tests(updated, [_taught(updated, updated.test(name), seen) for name in left])
     tests = {name: updated.test(name) for name in recipe.tests}
-    tests |= {name: _taught(updated, tests[name], seen, recipe) for name in left}
     data = _with_table(earlier, identity.recorded(_with_table(earlier, recipe), recipe, seen))
-    taught = Study.checked(
-        dict(updated) | {"tests": [tests.get(test.name, test) for test in updated.tests], "data": data}
-    )
+    taught = Study.checked(dict(updated) | {"data": data})
     # A test that was edited stays so. A class's first rows give it a label, which is in every stamp.
     sound = [
         test.name
@@ -101,21 +102,28 @@ def _with_table(data: DataRecipe | None, table: DataRecipe) -> DataRecipe:
     return DataRecipe.checked(dict(data) | {"group": data.group or table.group, "lessons": lessons})
 
 
-def _taught(study: Study, test: Test, seen: Observations, recipe: DataRecipe) -> Test:
-    """Weights that came from rows count as they stand. A class with no rows keeps its histogram.
+def _with_tests(study: Study, tests: Sequence[Test]) -> Study:
+    by_name = {test.name: test for test in tests}
+    return study.model_copy(update={"tests": tuple(by_name.get(test.name, test) for test in study.tests)})
 
-    Stated subtypes move together, as when their class's bars are dragged.
-    """
-    data, worth, edited = study.data, recipe.blend or 0, stamps.is_edited(study, test)
+
+def _at_its_worth(study: Study, test: Test, seen: Observations, recipe: DataRecipe) -> Test:
+    """With its weights in rows. Those that came from rows count as they stand, as does a class that gains none."""
+    worth, edited, histograms = recipe.blend or 0, stamps.is_edited(study, test), dict[str, Histogram](test.histograms)
     counted_before = {name for table in study.tables if test.name in table.tests for name in table.classes.values()}
-    test = _widened(test, seen.measured[test.name], stretch=bool(data and data.fitted(test.name)))
+    for name, weights, rows in zip(study.class_names, study.weights(test), seen.counts, strict=True):
+        if rows and (name not in counted_before or (edited and sum(weights) < worth)):
+            histograms |= with_each({name: histograms[name]}, lambda row: tuple((worth * normalised(row)).tolist()))
+    return test.model_copy(update={"histograms": histograms})
+
+
+def _taught(study: Study, test: Test, seen: Observations) -> Test:
+    """A class with no rows keeps its histogram. Stated subtypes move together with their class's."""
+    test = _widened(test, seen.measured[test.name], stretch=bool(study.data and study.data.fitted(test.name)))
     counts, histograms = binning.counts(test, seen.measured[test.name], seen.truth, len(study.classes)), {}
     for each, own, added, rows in zip(study.classes, study.weights(test), counts, seen.counts, strict=True):
-        weights = np.array(own, float)
-        if each.name not in counted_before or (edited and weights.sum() < worth):
-            weights *= worth / weights.sum()
         if rows:
-            now = [typed.rounded(weight, 12) for weight in weights + added]
+            now = [typed.rounded(weight, 12) for weight in own + added]
             histograms[each.name] = with_class_weights(test.histograms[each.name], each.subtypes, now)
     return Test.checked(test.document() | {"histograms": test.histograms | histograms})
 

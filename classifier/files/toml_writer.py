@@ -21,6 +21,7 @@ _BY_NAME = (
     "forced",
     "settings",
     "stamps",
+    "copies",
     "losses",
     "miss_costs",
     "no_decision",

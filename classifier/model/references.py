@@ -46,6 +46,8 @@ REFERENCES = (
     Reference("test", "requirements.forced", "keys"),
     Reference("test", "data.tests", "keys"),
     Reference("test", "data.lessons.*.tests", "keys"),
+    Reference("test", "data.copies", "keys"),
+    Reference("test", "data.copies", "values"),
     Reference("test", "data.stamps", "keys", checked=False),
     Reference("test", "report.pins.*.sides.*.swaps", "uses", checked=False),
     Reference("test", "report.pins.*.settings.design", "uses", checked=False),

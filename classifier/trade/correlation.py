@@ -5,6 +5,7 @@ over the factor makes subtypes, which add up to the stated histograms.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ from classifier.support.arrays import Floats, Integers, normalised
 from classifier.support.progress import Progress, ignore
 from classifier.trade.variations import Variations
 
-_USUAL = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+_USUAL = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _REACH = 4.5  # Of the factor, in standard deviations.
 
 
@@ -89,15 +90,17 @@ def curve(study: Study, design: DesignLike, progress: Progress = ignore) -> dict
 
 def truth(study: Study, correlation: float) -> Study:
     """The study with correlated tests, to give to `evaluate` or `simulate` as their `truth`."""
-    factor, document = Factor.of(require_study(study), Doubt(correlation=correlation).correlation), study.document()
-    spans = factor.subtypes.spans
+    factor = Factor.of(require_study(study), Doubt(correlation=correlation).correlation)
 
-    def by_name(values: Floats) -> dict[str, object]:
-        return {str(number): value for number, value in enumerate(values.tolist(), 1)}
+    def by_class(values: Sequence[object]) -> dict[str, dict[str, object]]:
+        spans = zip(study.class_names, factor.subtypes.spans, strict=True)
+        return {name: {str(number): value for number, value in enumerate(values[span], 1)} for name, span in spans}
 
-    for each, span in zip(document["classes"], spans, strict=True):
-        each["subtypes"] = by_name(factor.subtypes.shares[span])
-    for each, test in zip(document.get("tests", ()), study.tests, strict=True):
-        table = factor.histograms(study, test)
-        each["histograms"] = {name: by_name(table[span]) for name, span in zip(study.class_names, spans, strict=True)}
-    return Study.checked(document)
+    # It is not checked, since the limit on subtypes is for studies that are edited and stored.
+    shares = by_class(factor.subtypes.shares.tolist())
+    classes = (each.model_copy(update={"subtypes": shares[each.name]}) for each in study.classes)
+    tests = (
+        test.model_copy(update={"histograms": by_class([*map(tuple, factor.histograms(study, test).tolist())])})
+        for test in study.tests
+    )
+    return study.model_copy(update={"classes": tuple(classes), "tests": tuple(tests)})

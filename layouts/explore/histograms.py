@@ -46,9 +46,7 @@ def chart(study: Study, test: Test, sensors: Sequence[Use], view: View) -> list[
     if within:
         strokes.insert(0, edit("paint", "tests", test.name, "histograms", within.name))
     export = export_button(figure.title, "histograms", True, test=test.name, sensors=sensors, **about)
-    hint = (
-        "A class’s bar moves its subtypes together." if study.subtypes.split else "Drag a bar, or sweep across several."
-    )
+    hint = "A class’s bar moves its subtypes." if study.subtypes.split else "Drag a bar, or sweep across several."
     return [
         heading(test.name, html.Span(hint, className="note"), _rows_menu(study, within), export),
         scrolling(graph(figure, data_paint=strokes), "Histograms", "tall"),
@@ -71,7 +69,8 @@ def numbers(study: Study, test: Test, view: View) -> list[Any]:
         rowActions=_row_edits("set_weight", study, test, within),
         paste=edit("paste_histograms", "tests", test.name, **scope),
     )
-    together = " A class’s weights move its subtypes together." * (study.subtypes.split and not within)
+    together = " A class’s weights move its subtypes together." * study.subtypes.split
+    together = " A row’s total says nothing of the subtype’s share." if within else together
     return [
         heading(
             f"{test.name}: weights", _rows_menu(study, within), controls.copy_button(copied, "Copy the histograms")

@@ -8,7 +8,6 @@ from classifier.inference import requirements
 from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
-from classifier.model.study import Study
 from classifier.support.errors import StudyError, listing
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
@@ -18,9 +17,11 @@ from layouts.tables import Table, Value
 _QUOTED = 0.3  # The correlation that the sentence quotes, unless the study has its own.
 
 
-def applies(study: Study) -> bool:
-    """A study with rows has its tests' real dependence in its held-out scores."""
-    return bool(study.doubt.correlation) or (study.data is None and len(study.tests) > 1)
+def applies(analysis: Analysis) -> bool:
+    """Held-out scores, and fitted subtypes, already have the tests' real dependence in them."""
+    study = analysis.study
+    known = analysis.tables.rows.usable or (study.data and study.subtypes.split and study.data.subtypes != 1)
+    return bool(study.doubt.correlation) or (len(study.tests) > 1 and not known)
 
 
 def _curves(analysis: Analysis, design: Any) -> dict[Any, dict[float, Result]]:
@@ -47,7 +48,8 @@ def verdict(analysis: Analysis, design: Any = None) -> str:
         f"from {formats.merit_value(merit.of(curve[0]))} to {formats.merit_value(merit.of(curve[at]))} for {name}"
         for name, curve in curves.items()
     )
-    sentences = [f"with a correlation of {at:g} between the tests, the {merit} goes {listing(moves)}"]
+    supposing = f"if the tests had a correlation of {at:g}" + ", say" * (not study.doubt.correlation)
+    sentences = [f"{supposing}, the {merit} would go {listing(moves)}"]
     if asked := requirements.without_margin(study.requirements):
         sentences += [f"{name} {_lasting(asked, curve)}" for name, curve in curves.items()]
     return " ".join(map(formats.sentence, sentences))

@@ -47,7 +47,7 @@ def bar_labels(probabilities: Floats, heights: Floats) -> list[Json]:
     texts = [f"{p:.0%}" if p >= 0.005 or p == 0 else "&lt;1%" for p in probabilities.ravel().tolist()]
     tops = scatter(list(range(bars)) * rows, (heights - np.arange(rows)[:, None]).ravel(), mode="text", text=texts)
     style = {
-        "textposition": "top center",
+        "textposition": np.where((heights > 0.75).ravel() & (rows > 5), "bottom center", "top center").tolist(),
         "textfont": {"size": theme.FONT_SIZE if bars <= 8 else 10 if bars <= 11 else 9},
     }
     return [tops | style | {"hoverinfo": "skip", "cliponaxis": False}] if bars <= 14 else []

@@ -34,7 +34,13 @@ def gain(study: Study, held_out: Result, independent: Result) -> str:
         return f"{why}, so the tests are taken as independent."
     count, change = sum(len(each.subtypes) for each in study.classes), held_out.accuracy - independent.accuracy
     effect = f"{'gain' if change > 0 else 'lose'} {abs(change):.3f}" if abs(change) >= 5e-4 else "change nothing"
-    return f"Its {counted(count, 'subtype')} {effect} in accuracy: independent tests score {without}."
+    return f"Its {counted(count, 'subtype')} {effect} in accuracy: independent tests score {without}.{_copies(study)}"
+
+
+def _copies(study: Study) -> str:
+    pairs = [f"{copy} repeats {first}" for copy, first in (study.data.copies if study.data else {}).items()]
+    said = f" {listing(pairs, most=4)}, so each subtype is split by that value, and a copy is worth nothing more."
+    return said * bool(pairs)
 
 
 def yardstick(analysis: Analysis, design: str = "a") -> Figure:
@@ -72,7 +78,7 @@ def largest(study: Study) -> Figure:
     rows: list[list[Value]] = [
         [
             each.of_class,
-            each.names[0] + f" and {len(each.names) - 1} alike" * (len(each.names) > 1),
+            each.names[0] + f" and {len(each.names) - 1} more" * (len(each.names) > 1),
             formats.percent(each.share),
             "; ".join(each.traits) or "Much like the whole class",
         ]

@@ -89,9 +89,10 @@ def coverage_of(seen: "Observations") -> Figure:
 
 
 def most_repeated(analysis: Analysis) -> list[str]:
-    """The two tests that repeat each other most, or else the first two."""
+    """The two tests that repeat each other most, short of being copies."""
     names, shares = _repeated(analysis)
-    pairs = [*combinations(range(len(names)), 2)]
+    copies = analysis.study.data.copies if analysis.study.data else {}
+    pairs = [*combinations((n for n, name in enumerate(names) if name not in copies), 2)]
     return [names[n] for n in max(pairs, key=lambda pair: shares[pair])] if pairs else names
 
 

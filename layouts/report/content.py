@@ -158,13 +158,16 @@ def _robustness(analysis: Analysis) -> Blocks:
     yield from _draw(analysis, "tornado", design=RECOMMENDED)
     if sensitivity.has_errors(analysis, [RECOMMENDED]):
         yield from _draw(analysis, "losses", design=RECOMMENDED)
-    if correlated.applies(analysis.study) and len(analysis.design(RECOMMENDED)[0]) > 1:
+    if correlated.applies(analysis) and len(analysis.design(RECOMMENDED)[0]) > 1:
         yield Paragraph(correlated.verdict(analysis, RECOMMENDED))
         yield from _draw(analysis, "correlated", design=RECOMMENDED)
     yield Paragraph(doubt.verdict(analysis), lead=True)
     if survival:
         yield Paragraph(" ".join(doubt.survival(analysis, side.side) for side in analysis.sides.distinct))
     yield from _draw(analysis, "spread")
+    if analysis.study.doubt.correlation:
+        yield Paragraph(correlated.verdict(analysis))
+        yield from _draw(analysis, "correlated")
 
 
 def _held_out(analysis: Analysis) -> Blocks:

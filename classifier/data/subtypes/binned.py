@@ -14,6 +14,7 @@ from classifier.model.study import Test
 from classifier.support.arrays import Flags, Floats, Integers, normalised
 
 _BLUR, _USUAL_ROWS = 0.12, 200  # A share of a test's bins, for a class of so many rows. More rows need less.
+_FEW_STATES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,16 @@ class Binned:
     @property
     def class_rows(self) -> Integers:
         return np.bincount(self.truth, minlength=self.classes)
+
+    @property
+    def caution(self) -> Floats:
+        """By cell. It is above 1 for a discrete test of so many states that a subtype would learn them by heart."""
+        states = np.array([[1 if test.continuous else test.size] for test in self.tests])
+        return self.by_cell(states / _FEW_STATES).clip(1)
+
+    def by_cell(self, by_test: Floats) -> Floats:
+        """Each test's row for each of its cells. The blank takes the first test's."""
+        return np.repeat([*by_test, by_test[0]], np.diff(self.firsts), axis=0)
 
     def counts(self, columns: Integers, width: int) -> Floats:
         """Cells by columns, with each row in the column given."""

@@ -16,8 +16,8 @@ from classifier.support import limits
 from classifier.support.arrays import Floats, Integers
 
 _ROWS_EACH, _MOST_A_CLASS, _MOST = 5, 16, 250
-_MOST_TIED = 400  # Subtypes, once copies have split them.
 _FOLDS = 3
+_WORTH_HAVING = 0.02  # Of Brier score.
 _DECISIVE = 3  # Standard errors, past which further folds would not change the choice.
 
 _Fitter = Callable[[Binned, Floats], Mixture]  # From rows, and their classes' histograms.
@@ -37,14 +37,15 @@ def chosen(
     contest = _Contest(rows, together, recipe.smoothing)
     most = min(_MOST_A_CLASS, min(_MOST, room) // rows.classes)
     best = contest.better(_independent, _with_subtypes(most)) if len(rows.tests) > 1 else _independent
-    tied, ways = list[copies.Copies](), rows.classes
-    for each in copies.found(rows.tests, measured):
-        if ways * rows.tests[each[0]].size <= min(_MOST_TIED, room):
-            tied, ways = [*tied, each], ways * rows.tests[each[0]].size
-    if tied:
-        alone = partial(_with_ties, tied, _independent)
-        mixed = partial(_with_ties, tied, _with_subtypes(min(most, min(_MOST, room) // ways)))
-        best = contest.better(contest.better(alone, mixed), best, errors=2)
+    sets = copies.found(rows.tests, measured)
+    if ways := copies.ways(rows, sets, room // rows.classes):
+        ties = [*zip(sets, ways, strict=False)]
+        tied: _Fitter = partial(_with_ties, ties, _independent)
+        for budget in (min(_MOST, room), room):
+            mixed = _with_subtypes(min(most, budget // rows.classes // math.prod(ways)))
+            tied = contest.better(tied, partial(_with_ties, ties, mixed))
+            if contest.better(tied, best, plainly=True) is tied:
+                return tied(rows, histograms)
     return best(rows, histograms)
 
 
@@ -60,10 +61,10 @@ def _with_subtypes(most: int) -> _Fitter:
     return fitted
 
 
-def _with_ties(tied: Sequence[copies.Copies], fitter: _Fitter, rows: Binned, histograms: Floats) -> Mixture:
-    mixture = fitter(rows.without([place for each in tied for place in each[1:]]), histograms)
-    for each in tied:
-        mixture = copies.tied(mixture, rows, each)
+def _with_ties(tied: Sequence[tuple[copies.Copies, int]], fitter: _Fitter, rows: Binned, histograms: Floats) -> Mixture:
+    mixture = fitter(rows.without([place for each, _ in tied for place in each[1:]]), histograms)
+    for each, ways in tied:
+        mixture = copies.tied(mixture, rows, each, ways)
     return mixture
 
 
@@ -77,15 +78,16 @@ class _Contest:
         self._training: dict[int, tuple[Binned, Floats]] = {}
         self._scores: dict[tuple[_Fitter, int], Floats] = {}
 
-    def better(self, holder: _Fitter, challenger: _Fitter, errors: float = 0) -> _Fitter:
-        """The challenger must lead by so many standard errors."""
+    def better(self, holder: _Fitter, challenger: _Fitter, plainly: bool = False) -> _Fitter:
+        """The challenger must score better or, if plainly, by enough to matter and by more than its noise."""
         leads = np.zeros(0)
         for fold in range(_FOLDS):
             leads = np.append(leads, self._scored(holder, fold) - self._scored(challenger, fold))
-            lead, error = leads.sum(), math.sqrt(leads @ leads)
-            if abs(lead - errors * error) > _DECISIVE * error:
+            error = math.sqrt(leads @ leads)
+            lead = leads.sum() - plainly * (2 * error + _WORTH_HAVING * (fold + 1) / _FOLDS)
+            if abs(lead) > _DECISIVE * error:
                 break
-        return challenger if lead > errors * error else holder
+        return challenger if lead > 0 else holder
 
     def _scored(self, fitter: _Fitter, fold: int) -> Floats:
         if fold not in self._training:
@@ -94,5 +96,5 @@ class _Contest:
         if (fitter, fold) not in self._scores:
             scored = self._rows.subset(self._folds == fold)
             scores = fitter(*self._training[fold]).brier_scores(scored)
-            self._scores[fitter, fold] = scores / self._rows.class_rows[scored.truth]
+            self._scores[fitter, fold] = scores / self._rows.class_rows[scored.truth] / self._rows.classes
         return self._scores[fitter, fold]

@@ -4,6 +4,7 @@ Fitted subtypes only come near to saying so, and the model would still promise a
 are left out of the fit, and each subtype is then split by the first one's state. Given that, they tell nothing.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -18,7 +19,8 @@ from classifier.support.arrays import Floats, normalised
 
 _ALIKE = 0.998  # The rank correlation from which two tests count as copies.
 _FEWEST_ROWS, _MOST_ROWS = 20, 2_000
-_DISAGREEING = 1e-4  # The chance that a copy has nothing to do with the first, so that no case is ruled out.
+_FEWEST_WAYS = 4
+_SPILL, _DISAGREEING = 1e-3, 1e-10  # The second leaves a case whose copies disagree possible, but fitting no class.
 
 Copies = Sequence[int]  # Places of tests. The first stands for the rest.
 
@@ -46,17 +48,35 @@ def _ranks(test: Test, values: Floats) -> Floats:
     return np.asarray(ranks / np.linalg.norm(ranks))
 
 
-def tied(mixture: Mixture, rows: Binned, copies: Copies) -> Mixture:
-    """From a mixture that was fitted with all but the first of some copies blank."""
+def ways(rows: Binned, sets: Sequence[Copies], room: int) -> list[int]:
+    """For each of the first few sets, how many ways it may split a subtype. Their product is within the room."""
+    tests = [rows.tests[each[0]] for each in sets]
+    for count in range(len(sets), 0, -1):
+        for most in range(max(test.size for test in tests), 0, -1):
+            found = [
+                min(test.size, max(most, _FEWEST_WAYS)) if test.continuous else test.size for test in tests[:count]
+            ]
+            if math.prod(found) <= room:
+                return found
+    return []
+
+
+def tied(mixture: Mixture, rows: Binned, copies: Copies, ways: int) -> Mixture:
+    """From a mixture that was fitted with all but the first of some copies blank.
+
+    With fewer ways than states, neighbouring bins go together, and the classes no longer differ within those.
+    """
     first, subtypes = rows.spans[copies[0]], mixture.subtypes
-    weights = subtypes.shares[:, None] * mixture.table[first].T
+    groups = np.arange(first.stop - first.start) * ways // (first.stop - first.start)
+    weights = subtypes.shares[:, None] * (mixture.table[first].T @ np.eye(ways)[groups])
     parents, states = np.nonzero(weights > 1e-7)
-    table = mixture.table.take(parents, axis=1)
-    table[first] = np.arange(first.stop - first.start)[:, None] == states
-    known = rows.subset(rows.cells[:, copies[0]] < first.stop)
-    together = known.counts(known.cells[:, copies[0]] - first.start, first.stop - first.start)
-    for span in (rows.spans[place] for place in copies[1:]):
-        usual = normalised(together[span].sum(axis=1))
-        given = normalised(together[span].T + 1e-9 * usual)
-        table[span] = ((1 - _DISAGREEING) * given + _DISAGREEING * usual)[states].T
-    return Mixture(Subtypes.weighted(np.bincount(subtypes.owners[parents]), weights[parents, states]), table)
+    table, known = mixture.table.take(parents, axis=1), rows.subset(rows.cells[:, copies[0]] < first.stop)
+    together = known.counts(groups[known.cells[:, copies[0]] - first.start], ways)
+    table[first] = normalised((together[first].T + 1) * np.eye(ways)[groups].T)[states].T
+    for test, span in ((rows.tests[place], rows.spans[place]) for place in copies[1:]):
+        # In other units the edges differ a little, so a new case may fall in the next bin.
+        spill = _SPILL * test.continuous * (np.eye(test.size, k=1) + np.eye(test.size, k=-1))
+        given = together[span].T @ (np.eye(test.size) + spill) + _DISAGREEING * together[span].sum(axis=1)
+        table[span] = normalised(given)[states].T
+    split = Subtypes.weighted(np.bincount(subtypes.owners[parents]), weights[parents, states])
+    return Mixture(split, table, (*mixture.copies, copies))

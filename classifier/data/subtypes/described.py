@@ -23,8 +23,10 @@ class Described:
 
 
 def largest(study: Study, each_class: int) -> Iterator[Described]:
-    subtypes = study.subtypes
-    tables = [study.subtype_probabilities(test) for test in study.tests]
+    """Those that were split only to tie some copies together are told as one."""
+    subtypes, copies = study.subtypes, study.data.copies if study.data else {}
+    tests = [test for test in study.tests if test.name not in {*copies, *copies.values()}]
+    tables = [study.subtype_probabilities(test) for test in tests]
     apart = np.reshape(
         [_divergence(each, subtypes.pooled(each)[subtypes.owners]) for each in tables], (-1, subtypes.size)
     )
@@ -32,7 +34,7 @@ def largest(study: Study, each_class: int) -> Iterator[Described]:
         alike: dict[tuple[str, ...], dict[str, float]] = {}
         for k, name in enumerate(each.subtypes, span.start):
             telling = [n for n in np.argsort(-apart[:, k])[:_MOST_TRAITS].tolist() if apart[n, k] > _TELLING]
-            traits = tuple(_trait(study, study.tests[n], tables[n][k]) for n in sorted(telling))
+            traits = tuple(_trait(study, tests[n], tables[n][k]) for n in sorted(telling))
             alike.setdefault(traits, {})[name] = float(subtypes.shares[k])
         found = [Described(each.name, [*shares], sum(shares.values()), traits) for traits, shares in alike.items()]
         yield from sorted(found, key=lambda one: -one.share)[:each_class]

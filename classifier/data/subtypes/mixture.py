@@ -1,5 +1,6 @@
 """Fitting each class as a mixture of subtypes. docs/methods.md gives the steps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ _FLOOR = 1e-9  # For a state that no row has, which would otherwise give 0/0.
 class Mixture:
     subtypes: Subtypes
     table: Floats  # Cells by subtypes.
+    copies: tuple[Sequence[int], ...] = ()  # The places of each set of tests that it ties together.
 
     @classmethod
     def independent(cls, histograms: Floats) -> "Mixture":
@@ -53,7 +55,12 @@ class Mixture:
         """
         subtypes, table, velocity = self.subtypes, self.table, np.zeros_like(self.table)
         weights = len(rows.truth) / rows.classes / rows.class_rows.clip(1)
-        rates = _RATE * share / (subtypes.shares * len(rows.truth) / share / rows.classes + _STEADYING_ROWS)
+        rates = (
+            _RATE
+            * share
+            / rows.caution**2
+            / (subtypes.shares * len(rows.truth) / share / rows.classes + _STEADYING_ROWS)
+        )
         for step in range(_STEPS):
             counts = passes.mistaken_counts(
                 rows.cells, rows.truth, table, subtypes.shares, subtypes.starts, weights, step
@@ -71,7 +78,7 @@ def _clustered(rows: Binned, histograms: Floats, counts: Integers, blur: Floats)
         layout.starts[rows.truth] + np.random.default_rng(0).integers(0, 2**31, len(rows.truth)) % counts[rows.truth]
     )
     seen, sizes = rows.counts(dealt, layout.size), np.bincount(dealt, minlength=layout.size) + 0.0
-    borrowed = _CLASS_ROWS * histograms.take(layout.owners, axis=1)
+    borrowed = _CLASS_ROWS * rows.caution * histograms.take(layout.owners, axis=1)
     for done in range(_ROUNDS + 1):
         table = rows.normalised(passes.blurred(seen, rows.firsts, blur) + borrowed)
         if done < _ROUNDS:

@@ -14,6 +14,7 @@ from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats, Integers
 
+_ROUNDS = 4  # Of expectation-maximisation, on further rows.
 _MOST_ROWS = 30_000  # That subtypes are fitted to. Each class's own histogram still comes from all of its rows.
 
 
@@ -38,35 +39,39 @@ def with_subtypes(study: Study, seen: Observations, rows: Integers, together: In
     order = np.lexsort((-mixture.subtypes.shares, mixture.subtypes.owners))
     ranked = Mixture(Subtypes(mixture.subtypes.counts, mixture.subtypes.shares[order]), mixture.table[:, order])
     names = [[f"Subtype {n + 1}" for n in range(count * (count > 1))] for count in ranked.subtypes.counts.tolist()]
+    copies = {tests[place].name: tests[each[0]].name for each in mixture.copies for place in each[1:]}
+    study = study.model_copy(update={"data": study.data.model_copy(update={"copies": copies})})
     return _written(study, binned, ranked, names, sizes.clip(1), weights)
 
 
 def taught(study: Study, seen: Observations, rows: Integers) -> Study:
     """Each further row is shared among its class's subtypes, and counts as much as each of the earlier ones."""
+    assert study.data is not None
+    subtypes, tied = study.subtypes, {*study.data.copies, *study.data.copies.values()}
     tests = [
         binning.stretched(test, seen.measured[test.name][rows]) if test.name in seen.measured else test
         for test in _fitted_tests(study)
     ]
-    subtypes = study.subtypes
-    added, rows = np.bincount(seen.truth[rows], minlength=len(study.classes)), capped(seen.truth, rows, _MOST_ROWS)
-    measured = {name: each[rows] for name, each in seen.measured.items()}
-    binned = Binned.of(tests, measured, seen.truth[rows], len(study.classes))
-    earlier = [np.array(study.weights(test)) for test in tests]
-    stated = Mixture(subtypes, binned.table([study.subtype_probabilities(test) for test in tests]))
-    blur, double_blur = binned.blurs(max(each.sum() for each in earlier) + added.sum())
-    scale = (added / binned.class_rows.clip(1))[subtypes.owners]
-    counts, sizes = (scale * each for each in stated.expected_counts(binned))
-    totals = np.array([each.sum(axis=1) for each in earlier])  # Tests by classes.
-    worth = np.repeat([*totals, totals[0]], np.diff(binned.firsts), axis=0)[:, subtypes.owners] * subtypes.shares
-    table = binned.normalised(worth * stated.table + passes.blurred(counts, binned.firsts, blur))
-    before = totals.max(axis=0)
-    mixture = Mixture(Subtypes.weighted(subtypes.counts, before[subtypes.owners] * subtypes.shares + sizes), table)
-    weights = [
-        each + np.add.reduceat(counts[span].T, subtypes.starts[:-1])
-        for each, span in zip(earlier, binned.spans, strict=True)
-    ]
-    if added.all():  # Otherwise it would teach the classes present to claim the others' objects.
-        mixture = mixture.sharpened(binned, double_blur, added.sum() / (added + before).sum())
+    added, rows = np.bincount(seen.truth[rows], minlength=subtypes.classes), capped(seen.truth, rows, _MOST_ROWS)
+    binned = Binned.of(tests, {name: each[rows] for name, each in seen.measured.items()}, seen.truth[rows], len(added))
+    earlier = np.array([np.sum(study.weights(test), axis=1) for test in tests])  # Rows, tests by classes.
+    before, scale = earlier.max(axis=0), added / binned.class_rows.clip(1)
+    stated = mixture = Mixture(subtypes, binned.table([study.subtype_probabilities(test) for test in tests]))
+    learnt = stated.table * subtypes.shares * binned.by_cell(earlier)[:, subtypes.owners]
+    blur, double_blur = binned.blurs((before + added).sum())
+
+    def with_ties(table: Floats) -> Floats:
+        return np.where(binned.by_cell(np.array([[test.name in tied] for test in tests])), stated.table, table)
+
+    for _ in range(_ROUNDS):
+        counts, sizes = (scale[subtypes.owners] * each for each in mixture.expected_counts(binned))
+        table = with_ties(binned.normalised(learnt + passes.blurred(counts, binned.firsts, blur)))
+        mixture = Mixture(Subtypes.weighted(subtypes.counts, before[subtypes.owners] * subtypes.shares + sizes), table)
+    # By the class that gains least, or it would teach the others to claim that one's objects.
+    if share := (added / (added + before)).min():
+        mixture = Mixture(mixture.subtypes, with_ties(mixture.sharpened(binned, double_blur, share).table))
+    gained = binned.counts(binned.truth, len(added)) * scale
+    weights = [np.add(study.weights(test), gained[span].T) for test, span in zip(tests, binned.spans, strict=True)]
     return _written(study, binned, mixture, [[*each.subtypes] for each in study.classes], before + added, weights)
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _MOST_PLOTTED, _PLOTTING = 12, Budget(exact=3e7, estimate=1e8)
 USUAL_ERROR = 0.05  # Allowed on the side that the demands leave open.
+BLIND = 0.9  # An error there beyond which a rule has read next to nothing.
 NEAR_BEST = 1.1  # Times the least such error, if that is more.
 
 

@@ -13,8 +13,6 @@ from classifier.trade.search.result import Selection, choose, signed
 from classifier.trade.search.scorer import Scorer
 from classifier.trade.search.tuned import TunedSearch
 
-_BLIND = 0.9  # An error on the open side beyond which a rule has read next to nothing.
-
 
 @dataclass(frozen=True, eq=False)
 class Selector:
@@ -33,9 +31,9 @@ class Selector:
         selection = self._cheapest(wanted, Aim(one_sided.limited(measures, one_sided.USUAL_ERROR), asked))
         if selection.reason != "closest" or not requirements.satisfied(wanted, selection.choice):
             return selection
-        if (least := max(each.shortfall_of(selection.choice) for each in selection.open_side)) > _BLIND:
+        if (least := max(each.shortfall_of(selection.choice) for each in selection.open_side)) > one_sided.BLIND:
             return selection
-        aim = Aim(one_sided.limited(measures, min(one_sided.NEAR_BEST * least, _BLIND)), asked)
+        aim = Aim(one_sided.limited(measures, min(one_sided.NEAR_BEST * least, one_sided.BLIND)), asked)
         nearly = self._cheapest(wanted, aim)
         if nearly.reason == "closest" or nearly.choice.cost > selection.choice.cost:
             nearly = replace(selection, reason="cheapest", open_side=aim.elastic)

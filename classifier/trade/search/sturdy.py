@@ -10,14 +10,17 @@ import numpy as np
 
 from classifier.inference import requirements
 from classifier.inference.requirements import Demand
+from classifier.inference.result import Population
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.arrays import Floats
 from classifier.support.progress import Progress
 from classifier.trade import doubt
+from classifier.trade.rules import one_sided
 from classifier.trade.search.result import Selection
 
 _MOST_ROUNDS = 6
+_GREATEST_STEP = 0.7  # Of the error that a demand still allows.
 _BOLDER, _WARIER = 0.9, 1.04  # Factors on the spare, after an answer that passes and after one that does not.
 
 
@@ -27,6 +30,8 @@ def select(
     assert wanted.confidence is not None
     plain, tried = requirements.without_margin(wanted), list[Selection]()
     spares = lowest = np.full(len(plain), float(wanted.margin))
+    allowances = np.array([each.allowance for each in plain])
+    open_side = one_sided.open_side(Population.of(study), wanted) if wanted.tune else ()
     for _ in range(_MOST_ROUNDS):
         selection = meet(_raised(wanted, plain, spares))
         passed = [each.choice.cost for each in tried if each.reason != "closest"]
@@ -37,9 +42,16 @@ def select(
             continue
         gaps = doubt.gaps(plain, doubt.redraws(study, selection.choice.design, progress))
         share = float((gaps >= 0).all(axis=0).mean())
-        passes = share >= wanted.confidence and requirements.satisfied(wanted, selection.choice)
+        blind = any(each.shortfall(each.of(selection.choice)) > one_sided.BLIND for each in open_side)
+        passes = share >= wanted.confidence and requirements.satisfied(wanted, selection.choice) and not blind
         tried.append(
-            replace(selection, reason="cheapest" if passes else "closest", share=share, others=(), complete=False)
+            replace(
+                selection,
+                reason="cheapest" if passes else "closest",
+                share=0 if blind else share,
+                others=(),
+                complete=False,
+            )
         )
         if selection.reason == "closest" and (passes or len(tried) == 1 or np.allclose(spares, lowest, atol=1e-3)):
             break
@@ -48,7 +60,9 @@ def select(
         if selection.reason == "closest":
             spares = (spares + lowest) / 2
         else:
-            lowest, spares = spares, np.maximum(needed * (_BOLDER if passes else _WARIER), wanted.margin)
+            # A better design loses less in its redraws, and only a rule that reads nothing is never wrong.
+            most = spares + _GREATEST_STEP * (allowances - spares)
+            lowest, spares = spares, np.minimum(needed * (_BOLDER if passes else _WARIER), most).clip(wanted.margin)
     return max(tried, key=lambda each: (True, -each.choice.cost) if each.reason != "closest" else (False, each.share))
 
 

@@ -29,10 +29,10 @@ def painted(weights: list[float], strokes: list[tuple[int, float]]) -> list[floa
     return [typed.rounded(heights[bar] * scale, 3) if bar in heights else w for bar, w in enumerate(weights)]
 
 
-def paint(work: Workpiece) -> None:
+def paint(work: Workpiece) -> str:
     """The path leads to a class's histogram, and a field may name a subtype. The value pairs bars with heights."""
     histogram = Histogram.named(work, work.path[-1], work.fields.get("subtype"))
-    histogram.set(painted(histogram.get(), work.value))
+    return histogram.set(painted(histogram.get(), work.value))
 
 
 def pasted_cells(work: Workpiece, kind: str, rows: Sequence[str]) -> dict[int, dict[int, pasted.Cell]]:
@@ -57,12 +57,11 @@ def _rows(work: Workpiece) -> tuple[str, dict[str, Histogram]]:
     return "subtype", {name: Histogram(work, whole.of_class, name) for name in whole.shares}
 
 
-def paste_histograms(work: Workpiece) -> None:
+def paste_histograms(work: Workpiece) -> str:
     """The path leads to a test."""
     kind, rows = _rows(work)
-    for row, cells in pasted_cells(work, kind, [*rows]).items():
-        histogram = [*rows.values()][row]
-        histogram.set(_pasted_over(histogram.get(), cells))
+    changed = {[*rows][row]: cells for row, cells in pasted_cells(work, kind, [*rows]).items()}
+    return max([rows[name].set(_pasted_over(rows[name].get(), cells)) for name, cells in changed.items()], default="")
 
 
 def _pasted_over(weights: list[float], cells: dict[int, pasted.Cell]) -> list[float]:

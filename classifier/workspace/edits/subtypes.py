@@ -9,7 +9,7 @@ from classifier.model.schema import require_distinct
 from classifier.model.study import named
 from classifier.model.subtypes import by_subtype, class_weights, with_class_weights
 from classifier.support import typed
-from classifier.support.errors import StudyError, counted, quoted
+from classifier.support.errors import StudyError, counted, listing, quoted
 from classifier.workspace.edits.base import Operation, Workpiece
 
 
@@ -42,14 +42,19 @@ class Histogram:
     def get(self) -> list[float]:
         return shown_weights(self.stored, self.shares, self.subtype)
 
-    def set(self, weights: list[float]) -> None:
-        """A class's subtypes move together with it."""
-        if weights == self.get():
-            return
+    def set(self, weights: list[float]) -> str:
+        """A class's subtypes move together with it. This gives a notice if that loses a difference between them."""
+        if weights == (before := self.get()):
+            return ""
+        states = zip(self.work.test.state_labels, before, weights, strict=True)
+        emptied = [quoted(state) for state, old, new in states if old and not new]
+        lost = emptied and isinstance(self.stored, dict) and not self.subtype
         if self.subtype:
             self._table[self.of_class] = by_subtype(self.stored, self.shares) | {self.subtype: weights}
         else:
             self._table[self.of_class] = with_class_weights(self.stored, self.shares, weights)
+        where = listing(emptied, most=3)
+        return f"No subtype now has anything at {where}. Only Undo restores how they differed there." if lost else ""
 
 
 def shown_weights(stored: Any, shares: dict[str, float], subtype: str | None = None) -> list[float]:
@@ -74,9 +79,9 @@ def split_class(work: Workpiece) -> None:
 
 def merge_subtypes(work: Workpiece) -> str:
     """The path leads to a class."""
-    count = len(work.target["subtypes"])
+    count, name = counted(len(work.target["subtypes"]), "subtype"), quoted(work.target["name"])
     merge(work.document, work.target)
-    return f"Merged {counted(count, 'subtype')}. {quoted(work.target['name'])} keeps its own histograms."
+    return f"Merged {count}. {name} keeps its own histograms, but its tests are now independent."
 
 
 def merge(document: dict[str, Any], of_class: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """Edits that set one value."""
 
 from classifier.support import typed
+from classifier.support.errors import StudyError
 from classifier.workspace.edits import shares
 from classifier.workspace.edits.base import Operation, Workpiece
 from classifier.workspace.edits.subtypes import Histogram
@@ -32,6 +33,8 @@ def set_weight(work: Workpiece) -> str | None:
         set_number(work)
         return None
     share, study = typed.number(work.value), work.study
+    if share == 1:
+        raise StudyError("100% would leave nothing for the others. Type less, or delete them.")
     if work.collection == "subtypes":
         (weights, whole), names = shares.on_a_scale([*work.parent.values()]), [*work.parent]
         weights, notice = shares.typed_share(work, work.path[:-1], names, weights, names.index(work.key), share, whole)
@@ -54,8 +57,7 @@ def _set_bar(work: Workpiece) -> str | None:
         weights, notice = shares.typed_share(work, group, work.test.state_labels, weights, bar, share, whole)
     elif str(work.value).strip():
         weights[bar] = typed.number(work.value)
-    histogram.set(weights)
-    return notice
+    return histogram.set(weights) or notice
 
 
 OPERATIONS: tuple[Operation, ...] = (set_value, set_number, set_limit, set_weight)

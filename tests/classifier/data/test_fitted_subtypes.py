@@ -92,6 +92,52 @@ def test_copies_of_one_measurement_gain_nothing_and_are_bought_once(discrete):
         assert "x1" in found.recommended.design
 
 
+@pytest.mark.parametrize(("classes", "measurements"), [(4, 3), (18, 1)])
+def test_copies_gain_nothing_with_several_measurements_or_many_classes(classes, measurements):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, classes, 3000)
+    values = random.normal(size=(measurements, classes))[:, labels] + random.normal(size=(measurements, 3000))
+    frame = pd.DataFrame({f"{name}{n}": each for name, each in zip("abc", values, strict=False) for n in range(3)})
+    study = classifier.fit(frame.assign(label=labels), "label").study
+    once, thrice = (classifier.evaluate(study, dict.fromkeys(frame.columns[::step], SUITE)) for step in (3, 1))
+    assert thrice.accuracy == pytest.approx(once.accuracy, abs=1e-3)
+    assert len(classifier.search(study, "accuracy").recommended.design) <= measurements
+
+
+def test_copies_stay_tied_when_taught_and_a_case_whose_copies_disagree_fits_no_class():
+    first, more, other = (crossed_rows(600, seed).assign(again=lambda rows: 2.54 * rows.x) for seed in range(3))
+    study = classifier.learn(classifier.fit(first, "label").study, more, "label")
+    assert study.data.copies == {"x": "again"}
+    once, twice = (
+        classifier.evaluate(study, dict.fromkeys(tests, SUITE)) for tests in (["again", "y"], ["again", "x", "y"])
+    )
+    assert twice.accuracy == pytest.approx(once.accuracy, abs=1e-6)
+    assert classifier.classify(study, SUITE, {"x": 1, "again": -2.54, "y": 1}).fits_no_class
+    assert classifier.classify_table(study, SUITE, other)["remark"].str.contains("Fits no class").mean() < 0.005
+    assert not edited(study, "delete", "tests", "again").data.copies
+
+
+def test_a_column_of_many_meaningless_states_is_not_learnt_by_heart(crossed):
+    frame = crossed_rows(1500).assign(batch=np.random.default_rng(0).integers(0, 100, 1500).astype(str))
+    fitted = classifier.fit(frame, "label", {"x": "continuous", "y": "continuous", "batch": "discrete"})
+    assert fitted.held_out.accuracy > crossed.held_out.accuracy - 0.02
+
+
+def test_a_lesson_that_is_nearly_all_one_class_spares_the_other():
+    study, more = classifier.fit(crossed_rows(400), "label").study, crossed_rows(6000, seed=1)
+    taught = classifier.learn(study, pd.concat([more[more.label == "same"], more[more.label != "same"][:1]]), "label")
+    before, after = (classifier.validate(each, SUITE, crossed_rows(8000, seed=2)).accuracy for each in (study, taught))
+    assert after > before - 0.005
+
+
+def test_a_class_that_is_added_is_worth_the_rows_given_and_a_stated_test_leaves_the_shares_alone(crossed):
+    study = edited(crossed.study, "add", "classes", name="new")
+    taught = classifier.learn(study, crossed_rows(10, seed=4).assign(label="new"), "label", worth=500)
+    assert sum(taught.weights(taught.test("x"))[2]) == pytest.approx(510, abs=0.5)
+    study = edited(crossed.study, "add", "tests", name="Bent")
+    assert classifier.learn(study, rows_from(study, 60)[["Bent", "class"]], "class").classes == study.classes
+
+
 def test_the_search_on_rows_finds_the_pair(crossed):
     found = classifier.search(crossed.study, data=crossed_rows(1500))
     assert [*found.recommended.design] == ["x", "y"]
@@ -107,9 +153,14 @@ def test_teaching_updates_them_and_is_held_out_too():
     )  # Smoothing adds 1 each.
     before, after = (classifier.validate(each, SUITE, other).accuracy for each in (study, taught))
     assert after > before + 0.005
-    held = classifier.validate(taught, SUITE, pd.concat([first, more]))
-    assert (held.method, held.draws.sum()) == ("held out", 1580)
-    assert abs(held.accuracy - after) < 3 * held.accuracy_error
+    both = pd.concat([first, more], ignore_index=True)
+    held, right = classifier.validate(taught, SUITE, both), pd.Series(False, both.index)
+    for fold in HeldOut.of(taught, both).folds:
+        training, scored = both.iloc[fold.training], both.iloc[fold.scored]
+        without = classifier.learn(classifier.fit(training.loc[:79], "label").study, training.loc[80:], "label")
+        right[fold.scored] = classifier.classify_table(without, SUITE, scored)["decision"].to_numpy() == scored.label
+    assert held.method == "held out"
+    np.testing.assert_allclose(held.detection, right.groupby(both.label).mean())
 
 
 def test_teaching_one_class_leaves_the_other_alone(crossed):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.stats import norm
-from support import discrete_study, edited, reference
+from support import discrete_study, edited, reference, split_study
 
 import classifier
 from classifier import StudyError
@@ -40,6 +40,15 @@ def test_the_truth_keeps_every_histogram_and_gives_the_curve():
     assert (np.abs(simulated.matrix - expected) < 4 * simulated.standard_error).all()
     with pytest.raises(StudyError, match=r"0\.9 or less"):
         correlation.truth(study, 0.95)
+
+
+def test_a_truth_may_have_more_subtypes_than_a_study():
+    study = split_study(0, (60, 60), tests=3)
+    truth = correlation.truth(study, 0.5)
+    assert truth.subtypes.size > 1000
+    assert classifier.evaluate(study, "S", truth=truth).accuracy == pytest.approx(
+        correlation.curve(study, "S")[0.5].accuracy
+    )
 
 
 def test_redraws_have_the_study_s_correlation():

@@ -261,3 +261,10 @@ def test_the_operating_curve_keeps_its_detail_where_errors_are_rare():
     curve = curves.operating(study, dict.fromkeys(study.test_names[:9], "S"), "Threat")
     for power in range(6, 11):
         assert np.any((10.0 ** -(power + 1) < curve.false_alarm) & (curve.false_alarm <= 10.0**-power)), power
+
+
+def test_a_share_of_redraws_is_never_passed_by_a_rule_that_reads_nothing(satellite):
+    study = requiring(satellite, least_detection={"Orbital weapon": 0.95}, confidence=0.9)
+    found = classifier.search(study).recommended
+    assert found.false_alarm[0] <= 0.05
+    assert np.mean([each.detection[0] >= 0.95 for each in doubt.redraws(study, found.design)]) >= 0.9

@@ -6,6 +6,7 @@ from support import edited, reference
 
 import classifier
 from classifier import StudyError
+from classifier.workspace import edits
 from classifier.workspace.changes import changes
 
 CRACKED, SURFACE = ("classes", "Cracked"), ("tests", "Surface", "histograms", "Cracked")
@@ -100,3 +101,10 @@ def test_merging_keeps_the_class_s_histograms_and_deleting_keeps_the_other_subty
 )
 def test_each_edit_is_told_as_one_change(study, op, path, details, said):
     assert [*map(str, changes(study, edited(study, op, *path, **details)))] == [said]
+
+
+def test_emptying_a_class_s_bar_says_what_is_lost_and_a_share_of_everything_is_refused(study):
+    emptied = edits.apply(study, {"op": "paint", "path": SURFACE, "value": [[0, 0]]})
+    assert 'No subtype now has anything at "Clean"' in emptied.notice
+    with pytest.raises(StudyError, match="100% would leave nothing"):
+        edited(study, "set_weight", *CRACKED, "subtypes", "Open", value="100%")
