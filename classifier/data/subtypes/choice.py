@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from classifier.support import limits
 from classifier.support.arrays import Floats, Integers
 
 _ROWS_EACH, _MOST_A_CLASS, _MOST = 5, 16, 250
+_BESIDE_TIES = 6  # Subtypes of a class, before copies split them.
 _FOLDS = 3
 _WORTH_HAVING = 0.02  # Of Brier score.
 _DECISIVE = 3  # Standard errors, past which further folds would not change the choice.
@@ -37,16 +37,16 @@ def chosen(
     contest = _Contest(rows, together, recipe.smoothing)
     most = min(_MOST_A_CLASS, min(_MOST, room) // rows.classes)
     best = contest.better(_independent, _with_subtypes(most)) if len(rows.tests) > 1 else _independent
-    sets = copies.found(rows.tests, measured)
-    if ways := copies.ways(rows, sets, room // rows.classes):
-        ties = [*zip(sets, ways, strict=False)]
-        tied: _Fitter = partial(_with_ties, ties, _independent)
-        for budget in (min(_MOST, room), room):
-            mixed = _with_subtypes(min(most, budget // rows.classes // math.prod(ways)))
-            tied = contest.better(tied, partial(_with_ties, ties, mixed))
-            if contest.better(tied, best, plainly=True) is tied:
-                return tied(rows, histograms)
-    return best(rows, histograms)
+    sets, each_class = copies.found(rows.tests, measured), room // rows.classes
+    if not (ways := copies.ways(rows, sets, each_class)):
+        return best(rows, histograms)
+    spare = min(most, _MOST // rows.classes // math.prod(ways), each_class // math.prod(ways))
+    tied = contest.better(_tying(sets, ways, _independent), _tying(sets, ways, _with_subtypes(spare)))
+    # Ties use up subtypes that the other tests may need, so coarser ones are tried too.
+    coarser = copies.ways(rows, sets, each_class // _BESIDE_TIES)
+    if len(coarser) == len(ways) and contest.better(tied, best) is best:
+        tied = contest.better(tied, _tying(sets, coarser, _with_subtypes(min(most, each_class // math.prod(coarser)))))
+    return contest.better(tied, best, plainly=True)(rows, histograms)
 
 
 def _independent(rows: Binned, histograms: Floats) -> Mixture:
@@ -61,11 +61,16 @@ def _with_subtypes(most: int) -> _Fitter:
     return fitted
 
 
-def _with_ties(tied: Sequence[tuple[copies.Copies, int]], fitter: _Fitter, rows: Binned, histograms: Floats) -> Mixture:
-    mixture = fitter(rows.without([place for each, _ in tied for place in each[1:]]), histograms)
-    for each, ways in tied:
-        mixture = copies.tied(mixture, rows, each, ways)
-    return mixture
+def _tying(sets: Sequence[copies.Copies], ways: Sequence[int], fitter: _Fitter) -> _Fitter:
+    """Of as many sets of copies as there are ways for."""
+
+    def fitted(rows: Binned, histograms: Floats) -> Mixture:
+        mixture = fitter(rows.without([place for each in sets[: len(ways)] for place in each[1:]]), histograms)
+        for each, count in zip(sets, ways, strict=False):
+            mixture = copies.tied(mixture, rows, each, count)
+        return mixture
+
+    return fitted
 
 
 class _Contest:
