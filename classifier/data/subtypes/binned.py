@@ -79,8 +79,9 @@ class Binned:
         return self.normalised(np.vstack([*(each.T for each in histograms), np.ones(len(histograms[0]))]))
 
     def normalised(self, table: Floats) -> Floats:
-        table = np.ascontiguousarray(table)
-        return table / passes.totals(table, self.firsts)
+        """It may overwrite the table given."""
+        passes.normalise(table := np.ascontiguousarray(table), self.firsts)
+        return table
 
     def blurs(self, rows: float) -> tuple[Floats, Floats]:
         """For `passes.blurred`: each continuous test's matrix S, which shares a bin with its neighbours, and S Sᵀ."""

@@ -53,7 +53,7 @@ class Mixture:
 
         If these are only a share of the rows learnt, steps are shorter by its square, since the rest cannot object.
         """
-        subtypes, table, velocity = self.subtypes, self.table, np.zeros_like(self.table)
+        subtypes, table, velocity = self.subtypes, self.table.copy(), np.zeros_like(self.table)
         weights = len(rows.truth) / rows.classes / rows.class_rows.clip(1)
         rates = (
             _RATE
@@ -65,9 +65,9 @@ class Mixture:
             counts = passes.mistaken_counts(
                 rows.cells, rows.truth, table, subtypes.shares, subtypes.starts, weights, step
             )
-            slopes = passes.blurred(counts - table * passes.totals(counts, rows.firsts), rows.firsts, double_blur)
-            velocity = (_MOMENTUM * velocity + rates * slopes).clip(-1, 1)
-            table = rows.normalised(table * np.exp(velocity))
+            passes.to_slopes(counts, table, rows.firsts)
+            passes.step(table, velocity, passes.blurred(counts, rows.firsts, double_blur), rates, _MOMENTUM)
+            passes.normalise(table, rows.firsts)
         return Mixture(subtypes, table)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from classifier.support.arrays import Floats, Integers
-from classifier.support.kernels import vector_kernel
+from classifier.support.kernels import quick_exp, vector_kernel
 
 _SURE = 0.99  # A row whose own class is this likely has nothing left to teach.
 _SLIGHT = 1e-3  # Of a row.
@@ -149,16 +149,43 @@ def blurred(table: Floats, firsts: Integers, blurs: Floats) -> Floats:
 
 
 @vector_kernel
-def totals(table: Floats, firsts: Integers) -> Floats:
-    """In each cell, the sum over its test's states."""
-    found, total = np.empty_like(table), np.empty(table.shape[1])
+def normalise(table: Floats, firsts: Integers) -> None:
+    """So that each test's states add up to 1."""
+    total = np.empty(table.shape[1])
     for test in range(len(firsts) - 1):
-        cells = range(np.uint64(firsts[test]), np.uint64(firsts[test + 1]))
-        total[:] = 0
-        for cell in cells:
+        cells = _sum_cells(total, table, firsts, test)
+        for k in range(len(total)):
+            total[k] = 1 / total[k]
+        for cell in range(*cells):
             for k in range(len(total)):
-                total[k] += table[cell, k]
-        for cell in cells:
+                table[cell, k] *= total[k]
+
+
+@vector_kernel
+def to_slopes(counts: Floats, table: Floats, firsts: Integers) -> None:
+    """Take from each count what the table expects of it, which leaves the gradient in the table's logarithms."""
+    total = np.empty(table.shape[1])
+    for test in range(len(firsts) - 1):
+        for cell in range(*_sum_cells(total, counts, firsts, test)):
             for k in range(len(total)):
-                found[cell, k] = total[k]
-    return found
+                counts[cell, k] -= table[cell, k] * total[k]
+
+
+@vector_kernel
+def step(table: Floats, velocity: Floats, slopes: Floats, rates: Floats, momentum: float) -> None:
+    """The table is then out by a constant factor."""
+    for cell in range(len(table)):
+        for k in range(table.shape[1]):
+            velocity[cell, k] = min(max(momentum * velocity[cell, k] + rates[cell, k] * slopes[cell, k], -1), 1)
+            table[cell, k] *= quick_exp(velocity[cell, k] - 1)
+
+
+@vector_kernel
+def _sum_cells(total: Floats, table: Floats, firsts: Integers, test: int) -> Any:
+    """Of one test. Gives their span."""
+    cells = np.uint64(firsts[test]), np.uint64(firsts[test + 1])
+    total[:] = 0
+    for cell in range(*cells):
+        for k in range(len(total)):
+            total[k] += table[cell, k]
+    return cells

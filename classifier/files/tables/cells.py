@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,8 +30,7 @@ def is_missing(text: str) -> bool:
     return text.strip().casefold() in MISSING or is_error(text)
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(NamedTuple):
     number: str  # Bare, but with its decimal mark still to be settled.
     unit: str = ""
     side: int = 0  # −1 for "<10", and +1 for ">10".
