@@ -67,5 +67,6 @@ def judged(study: Study, name: str, result: Result) -> str:
         return f"{name} misses {shortfall}.{unsure}"
     if tightest := requirements.tightest(wanted, result):
         closest = f"{tightest.measure} is {rate(wanted, tightest.measure, result)} ({tightest.limit})"
-        return f"{name} meets the requirements: {closest}.{unsure}"
+        aside = ", redraws aside" * (wanted.confidence is not None)
+        return f"{name} meets the requirements{aside}: {closest}.{unsure}"
     return f"{name} is within the budget."

@@ -66,10 +66,12 @@ _NAMES = {
 
 
 def name(pin: Pin) -> str:
-    about = [pin.settings.test, pin.settings.other_test, pin.settings.of_class]
+    about = [pin.settings.test, pin.settings.other_test]
+    about += [] if pin.settings.test else [pin.settings.of_class]
     about += [side.name or side.design for side in pin.sides.values()]
     named = listing(filter(None, dict.fromkeys(about)))
-    return _NAMES.get(pin.kind, "An unknown figure") + (f": {named}" if named else "")
+    within = f", in {pin.settings.of_class}" if pin.settings.test and pin.settings.of_class else ""
+    return _NAMES.get(pin.kind, "An unknown figure") + (f": {named}" if named else "") + within
 
 
 def pinning(analysis: Analysis, kind: str, options: dict[str, Any]) -> dict[str, Any]:

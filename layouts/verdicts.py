@@ -151,7 +151,7 @@ def search_basis(analysis: Analysis, found: SearchResult) -> str:
 
 
 def predictions(reason: str) -> str:
-    return reason and f"These are the model’s predictions, which flatter it. {reason}"
+    return reason and f"These are the model’s predictions, which can be far from real rows’ scores. {reason}"
 
 
 def comparison(analysis: Analysis) -> str:
@@ -181,7 +181,7 @@ def standing(analysis: Analysis) -> str:
     for side in modelled:
         opening = (
             f"{'B' if side.side == 'a' else 'A'} is scored on held-out rows of {data.files}, while {side.side.upper()} "
-            f"is the model’s prediction, which flatters it. {analysis.tables.rows.why_not(side.design)}"
+            f"is the model’s prediction, which can be far off. {analysis.tables.rows.why_not(side.design)}"
         )
     return " ".join([opening, *caveats])
 

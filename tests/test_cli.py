@@ -48,7 +48,7 @@ def test_a_fitted_study_leads_with_held_out_scores_while_its_rows_are_at_hand(ru
     assert (result["method"], result["matrix"]) == ("held out", fitted["held_out"]["matrix"])
     assert result["prediction"]["accuracy"] == fitted["prediction"]["accuracy"]
     monkeypatch.setenv("TRADESPACE_HOME", str(tmp_path / "elsewhere"))
-    assert "model’s predictions, which flatter it" in run("evaluate", "birds.toml")
+    assert "model’s predictions, which can be far from real rows’ scores" in run("evaluate", "birds.toml")
     assert "did not choose it" in run("search", "birds.toml", "--data", "birds.csv")
     decided = run("classify", "birds.toml", "birds.csv", "--design", "As recorded", "--json")
     assert np.mean([each["decision"] for each in decided] == penguins().species) > 0.94

@@ -104,7 +104,11 @@ def edited_tests(study: Study, seen: Observations) -> list[str]:
 
 def _refuse_edits(data: DataRecipe, tests: Sequence[str]) -> None:
     if tests:
-        cause = "" if data.stamps else " They were edited, or the table was misread then. Fit it again."
+        cause = (
+            " An edit of them, or of the classes, does that."
+            if data.stamps
+            else " They were edited, or the table was misread then. Fit it again."
+        )
         names = listing(map(quoted, tests), most=3)
         raise StudyError(f"The histograms of {names} are not as fitted to {data.files}.{cause}")
 

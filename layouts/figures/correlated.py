@@ -61,12 +61,12 @@ def _lasting(asked: list[Demand], curve: dict[float, Result]) -> str:
 
     passed = [*takewhile(lambda correlation: not missed(correlation), curve)]
     if not passed:
-        return "misses the requirements even with no correlation"
+        return "misses the demands even with no correlation"
     if len(passed) == len(curve):
-        return f"meets the requirements at every correlation up to {passed[-1]:g}"
+        return f"meets the demands at every correlation up to {passed[-1]:g}"
     failing = [*curve][len(passed)]
     held = f"up to a correlation of {passed[-1]:g}" if passed[-1] else "with no correlation"
-    return f"meets the requirements {held}, but at {failing:g} misses the {listing(map(str, missed(failing)), most=3)}"
+    return f"meets the demands {held}, but at {failing:g} misses the {listing(map(str, missed(failing)), most=3)}"
 
 
 def correlated(
@@ -112,7 +112,9 @@ def correlated(
         "An object that looks like its nearest rival in one test tends to in the others too. Each histogram, and the "
         "rule, stay as they are. "
     ) + formats.predictions(max(plotted.error(each) for curve in curves.values() for each in curve.values()))
-    return Figure(f"{formats.capitalised(str(plotted))} if the tests are correlated", note, table, traces, layout, 280)
+    whose = f" of {next(iter(curves))}" if design and not measure else ""
+    title = f"{formats.capitalised(str(plotted))}{whose} if the tests are correlated"
+    return Figure(title, note, table, traces, layout, 280)
 
 
 KINDS: dict[str, Callable[..., Figure]] = {"correlated": correlated}

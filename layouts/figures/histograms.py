@@ -10,6 +10,7 @@ from classifier.model.readings import reading_chances
 from classifier.model.schema import Use
 from classifier.model.study import Study, Test, named, suite_and_grade
 from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError, quoted
 from layouts import formats, theme
 from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.tables import Table, Value
@@ -63,7 +64,9 @@ def priors(study: Study, test: Test, uses: Sequence[Use], of_class: str | None =
     if of_class is not None:
         at = classes.index(named(study.classes, of_class, "class").name)
         span, names = study.subtypes.spans[at], study.classes[at].subtypes
-        true = np.vstack([true[at], study.subtype_probabilities(test)[span][: len(names)]])
+        if not names:
+            raise StudyError(f"{quoted(of_class)} no longer has subtypes.")
+        true = np.vstack([true[at], study.subtype_probabilities(test)[span]])
         shares = map(formats.percent, study.subtypes.shares[span].tolist())
         classes = [f"All of {of_class}", *(f"{name} ({share})" for name, share in zip(names, shares, strict=False))]
         colours = [colours[at], *[theme.MUTED] * len(names)]

@@ -78,7 +78,7 @@ def largest(study: Study) -> Figure:
     rows: list[list[Value]] = [
         [
             each.of_class,
-            each.names[0] + f" and {len(each.names) - 1} more" * (len(each.names) > 1),
+            each.names[0] if len(each.names) == 1 else f"{len(each.names)} that are alike",
             formats.percent(each.share),
             "; ".join(each.traits) or "Much like the whole class",
         ]

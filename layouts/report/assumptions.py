@@ -74,7 +74,7 @@ def _histograms(study: Study) -> Figure:
                 zip(test.state_labels, study.probabilities(test).T.tolist(), strict=True)
             )
         ]
-        return Figure("Histograms", note, Table(["Test", "State", *study.class_names], rows, naming_columns=2))
+        return Figure("Histograms", note, Table(["Test", "State", *study.class_names], rows, 3, 2))
     columns = {
         f"{formats.with_unit(study, test)}: {state}": column
         for test in study.tests
@@ -102,7 +102,7 @@ def _stated_subtypes(study: Study) -> Iterator[Figure]:
                     for place, (state, column) in enumerate(columns)
                 ]
             note = "In a test that is not listed, each subtype has the class’s own histogram."
-            yield Figure(f"Subtypes of {each.name}", note, Table(["Test", "State", *each.subtypes], rows, None, 2))
+            yield Figure(f"Subtypes of {each.name}", note, Table(["Test", "State", *each.subtypes], rows, 3, 2))
 
 
 def _sensors(study: Study) -> Iterator[Figure]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from classifier.support.errors import StudyError
+from layouts import lettering
 from layouts.figures.base import SIZES, Figure, Json, printable
 from layouts.report.content import Paragraph, Report
 from layouts.table_pieces import GAP, LONGEST_WORD, Piece, pieces
@@ -68,7 +69,10 @@ def report_pdf(report: Report, svgs: Sequence[str]) -> bytes:
 
 def _typeset(piece: Piece) -> Json:
     header, *rows = ([*map(_breakable, row)] for row in (piece.header, *piece.rows))
-    return {"header": header, "rows": rows, "numeric": piece.numeric, "widths": [GAP + each for each in piece.widths]}
+    # A short heading of wide letters, such as "Comms", needs more than its count of them.
+    words = (max(map(lettering.width, heading.split()), default=0) / lettering.width("e") for heading in header)
+    widths = [GAP + max(width, min(word, width + 2)) for width, word in zip(piece.widths, words, strict=True)]
+    return {"header": header, "rows": rows, "numeric": piece.numeric, "widths": widths}
 
 
 def _breakable(text: str) -> str:

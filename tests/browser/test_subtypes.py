@@ -67,7 +67,7 @@ def test_robustness_says_what_correlation_would_cost(explore):
     board.go("Robustness")
     answer = board.page.locator("#doubt-correlated")
     expect(answer).to_contain_text(f"from {curve[0].accuracy:.3f} to {curve[0.3].accuracy:.3f} for Lab")
-    expect(answer).to_contain_text("Line misses the requirements even with no correlation")
+    expect(answer).to_contain_text("Line misses the demands even with no correlation")
     expect(answer.get_by_role("figure")).to_have_count(2)
     board.enter("Correlation between tests", 0.5)
     expect(answer).to_contain_text(f"to {curve[0.5].accuracy:.3f} for Lab")

@@ -39,14 +39,14 @@ def chosen(
     best = contest.better(_independent, _with_subtypes(most)) if len(rows.tests) > 1 else _independent
     sets, each_class = copies.found(rows.tests, measured), room // rows.classes
     if not (ways := copies.ways(rows, sets, each_class)):
-        return best(rows, histograms)
+        return contest.finished(best, histograms)
     spare = min(most, _MOST // rows.classes // math.prod(ways), each_class // math.prod(ways))
     tied = contest.better(_tying(sets, ways, _independent), _tying(sets, ways, _with_subtypes(spare)))
     # Ties use up subtypes that the other tests may need, so coarser ones are tried too.
     coarser = copies.ways(rows, sets, each_class // _BESIDE_TIES)
     if len(coarser) == len(ways) and contest.better(tied, best) is best:
         tied = contest.better(tied, _tying(sets, coarser, _with_subtypes(min(most, each_class // math.prod(coarser)))))
-    return contest.better(tied, best, plainly=True)(rows, histograms)
+    return contest.finished(contest.better(tied, best, plainly=True), histograms)
 
 
 def _independent(rows: Binned, histograms: Floats) -> Mixture:
@@ -81,7 +81,7 @@ class _Contest:
         divisible = together is None or len(np.unique(together)) >= _FOLDS
         self._folds = fold_numbers(rows.truth, together if divisible else None, _FOLDS)
         self._training: dict[int, tuple[Binned, Floats]] = {}
-        self._scores: dict[tuple[_Fitter, int], Floats] = {}
+        self._fitted: dict[tuple[_Fitter, int], tuple[Mixture, Floats]] = {}  # With their scores.
 
     def better(self, holder: _Fitter, challenger: _Fitter, plainly: bool = False) -> _Fitter:
         """The challenger must score better or, if plainly, by enough to matter and by more than its noise."""
@@ -94,12 +94,24 @@ class _Contest:
                 break
         return challenger if lead > 0 else holder
 
+    def finished(self, fitter: _Fitter, histograms: Floats) -> Mixture:
+        """Fitted to all the rows, and narrowed if the folds already fitted show that it is too unsure."""
+        mixture = fitter(self._rows, histograms)
+        if not mixture.subtypes.split:
+            return mixture
+        tried = [(fold, *each) for (used, fold), each in self._fitted.items() if used is fitter]
+        leads = np.concatenate([scores - self._brier(each.narrowed(self._rows), fold) for fold, each, scores in tried])
+        return mixture.narrowed(self._rows) if leads.sum() > math.sqrt(leads @ leads) else mixture
+
     def _scored(self, fitter: _Fitter, fold: int) -> Floats:
         if fold not in self._training:
             training = self._rows.subset(self._folds != fold)
             self._training[fold] = training, training.histograms(self._smoothing)
-        if (fitter, fold) not in self._scores:
-            scored = self._rows.subset(self._folds == fold)
-            scores = fitter(*self._training[fold]).brier_scores(scored)
-            self._scores[fitter, fold] = scores / self._rows.class_rows[scored.truth] / self._rows.classes
-        return self._scores[fitter, fold]
+        if (fitter, fold) not in self._fitted:
+            mixture = fitter(*self._training[fold])
+            self._fitted[fitter, fold] = mixture, self._brier(mixture, fold)
+        return self._fitted[fitter, fold][1]
+
+    def _brier(self, mixture: Mixture, fold: int) -> Floats:
+        scored = self._rows.subset(self._folds == fold)
+        return mixture.brier_scores(scored) / self._rows.class_rows[scored.truth] / self._rows.classes

@@ -1,7 +1,7 @@
 """Fitting each class as a mixture of subtypes. docs/methods.md gives the steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from classifier.support.arrays import Floats, Integers
 _ROUNDS, _RAKES, _STEPS = 15, 5, 20
 _CLASS_ROWS = 2  # What its class's histogram is worth to each subtype's.
 _RATE, _MOMENTUM, _STEADYING_ROWS = 2, 0.8, 5
+_NARROWING = 1.4
 _FLOOR = 1e-9  # For a state that no row has, which would otherwise give 0/0.
 
 
@@ -47,6 +48,11 @@ class Mixture:
                 table * (histograms / subtypes.pooled(table.T).T.clip(1e-300)).take(subtypes.owners, axis=1)
             )
         return Mixture(subtypes, table)
+
+    def narrowed(self, rows: Binned) -> "Mixture":
+        """With some of the blur taken out of each continuous test, which would make it understate the sensors."""
+        powers = rows.by_cell(np.array([[_NARROWING if test.continuous else 1] for test in rows.tests]))
+        return replace(self, table=rows.normalised(self.table**powers))
 
     def sharpened(self, rows: Binned, double_blur: Floats, share: float = 1) -> "Mixture":
         """Gradient steps on the chance of each row's own class.

@@ -39,6 +39,15 @@ def test_they_find_what_no_test_tells_alone(crossed):
     assert [*classifier.fit(crossed_rows(1500), "label", subtypes=2).study.subtypes.counts] == [2, 2]
 
 
+def test_small_classes_of_tight_clusters_are_not_much_understated():
+    random, kinds = np.random.default_rng(0), np.arange(500) % 20
+    frame = pd.DataFrame(random.normal(size=(20, 5))[kinds] + 0.5 * random.normal(size=(500, 5))).assign(
+        label=kinds // 2
+    )
+    fitted = classifier.fit(frame, "label")
+    assert fitted.predicted.accuracy == pytest.approx(fitted.held_out.accuracy, abs=0.06)
+
+
 def test_independent_tests_get_none():
     fitted = classifier.fit(gaussian_rows(3000, tests=6, gap=0.6), "label")
     assert not fitted.study.subtypes.split
