@@ -42,7 +42,7 @@ def test_a_design_that_meets_two_demands_has_limits_on_both_sides(satellite):
 
 def test_rows_give_one_verdict_and_one_number():
     frame = penguins()
-    fitted, seen = classifier.fit(frame, "species").study, set()
+    fitted, seen = classifier.fit(frame, "species", subtypes=1).study, set()
     for least in (0.8, 0.9, 0.94, 0.95, 0.97, 1):
         study = requiring(fitted, least_detection={"Chinstrap": least}, greatest_false_alarm={"Chinstrap": 0.03})
         found = classifier.search(study, data=frame)

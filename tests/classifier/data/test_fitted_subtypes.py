@@ -41,11 +41,11 @@ def test_they_find_what_no_test_tells_alone(crossed):
 
 def test_small_classes_of_tight_clusters_are_not_much_understated():
     random, kinds = np.random.default_rng(0), np.arange(500) % 20
-    frame = pd.DataFrame(random.normal(size=(20, 5))[kinds] + 0.5 * random.normal(size=(500, 5))).assign(
+    frame = pd.DataFrame(random.normal(size=(20, 4))[kinds] + 0.35 * random.normal(size=(500, 4))).assign(
         label=kinds // 2
     )
     fitted = classifier.fit(frame, "label")
-    assert fitted.predicted.accuracy == pytest.approx(fitted.held_out.accuracy, abs=0.06)
+    assert fitted.predicted.accuracy == pytest.approx(fitted.held_out.accuracy, abs=0.04)
 
 
 def test_independent_tests_get_none():
