@@ -67,7 +67,8 @@ def price(tuned: Result, stated: Result) -> str:
     losers = [n for n in np.argsort(-falls).tolist() if falls[n] >= 0.0005]
     before, after = ([*map(formats.probability, each.detection)] for each in (stated, tuned))
     changes = (f"from {before[n]} to {after[n]} for {tuned.classes[n]}" for n in losers)
-    said = f"Against the stated rule, detection falls {listing(changes, most=_MOST_NAMED)}."
+    basis = "" if tuned.modelled else " and on all the rows"
+    said = f"Against the stated rule{basis}, detection falls {listing(changes, most=_MOST_NAMED)}."
     said = said if losers else "No class is detected less often than by the stated rule."
     if abs(tuned.undecided_share - stated.undecided_share) >= 0.005:
         shares = " to ".join(formats.percent(each.undecided_share) for each in (stated, tuned))

@@ -4,6 +4,7 @@ from classifier import spatial
 from classifier.inference import requirements
 from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
+from classifier.inference.result import Result
 from classifier.model.designs import Uses, use_label
 from classifier.model.merits import MERITS
 from classifier.model.study import Study
@@ -144,10 +145,26 @@ def search_basis(analysis: Analysis, found: SearchResult) -> str:
     ]
     if found.on_all_rows:
         sentences.append(demands.judged(analysis.study, "On all the rows, as Explore scores it, it", found.on_all_rows))
+        sentences += [
+            f"There its {each.measure} is {formats.percent(value)}, past the limit that the search kept to."
+            for each in found.selection.open_side
+            if each.gap(value := each.measure.of(found.on_all_rows)) < -each.measure.error(found.on_all_rows)
+        ]
     if found.close and found.close[0].cost < found.choice.cost:
         cheaper = formats.cost(analysis.study, found.close[0].cost)
         sentences.append(f"With so few rows, its lead over a design that costs {cheaper} is not proven.")
     return " ".join(sentences)
+
+
+def worse_than_guessing(held_out: Result) -> str:
+    """Tests that mislead can outweigh the priors."""
+    share, commonest = max(zip(held_out.priors.tolist(), held_out.classes, strict=True))
+    if held_out.accuracy + held_out.undecided_share + 2 * held_out.accuracy_error >= share:
+        return ""
+    return (
+        f"Always deciding {commonest} would have an accuracy of {formats.merit_value(share)}. If that is the merit "
+        "that matters, Trade may find fewer tests that do better than all of them."
+    )
 
 
 def predictions(reason: str) -> str:

@@ -61,11 +61,14 @@ def lesson(study: Study, table: DataTable, recipe: DataRecipe, own: Observations
         and not stamps.is_edited(study, test)
     ]
     widened = [quoted(name) for name, test in tests.items() if test.edges != study.test(name).edges]
+    remarks = [f"The bins of {listing(widened, most=4)} widen, to take in values past their edges."] * bool(widened)
+    if study.subtypes.split and left:
+        remarks.append("Stated subtypes keep their shares, and move together with their class’s histograms.")
     return Lesson(
         stamps.stamped(taught, sound),
         seen,
         f"{counted(len(seen.truth), 'row')} of {recipe.file}, for {len(tests)} of {counted(len(study.tests), 'test')}",
-        f"The bins of {listing(widened, most=4)} widen, to take in values past their edges." if widened else "",
+        " ".join(remarks),
     )
 
 

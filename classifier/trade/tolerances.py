@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from classifier.inference import requirements
-from classifier.inference.result import Result
+from classifier.inference.result import Population, Result
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.merits import MERITS, telling
@@ -110,6 +110,7 @@ def loosest(study: Study, design: DesignLike, progress: Progress = ignore) -> Li
     varied = Variations(study, design, POINTS * (len(designs.resolve(study, design)) + 1), progress, work=7e9)
     now = varied.anchor()
     wanted = study.requirements if study.requirements.demanding else _nearly_as_good(now, study.requirements.merit)
+    wanted = _with_the_open_side(wanted, now) if varied.design.losses else wanted
 
     def meets(swapped: Swaps) -> bool:
         return requirements.meets(wanted, varied.score(swapped))
@@ -125,6 +126,16 @@ def loosest(study: Study, design: DesignLike, progress: Progress = ignore) -> Li
     factors = [*np.arange(0, 3, 0.25).tolist(), *range(3, _MOST_FACTOR + 1)]
     together = _passing(factors, 1, lambda factor: meets(varied.all_scaled(factor)))
     return Limits(wanted, each, together, now.merit_error(wanted.merit), requirements.meets(wanted, now))
+
+
+def _with_the_open_side(wanted: Requirements, now: Result) -> Requirements:
+    """A tuned rule could go on meeting a one-sided demand with useless sensors, by erring ever more the other way."""
+    from classifier.trade.rules import one_sided
+
+    for measure in one_sided.open_side(Population(now.classes, now.priors, now.stated_losses), wanted):
+        error = max(one_sided.USUAL_ERROR, one_sided.NEAR_BEST * measure.shortfall(measure.of(now))) + wanted.margin
+        wanted = requirements.with_demands(wanted, one_sided.limited((measure,), round(min(error, 1), 3)))
+    return wanted
 
 
 def _nearly_as_good(now: Result, asked: str) -> Requirements:

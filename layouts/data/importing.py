@@ -12,7 +12,7 @@ from classifier.model.sources import TableFile
 from classifier.support.errors import StudyError, counted
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.effort import Effort
-from layouts import formats
+from layouts import formats, verdicts
 from layouts.components import (
     View,
     card,
@@ -86,7 +86,11 @@ def _fit(choices: Choices) -> list[Any]:
     create = button("Create the study", request_with_view("fit", "explore"), style="primary")
     study = choices.fitted.study
     gain = html.P(subtypes.gain(study, held, choices.fitted.independent)) if subtypes.tried(study) else None
-    return [row(lead(verdict), create, style="spread"), gain, _cautions(*held.caveats)]
+    return [
+        row(lead(verdict), create, style="spread"),
+        gain,
+        _cautions(*held.caveats, verdicts.worse_than_guessing(held)),
+    ]
 
 
 def _learn(choices: Choices) -> list[Any]:
@@ -97,17 +101,17 @@ def _learn(choices: Choices) -> list[Any]:
 
 
 def _score(choices: Choices) -> list[Any]:
-    analysis, rows, verdicts, caveats = choices.analysis, choices.scoring, [], list[str]()
+    analysis, rows, leads, caveats = choices.analysis, choices.scoring, [], list[str]()
     for side in analysis.sides.distinct:
         result = rows.result(analysis.study, side.design)
         caveats += result.caveats
         # The model is asked about the same tests and classes as the rows were.
         model = analysis.scores.predicted(rows.covered(analysis.study, side.design))
-        verdicts.append(
+        leads.append(
             f"{side.title} has an accuracy of {_accuracy(result)} ({result.method}); the model predicts "
             f"{_accuracy(model.over(result))}."
         )
-    return [*map(lead, verdicts), _cautions(rows.seen.lost_rows(), *caveats)]
+    return [*map(lead, leads), _cautions(rows.seen.lost_rows(), *caveats)]
 
 
 _ANSWERS = {"fit": _fit, "learn": _learn, "score": _score}

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from classifier.model.designs import Design
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
-from layouts import controls, formats
+from layouts import controls, formats, verdicts
 from layouts.components import View, columns, exhibit, heading, lead, note, panel, row, stack, table
 from layouts.controls import button, edit, labelled, request_with_view, upload
 from layouts.data import dependence, validation
@@ -52,7 +52,8 @@ def own_rows(analysis: Analysis, view: View) -> Any:
         f"On held-out rows, {side.name} has an accuracy of {formats.merit(held, 'accuracy')}; the model "
         f"predicts {formats.merit(model, 'accuracy')}."
     )
-    cautions = " ".join([analysis.tables.rows.why_not(analysis.sides[0].design), *held.caveats]).strip()
+    cautions = " ".join([analysis.tables.rows.why_not(analysis.sides[0].design), *held.caveats])
+    cautions = f"{cautions} {verdicts.worse_than_guessing(held)}".strip()
     return [
         stack(
             row(lead(verdict), choose, style="spread"),

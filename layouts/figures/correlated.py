@@ -109,8 +109,8 @@ def correlated(
     ]
     table = Table(["Design", "Correlation", *(formats.capitalised(str(each)) for each in measures)], rows, None, 2)
     note = (
-        "An object that looks like its nearest rival in one test tends to in the others too. Each histogram, and the "
-        "rule, stay as they are. "
+        "An object that looks like its nearest rival in one test tends to in the others too. That usually hurts, but "
+        "can help. Each histogram, and the rule, stay as they are. "
     ) + formats.predictions(max(plotted.error(each) for curve in curves.values() for each in curve.values()))
     whose = f" of {next(iter(curves))}" if design and not measure else ""
     title = f"{formats.capitalised(str(plotted))}{whose} if the tests are correlated"

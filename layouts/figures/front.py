@@ -50,7 +50,7 @@ def listed(found: SearchResult, chosen: Result) -> list[Result]:
 def method(found: SearchResult) -> str:
     count = f"{found.designs:,}" if found.designs < 1e9 else f"about 1e{math.log10(found.designs):.0f}"
     if not found.finished:
-        how = f"The search of {count} designs was stopped early, so these are only the best so far."
+        how = f"The search of {count} designs has not run to its end, so these are only the best so far."
     elif found.exhaustive:
         how = f"All {count} designs were searched."
     elif found.listable:

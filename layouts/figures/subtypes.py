@@ -34,7 +34,8 @@ def gain(study: Study, held_out: Result, independent: Result) -> str:
         return f"{why}, so the tests are taken as independent."
     count, change = sum(len(each.subtypes) for each in study.classes), held_out.accuracy - independent.accuracy
     effect = f"{'gain' if change > 0 else 'lose'} {abs(change):.3f}" if abs(change) >= 5e-4 else "change nothing"
-    return f"Its {counted(count, 'subtype')} {effect} in accuracy: independent tests score {without}.{_copies(study)}"
+    scores = f"{formats.merit_value(held_out.accuracy)} held out, where independent tests score {without}"
+    return f"The study’s {counted(count, 'subtype')} {effect} in accuracy: {scores}.{_copies(study)}"
 
 
 def _copies(study: Study) -> str:

@@ -101,7 +101,7 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
     assumed = (
         ""
         if study.requirements.demanding
-        else f" The study sets no requirement, so a loss of {tolerances.DEFAULT_LOSS:g} is allowed."
+        else f" The study demands no performance, so a loss of {tolerances.DEFAULT_LOSS:g} is allowed."
     )
     note = f"One sensor at a time. Unless a remark says otherwise, every tighter error tried will do too.{assumed} "
     note += formats.predictions(limits.error)

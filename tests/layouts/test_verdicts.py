@@ -240,3 +240,10 @@ def test_the_form_for_teaching_shows_the_studys_group():
     study, more = classifier.fit(frame[:100], "label", group="site").study, classifier.read_table(frame[100:])
     views = [{"aim": aim, "table": more.origin.document()} for aim in ("learn", "fit")]
     assert [Choices(Analysis(study), view, more).group for view in views] == ["site", None]
+
+
+def test_a_fit_that_does_worse_than_always_deciding_the_commonest_class_says_so():
+    frame = gaussian_rows(300, tests=30, gap=0).assign(label=["a"] * 270 + ["b"] * 30)
+    fitted = classifier.fit(frame, "label", priors="observed", smoothing=0.01, subtypes=1)
+    assert "Always deciding a would have an accuracy of 0.900" in verdicts.worse_than_guessing(fitted.independent)
+    assert not verdicts.worse_than_guessing(classifier.fit(gaussian_rows(300), "label").held_out)

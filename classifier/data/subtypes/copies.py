@@ -26,26 +26,30 @@ Copies = Sequence[int]  # Places of tests. The first stands for the rest.
 
 
 def found(tests: Sequence[Test], measured: Mapping[str, Measurements]) -> list[Copies]:
-    """The largest sets first."""
-    ranks = np.array([_ranks(test, measured[test.name].values) for test in tests])
+    """The largest sets first, each led by its member with the fewest blanks."""
+    values = [measured[test.name].values[:: 1 + len(measured[test.name].values) // _MOST_ROWS] for test in tests]
+    ranks, known = np.array([*map(_ranks, tests, values)]), ~np.isnan(values) + 0.0
+    # Each pair is judged on the rows that have both.
+    squares = ranks**2 @ known.T
+    alike = (np.abs(ranks @ ranks.T) > _ALIKE * np.sqrt(squares * squares.T)) & (known @ known.T >= _FEWEST_ROWS)
     groups, taken = [], np.zeros(len(tests), bool)
-    for alike in np.abs(ranks @ ranks.T) >= _ALIKE:
-        if (alike & ~taken).sum() > 1:
-            groups.append(np.flatnonzero(alike & ~taken).tolist())
-            taken |= alike
+    for first in np.argsort(-known.sum(axis=1), kind="stable").tolist():
+        others = [place for place in np.flatnonzero(alike[first] & ~taken).tolist() if place != first]
+        if others and not taken[first]:
+            groups.append([first, *others])
+            taken[groups[-1]] = True
     return sorted(groups, key=len, reverse=True)
 
 
 def _ranks(test: Test, values: Floats) -> Floats:
-    """Centred, with a length of 1. All zero for a test that varies in too few rows to tell."""
-    values = values[:: 1 + len(values) // _MOST_ROWS]
+    """Centred. They are zero for a blank, and all zero for a test that varies in too few rows to tell."""
     known, ranks = ~np.isnan(values), np.zeros(len(values))
     codes = pd.factorize(values[known], sort=test.continuous)[0]
     counts = np.bincount(codes)
     if len(codes) - counts.max(initial=0) < _FEWEST_ROWS:
         return ranks
     ranks[known] = (counts.cumsum() - counts / 2)[codes] - len(codes) / 2
-    return np.asarray(ranks / np.linalg.norm(ranks))
+    return ranks
 
 
 def ways(rows: Binned, sets: Sequence[Copies], room: int) -> list[int]:

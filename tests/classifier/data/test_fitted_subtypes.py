@@ -126,6 +126,11 @@ def test_copies_stay_tied_when_taught_and_a_case_whose_copies_disagree_fits_no_c
     assert not edited(study, "delete", "tests", "again").data.copies
 
 
+def test_a_copy_is_known_despite_its_blanks():
+    frame = crossed_rows(300).assign(again=lambda rows: (2 * rows.x).where(rows.index % 10 > 0))
+    assert classifier.fit(frame, "label").study.data.copies == {"again": "x"}
+
+
 def test_a_column_of_many_meaningless_states_is_not_learnt_by_heart(crossed):
     frame = crossed_rows(1500).assign(batch=np.random.default_rng(0).integers(0, 100, 1500).astype(str))
     fitted = classifier.fit(frame, "label", {"x": "continuous", "y": "continuous", "batch": "discrete"})

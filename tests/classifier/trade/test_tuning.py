@@ -268,3 +268,11 @@ def test_a_share_of_redraws_is_never_passed_by_a_rule_that_reads_nothing(satelli
     found = classifier.search(study).recommended
     assert found.false_alarm[0] <= 0.05
     assert np.mean([each.detection[0] >= 0.95 for each in doubt.redraws(study, found.design)]) >= 0.9
+
+
+def test_the_loosest_errors_of_a_rule_tuned_to_one_side_hold_the_other_too(satellite):
+    study = requiring(satellite, least_detection={"Orbital weapon": 0.95})
+    tuned = classifier.search(study).recommended
+    limits = tolerances.loosest(study, tuned.design)
+    assert limits.met
+    assert limits.demands.greatest_false_alarm == {"Orbital weapon": round(max(0.05, 1.1 * tuned.false_alarm[0]), 3)}
