@@ -28,7 +28,7 @@ from layouts.components import (
 )
 from layouts.controls import button, labelled, request_with_view, show, upload
 from layouts.data import matching, uploads
-from layouts.figures import cases, subtypes
+from layouts.figures import cases
 from layouts.views import reading_key
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ def _unexplained(study: Study, name: str, reading: str) -> str:
 
 def _likeliest_subtype(study: Study, case: "Case") -> str:
     """Fitted subtypes have no names that would mean anything."""
-    if subtypes.tried(study) or not (chances := case.subtypes.get(case.decision or "")):
+    if study.has_fitted_subtypes or not (chances := case.subtypes.get(case.decision or "")):
         return ""
     name = max(chances, key=chances.__getitem__)
     return f"If it is {case.decision}, its likeliest subtype is {name} ({formats.percent(chances[name])})."

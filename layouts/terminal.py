@@ -127,7 +127,7 @@ def fitted(fit: "Fitted", yardstick: bool) -> None:
     say(f"The model predicts {_merits(fit.predicted)}\n")
     if yardstick:
         say(f"On the same folds, gradient boosting has {_merits(fit.yardstick)}\n")
-    if subtypes.tried(fit.study):
+    if fit.study.tries_subtypes:
         say(subtypes.gain(fit.study, fit.held_out, fit.independent) + "\n")
     if fit.study.subtypes.split:
         figure(subtypes.largest(fit.study))

@@ -43,7 +43,7 @@ class FoldStudies:
     def _started(self, study: Study) -> list[tuple[Study, Integers, Integers]]:
         """Each is fitted to its rows of the first table, which alone sets the bins. Those and its others are given."""
         early, started = self._of_first_table(study), []
-        study = _unsplit(study) if studies.are_fitted(study) else study
+        study = _unsplit(study) if study.tries_subtypes else study
         for fold in self.folds:
             rows = fold.training
             assert rows is not None
@@ -77,7 +77,7 @@ class FoldStudies:
     def _taught(self, study: Study, rows: Integers) -> Study:
         seen, data = self.seen, study.data
         assert data is not None
-        if studies.are_fitted(study) and study.subtypes.split:
+        if study.has_fitted_subtypes:
             return studies.taught(study, seen, rows)
         tests = (
             binning.with_rows(test, seen.measured[test.name][rows], seen.truth[rows])

@@ -31,6 +31,7 @@ from classifier.support.memo import Memo, cached_property
 FOLDS = 5
 _MEASUREMENTS = 8_000  # A small table's rows are measured several times over, to average the sensors' noise.
 _MOST_CHOOSING = 30_000  # Rows that a search steers by.
+_SENSORS_KEPT = 100  # Beyond a few for each test. With subtypes, their tables are large.
 _CHUNK = 50_000
 
 
@@ -49,7 +50,10 @@ class HeldOut:
         self.seen, self.together, self.method = seen, together, method
         self.folds = [each for each in folds if len(each.scored)]
         self._studies = studies or FoldStudies(seen, together, self.folds)
-        self._layout, self._measured = Memo(1), Memo(max(8, min(int(3e7 / len(seen.truth)), 40 * len(seen.measured))))
+        self._layout, self._measured = (
+            Memo(1),
+            Memo(max(8, min(int(3e7 / len(seen.truth)), _SENSORS_KEPT + 8 * len(seen.measured)))),
+        )
         self.rows = np.concatenate([each.scored for each in self.folds])
         self.repeats = min(20, math.ceil(_MEASUREMENTS / len(self.rows)))
 

@@ -46,7 +46,7 @@ def lesson(study: Study, table: DataTable, recipe: DataRecipe, own: Observations
     recipe = _narrowed(recipe, seen)
     earlier, left = study.data, [*recipe.tests]
     updated = _with_tests(study, [_at_its_worth(study, study.test(name), seen, recipe) for name in left])
-    if earlier and studies.are_fitted(study) and study.subtypes.split and any(map(earlier.fitted, left)):
+    if earlier and study.has_fitted_subtypes and any(map(earlier.fitted, left)):
         updated = studies.taught(updated, seen, np.arange(len(seen.truth)))
         left = [name for name in left if not earlier.fitted(name)]
     updated = _with_tests(updated, [_taught(updated, updated.test(name), seen) for name in left])

@@ -111,6 +111,7 @@ class DataRecipe(TableFile):
     bins: Annotated[int, Field(ge=2, le=limits.STATES)] | None = None
     smoothing: Annotated[float, Field(ge=0.01, le=100)] = 1
     subtypes: Annotated[int | Literal["auto"], BeforeValidator(_most_subtypes)] = 1  # The most for a class.
+    has_subtypes: StrictBool = False  # Whether the fit kept any. Otherwise a class's are stated.
     copies: dict[Name, Name] = Field(default_factory=dict)  # Tests that the subtypes tie to another, and that one.
     blend: Positive | None = None  # What the stated histograms were worth, in rows, if rows were added to them.
     classes: dict[str, Name] = Field(default_factory=dict)  # By label. Rows with another label are set aside.

@@ -170,6 +170,15 @@ class Study(Section):
         return Subtypes.of(each.subtypes for each in self.classes)
 
     @property
+    def tries_subtypes(self) -> bool:
+        """Whether fitting it to rows may give it some."""
+        return self.data is not None and self.data.subtypes != 1
+
+    @property
+    def has_fitted_subtypes(self) -> bool:
+        return self.data is not None and self.data.has_subtypes and self.subtypes.split
+
+    @property
     def tables(self) -> tuple[DataRecipe, ...]:
         """Those that the study was fitted to, or taught from."""
         return self.data.tables if self.data else ()

@@ -85,7 +85,7 @@ def _fit(choices: Choices) -> list[Any]:
     verdict = f"Held out, the accuracy is {_accuracy(held)}; the model would claim {_accuracy(model)}."
     create = button("Create the study", request_with_view("fit", "explore"), style="primary")
     study = choices.fitted.study
-    gain = html.P(subtypes.gain(study, held, choices.fitted.independent)) if subtypes.tried(study) else None
+    gain = html.P(subtypes.gain(study, held, choices.fitted.independent)) if study.tries_subtypes else None
     return [
         row(lead(verdict), create, style="spread"),
         gain,

@@ -74,7 +74,7 @@ def own_rows(analysis: Analysis, view: View) -> Any:
 
 def _comparisons(analysis: Analysis, design: Design) -> str:
     study, scores, sentences = analysis.study, analysis.scores, []
-    if subtypes.tried(study):
+    if study.tries_subtypes:
         sentences.append(subtypes.gain(study, scores.headline(design), scores.independent(design)))
     if boosted := scores.yardstick(design):
         sentences.append(f"On the same folds, gradient boosting scores {formats.merit(boosted, 'accuracy')}.")

@@ -20,7 +20,7 @@ _QUOTED = 0.3  # The correlation that the sentence quotes, unless the study has 
 def applies(analysis: Analysis) -> bool:
     """Held-out scores, and fitted subtypes, already have the tests' real dependence in them."""
     study = analysis.study
-    known = analysis.tables.rows.usable or (study.data and study.subtypes.split and study.data.subtypes != 1)
+    known = analysis.tables.rows.usable or study.has_fitted_subtypes
     return bool(study.doubt.correlation) or (len(study.tests) > 1 and not known)
 
 

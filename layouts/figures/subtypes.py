@@ -20,15 +20,10 @@ _MOST_DESCRIBED = 12
 _MOST_TICKS = 8
 
 
-def tried(study: Study) -> bool:
-    """Whether the fit was allowed any."""
-    return study.data is not None and study.data.subtypes != 1
-
-
 def gain(study: Study, held_out: Result, independent: Result) -> str:
     """Of a study that was allowed them."""
     without = formats.merit_value(independent.accuracy)
-    if not study.subtypes.split:
+    if not study.has_fitted_subtypes:
         chosen = study.data is not None and study.data.subtypes == "auto"
         why = "Subtypes did not do better on these rows" if chosen else "There are too few rows for subtypes"
         return f"{why}, so the tests are taken as independent."
@@ -50,8 +45,8 @@ def yardstick(analysis: Analysis, design: str = "a") -> Figure:
         analysis.scores.headline(side.design),
         analysis.scores.yardstick(side.design) if side.design else None,
     )
-    results = {"This study" + ", with its subtypes" * study.subtypes.split: ours}
-    if tried(study) and study.subtypes.split:
+    results = {"This study" + ", with its subtypes" * study.has_fitted_subtypes: ours}
+    if study.has_fitted_subtypes:
         results["Independent tests"] = analysis.scores.independent(side.design)
     if boosted:
         results["Gradient boosting"] = boosted
@@ -86,7 +81,7 @@ def largest(study: Study) -> Figure:
         for each in described.largest(study, min(each_class, 3))
     ]
     note = "Each is told by the tests that most set it apart from its class, with where 70% or more of it lies."
-    note += " Fitted subtypes overlap, and need not be real kinds of object." * tried(study)
+    note += " Fitted subtypes overlap, and need not be real kinds of object." * study.has_fitted_subtypes
     return Figure("The largest subtypes", note, Table(["Class", "Subtype", "Share", "Mostly"], rows, naming_columns=2))
 
 

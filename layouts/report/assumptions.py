@@ -32,7 +32,7 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
     if study.tests:
         yield _histograms(study)
     if study.subtypes.split:
-        yield from [subtypes.largest(study)] if subtypes.tried(study) else _stated_subtypes(study)
+        yield from [subtypes.largest(study)] if study.has_fitted_subtypes else _stated_subtypes(study)
     if study.report.plot_histograms:
         yield from (histograms.priors(study, test, ()) for test in study.tests)
     yield from (f"{test.name}: {test.notes}" for test in study.tests if test.notes)

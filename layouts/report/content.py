@@ -173,7 +173,7 @@ def _robustness(analysis: Analysis) -> Blocks:
 def _held_out(analysis: Analysis) -> Blocks:
     if analysis.tables.rows.usable:
         study, design = analysis.study, validation.scored_sides(analysis)[0].design
-        if subtypes.tried(study):
+        if study.tries_subtypes:
             yield Paragraph(subtypes.gain(study, analysis.scores.headline(design), analysis.scores.independent(design)))
         yield from _draw(analysis, "gap", "calibration", "repetition", "coverage")
 

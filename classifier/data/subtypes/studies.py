@@ -14,19 +14,16 @@ from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats, Integers
 
+_UNSEEN = 1e-9  # So that a row counts even if it has a state that its class has never had.
 _ROUNDS = 4  # Of expectation-maximisation, on further rows.
 _MOST_ROWS = 30_000  # That subtypes are fitted to. Each class's own histogram still comes from all of its rows.
-
-
-def are_fitted(study: Study) -> bool:
-    return study.data is not None and study.data.subtypes != 1
 
 
 def with_subtypes(study: Study, seen: Observations, rows: Integers, together: Integers | None) -> Study:
     """From a study without any, whose histograms were fitted to those of the rows."""
     assert study.data is not None
     tests = [test for test in _fitted_tests(study) if test.name in seen.measured]
-    if not are_fitted(study) or not tests:
+    if not study.tries_subtypes or not tests:
         return study
     sizes, rows = np.bincount(seen.truth[rows], minlength=len(study.classes)), capped(seen.truth, rows, _MOST_ROWS)
     measured = {test.name: seen.measured[test.name][rows] for test in tests}
@@ -40,7 +37,7 @@ def with_subtypes(study: Study, seen: Observations, rows: Integers, together: In
     ranked = Mixture(Subtypes(mixture.subtypes.counts, mixture.subtypes.shares[order]), mixture.table[:, order])
     names = [[f"Subtype {n + 1}" for n in range(count * (count > 1))] for count in ranked.subtypes.counts.tolist()]
     copies = {tests[place].name: tests[each[0]].name for each in mixture.copies for place in each[1:]}
-    study = study.model_copy(update={"data": study.data.model_copy(update={"copies": copies})})
+    study = study.model_copy(update={"data": study.data.model_copy(update={"has_subtypes": True, "copies": copies})})
     return _written(study, binned, ranked, names, sizes.clip(1), weights)
 
 
@@ -56,12 +53,13 @@ def taught(study: Study, seen: Observations, rows: Integers) -> Study:
     binned = Binned.of(tests, {name: each[rows] for name, each in seen.measured.items()}, seen.truth[rows], len(added))
     earlier = np.array([np.sum(study.weights(test), axis=1) for test in tests])  # Rows, tests by classes.
     before, scale = earlier.max(axis=0), added / binned.class_rows.clip(1)
-    stated = mixture = Mixture(subtypes, binned.table([study.subtype_probabilities(test) for test in tests]))
-    learnt = stated.table * subtypes.shares * binned.by_cell(earlier)[:, subtypes.owners]
+    stated = binned.table([study.subtype_probabilities(test) for test in tests])
+    mixture = Mixture(subtypes, stated + _UNSEEN)
+    learnt = stated * subtypes.shares * binned.by_cell(earlier)[:, subtypes.owners]
     blur, double_blur = binned.blurs((before + added).sum())
 
     def with_ties(table: Floats) -> Floats:
-        return np.where(binned.by_cell(np.array([[test.name in tied] for test in tests])), stated.table, table)
+        return np.where(binned.by_cell(np.array([[test.name in tied] for test in tests])), stated, table)
 
     for _ in range(_ROUNDS):
         counts, sizes = (scale[subtypes.owners] * each for each in mixture.expected_counts(binned))

@@ -131,6 +131,19 @@ def test_a_copy_is_known_despite_its_blanks():
     assert classifier.fit(frame, "label").study.data.copies == {"again": "x"}
 
 
+def test_a_state_that_is_added_is_learnt():
+    first, more = (crossed_rows(300, seed).assign(z=lambda rows: np.where(rows.z > 0, "a", "b")) for seed in (0, 1))
+    study = edited(classifier.fit(first, "label").study, "add", "tests", "z", "states", name="c")
+    taught = classifier.learn(study, more.assign(z="c"), "label")
+    np.testing.assert_allclose(taught.probabilities(taught.test("z"))[:, 2], 0.5, atol=0.1)
+
+
+def test_subtypes_given_to_a_fit_that_kept_none_count_as_stated():
+    study = edited(classifier.example("heart"), "split_class", "classes", "Disease", names="Mild, Severe")
+    assert not study.has_fitted_subtypes
+    assert classifier.example("satellite-catalogue").has_fitted_subtypes
+
+
 def test_a_column_of_many_meaningless_states_is_not_learnt_by_heart(crossed):
     frame = crossed_rows(1500).assign(batch=np.random.default_rng(0).integers(0, 100, 1500).astype(str))
     fitted = classifier.fit(frame, "label", {"x": "continuous", "y": "continuous", "batch": "discrete"})
