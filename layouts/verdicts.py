@@ -51,8 +51,9 @@ def recommendation(study: Study, found: SearchResult) -> str:
     )
     why = {
         "cheapest": f"the cheapest design{known} that meets the requirements"
-        + (f" with {listing(map(_open_limit, selection.open_side), most=3)}" if selection.open_side else "")
-        + (f" in {formats.percent(wanted.confidence)} of redraws" if wanted.confidence else ""),
+        + (f" in {formats.percent(wanted.confidence)} of redraws" if wanted.confidence else "")
+        + "," * bool(wanted.confidence and selection.open_side)
+        + (f" with {listing(map(_open_limit, selection.open_side), most=3)}" if selection.open_side else ""),
         "best": f"{best} within the budget",
         "value": f"the cheapest design{known} within {1 - NEARLY_BEST:.0%} of the best"
         + (", or within the rows’ noise" if found.confirmation else ""),
@@ -87,8 +88,10 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
         sentences.append(f"With no limit on {which}, a rule that reads nothing would meet the demands.")
         if selection.least_open_error is not None:
             least = formats.percent(selection.least_open_error)
+            spare = " and has the spare that the redraws need" * (found.requirements.confidence is not None)
             sentences.append(
-                f"No design holds them to {usual}. The best reaches {least}, so the limit is a tenth more than that."
+                f"No design holds them to {usual}{spare}. The best reaches {least}, so the limit is a tenth more than "
+                "that."
             )
         elif found.reason != "closest":
             sentences.append(f"So they are held to {usual}.")

@@ -103,6 +103,10 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
         if study.requirements.demanding
         else f" The study demands no performance, so a loss of {tolerances.DEFAULT_LOSS:g} is allowed."
     )
+    if study.requirements.demanding and limits.demands != study.requirements:
+        assumed += " The error that the demands leave open may grow by a tenth, or to 5%."
+    if study.requirements.demanding and study.requirements.confidence:
+        assumed += " This is with the histograms as stated: looser sensors pass fewer redraws."
     note = f"One sensor at a time. Unless a remark says otherwise, every tighter error tried will do too.{assumed} "
     note += formats.predictions(limits.error)
     return Figure(

@@ -49,6 +49,8 @@ def _trait(study: Study, test: Test, chances: Floats) -> str:
     if not test.edges:
         order = np.argsort(-chances, kind="stable")
         usual = order[: np.searchsorted(chances[order].cumsum(), _MOSTLY) + 1]
+        if len(usual) == test.size:
+            return f"{test.name} {test.state_labels[order[0]]} in {chances.max():.0%}"
         return f"{test.name} {' or '.join(test.state_labels[n] for n in usual[:4])}" + " or others" * (len(usual) > 4)
     below = np.append(0, chances.cumsum())
     ends = np.searchsorted(below, below + _MOSTLY)
