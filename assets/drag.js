@@ -5,7 +5,9 @@ window.onPlotDrag = (name, begin) =>
     if (!host || down.button !== 0 || !down.target.matches(".nsewdrag")) return;
     down.preventDefault();
     document.activeElement?.blur();
-    const drag = begin({ down, host, plot: host.querySelector(".js-plotly-plot"), box: down.target.getBoundingClientRect() });
+    // The plot can be scrolled or resized during the drag, so it is measured at each move.
+    const measure = () => host.querySelector(".nsewdrag").getBoundingClientRect();
+    const drag = begin({ down, host, plot: host.querySelector(".js-plotly-plot"), measure });
     if (!drag) return;
 
     const stop = new AbortController(), { signal } = stop;

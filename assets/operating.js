@@ -1,8 +1,8 @@
 // Dragging an operating point along its curve. A plot inside [data-operating] has one curve, and then its point.
-window.onPlotDrag("operating", ({ host, plot, box }) => {
+window.onPlotDrag("operating", ({ host, plot, measure }) => {
   const { edit, thresholds } = JSON.parse(host.dataset.operating), [curve, { x: [fromX], y: [fromY] }] = plot.data;
   const share = (value, [low, high]) => Math.max(0, (value - low) / (high - low));
-  const places = curve.x.map((x, n) => [
+  const places = (box) => curve.x.map((x, n) => [
     box.left + box.width * share(Math.log10(x), plot.layout.xaxis.range),
     box.bottom - box.height * share(curve.y[n], plot.layout.yaxis.range),
   ]);
@@ -10,7 +10,7 @@ window.onPlotDrag("operating", ({ host, plot, box }) => {
 
   let nearest;
   function move(event) {
-    const distances = places.map(([x, y]) => Math.hypot(x - event.clientX, y - event.clientY));
+    const distances = places(measure()).map(([x, y]) => Math.hypot(x - event.clientX, y - event.clientY));
     nearest = distances.indexOf(Math.min(...distances));
     mark(curve.x[nearest], curve.y[nearest]);
   }

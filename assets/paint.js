@@ -9,11 +9,11 @@ function drawBarsAsStudied(plot) {
   if (heights.some((height, bar) => Math.abs(height - drawn[bar]) > 1e-9)) Plotly.restyle(plot, { y: [heights] }, [0]);
 }
 
-window.onPlotDrag("paint", ({ down, host, plot, box }) => {
+window.onPlotDrag("paint", ({ down, host, plot, measure }) => {
   const { xaxis, yaxis, meta: { scale, bars, fill } } = plot.layout;
   const between = ([low, high], share) => low + (high - low) * share;
   const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-  const locate = (event) => ({
+  const locate = (event, box = measure()) => ({
     x: between(xaxis.range, (event.clientX - box.left) / box.width),
     y: between(yaxis.range, (box.bottom - event.clientY) / box.height),
   });
@@ -45,6 +45,7 @@ window.onPlotDrag("paint", ({ down, host, plot, box }) => {
   async function finish(event) {
     cancelAnimationFrame(frame);
     if (event.type !== "pointerup") return drawBarsAsStudied(plot);
+    const box = measure();
     const beside = { isConnected: true, getClientRects: () => [box], getBoundingClientRect: () => ({ left: event.clientX, top: event.clientY, bottom: event.clientY + 12 }) };
     const answer = await tradespace.perform({ edit: { ...actions[row].edit, value: [...strokes] } }, beside);
     setTimeout(settle, answer.changed ? REPAINT_PATIENCE : 0);

@@ -56,6 +56,22 @@ def test_dragging_the_operating_point_sets_the_rule_and_the_stated_one_comes_bac
     board.expect_matrix("a", classifier.evaluate(satellite, "Co-orbital"))
 
 
+def test_a_drag_follows_a_plot_that_changes_size_under_it(launch):
+    board = launch()
+    board.click("Rule")
+    expect(board.page.locator("[data-operating] .scatterlayer .point")).to_be_visible()
+    board.page.mouse.move(*board.point(-1.8, 0.96, "[data-operating]"))
+    board.page.mouse.down()
+    area, size = board.page.locator("[data-operating] .nsewdrag"), board.page.viewport_size
+    narrow = area.get_attribute("width")
+    board.page.set_viewport_size(size | {"width": size["width"] + 400})
+    expect(area).not_to_have_attribute("width", narrow)
+    board.page.mouse.move(*board.point(-1, 1, "[data-operating]"), steps=4)
+    board.page.mouse.up()
+    expect(board.page.locator("#results")).to_contain_text(f"A’s rule: decide {WEAPON}")
+    assert classifier.evaluate(board.saved(), "A").false_alarm[0] == pytest.approx(0.1, abs=0.02)
+
+
 def test_losses_and_no_decision_are_typed_and_shown(launch):
     board = launch(REFERENCE / "tuned.toml")
     board.click("Classes")
