@@ -59,7 +59,7 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
     rule, subtypes = Rule.of(study, uses), study.subtypes
     by_test = np.reshape([each.scores[each.readings[0]] for each in measured.values()], (-1, subtypes.size))
     by_subtype = np.log(subtypes.shares) + by_test.sum(axis=0)
-    scores = np.logaddexp.reduceat(by_subtype, subtypes.starts[:-1])[:, None]
+    scores = subtypes.summed_logs(by_subtype)[:, None]
     if scores.max() == -np.inf:
         return Case({}, None, unexplained, None, {}, [], blank, unlikely=True, subtypes={})
     winners = np.flatnonzero(rule.decide(scores))
@@ -84,11 +84,10 @@ def _evidence(subtypes: Subtypes, by_test: Floats, first: int, second: int) -> F
     """How far each reading moves the odds of one class against another, given all the other readings."""
     if subtypes.split:
         others = np.where(np.eye(len(by_test))[..., None], 0, by_test).sum(axis=1) + np.log(subtypes.shares)
-        by_class = (np.logaddexp.reduceat(each, subtypes.starts[:-1], axis=1) for each in (others + by_test, others))
         with np.errstate(invalid="ignore"):
-            given = np.subtract(*by_class)
+            given = subtypes.summed_logs(others + by_test, axis=1) - subtypes.summed_logs(others, axis=1)
         # For a class that the others rule out already, the reading counts as it would alone.
-        alone = np.logaddexp.reduceat(by_test + np.log(subtypes.shares), subtypes.starts[:-1], axis=1)
+        alone = subtypes.summed_logs(by_test + np.log(subtypes.shares), axis=1)
         by_test = np.where(np.isnan(given), alone, given)
     return np.asarray(10 / math.log(10) * (by_test[:, first] - by_test[:, second]))
 

@@ -63,6 +63,10 @@ class Subtypes:
         """A row for each class, from one for each subtype."""
         return np.add.reduceat((table.T * self.shares).T, self.starts[:-1]) if self.split else table
 
+    def summed_logs(self, logs: Floats, axis: int = 0) -> Floats:
+        """Each class's log-likelihoods, from its subtypes' with their log shares already added."""
+        return np.logaddexp.reduceat(logs, self.starts[:-1], axis=axis)
+
     def joined(self, more: "Subtypes") -> "Subtypes":
         return Subtypes(np.concatenate([self.counts, more.counts]), np.concatenate([self.shares, more.shares]))
 

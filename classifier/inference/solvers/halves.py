@@ -39,7 +39,7 @@ def whole(model: Model) -> Readings:
     """Of all the tests together: each class's chances and scores, classes by joint readings."""
     believed = model.subtypes
     chances, scores = _joined(model, [table.merged for table in model.tables], np.log(believed.shares))
-    return model.true_subtypes.pooled(chances), np.logaddexp.reduceat(scores, believed.starts[:-1])
+    return model.true_subtypes.pooled(chances), believed.summed_logs(scores)
 
 
 def _joined(model: Model, tables: list[Readings], start: Floats) -> Readings:
