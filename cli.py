@@ -192,6 +192,61 @@ def search(
 
 
 @commands.command()
+def plan(
+    study: StudyName,
+    design: Annotated[str | None, typer.Option(help="A suite, a saved design, A or B. By default, A.")] = None,
+    price: Annotated[float | None, typer.Option(help="Of one unit of loss. By default, a generous one.")] = None,
+    stages: Annotated[int | None, typer.Option(help="Find the best this many. By default, the order is free.")] = None,
+    stage: Annotated[list[str] | None, typer.Option(metavar="TEST,TEST", help="One stage. Repeat it for each.")] = None,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Add it to the study's file as a design.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="With --save: another file to write.")] = None,
+    data: OwnRows = None,
+    as_json: AsJson = False,
+) -> None:
+    """Which of a design's tests to make, in what order, and when to stop."""
+    import classifier
+    from classifier.model import designs
+    from classifier.support import typed
+    from classifier.trade.plans import prices
+    from classifier.workspace import edits
+    from layouts import terminal
+
+    if stage and stages is not None:
+        raise typer.BadParameter("Give the stages or their number, not both.", param_hint="--stages")
+    if bool(save) != bool(target := output or (save and isinstance(_source(study), Path) and Path(study))):
+        raise typer.BadParameter("Give a name with --save and, for an example, a file with --output.")
+    analysis = _analysis(study, data)
+    loaded = analysis.study
+    sensors = designs.resolve(loaded, design) if design else analysis.sides.a.design
+    listed = [[each] if each in sensors else typed.names(each) for each in stage] if stage else stages
+    with terminal.progress("Planning") as (progress, _):
+        price = prices.plan_of(loaded, sensors).price if price is None else price
+        result = analysis.scores.headline(classifier.plan(loaded, sensors, price, listed, progress=progress).design)
+    if save and target:
+        fields = {"name": save, "carried": json.dumps(designs.carried(loaded, result.design))}
+        classifier.save(
+            edits.apply(loaded, {"op": "save_design", "value": result.design, "fields": fields}).study, target
+        )
+    _print_json(result.as_dict()) if as_json else terminal.plan(analysis, result)
+
+
+@commands.command()
+def prices(
+    study: StudyName,
+    price_list: Annotated[Path, typer.Argument(metavar="PRICES", help="A table with a row for each test.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The study file to write.")],
+    per_use: Annotated[bool, typer.Option("--per-use", help="A column called only Price is for each use.")] = False,
+) -> None:
+    """A study with the costs and groups of a price list."""
+    import classifier
+    from classifier.workspace import edits, pricing
+
+    priced = edits.apply(loaded := _load(study), pricing.edit_for(loaded, price_list, per_use))
+    classifier.save(priced.study, _not_an_input(output, price_list))
+    print(priced.notice, file=sys.stderr)
+
+
+@commands.command()
 def classify(
     study: StudyName,
     cases: Annotated[Path, typer.Argument(help="A table with a column for each test.")],

@@ -39,11 +39,12 @@
     async function send(entered, gesture) {
       if (action.name) return set({ value: entered, stage: "typing" });
       const sent = { value: entered, stage: "sent" };
-      const { edit, into } = begun();
+      const { edit, into, then } = begun();
       set(sent);
       const asked = {
         edit: edit && { ...edit, value: entered, gesture },
         view: into && { [into]: edit ? entered.trim() : entered },
+        ...then,
       };
       const answer = await tradespace.perform(asked, element.current);
       if (entry.current !== sent) return;

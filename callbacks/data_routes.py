@@ -70,14 +70,21 @@ def blueprint(workspace: Workspace) -> Blueprint:
         table, results = classify.classified(workspace.analysis(draft), request.get_json()["view"])
         return Response(case_files.csv_parts(table, results), mimetype="text/csv")
 
-    @routes.post("/drafts/<draft>/search/cancel")
-    def cancel(draft: str) -> Reply:
-        workspace.jobs.cancel((draft, "search"))
+    @routes.post("/drafts/<draft>/prices/<any(purchase, use):kind>")
+    def prices(draft: str, kind: str) -> Reply:
+        from classifier.workspace.pricing import edit_for
+
+        table = tables.table(TableFile.checked(request.get_json()))
+        return {"edit": edit_for(workspace.drafts.get(draft).study, table, kind == "use")}
+
+    @routes.post("/drafts/<draft>/<any(search, plans):job>/cancel")
+    def cancel(draft: str, job: str) -> Reply:
+        workspace.jobs.cancel((draft, job))
         return {}
 
-    @routes.post("/drafts/<draft>/search/restart")
-    def restart(draft: str) -> Reply:
-        workspace.jobs.forget((draft, "search"))
+    @routes.post("/drafts/<draft>/<any(search, plans):job>/restart")
+    def restart(draft: str, job: str) -> Reply:
+        workspace.jobs.forget((draft, job))
         return {}
 
     return routes

@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, remount
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from callbacks import classify, data, explore, panels, report, robustness, spatial, trade
+from callbacks import classify, data, explore, panels, plan, report, robustness, spatial, trade
 from callbacks.panels import Panels, Visit
 from callbacks.workspace import Workspace
 from classifier.workspace.draft_rows import MissingDraftError
@@ -18,6 +18,7 @@ from layouts import shell
 from layouts.components import View
 from layouts.data import page as data_page
 from layouts.explore import page as explore_page
+from layouts.plan import page as plan_page
 from layouts.report import page as report_page
 from layouts.spatial import page as spatial_page
 from layouts.trade import page as trade_page
@@ -33,6 +34,7 @@ class Page:
 PAGES = {
     "explore": Page("Explore", explore_page.page, explore.PANELS),
     "trade": Page("Trade", trade_page.page, trade.PANELS),
+    "plan": Page("Plan", plan_page.page, plan.PANELS),
     "robustness": Page("Robustness", robustness_page.page, robustness.PANELS),
     "classify": Page("Classify", classify_page.page, classify.PANELS),
     "spatial": Page("Spatial", spatial_page.page, spatial.PANELS),

@@ -16,4 +16,6 @@ from .inference.result import Result as Result
 from .inference.solvers.simulation import runs_needed as runs_needed
 from .model.study import Study as Study
 from .support.errors import StudyError as StudyError
+from .trade.plans.planning import plan as plan
 from .trade.search.search import search as search
+from .workspace.pricing import with_prices as with_prices

@@ -18,14 +18,16 @@ _AT_ONCE = 20_000  # Rows, so that a million need little memory.
 
 
 def _parts(table: "DataTable", results: "pd.DataFrame", rows: slice) -> tuple[list[str], list[list[Any]], list[Any]]:
-    """The header, the columns of text, and the columns of posteriors."""
+    """The header, the columns of text, and the columns of numbers."""
     from classifier.data.case_tables import with_cells
 
     whole, own = with_cells(table, results, rows), len(table.columns)
     texts = [whole.iloc[:, n].tolist() for n in range(own)]
     texts += [whole["decision"].astype(object).fillna("").tolist(), whole["remark"].str.strip().tolist()]
-    header = [*whole.columns[:own], "Decision", "Remark", *whole.columns[own + 2 :]]
-    return ["Row", *header], [[*map(str, whole.index)], *texts], [*whole.iloc[:, own + 2 :].to_numpy().T]
+    texts += [whole["tests"].fillna("").tolist()] if "tests" in results else []
+    named = [name if name.startswith("P(") else name.capitalize() for name in results.columns]
+    header = ["Row", *whole.columns[:own], *named]
+    return header, [[*map(str, whole.index)], *texts], [*whole.iloc[:, len(texts) :].to_numpy().T]
 
 
 def preview(table: "DataTable", results: "pd.DataFrame", most: int | None = None) -> Table:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from classifier.model import designs, losses
+from classifier.model import designs
 from classifier.model.designs import Design
-from classifier.model.settings import OwnRule
 from classifier.model.study import Study
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.workspace.analysis import Analysis
@@ -18,10 +17,13 @@ from layouts.figures import (
     curves,
     design,
     doubt,
+    flowcharts,
     front,
     histograms,
+    looks,
     matrices,
     operating,
+    plans,
     points,
     sensitivity,
     setups,
@@ -31,6 +33,7 @@ from layouts.figures import (
     tolerances,
     usage,
     validation,
+    volume,
 )
 from layouts.figures.base import Figure
 
@@ -82,6 +85,10 @@ KINDS: dict[str, Callable[..., Figure]] = {
     **setups.KINDS,
     **front.KINDS,
     **design.KINDS,
+    **flowcharts.KINDS,
+    **plans.KINDS,
+    **volume.KINDS,
+    **looks.KINDS,
     **tolerances.KINDS,
     **curves.KINDS,
     **operating.KINDS,
@@ -103,16 +110,14 @@ def drawing(kind: str) -> Callable[..., Figure]:
 
 
 def portable(study: Study, options: dict[str, Any]) -> dict[str, Any]:
-    """As JSON can carry them: a design's rule goes beside its sensors."""
-    given = options.get("design")
-    own = given.losses if isinstance(given, Design) else None
-    return options | ({"rule": losses.as_rule(study, own).document()} if own else {})
+    """As JSON can carry them: a design's rule and plan go beside its sensors."""
+    given = options.get("design", options.get("selected"))
+    return options | (designs.carried(study, given) if isinstance(given, Design) else {})
 
 
-def draw(analysis: Analysis, kind: str, /, rule: dict[str, Any] | None = None, **options: Any) -> Figure:
-    if rule and "design" in options:
-        own = losses.of_rule(analysis.study, OwnRule.checked(rule))
-        options["design"] = designs.resolve(analysis.study, options["design"]).with_losses(own)
+def draw(analysis: Analysis, kind: str, /, rule: Any = None, plan: Any = None, **options: Any) -> Figure:
+    for key in options.keys() & {"design", "selected"} if rule or plan else ():
+        options[key] = designs.restored(analysis.study, options[key], rule, plan)
     try:
         inspect.signature(drawing(kind)).bind(analysis, **options)
     except TypeError as error:

@@ -1,5 +1,7 @@
 """Classify: one case from its readings, or a whole table of them."""
 
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +9,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.model.study import Study, Test
+from classifier.model.uses import SensorName, Use, each_look, use_label
 from classifier.support import units
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
@@ -49,34 +52,82 @@ def _side(view: View) -> str:
     return picked(view, "classifier", "ab")
 
 
-def _readings(analysis: Analysis, view: View) -> dict[str, str]:
-    return {test: text for test in analysis.design(_side(view))[0] if (text := view.get(reading_key(test)))}
+def _typed(view: View, test: str, use: Use) -> list[str]:
+    return [view.get(reading_key(test, look)) or "" for look in range(len(each_look(use)))]
+
+
+def _readings(analysis: Analysis, view: View) -> dict[str, str | list[str]]:
+    """A test's looks go as far as the last that is filled in."""
+    found: dict[str, str | list[str]] = {}
+    for test, use in analysis.design(_side(view))[0].items():
+        if count := max((look + 1 for look, text in enumerate(_typed(view, test, use)) if text), default=0):
+            looks = _typed(view, test, use)
+            found[test] = looks[0] if len(looks) == 1 else looks[:count]
+    return found
 
 
 def readings(analysis: Analysis, view: View) -> list[Any]:
-    side, given = _side(view), _readings(analysis, view)
-    designs = {each: analysis.design(each)[1] for each in "ab"}
+    study, side = analysis.study, _side(view)
+    design, designs = analysis.design(side)[0], {each: analysis.design(each)[1] for each in "ab"}
+    filled = [
+        reading_key(test, n) for test, use in design.items() for n, text in enumerate(_typed(view, test, use)) if text
+    ]
+    try:
+        wanted = cases.case_of(analysis, side, _readings(analysis, view)).next if design.plan else []
+    except StudyError:
+        wanted = []  # The answer says what is wrong, and the field must stay, to be put right.
 
-    def field(test: Test) -> Component:
-        name = f"Reading of {test.name}"
-        value = given.get(test.name, "")
-        action = controls.into(reading_key(test.name))
-        control = (
-            controls.select(name, value, {"": "–", **{state: state for state in test.states}}, action)
-            if test.states
-            else controls.field("number", name, value, action)
-        )
-        return row(labelled(formats.with_unit(analysis.study, test), control, wide=True), style="inline apart")
+    def line(name: str) -> Component:
+        test, sensors, typed = study.test(name), each_look(design[name]), _typed(view, name, design[name])
+        gaps = bool(design.plan) or len(sensors) > 1
+        fields = [_field(test, look, sensors, text, gaps) for look, text in enumerate(typed)]
+        control = fields[0] if len(fields) == 1 else html.Span(fields, className="looks")
+        caption = formats.with_unit(study, test) + f", by {use_label(design[name])}" * (len(fields) > 1)
+        return row(labelled(caption, control, wide=True), style="inline apart reading" + " wanted" * (name in wanted))
 
     return [
         labelled("The sensors of", controls.select("Design", side, designs, controls.into("classifier")), wide=True),
         heading(
-            "Readings",
-            button(
-                "Clear", show(**dict.fromkeys(map(reading_key, given), "")), "Clear the readings", "quiet", not given
-            ),
+            "Readings", button("Clear", show(**dict.fromkeys(filled, "")), "Clear the readings", "quiet", not filled)
         ),
-        *(field(analysis.study.test(test)) for test in analysis.design(side)[0]),
+        *map(line, chain.from_iterable(design.plan.stages) if design.plan and design.plan.stages else design),
+    ]
+
+
+def _field(test: Test, look: int, sensors: Sequence[SensorName], value: str, gaps: bool) -> Component:
+    """With `gaps`, a look that gave no reading differs from one that is not yet made."""
+    name = f"Reading of {test.name}" + f", look {look + 1}, by {use_label(sensors[look])}" * (len(sensors) > 1)
+    action = controls.into(reading_key(test.name, look))
+    if not test.states:
+        return controls.field("number", name, value, action)
+    states = (*test.states, *[cases.NO_READING] * gaps)
+    return controls.select(name, value, {"": "–", **{state: state for state in states}}, action)
+
+
+def _following(analysis: Analysis, view: View, case: "Case") -> list[Any]:
+    """The answer's lead, where there is a plan to follow."""
+    study, design = analysis.study, analysis.design(_side(view))[0]
+    spent = design.with_sensors(study, {test: design[test] for test in case.made}).costs.use
+    account = f"{counted(len(case.made), 'test')} made, for {formats.cost(study, spent)}."
+    if extra := [test for test in case.evidence if test not in (*case.made, *case.next)]:
+        account += f" The plan has not asked for {listing(extra, 'or', 4)}, but every reading counts."
+    if not case.next:
+        return [lead(f"Stop testing. {verdict(case)}"), html.P(account)]
+    more = design.with_sensors(study, {test: design[test] for test in (*case.made, *case.next)}).costs.use - spent
+    blanks = {
+        reading_key(test, look): cases.NO_READING
+        for test in case.next
+        for look, text in enumerate(_typed(view, test, design[test]))
+        if not text
+    }
+    so_far = f"{account} If you stopped here: {verdict(case)}" if case.made else "Enter each reading on the left."
+    return [
+        lead(f"Next, test {listing(case.next, most=8)}, for {formats.cost(study, more)}."),
+        row(
+            html.P(so_far),
+            button("It gave no reading" if len(blanks) == 1 else "They gave no reading", show(**blanks)),
+            style="spread",
+        ),
     ]
 
 
@@ -110,7 +161,9 @@ def _unexplained(study: Study, name: str, reading: str) -> str:
 
     test, found = study.test(name), quantity(reading.strip())
     unit = study.unit(test)
-    readable = not test.continuous or (found and (not found.unit or units.conversion(found.unit, unit)))
+    readable = (
+        not test.continuous or " / " in reading or (found and (not found.unit or units.conversion(found.unit, unit)))
+    )
     why = "no class can give it" if readable else f"it is not a number{f' in {unit}' * bool(unit)}"
     return f"Set aside, since {why}: {test.name} = {reading}."
 
@@ -126,16 +179,19 @@ def _likeliest_subtype(study: Study, case: "Case") -> str:
 def answer(analysis: Analysis, view: View) -> list[Any]:
     options: dict[str, Any] = {"design": _side(view), "readings": _readings(analysis, view)}
     case = cases.case_of(analysis, **options)
-    given = options["readings"]
+    given, design = (
+        {test: cases.spelt(each) for test, each in options["readings"].items()},
+        analysis.design(_side(view))[0],
+    )
     aside = [_unexplained(analysis.study, test, given[test]) for test in case.unexplained]
     aside += [
         f"Counted as no reading, since it stands for a missing value: {test} = {given[test]}." for test in case.blank
     ]
     parts = [
-        lead(verdict(case)),
+        *(_following(analysis, view, case) if design.plan else [lead(verdict(case))]),
         html.P(words) if (words := _likeliest_subtype(analysis.study, case)) else None,
         html.P(" ".join(aside), className="caution") if aside else None,
-        note(words) if (words := rules.in_words(analysis.study, analysis.design(options["design"])[0])) else None,
+        note(words) if (words := rules.in_words(analysis.study, design)) else None,
     ]
     if not case.posterior:
         return [
@@ -147,8 +203,8 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
         ]
     kinds = ("posterior", "evidence") if case.evidence else ("posterior",)
     parts.append(columns(*(exhibit(analysis, kind, **options) for kind in kinds)))
-    untested = len(case.evidence) + len(case.unexplained) < len(analysis.design(options["design"])[0])
-    return [*parts, exhibit(analysis, "next_tests", **options) if untested else None]
+    untested = len(case.evidence) + len(case.unexplained) < len(design)
+    return [*parts, exhibit(analysis, "next_tests", **options) if untested and not design.plan else None]
 
 
 def classified(analysis: Analysis, view: View) -> tuple["DataTable", "pd.DataFrame"]:
@@ -165,12 +221,16 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
     title = heading("Classify a whole table", button("Choose a table of cases…", upload(into=_KEY)))
     origin = uploads.origin(view, _KEY)
     if origin is None:
-        return [title, note("It needs a column for each test. Blank cells count as no reading.")]
+        return [
+            title,
+            note("It needs a column for each test, numbered if it has several looks. A blank cell is no reading."),
+        ]
     try:
         cases_table = analysis.tables.read(origin)
     except StudyError as error:
         return [title, fault(str(error)), uploads.reading_options(view, _KEY)]
-    menus = matching.column_menus(analysis.study, view, _KEY, cases_table, analysis.design(_side(view))[0])
+    design = analysis.design(_side(view))[0]
+    menus = matching.column_menus(analysis.study, view, _KEY, cases_table, design, several_looks=design)
     matches = row(
         *(labelled(formats.with_unit(analysis.study, analysis.study.test(test)), menu) for test, menu in menus.items())
     )
@@ -188,6 +248,10 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
         f"{counted(int((results['remark'] != '').sum()), 'row')} with a remark"
         + (f", of which {misfits:,} {'fits' if misfits == 1 else 'fit'} no class." if misfits else ".")
     )
+    if "tests" in results:
+        summary += (
+            f" By the plan, they cost {formats.cost(analysis.study, float(results['cost'].mean()))} each on average."
+        )
     return [
         *parts,
         row(html.P(summary), button("Download the results", download, style="primary"), style="spread"),

@@ -53,13 +53,20 @@ def missed(study: Study, wanted: Requirements, result: Result) -> str:
         parts.append(
             f"the budget of {formats.cost(study, wanted.budget)} (it costs {formats.cost(study, result.cost)})"
         )
+    for each in requirements.overruns(wanted, result):
+        parts.append(
+            f"the capacity of {each.name}, {formats.percent(each.limit)} of objects "
+            f"(it sends {formats.percent(each.value)})"
+            if each.is_capacity
+            else f"the limit of {formats.amount(each.limit)} on {each.name} (it has {formats.amount(each.value)})"
+        )
     return listing(parts, most=4)
 
 
 def judged(study: Study, name: str, result: Result) -> str:
     """One design against the study's requirements, if it has any."""
     wanted = study.requirements
-    if not wanted.demanding and wanted.budget is None:
+    if not wanted.demanding and not wanted.limiting:
         return ""
     unsure = " The estimate cannot tell for sure." if result.modelled else " There are too few rows to be sure of that."
     unsure *= requirements.within_noise(wanted, result)
@@ -69,4 +76,4 @@ def judged(study: Study, name: str, result: Result) -> str:
         closest = f"{tightest.measure} is {rate(wanted, tightest.measure, result)} ({tightest.limit})"
         aside = ", redraws aside" * (wanted.confidence is not None)
         return f"{name} meets the requirements{aside}: {closest}.{unsure}"
-    return f"{name} is within the budget."
+    return f"{name} is within the {'limits' if wanted.limits or wanted.capacity else 'budget'}."

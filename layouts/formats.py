@@ -8,6 +8,7 @@ from classifier.inference.result import Result
 from classifier.model.merits import telling
 from classifier.model.sensors import AdditiveKind, Sensor
 from classifier.model.study import Study, Test
+from classifier.model.uses import Use
 from classifier.support import units
 
 
@@ -54,6 +55,9 @@ def change(value: float) -> str:
 
 
 def amount(value: float) -> str:
+    """One that was typed keeps its figures. An expected cost, whose decimals never end, gets four."""
+    if math.isfinite(value) and not math.isclose(value, round(value, 6), rel_tol=1e-13):
+        return numeral(value, f"{round(value) if abs(value) >= 1000 else float(f'{value:.4g}'):,.10g}")
     return numeral(value, f"{value:,.10g}")
 
 
@@ -61,8 +65,8 @@ def cost(study: Study, value: float) -> str:
     return f"{amount(value)} {study.cost_unit}".rstrip()
 
 
-def cost_label(study: Study) -> str:
-    return f"Cost ({study.cost_unit})" if study.cost_unit else "Cost"
+def cost_label(study: Study, what: str = "Cost") -> str:
+    return f"{what} ({study.cost_unit})" if study.cost_unit else what
 
 
 def percent(value: float) -> str:
@@ -107,6 +111,11 @@ def telling_merit(study: Study, *results: Result) -> str:
 def error(test: Test, sensor: Sensor) -> str:
     unit = f" {test.unit}" if test.unit and isinstance(sensor.kind, AdditiveKind) else ""
     return sensor.kind.summary(sensor.error) + unit + ("" if test.continuous else " right")
+
+
+def specification(study: Study, test: str, use: Use) -> str:
+    measured = study.test(test)
+    return " + ".join(error(measured, sensor) + f" ×{count}" * (count > 1) for sensor, count in study.looks(test, use))
 
 
 def capitalised(text: str) -> str:

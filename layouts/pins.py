@@ -12,7 +12,7 @@ from layouts import catalogue
 from layouts.figures import front
 from layouts.figures.base import Figure
 
-_OF_BOTH_SIDES = ("difference", "merits", "per_class", "spread", "gap", "calibration")
+_OF_BOTH_SIDES = ("difference", "merits", "per_class", "spread", "gap", "calibration", "total_cost")
 
 # For the list of pins, where the figure's own title would take a search or a sweep to find.
 _NAMES = {
@@ -35,6 +35,12 @@ _NAMES = {
     "by_size": "The best design for each number of tests",
     "recommended_matrix": "The recommendation’s confusion matrix",
     "chosen_sensors": "What to buy",
+    "flowchart": "A plan’s flowchart",
+    "plan_matrix": "A plan’s confusion matrix",
+    "plan_use": "Where a plan’s cost goes",
+    "plan_front": "Plans against fixed designs",
+    "total_cost": "Total cost against volume",
+    "looks": "What each look buys",
     "worth": "What each test is worth",
     "pair": "Two sensors’ errors together",
     "loosest": "The loosest errors",

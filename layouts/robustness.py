@@ -60,14 +60,14 @@ def settings(analysis: Analysis) -> list[Any]:
         note(
             " ".join(
                 f"{side.side.upper()} has {counted(len(side.design), 'sensor')}, for "
-                f"{formats.cost(study, side.design.cost)}."
+                f"{formats.cost(study, side.design.cost)}{' at most, with its plan' * bool(side.design.plan)}."
                 for side in analysis.sides
             )
         ),
         row(merit_picker(study)),
         html.H2("How much doubt?"),
         *(_field(study.doubt, name) for name in _FIELDS if name != "correlation" or correlated.applies(analysis)),
-        note("Each design keeps its rule. Only the world that it meets is changed."),
+        note("Each design keeps its rule, and any plan. Only the world that it meets is changed."),
     ]
 
 

@@ -67,7 +67,7 @@ def _merits(result: Result) -> str:
 
 
 def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
-    from layouts import demands, rules, verdicts
+    from layouts import demands, plans, rules, verdicts
 
     if not by_name:
         say("This study has no suites. Add one, with a sensor for each test that it makes.")
@@ -76,6 +76,7 @@ def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Ma
         say(f"Cost {formats.amount(result.cost)}, {_merits(result)}")
         remarks = [
             *result.caveats,
+            plans.in_words(result),
             rules.in_words(analysis.study, result.design),
             demands.judged(analysis.study, "It", result),
         ]
@@ -100,13 +101,14 @@ def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Ma
 
 
 def search(analysis: "Analysis") -> None:
-    from layouts import verdicts
+    from layouts import plans, verdicts
     from layouts.figures import doubt, front
 
     found = analysis.search.result()
     say(verdicts.recommendation(analysis.study, found), "bold")
     say(f"{found.choice.design.label()}.")
     remarks = (
+        plans.in_words(found.quoted),
         verdicts.achieved(found),
         verdicts.tuning(analysis, found),
         doubt.survival(analysis, "recommended", standing_alone=True),
@@ -116,6 +118,16 @@ def search(analysis: "Analysis") -> None:
     say(" ".join(filter(None, remarks)))
     show(front.front_table(analysis).table)
     say(front.method(found))
+
+
+def plan(analysis: "Analysis", result: Result) -> None:
+    from layouts import catalogue, plans
+
+    say(plans.summary(analysis.study, result), "bold")
+    say(plans.saving(analysis.study, result, analysis.scores.headline(result.design.with_plan(None))) + "\n")
+    for kind in ("flowchart", "plan_use"):
+        figure(catalogue.draw(analysis, kind, design=result.design))
+    results(analysis, {"The plan": result}, {"The plan": analysis.scores.predicted(result.design)})
 
 
 def fitted(fit: "Fitted", yardstick: bool) -> None:

@@ -5,15 +5,16 @@ from classifier.inference import requirements
 from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
-from classifier.model.designs import Uses, use_label
+from classifier.model.designs import Uses
 from classifier.model.merits import MERITS
 from classifier.model.study import Study
+from classifier.model.uses import looks_by_sensor, use_label
 from classifier.support.errors import counted, listing
 from classifier.trade.rules import one_sided
 from classifier.trade.search.result import NEARLY_BEST, SearchResult
 from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
-from layouts import demands, formats, rules
+from layouts import demands, formats, plans, rules
 from layouts.figures import points_mark
 
 _MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
@@ -29,8 +30,10 @@ def recommendation(study: Study, found: SearchResult) -> str:
     if merit != found.merit:
         ranking = MERITS[found.merit].label.lower()
         score += f" (its {ranking}, which ranks the designs, is only {formats.merit(quoted, found.merit)})"
-    what = f"{_bought(choice.design)} for {formats.cost(study, choice.cost)}, with {score}"
-    known = "" if found.exhaustive or found.settled else " found"
+    bought = _bought(choice.design) + f", to use {plans.form(choice.design)}," * bool(choice.design.plan)
+    cost = formats.cost(study, quoted.cost) + " in all" * bool(quoted.use_cost and quoted.cost != quoted.use_cost)
+    what = f"{bought} for {cost}, with {score}"
+    known = "" if (found.exhaustive or found.settled) and not found.planned else " found"
     selection, either = found.selection, ", by any rule" * (wanted.tune and wanted.demanding)
     if found.verdict == "undetermined" and choice.modelled:
         return f"The estimate cannot tell whether the best candidate meets the requirements. It is {what}."
@@ -102,8 +105,8 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
 
 
 def _bought(uses: Uses) -> str:
-    if len(uses) > 1:
-        return counted(len(uses), "sensor")
+    if (count := sum(len(looks_by_sensor(use)) for use in uses.values())) > 1:
+        return counted(count, "sensor")
     [(test, use)] = uses.items()
     return f"the {use_label(use)} sensor of {test}"
 

@@ -15,8 +15,8 @@ _NAMING = dict.fromkeys(("test", "first sensor", "second sensor", "feature", "ac
 _NAMING |= dict.fromkeys(("of class", "joint class", SUBTYPES_OF, SPLITTING), "class")
 
 
-def reading_key(test: str) -> str:
-    return f"reading\n{test}"
+def reading_key(test: str, look: int = 0) -> str:
+    return f"reading\n{test}" + f"\n{look}" * bool(look)
 
 
 def followed(view: View, study: Study, renames: Renames) -> View:
@@ -38,7 +38,9 @@ def followed(view: View, study: Study, renames: Renames) -> View:
     result = view | {key: present(kind, view[key], names[kind]) for key, kind in _NAMING.items() if key in view}
     for key, value in view.items():
         if key.startswith(reading_key("")):
-            test = present("test", key.removeprefix(reading_key("")), study.test_names)
+            _, name, *look = key.split("\n")
+            test = present("test", name, study.test_names)
+            own = "\n".join([reading_key(test), *look])
             states = study.test(test).states or () if test in study.test_names else ()
-            result[reading_key(test)] = present("state", view.get(reading_key(test), value), states)
+            result[own] = present("state", view.get(own, value), states)
     return result

@@ -1,8 +1,9 @@
 """A column of real readings, as rows of a sensor's table of scores."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from classifier.files.tables.columns import Column
 from classifier.files.tables.measurements import Measurements, with_limits
 from classifier.inference import likelihoods
 from classifier.inference.joint import joint_scores
+from classifier.model.looks import NOT_MADE, TrueValues, is_single
 from classifier.model.readings import bin_values
-from classifier.model.schema import Use
-from classifier.model.sensors import ContinuousKind, Sensor
+from classifier.model.sensors import ContinuousKind, Looks, Sensor
 from classifier.model.sources import Source
 from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
+from classifier.model.uses import Use
 from classifier.support.arrays import Flags, Floats, Integers, logarithm
 
 UNLIKELY = 1e-3  # At most this share of any class's own objects is said to fit no class.
@@ -33,6 +35,17 @@ class Interpreted:
     unexplained: Flags  # Not blank, but no class can give it.
     rarity: Floats  # Like the scores. Its sum over the tests bounds the log chance of a case so unlikely.
 
+    def where(self, made: Flags) -> "Interpreted":
+        """The other cells tell nothing."""
+        scores, rarity = (np.vstack([each, np.zeros(each.shape[1])]) for each in (self.scores, self.rarity))
+        readings = np.where(made, self.readings, len(self.scores))
+        return Interpreted(readings, scores, self.blank & made, self.unexplained & made, rarity)
+
+
+def plan_reading(study: Study, read: Interpreted | None, cases: int) -> tuple[Floats, Integers]:
+    """A test that has none is blank."""
+    return (read.scores, read.readings) if read else (np.zeros((1, study.subtypes.size)), np.zeros(cases, np.intp))
+
 
 def unlikely(subtypes: Subtypes, cases: int, read: Iterable[tuple[Floats, Integers]]) -> Flags:
     """Which cases are too unlikely under every class, from each test's rarity and readings."""
@@ -46,21 +59,64 @@ def _rarity(chances: Floats, outcomes: int) -> Floats:
     return np.ascontiguousarray(np.where(chances.any(axis=0), _POWER * logarithm(chances) + np.log(moment), 0).T)
 
 
-def interpreted(study: Study, name: str, use: Use, column: Column) -> Interpreted:
-    test, sensor = study.test(name), study.sensor(name, use)
-    chances = likelihoods.likelihood(study, test, sensor.model_copy(update={"availability": 1}))
-    source, no_reading = recipes.source_for(study, test, column), test.no_reading
+def interpreted(study: Study, name: str, use: Use, columns: Sequence[Column]) -> Interpreted:
+    """There is a column for each of the first few looks."""
+    test, looks = study.test(name), study.looks(name, use)
+    if not is_single(looks):
+        return _of_several(study, test, looks, columns)
+    sensor = looks[0][0].model_copy(update={"availability": 1})
+    readings, blank, measured = _binned(study, test, sensor, columns[0])
+    readings, chances = with_limits(test, measured, readings, likelihoods.likelihood(study, test, ((sensor, 1),)))
+    unexplained = ~blank & (chances.max(axis=0) == 0).take(readings)
+    return Interpreted(readings, likelihoods.scores(chances), blank, unexplained, _rarity(chances, test.no_reading))
+
+
+def _of_several(study: Study, test: Test, looks: Looks, columns: Sequence[Column]) -> Interpreted:
+    """A look that no class can give sets the whole test aside, as do looks that no one true value can give."""
+    sensors, histograms = [sensor for sensor, _ in looks], study.subtype_probabilities(test)
+    values, cases, left = TrueValues.of(test, sensors), len(columns[0].cells), iter(columns)
+    read, blanks, tables = list[Integers](), list[Flags](), list[Floats]()
+    for (sensor, count), chances in zip(looks, values.chances, strict=True):
+        readings = np.full((count, cases), NOT_MADE)
+        if own := [_binned(study, test, sensor, column) for column in islice(left, count)]:
+            binned, blank, measured = zip(*own, strict=True)
+            found, chances = with_limits(test, Measurements.joined(measured), np.concatenate(binned), chances)
+            found = found.reshape(len(own), cases)
+            # A blank is "no reading" only from a sensor that can give none. Anything else there is impossible.
+            found[(found == test.no_reading) & ~np.array(blank)] = chances.shape[1]
+            readings[: len(own)] = np.where(np.array(blank) & (sensor.availability == 1), NOT_MADE, found)
+            blanks += blank
+        read.append(readings)
+        tables.append(np.column_stack([chances, np.zeros(len(chances))]))
+    distinct, rows = np.unique(np.concatenate(read), axis=1, return_inverse=True)
+    by_sensor = np.split(distinct, np.cumsum([count for _, count in looks])[:-1])
+    chances = histograms @ replace(values, chances=tables).of_readings(sensors, by_sensor)
+    possible = chances.max(axis=0) > 0
+    rows, rarity = rows.ravel(), _mean_rarity(study, test, sensors, by_sensor) * possible[:, None]
+    return Interpreted(rows, likelihoods.scores(chances), np.all(blanks, axis=0), ~possible[rows], rarity)
+
+
+def _mean_rarity(study: Study, test: Test, sensors: Sequence[Sensor], read: Sequence[Integers]) -> Floats:
+    """Of the looks one by one. By Hölder's inequality it is a bound too, however alike they are."""
+    parts = []
+    for sensor, own in zip(sensors, read, strict=True):
+        alone = likelihoods.likelihood(study, test, ((sensor.model_copy(update={"availability": 1}), 1),))
+        parts += [*_rarity(alone, test.no_reading).clip(-1e3)[own.clip(max=test.no_reading)]]
+    return np.asarray(np.mean(parts, axis=0))
+
+
+def _binned(study: Study, test: Test, sensor: Sensor, column: Column) -> tuple[Integers, Flags, Measurements]:
+    """Each cell's reading, which is "no reading" if it cannot be one; which are blank; and any limits."""
+    source = recipes.source_for(study, test, column)
     if test.continuous:
         measured, blank, unusable = _numbers(study, test, sensor, source, column)
         readings = bin_values(test, np.where(unusable, 0, measured.values) if test.periodic else measured.values)
-        readings[unusable] = no_reading
-        readings, chances = with_limits(test, measured, readings, chances)
-    else:
-        readings, blank = column.places(test.state_labels, source.renamed)
-        blank |= (column.places(source.missing)[0] != BLANK) & (readings == BLANK)
-        readings[readings == BLANK] = no_reading
-    unexplained = ~blank & (chances.max(axis=0) == 0).take(readings)
-    return Interpreted(readings, likelihoods.scores(chances), blank, unexplained, _rarity(chances, no_reading))
+        readings[unusable] = test.no_reading
+        return readings, blank, measured
+    readings, blank = column.places(test.state_labels, source.renamed)
+    blank |= (column.places(source.missing)[0] != BLANK) & (readings == BLANK)
+    readings[readings == BLANK] = test.no_reading
+    return readings, blank, Measurements(np.zeros(0))
 
 
 def _numbers(

@@ -1,21 +1,26 @@
 """Classifying a whole table of cases."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from classifier.data import recipes
-from classifier.data.case_readings import interpreted, unlikely
+from classifier.data import look_columns, recipes
+from classifier.data.case_readings import Interpreted, interpreted, plan_reading, unlikely
 from classifier.files.tables.cells import BLANK
 from classifier.files.tables.reading import DataTable, TableSource
 from classifier.inference.joint import joint_scores
+from classifier.inference.problem import Problem
 from classifier.inference.rule import Rule
+from classifier.inference.usage import case_costs
 from classifier.model import designs
-from classifier.model.designs import DesignLike
+from classifier.model.designs import Design, DesignLike
 from classifier.model.losses import NO_DECISION
 from classifier.model.study import Study
+from classifier.model.uses import each_look
+from classifier.support.arrays import Flags
 from classifier.support.errors import StudyError, listing, quoted
 from classifier.support.kernels import in_parallel
 
@@ -30,7 +35,8 @@ def classify_table(
 ) -> pd.DataFrame:
     """The table, with a decision for each row (missing on a tie), a remark if one is due, and the posteriors.
 
-    Columns are matched to tests by name. `columns` gives tests other ones.
+    Columns are matched to tests by name. `columns` gives tests other ones. A plan uses only the cells that it asks
+    for, and adds each row's tests and their cost.
     """
     table = recipes.table_for(study, cases)
     results = decisions(study, design, table, columns)
@@ -43,8 +49,7 @@ def classify_table(
 def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes.Columns = None) -> pd.DataFrame:
     """By the table's row numbers."""
     uses = designs.resolve(study, design)
-    recipes.require_convertible(study, table, given)
-    columns = {test: column for test, column in recipes.columns_for(study, table, given).items() if test in uses}
+    columns = look_columns.of_design(study, uses, table, given)
     if not columns:
         names = listing(map(quoted, uses), "or", 6)
         raise StudyError(f"No column is named like a test of this design. Match the columns, or name them {names}.")
@@ -53,6 +58,9 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
     # On a small table, threads would spend their time waiting for each other.
     each: Any = in_parallel if count > _CHUNK else map
     read = [*each(lambda test: interpreted(study, test, uses[test], columns[test]), columns)]
+    by_test = dict(zip(columns, read, strict=True))
+    made = _made(study, uses, by_test, count)
+    read = [each if made is None else each.where(made[test]) for test, each in by_test.items()]
     posterior, decision = np.empty((classes, count)), np.empty(count, np.intp)
     misfit = np.logical_or.reduce([each.unexplained for each in read])
 
@@ -64,22 +72,54 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
         decision[part] = np.where(shares.max(axis=0) == 1, shares.argmax(axis=0), BLANK)
 
     in_parallel(decide, range(0, count, _CHUNK))
-    absent, ruled_out = [test for test in uses if test not in columns], np.isnan(posterior[0])
+    ruled_out = np.isnan(posterior[0])
     remarked = {f"{FITS_NO_CLASS}. ": misfit & ~ruled_out} | {
         f"{test} is unexplained, and set aside. ": each.unexplained for test, each in zip(columns, read, strict=True)
     }
     remarked |= {f"{RULED_OUT}. ": ruled_out, "A tie. ": (decision == BLANK) & ~ruled_out}
     remarked |= {f"{NO_DECISION}. ": (decision == classes) & ~ruled_out}
+    remarked |= {
+        f"The plan asks for {test}, which is blank. ": each.blank
+        for test, each in zip(columns, read, strict=True)
+        if made
+    }
     decision[decision == classes] = BLANK
-    remarks = np.full(count, f"No column for {listing(absent)}. " if absent else "", dtype=object)
+    remarks = np.full(count, _lacking(uses, columns), dtype=object)
     for remark, rows in remarked.items():
         remarks[np.flatnonzero(rows)] += remark
     index = pd.Index(table.lines, name="row")
     decided = pd.Categorical.from_codes(decision, pd.Index(study.class_names))
     chances = {f"P({name})": each for name, each in zip(study.class_names, posterior, strict=True)}
+    followed = _tests_and_costs(uses, np.array([*made.values()])) if made else {}
     return pd.DataFrame(
-        {"decision": decided, "remark": pd.Series(remarks, index, dtype=object), **chances}, index, copy=False
+        {"decision": decided, "remark": pd.Series(remarks, index, dtype=object), **followed, **chances},
+        index,
+        copy=False,
     )
+
+
+def _made(study: Study, design: Design, read: Mapping[str, Interpreted], count: int) -> dict[str, Flags] | None:
+    """By test: the rows for which the design's plan asks for it."""
+    if (policy := Problem.of(study, design).policy if design.plan else None) is None:
+        return None
+    steps = policy.steps([plan_reading(study, read.get(test), count) for test in design])
+    return dict(zip(design, steps > 0, strict=True))
+
+
+def _tests_and_costs(design: Design, made: Flags) -> dict[str, Any]:
+    packed = np.ascontiguousarray(np.packbits(made, axis=0).T)
+    _, firsts, rows = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    names = np.array(["; ".join(compress(design, made[:, first])) for first in firsts], object)
+    return {"tests": names[rows], "cost": case_costs(design.costs, made[:, firsts])[rows]}
+
+
+def _lacking(design: Design, columns: Mapping[str, Sequence[object]]) -> str:
+    absent = [test for test in design if test not in columns]
+    looks = {test: len(each_look(design[test])) for test in columns}
+    absent += [
+        f"{looks[t] - len(own)} of the {looks[t]} looks at {t}" for t, own in columns.items() if len(own) < looks[t]
+    ]
+    return f"No column for {listing(absent)}. " if absent else ""
 
 
 def with_cells(table: DataTable, results: pd.DataFrame, rows: slice = slice(None)) -> pd.DataFrame:

@@ -1,25 +1,26 @@
 """Classifying one real case, with its evidence and what to test next."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.data.case_readings import Interpreted, interpreted, unlikely
+from classifier.data.case_readings import Interpreted, interpreted, plan_reading, unlikely
 from classifier.files.tables.cells import quantity
 from classifier.files.tables.columns import Column
 from classifier.inference import likelihoods
+from classifier.inference.problem import Problem
 from classifier.inference.rule import Rule
 from classifier.inference.solvers.blocks import relative_likelihoods
 from classifier.model import designs
-from classifier.model.designs import Design, DesignLike
-from classifier.model.schema import Use
+from classifier.model.designs import Design, DesignLike, Uses
 from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
+from classifier.model.uses import Use, each_look
 from classifier.support import typed
 from classifier.support.arrays import Floats, normalised
-from classifier.support.errors import StudyError, quoted, unknown
+from classifier.support.errors import StudyError, counted, quoted, unknown
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Case:
     blank: list[str]  # Tests whose readings stand for no value, such as "NA" or a fitted table's placeholder.
     unlikely: bool  # Whether the readings that count are too unlikely under every class.
     subtypes: dict[str, dict[str, float]]  # For each class that has any and is possible: their chances, given it.
+    next: list[str]  # The tests that a plan makes now. Empty once it stops, and without a plan.
+    made: list[str]  # Those that it has asked for and got so far.
 
     @property
     def fits_no_class(self) -> bool:
@@ -40,28 +43,35 @@ class Case:
 
 
 def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -> Case:
-    """The posterior and the decision for one object. A test that is left out, None or blank has no reading."""
+    """The posterior and the decision for one object. A test that is left out, None or blank has no reading.
+
+    To a plan, a test that is left out is not yet made. A test with several looks takes a list.
+    """
     uses, names = designs.resolve(study, design), study.class_names
     measured, unexplained, blank = dict[str, Interpreted](), list[str](), list[str]()
     if not hasattr(readings, "items"):
         raise StudyError(f"The readings cannot be {quoted(readings)}. Give a mapping from tests to readings.")
+    done = set[str]()
     for test, reading in readings.items():
         if test not in uses:
             raise unknown("test in this design called", test, uses)
-        if reading is not None and str(reading).strip():
-            read = interpreted(study, test, uses[test], _cell(study.test(test), reading))
+        looks, wanted = _as_looks(test, reading, uses[test]), len(each_look(uses[test]))
+        done |= {test} if len(looks) == wanted else set()
+        if any(looks):
+            read = interpreted(study, test, uses[test], [_cell(study.test(test), each) for each in looks])
             if read.unexplained[0]:
                 unexplained.append(test)
             elif read.blank[0]:
                 blank.append(test)
             else:
                 measured[test] = read
+    asked, following = _following(study, uses, measured, done)
     rule, subtypes = Rule.of(study, uses), study.subtypes
     by_test = np.reshape([each.scores[each.readings[0]] for each in measured.values()], (-1, subtypes.size))
     by_subtype = np.log(subtypes.shares) + by_test.sum(axis=0)
     scores = subtypes.summed_logs(by_subtype)[:, None]
     if scores.max() == -np.inf:
-        return Case({}, None, unexplained, None, {}, [], blank, unlikely=True, subtypes={})
+        return Case({}, None, unexplained, None, {}, [], blank, True, {}, following, asked)
     winners = np.flatnonzero(rule.decide(scores))
     first, second = np.argsort(-(scores[:, 0] + np.log(study.priors)), kind="stable")[:2]
     evidence = dict(zip(measured, _evidence(subtypes, by_test, first, second).tolist(), strict=True))
@@ -77,7 +87,36 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
         blank,
         bool(unlikely(subtypes, 1, ((each.rarity, each.readings) for each in measured.values()))[0]),
         _within_classes(study, by_subtype),
+        following,
+        asked,
     )
+
+
+def _as_looks(test: str, reading: object, use: Use) -> list[str]:
+    """None stands for all the looks, and a single reading for the first."""
+    wanted = len(each_look(use))
+    several = isinstance(reading, Iterable) and not isinstance(reading, str) and np.ndim(reading) > 0  # type: ignore[arg-type]
+    looks = [None] * wanted if reading is None else [*reading] if several else [reading]  # type: ignore[misc]
+    if len(looks) > wanted:
+        raise StudyError(
+            f"There are {len(looks)} readings of {quoted(test)}, and this design takes {counted(wanted, 'look')} "
+            "at it. Give fewer, or give the design more looks."
+        )
+    return ["" if each is None else str(each).strip() for each in looks]
+
+
+def _following(
+    study: Study, design: Design, measured: Mapping[str, Interpreted], done: set[str]
+) -> tuple[list[str], list[str]]:
+    """The tests that a plan has asked for and got, in its order, and those that it asks for now."""
+    if (policy := Problem.of(study, design).policy if design.plan else None) is None:
+        return [], []
+    steps = policy.steps([plan_reading(study, measured.get(test), 1) for test in design])[:, 0].tolist()
+    path = sorted(((step, test) for step, test in zip(steps, design, strict=True) if step), key=lambda each: each[0])
+    now = min((step for step, test in path if test not in done), default=math.inf)
+    return [t for step, t in path if step <= now and t in done], [
+        t for step, t in path if step == now and t not in done
+    ]
 
 
 def _evidence(subtypes: Subtypes, by_test: Floats, first: int, second: int) -> Floats:
@@ -100,9 +139,8 @@ def _within_classes(study: Study, scores: Floats) -> dict[str, dict[str, float]]
     }
 
 
-def _cell(test: Test, reading: object) -> Column:
+def _cell(test: Test, text: str) -> Column:
     """With nothing to say what "1,250" means, it is refused."""
-    text = str(reading).strip()
     found = quantity(text) if test.continuous else None
     if found and "," in found.number and not typed.decimal_marks([found.number]):
         raise StudyError(f"The {test.name} of {quoted(text)} can be read in two ways. Write it without the comma.")
@@ -114,7 +152,7 @@ class NextTest:
     test: str
     bits: float  # The information expected of it.
     gain: float  # The expected rise in the chance that the likeliest class is right.
-    cost: float  # With its suite's shared cost, if that is not yet paid.
+    cost: float  # Of its use or, with no use costs, its purchase. With its suite's, if that is not yet paid.
 
     @property
     def value(self) -> float:
@@ -126,18 +164,24 @@ def next_tests(study: Study, design: DesignLike, case: Case) -> list[NextTest]:
     """The design's tests not yet made, the best value first."""
     uses, belief = designs.resolve(study, design), np.array([*case.posterior.values()])
     made = {test: uses[test] for test in (*case.evidence, *case.unexplained)}
-    paid = Design.of(study, made).cost
+    per_use = study.has_use_costs
+
+    def cost(sensors: Uses) -> float:
+        costs = Design.of(study, sensors).costs
+        return costs.use if per_use else costs.purchase
+
+    paid = cost(made)
     subtypes = Subtypes.of(case.subtypes.get(each.name, each.subtypes) for each in study.classes)
 
     def next_test(test: str, use: Use) -> NextTest:
-        chances = likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
+        chances = likelihoods.likelihood(study, study.test(test), study.looks(test, use))
         joint = belief[:, None] * subtypes.pooled(chances)
         apart, possible = np.outer(belief, joint.sum(axis=0)).clip(1e-300), joint > 0
         bits = joint[possible] @ np.log2(joint[possible] / apart[possible])
         gain = joint.max(axis=0).sum() - belief.max()
         # Rounding must not make a test that tells nothing look worth a little, or less than nothing.
         bits, gain = (abs(round(float(each), 12)) for each in (bits, gain))
-        return NextTest(test, bits, gain, Design.of(study, made | {test: use}).cost - paid)
+        return NextTest(test, bits, gain, cost(made | {test: use}) - paid)
 
     found = [next_test(test, use) for test, use in uses.items() if case.posterior and test not in made]
     return sorted(found, key=lambda each: (-each.value, -each.bits))

@@ -16,6 +16,7 @@ from classifier.model.designs import Design
 from classifier.model.losses import of_miss_costs
 from classifier.model.sensors import draw_rows
 from classifier.model.study import Study
+from classifier.model.uses import leading
 from classifier.support.arrays import Floats, Integers
 
 _ROWS_A_CLASS = 4_000
@@ -23,10 +24,14 @@ _MOST_PAIRED = 40
 
 
 def loss_to_blanks(study: Study, design: Design, seen: Observations) -> Floats:
-    """What each outcome's chance falls by, under the model itself, when it is given the rows' own blanks."""
+    """What each outcome's chance falls by, under the model itself, when it is given the rows' own blanks.
+
+    It is reckoned for one look at every test.
+    """
     random, classes = np.random.default_rng(0), len(study.classes)
     each = min(_ROWS_A_CLASS, 100_000 // classes)
     rows = np.concatenate([random.choice(np.flatnonzero(seen.truth == n), each) for n in range(classes)])
+    design = design.with_sensors(study, {test: leading(use) for test, use in design.items()}).with_plan(None)
     truth, problem = seen.truth[rows], Problem.of(study, design)
     subtypes = drawn_subtypes(problem.model.subtypes, truth, random)
     drawn = [(table.scores, draw_rows(table.chances.T, subtypes, random)) for table in problem.model.tables]
@@ -35,7 +40,8 @@ def loss_to_blanks(study: Study, design: Design, seen: Observations) -> Floats:
         for test, (scores, readings) in zip(design, drawn, strict=True)
     ]
     whole, blanked = (
-        problem.population.tally(truth, problem.rule.decide(joint_scores(study.subtypes, len(rows), measured))) / each
+        problem.population.tally(design, truth, problem.rule.decide(joint_scores(study.subtypes, len(rows), measured)))
+        / each
         for measured in (drawn, with_blanks)
     )
     return problem.population.widened(whole - blanked)

@@ -12,21 +12,25 @@ from classifier.data.fold_studies import FoldStudies
 from classifier.data.folds import Fold, capped, clusters, fold_numbers
 from classifier.data.observations import Observations
 from classifier.data.own_rows import own_rows
-from classifier.files.tables.measurements import with_limits
+from classifier.files.tables.measurements import Measurements, with_limits
 from classifier.files.tables.reading import TableSource
 from classifier.inference import likelihoods
 from classifier.inference.joint import joint_scores
+from classifier.inference.plans import planner
+from classifier.inference.plans.policy import Readings, as_made
+from classifier.inference.problem import Problem
 from classifier.inference.result import HELD_OUT, KEPT_BACK, Population, Result
 from classifier.inference.rule import Rule
 from classifier.model.designs import Design
-from classifier.model.readings import measure
-from classifier.model.sensors import Sensor
-from classifier.model.study import Study
+from classifier.model.looks import is_single, measure
+from classifier.model.sensors import Looks
+from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.errors import StudyError, listing, quoted
-from classifier.support.kernels import CORES, in_parallel
+from classifier.support.kernels import CORES, in_parallel, side_by_side
 from classifier.support.memo import Memo, cached_property
+from classifier.support.progress import Progress, ignore
 
 FOLDS = 5
 _MEASUREMENTS = 8_000  # A small table's rows are measured several times over, to average the sensors' noise.
@@ -129,7 +133,7 @@ class HeldOut:
 
         return self._layout.get(None, laid_out)
 
-    def measured(self, study: Study, name: str, sensor: Sensor) -> tuple[Floats, Integers]:
+    def measured(self, study: Study, name: str, looks: Looks) -> tuple[Floats, Integers]:
         """The scores of all the folds' tables, and each measurement's reading as a row of them."""
         room = self.subtypes(study)[0]
         if name not in self.seen.measured:
@@ -143,50 +147,90 @@ class HeldOut:
                 test, true = fitted.test(name), self.seen.measured[name][np.tile(fold.scored, self.repeats)]
                 if test.edges and study.has_open_ends(test):
                     true = true.within(test.edges)
-                read: Integers = np.full(len(true.values), test.no_reading, np.int16 if true.sides is None else np.intp)
-                known = ~np.isnan(true.values)
-                read[known] = measure(test, sensor, true.values[known], random)
-                found, chances = with_limits(test, true, read, likelihoods.likelihood(fitted, test, sensor))
+                found, chances = _read(fitted, test, looks, true, random)
                 tables.append(np.zeros((chances.shape[1], room.size)))
                 tables[-1][:, _places(fitted.subtypes, room)] = likelihoods.scores(chances)
-                readings.append(found.reshape(self.repeats, -1) + start)
+                readings.append(found.reshape(self.repeats, -1).astype(np.int32) + start)
                 start += len(tables[-1])
             return np.concatenate(tables), np.concatenate(readings, axis=1).ravel()
 
-        return self._measured.get((name, sensor.model_dump_json(exclude={"cost", "grades"})), measuring)
+        return self._measured.get((name, *((sensor.reading_key, count) for sensor, count in looks)), measuring)
 
     def scores(self, study: Study, design: Design, part: slice = slice(None)) -> Floats:
-        """The log-likelihoods of some measurements, classes by measurements."""
+        """The log-likelihoods of some measurements, classes by measurements, with every test made."""
+        return self._scores(study, design, None, part)
+
+    def _scores(self, study: Study, design: Design, steps: Integers | None, part: slice) -> Floats:
         room, shares = self.subtypes(study)
-        measured = [self.measured(study, test, study.sensor(test, use)) for test, use in design.items()]
-        measured += [shares] * room.split
-        return joint_scores(room, len(self.truth[part]), ((scores, readings[part]) for scores, readings in measured))
+        whole = (self.measured(study, test, study.looks(test, use)) for test, use in design.items())
+        measured: Readings = [(scores, readings[part]) for scores, readings in whole]
+        measured = measured if steps is None else as_made(measured, steps[:, part])
+        return joint_scores(room, len(self.truth[part]), [*measured, *[(shares[0], shares[1][part])] * room.split])
+
+    def models(self, study: Study) -> list[Study]:
+        """The study as each fold's training rows would have made it."""
+
+        def refitted(fitted: Study) -> Study:
+            pairs = zip(study.classes, fitted.classes, strict=True)
+            classes = tuple(own.model_copy(update={"subtypes": each.subtypes}) for own, each in pairs)
+            return study.model_copy(update={"classes": classes, "tests": fitted.tests})
+
+        return [*map(refitted, self._studies.of(study, self.folds))]
+
+    def _planned(self, study: Study, design: Design, progress: Progress) -> Integers:
+        """Tests by measurements. Each fold follows a plan that was made without its rows."""
+        (room, (_, folds)), models = self.subtypes(study), self.models(study)
+
+        def follow(fold: int) -> Integers:
+            own, task, readings = np.flatnonzero(folds == fold), Problem.of(models[fold], design).task, []
+            assert task is not None
+            for test, use in design.items():
+                scores, rows = self.measured(study, test, study.looks(test, use))
+                seen, places = np.unique(rows[own], return_inverse=True)
+                readings.append((scores[seen][:, _places(models[fold].subtypes, room)], places))
+            return planner.policy(task, progress).steps(readings)
+
+        steps = np.empty((len(design), self.size), np.int16)
+        for fold, own in enumerate(side_by_side(follow, range(len(models)))):
+            steps[:, folds == fold] = own
+        return steps
 
     def work(self, study: Study, tests: int) -> float:
         """Of a result, in rough nanoseconds."""
         room = self.subtypes(study)[0]
         return self.size * (room.size * (3 + tests / 8) if room.split else 10 * room.size * tests)
 
-    def result(self, study: Study, design: Design) -> Result:
+    def result(self, study: Study, design: Design, progress: Progress = ignore) -> Result:
         room = self.subtypes(study)[0]  # The folds are fitted on every core, and so not from within one.
-        in_parallel(lambda test: self.measured(study, test, study.sensor(test, design[test])), design)
+        in_parallel(lambda test: self.measured(study, test, study.looks(test, design[test])), design)
+        if design.plan:
+            steps = self._planned(study, design, progress)
+            return self.decided(study, design, partial(self._scores, study, design, steps), 1, steps)
         return self.decided(study, design, partial(self.scores, study, design), CORES if room.split else 1)
 
-    def repeats_for(self, sensors: Iterable[Sensor]) -> int:
+    def repeats_for(self, looks: Iterable[Looks]) -> int:
         """With no noise to average, each repeat of the rows would read as the first does."""
-        return 1 if all(each.flawless for each in sensors) else self.repeats
+        return 1 if all(sensor.flawless for each in looks for sensor, _ in each) else self.repeats
 
-    def decided(self, study: Study, design: Design, scores: Callable[[slice], Floats], pieces: int = 1) -> Result:
+    def decided(
+        self,
+        study: Study,
+        design: Design,
+        scores: Callable[[slice], Floats],
+        pieces: int = 1,
+        steps: Integers | None = None,
+    ) -> Result:
         """By a design's rule, from any log-likelihoods of the measurements."""
         population, rule = Population.of(study), Rule.of(study, design)
-        repeats = self.repeats_for(study.sensor(*each) for each in design.items())
+        repeats = self.repeats_for(study.looks(*each) for each in design.items())
         size = repeats * len(self.rows)
         chunk = min(_CHUNK, math.ceil(size / pieces))
 
         def tally(first: int) -> tuple[Floats, Floats]:
             part = slice(first, min(first + chunk, size))
             truth, decisions = self.truth[part], rule.decide(scores(part))
-            return population.tally(truth, decisions), decisions[truth, np.arange(len(truth))]
+            counts = population.tally(design, truth, decisions, None if steps is None else steps[:, part])
+            return counts, decisions[truth, np.arange(len(truth))]
 
         counts, right = zip(*in_parallel(tally, range(0, size, chunk)), strict=True)
         result = population.counted(design, self.method, np.sum(counts, axis=0) / repeats)
@@ -233,6 +277,21 @@ class HeldOut:
         growth = np.maximum(1, spread / result.standard_error.diagonal())[:, None]
         covariances = {rate: each * growth**2 for rate, each in result.covariances.items()}
         return replace(result, outcome_errors=result.outcome_errors * growth, covariances=covariances)
+
+
+def _read(
+    study: Study, test: Test, looks: Looks, true: Measurements, random: np.random.Generator
+) -> tuple[Integers, Floats]:
+    """Each row's reading, and their likelihoods. A value known only by a limit gets just the first look."""
+    first, known = ((looks[0][0], 1),), ~np.isnan(true.values)
+    read: Integers = np.full(len(true.values), test.no_reading)
+    read[known] = measure(test, first, true.values[known], random)
+    read, chances = with_limits(test, true, read, likelihoods.likelihood(study, test, first))
+    if is_single(looks):
+        return read, chances
+    known &= True if true.sides is None else true.sides == 0
+    read[known] = chances.shape[1] + measure(test, looks, true.values[known], random)
+    return read, np.column_stack([chances, likelihoods.likelihood(study, test, looks)])
 
 
 def _places(subtypes: Subtypes, room: Subtypes) -> Integers:

@@ -10,8 +10,7 @@ from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.readings import measure
-from classifier.model.schema import Use
-from classifier.model.sensors import ContinuousKind
+from classifier.model.sensors import ContinuousKind, Sensor
 from classifier.model.study import Study
 from classifier.support.arrays import Flags, Floats, logarithm
 from classifier.support.errors import StudyError
@@ -24,12 +23,14 @@ _FEW_CELLS = 200_000  # Below which its threads would only wait for each other.
 
 def boosting(study: Study, design: DesignLike, rows: HeldOut, progress: Progress = ignore) -> Result:
     """Gradient boosting learns from the design's readings, errors and all, and then decides by the design's rule."""
-    design = rows.covered(study, designs.resolve(study, design))
+    design = rows.covered(study, designs.resolve(study, design).with_plan(None))
     if not design:
         raise StudyError("This design has no test that the rows have, so there is nothing to learn from.")
     random = np.random.default_rng(0)
-    readings = np.array([_readings(study, test, use, rows, random) for test, use in design.items()])
-    discrete = np.array([not test.continuous and test.size <= _MOST_STATES for test in map(study.test, design)])
+    looks = [(test, *each) for test, use in design.items() for each in study.looks(test, use)]
+    readings = np.concatenate([_looks(study, *each, rows, random) for each in looks])
+    tests = [study.test(test) for test, _, count in looks for _ in range(count)]
+    discrete = np.array([not test.continuous and test.size <= _MOST_STATES for test in tests])
     found: list[Floats] = []
     with threadpool_limits(1 if readings[:, 0].size < _FEW_CELLS else None, "openmp"):
         for fold in rows.folds:
@@ -39,9 +40,14 @@ def boosting(study: Study, design: DesignLike, rows: HeldOut, progress: Progress
     return rows.decided(study, design, lambda part: np.ascontiguousarray(scores[:, part]))
 
 
-def _readings(study: Study, name: str, use: Use, rows: HeldOut, random: np.random.Generator) -> Floats:
+def _looks(study: Study, name: str, sensor: Sensor, count: int, rows: HeldOut, random: np.random.Generator) -> Floats:
+    found = np.array([_readings(study, name, sensor, rows, random) for _ in range(count)])
+    return np.where(random.random(found[0].shape) < sensor.persistence, found[0], found) if count > 1 else found
+
+
+def _readings(study: Study, name: str, sensor: Sensor, rows: HeldOut, random: np.random.Generator) -> Floats:
     """Repeats by rows, and not binned. A limit such as "<10" counts as a value just beyond it."""
-    sensor, values = study.sensor(name, use), np.tile(rows.seen.measured[name].nudged, (rows.repeats, 1))
+    values = np.tile(rows.seen.measured[name].nudged, (rows.repeats, 1))
     known = ~np.isnan(values)
     if isinstance(sensor.kind, ContinuousKind):
         values[known] = sensor.kind.measure(sensor.error, values[known], random)

@@ -25,6 +25,10 @@ _BY_NAME = (
     "losses",
     "miss_costs",
     "no_decision",
+    "resources",
+    "limits",
+    "capacity",
+    "tolls",
 )
 
 

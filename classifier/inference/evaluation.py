@@ -10,6 +10,7 @@ from classifier.inference.solvers import choice, simulation
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.study import Study
+from classifier.model.uses import each_look
 from classifier.support import limits
 from classifier.support.errors import StudyError, quoted, unknown
 
@@ -54,10 +55,12 @@ def simulate(study: Study, design: DesignLike, runs: int = 500, seed: int = 0, t
     runs, seed = limits.whole_number(runs, "number of runs", 1, limits.RUNS), _seed(seed)
     problem, world = Problem.of(study, designs.resolve(study, design), truth), truth or study
     limits.require_at_most(
-        runs * problem.classes * len(problem.design), limits.SIMULATED_READINGS, "simulated readings"
+        runs * problem.classes * sum(len(each_look(use)) for use in problem.design.values()),
+        limits.SIMULATED_READINGS,
+        "simulated readings",
     )
     measurements = [
-        simulation.Measurement(test := world.test(name), world.sensor(name, use), world.subtype_probabilities(test))
+        simulation.TrueTest(test := world.test(name), world.looks(name, use), world.subtype_probabilities(test))
         for name, use in problem.design.items()
     ]
     return simulation.solve(problem, measurements, runs, seed)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from classifier.model import looks as several
 from classifier.model.designs import Uses
-from classifier.model.readings import reading_chances
-from classifier.model.sensors import Sensor
+from classifier.model.sensors import Looks
 from classifier.model.study import Study, Test, require_study
 from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats, logarithm
@@ -28,8 +28,9 @@ class SensorTable:
     @classmethod
     def of(cls, position: int, believed: Floats, true: Floats | None = None) -> "SensorTable":
         """From likelihoods, subtypes by readings."""
-        chances = np.ascontiguousarray((believed if true is None else true).T)
-        return cls(position, chances, scores(believed), true is None)
+        return cls(
+            position, np.ascontiguousarray((believed if true is None else true).T), scores(believed), true is None
+        )
 
     @cached_property
     def merged(self) -> Readings:
@@ -59,8 +60,8 @@ class Model:
         tables = []
         for position, test in enumerate(study.tests):
             if use := uses.get(test.name):
-                believed = likelihood(study, test, study.sensor(test.name, use))
-                true = likelihood(truth, truth.test(test.name), truth.sensor(test.name, use)) if truth else None
+                believed = likelihood(study, test, study.looks(test.name, use))
+                true = likelihood(truth, truth.test(test.name), truth.looks(test.name, use)) if truth else None
                 tables.append(SensorTable.of(position, believed, true))
         subtypes = study.subtypes
         return cls(tuple(tables), subtypes, truth.subtypes if truth else subtypes)
@@ -74,9 +75,9 @@ class Model:
         return self.subtypes.split or self.true_subtypes.split
 
 
-def likelihood(study: Study, test: Test, sensor: Sensor) -> Floats:
-    """Subtypes by readings, with "no reading" last."""
-    return study.subtype_probabilities(test) @ reading_chances(test, sensor)
+def likelihood(study: Study, test: Test, looks: Looks) -> Floats:
+    """Subtypes by the joint readings of some looks."""
+    return study.subtype_probabilities(test) @ several.chances(test, looks)
 
 
 def scores(believed: Floats) -> Floats:

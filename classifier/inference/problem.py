@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from classifier.inference.likelihoods import Model
+from classifier.inference.plans import planner
+from classifier.inference.plans.policy import Policy
+from classifier.inference.plans.task import Task
 from classifier.inference.requirements import Demand, demands
 from classifier.inference.result import Population
 from classifier.inference.rule import Rule
@@ -18,14 +21,18 @@ class Problem:
     design: Design
     rule: Rule
     demands: tuple[Demand, ...] = ()  # An estimate takes care over their rates, however small.
+    task: Task | None = None  # Of the design's plan, which stays as it is when the model is varied.
 
     @classmethod
     def of(cls, study: Study, design: Design, truth: Study | None = None) -> "Problem":
         """With a truth, the readings and the priors come from that study, and the rule and the costs from this."""
-        model = Model.of(study, design, truth)
-        return cls(
-            Population.of(study, truth), model, design, Rule.of(study, design), tuple(demands(study.requirements))
-        )
+        model, rule = Model.of(study, design, truth), Rule.of(study, design)
+        task = Task.of(Model.of(study, design) if truth else model, rule, design) if design.plan else None
+        return cls(Population.of(study, truth), model, design, rule, tuple(demands(study.requirements)), task)
+
+    @property
+    def policy(self) -> Policy | None:
+        return planner.policy(self.task) if self.task else None
 
     @property
     def classes(self) -> int:

@@ -91,6 +91,26 @@ def affordable(wanted: Requirements, cost: float) -> bool:
     return cost <= greatest_cost(wanted)
 
 
+@dataclass(frozen=True)
+class Overrun:
+    name: str  # Of a resource, or of a suite whose capacity is passed.
+    limit: float
+    value: float
+    is_capacity: bool
+
+
+def overruns(wanted: Requirements, result: Result) -> list[Overrun]:
+    used, shares = result.design.costs.resources, result.suite_shares if wanted.capacity else {}
+    every = [Overrun(name, limit, used.get(name, 0), False) for name, limit in wanted.limits.items()]
+    every += [Overrun(suite, limit, shares.get(suite, 0), True) for suite, limit in wanted.capacity.items()]
+    return [each for each in every if each.value > each.limit * (1 + _ROUNDING)]
+
+
+def permitted(wanted: Requirements, result: Result) -> bool:
+    """The budget, the resources and the capacities, whatever the performance."""
+    return affordable(wanted, result.cost) and not overruns(wanted, result)
+
+
 def missed(wanted: Requirements, result: Result) -> list[Demand]:
     return [demand for demand in demands(wanted) if demand.gap(demand.measure.of(result)) < 0]
 
@@ -101,8 +121,7 @@ def tightest(wanted: Requirements, result: Result) -> Demand | None:
 
 
 def satisfied(wanted: Requirements, result: Result) -> bool:
-    """Every demand, and the budget."""
-    return meets(wanted, result) and affordable(wanted, result.cost)
+    return meets(wanted, result) and permitted(wanted, result)
 
 
 def straddled(asked: Iterable[Demand], result: Result) -> bool:
@@ -113,7 +132,7 @@ def straddled(asked: Iterable[Demand], result: Result) -> bool:
 
 
 def within_noise(wanted: Requirements, result: Result) -> bool:
-    return not result.exact and affordable(wanted, result.cost) and straddled(demands(wanted), result)
+    return not result.exact and permitted(wanted, result) and straddled(demands(wanted), result)
 
 
 def without_margin(wanted: Requirements) -> list[Demand]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from classifier.inference.usage import Usage, apart, tallied
 from classifier.model import losses, merits
 from classifier.model.designs import Design
 from classifier.model.study import Study
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 HELD_OUT, KEPT_BACK, NEW_ROWS = "held out", "kept back from the search", "new rows"
 FLATTERING = "fitting rows, so flattering"
 
+_COSTS = ("cost", "purchase_cost", "use_cost", "resources", "test_shares", "suite_shares")
 _ARRAYS = ("matrix", "standard_error", "detection", "false_alarm", "precision", "undecided", "rule")
 
 
@@ -38,6 +40,7 @@ class Result:
     covariances: dict[str, Floats]  # Between the classes, of their "detection" and of their "loss".
     draws: Floats  # For each class: the draws, runs or rows behind its row. Zero when exact.
     caveats: tuple[str, ...] = ()  # What the rows lacked, in sentences.
+    usage: Usage | None = None  # Of a plan.
 
     def __post_init__(self) -> None:
         self.outcomes.flags.writeable = self.outcome_errors.flags.writeable = False
@@ -75,8 +78,37 @@ class Result:
         return np.asarray((self.outcomes * self.stated_losses).sum(axis=1))
 
     @property
+    def purchase_cost(self) -> float:
+        return self.design.costs.purchase
+
+    @property
+    def use_cost(self) -> float:
+        """Expected, for one object."""
+        return float(self.overall(self.usage.cost(self.design.costs))) if self.usage else self.design.costs.use
+
+    @property
     def cost(self) -> float:
-        return self.design.cost
+        return self.design.costs.total(self.use_cost)
+
+    @property
+    def resources(self) -> dict[str, float]:
+        return dict(self.design.costs.resources)
+
+    @property
+    def test_shares(self) -> dict[str, float]:
+        """The share of all objects that get each test."""
+        shares = self.overall(self.usage.made) if self.usage else np.ones(len(self.design))
+        return dict(zip(self.design, shares.tolist(), strict=True))
+
+    @property
+    def suite_shares(self) -> dict[str, float]:
+        """The share of all objects that reach each suite."""
+        suites = self.design.costs.of_suites
+        shares = self.overall(self.usage.reached) if self.usage else np.ones(len(suites))
+        return dict(zip(suites, shares.tolist(), strict=True))
+
+    def overall(self, by_class: Floats) -> Floats:
+        return np.asarray(self._shares @ by_class[self._scored])
 
     @property
     def exact(self) -> bool:
@@ -210,7 +242,8 @@ class Result:
             "design": self.design,
             "method": self.method,
             "exact": self.exact,
-            "cost": self.cost,
+            "plan": self.design.plan and self.design.plan.document(),
+            **{name: getattr(self, name) for name in _COSTS},
             **{name: self.merit(name) for name in merits.MERITS},
             **{f"{name}_error": self.merit_error(name) for name in merits.MERITS},
             "classes": self.classes,
@@ -263,12 +296,13 @@ class Population:
         missing = self.losses.shape[1] - table.shape[-1]
         return np.concatenate([table, np.zeros((*table.shape[:-1], missing))], axis=-1) if missing else table
 
-    def exact(self, design: Design, outcomes: Floats) -> Result:
-        none = np.zeros((len(self.classes),) * 2)
-        return self.result(design, "exact", outcomes, 0 * outcomes, {"detection": none, "loss": none}, 0)
+    def exact(self, design: Design, sums: Floats) -> Result:
+        none, (outcomes, usage) = np.zeros((len(self.classes),) * 2), apart(design, sums)
+        return self.result(design, "exact", outcomes, 0 * outcomes, {"detection": none, "loss": none}, 0, usage)
 
     def counted(self, design: Design, method: str, counts: Floats) -> Result:
         """From decisions that were counted, with binomial errors that a count of zero does not escape."""
+        counts, usage = apart(design, counts)
         totals = counts.sum(axis=1, keepdims=True).round()
         divisor = np.where(totals > 0, totals, np.nan)
         shares = self.widened(counts / divisor).clip(0, 1)
@@ -281,7 +315,7 @@ class Population:
         loss, square = ((shares * each).sum(axis=1, keepdims=True) for each in (self.losses, self.losses**2))
         of_loss = variances(loss, square, np.ptp(self.losses, axis=1, keepdims=True)).ravel()
         covariances = {"detection": np.diag(cells.diagonal()), "loss": np.diag(of_loss)}
-        return self.result(design, method, shares, np.sqrt(cells), covariances, totals[:, 0])
+        return self.result(design, method, shares, np.sqrt(cells), covariances, totals[:, 0], usage)
 
     def result(
         self,
@@ -291,6 +325,7 @@ class Population:
         errors: Floats,
         covariances: dict[str, Floats],
         draws: Floats | int,
+        usage: Usage | None = None,
     ) -> Result:
         outcomes = self.widened(outcomes).clip(0, 1)
         # A sum near 1 rounds by more than a rare miss, which the rest of the row holds in full.
@@ -306,8 +341,13 @@ class Population:
             outcome_errors=self.widened(errors),
             covariances=covariances,
             draws=np.full(len(outcomes), draws, dtype=float),
+            usage=usage,
         )
 
-    def tally(self, true_classes: Integers, decisions: Floats) -> Floats:
-        """Counts, truth by outcome, from a rule's decisions."""
-        return np.array([np.bincount(true_classes, shares, len(self.classes)) for shares in decisions], float).T
+    def tally(self, design: Design, true_classes: Integers, decisions: Floats, steps: Integers | None = None) -> Floats:
+        """Counts, truth by outcome, from a rule's decisions; and then a plan's usage, from its steps."""
+        if steps is None:
+            return np.array([np.bincount(true_classes, shares, len(self.classes)) for shares in decisions], float).T
+        return tallied(
+            design.costs, 1.0 * (np.arange(len(self.classes))[:, None] == true_classes), steps > 0, decisions
+        )

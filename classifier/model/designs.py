@@ -1,57 +1,52 @@
 """Designs: what is bought, how it is used, and what that costs."""
 
-import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
-from classifier.model.losses import Losses, of_rule
-from classifier.model.schema import Use
-from classifier.model.study import Study, named, require_study, suite_and_grade
+from classifier.model.costs import Costs
+from classifier.model.losses import Losses, as_rule, of_rule
+from classifier.model.settings import OwnRule, Plan
+from classifier.model.study import Study, named, require_study
+from classifier.model.uses import FrozenDict, SensorName, Use, checked_use, use_label
 from classifier.support.errors import StudyError, listing, quoted, unknown
 
 Uses = Mapping[str, Use]  # A sensor for each of some tests.
-DesignLike = str | Mapping[str, str | Sequence[str]]
+DesignLike = str | Mapping[str, str | Sequence[str | Mapping[str, Any]]]
 
 
-class Charge(NamedTuple):
-    """What is paid for: a suite's sensor for a test or, with no test, what the suite's sensors share."""
+class Design(FrozenDict, dict[str, Use]):
+    """Sensors for some tests, in the study's order; the rule that decides from their readings; and perhaps a plan."""
 
-    suite: str
-    test: str | None = None
-
-
-def bill(study: Study, uses: Uses) -> dict[Charge, float]:
-    """Each charge is paid once, however many sensors bring it."""
-    charges: dict[Charge, float] = {}
-    for test, use in uses.items():
-        suite = study.suite(suite_and_grade(use)[0])
-        charges |= {Charge(suite.name, test): study.sensor(test, use).cost, Charge(suite.name): suite.cost}
-    return charges
-
-
-class Design(dict[str, Use]):
-    """A sensor for each of some tests, in the study's order, and the rule that decides from their readings.
-
-    It is frozen. It is a dict so that JSON, pandas and a study's sections all take it as it is.
-    """
-
-    cost: float
+    costs: Costs
     losses: Losses | None  # Of its own rule. None stands for whichever rule the study states.
+    plan: Plan | None  # None makes every test on every object.
 
-    def __init__(self, uses: Uses, cost: float, losses: Losses | None = None) -> None:
+    def __init__(self, uses: Uses, costs: Costs, losses: Losses | None = None, plan: Plan | None = None) -> None:
         super().__init__(uses)
-        vars(self).update(cost=cost, losses=losses)
+        vars(self).update(
+            costs=costs, losses=losses, plan=plan.over([*uses], costs.of_suites) if plan and uses else None
+        )
 
     @classmethod
-    def of(cls, study: Study, uses: Uses, losses: Losses | None = None) -> "Design":
-        cost = math.fsum(bill(study, uses).values())
-        return cls({name: uses[name] for name in study.test_names if name in uses}, cost, losses)
+    def of(cls, study: Study, uses: Uses, losses: Losses | None = None, plan: Plan | None = None) -> "Design":
+        for name in uses.keys() - {*study.test_names}:
+            study.test(name)
+        ordered = {name: uses[name] for name in study.test_names if name in uses}
+        return cls(ordered, Costs.of(study, ordered), losses, plan)
+
+    @property
+    def cost(self) -> float:
+        """Over the system's life, if every test is made. A plan's result has what it is expected to cost."""
+        return self.costs.total(self.costs.use)
 
     def with_sensors(self, study: Study, uses: Uses) -> "Design":
-        return Design.of(study, uses, self.losses)
+        return Design.of(study, uses, self.losses, self.plan)
 
     def with_losses(self, losses: Losses | None) -> "Design":
-        return Design(self, self.cost, losses)
+        return Design(self, self.costs, losses, self.plan)
+
+    def with_plan(self, plan: Plan | None) -> "Design":
+        return Design(self, self.costs, self.losses, plan)
 
     def label(self, most: int = 100) -> str:
         """Its tests, by sensor."""
@@ -61,21 +56,29 @@ class Design(dict[str, Use]):
         return "; ".join(f"{use}: {listing(tests, most=most)}" for use, tests in by_use.items())
 
     def __eq__(self, other: object) -> bool:
-        return super().__eq__(other) is True and self.losses == getattr(other, "losses", None)
+        carried = getattr(other, "losses", None), getattr(other, "plan", None)
+        return super().__eq__(other) is True and (self.losses, self.plan) == carried
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash((frozenset(self.items()), self.losses))
+        return hash((frozenset(self.items()), self.losses, self.plan))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Design, (dict(self), self.cost, self.losses)
+        return Design, (dict(self), self.costs, self.losses, self.plan)
 
-    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("A design is frozen. Make another, as in design | {test: suite}.")
 
-    __setitem__ = __delitem__ = __setattr__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+def carried(study: Study, design: Design) -> dict[str, Any]:
+    """Its rule and its plan as a study stores them, beside its sensors."""
+    rule = {"rule": as_rule(study, design.losses).document()} if design.losses else {}
+    return rule | ({"plan": design.plan.document()} if design.plan else {})
+
+
+def restored(study: Study, sensors: DesignLike, rule: Any = None, plan: Any = None) -> Design:
+    """From what `carried` gave."""
+    own = of_rule(study, OwnRule.checked(rule)) if rule else None
+    return Design.of(study, resolve(study, sensors), own, Plan.checked(plan) if plan else None)
 
 
 def resolve(study: Study, design: DesignLike) -> Design:
@@ -89,7 +92,7 @@ def resolve(study: Study, design: DesignLike) -> Design:
     if not isinstance(design, Mapping):
         raise StudyError(f"{quoted(design)} is not a design. Give a name, or a mapping from tests to suites.")
     uses = {test: _use(test, use) for test, use in design.items()}
-    return Design.of(study, uses, design.losses if isinstance(design, Design) else None)
+    return Design.of(study, uses, *((design.losses, design.plan) if isinstance(design, Design) else ()))
 
 
 def _by_name(study: Study, name: str) -> Design:
@@ -97,7 +100,7 @@ def _by_name(study: Study, name: str) -> Design:
         return Design.of(study, dict.fromkeys(study.suite(name).sensors, name))
     if name in study.design_names:
         saved = named(study.designs, name, "design")
-        return Design.of(study, saved.uses, of_rule(study, saved.rule))
+        return Design.of(study, saved.uses, of_rule(study, saved.rule), saved.plan)
     if name not in ("A", "B"):
         raise unknown("suite or saved design", name, study.design_names)
     return side_design(study, name.lower())
@@ -108,26 +111,21 @@ def side_design(study: Study, letter: str) -> Design:
     side = getattr(study.comparison, letter)
     whole = resolve(study, study.comparison.bases(study.design_names)[letter] or {})
     uses = {test: use for test, use in (whole | side.swaps).items() if test not in side.without}
-    return Design.of(study, uses, whole.losses if side.rule is None else of_rule(study, side.rule))
+    losses = whole.losses if side.rule is None else of_rule(study, side.rule)
+    return Design.of(study, uses, losses, whole.plan if side.plan is None else side.plan or None)
 
 
 def _use(test: str, use: object) -> Use:
-    match use:
-        case str():
-            return use
-        case [str(suite), str(grade)]:
-            return suite, grade
-    raise StudyError(f"Test {quoted(test)}: {quoted(use)} is not a sensor. Give a suite, or [suite, grade].")
+    try:
+        return checked_use(use)
+    except StudyError as error:
+        raise StudyError(f"Test {quoted(test)}: {error}") from None
 
 
-def options(study: Study, test: str) -> list[Use]:
+def options(study: Study, test: str) -> list[SensorName]:
     """Every sensor that could make a test: each suite's, in each grade."""
-    found: list[Use] = []
+    found: list[SensorName] = []
     for suite in study.suites:
         if sensor := suite.sensors.get(test):
             found += [suite.name, *((suite.name, grade) for grade in sensor.grades)]
     return found
-
-
-def use_label(use: Use) -> str:
-    return use if isinstance(use, str) else f"{use[0]} ({use[1]})"

@@ -28,6 +28,11 @@ _MEMBER = {
     "forced": "use of",
     "barred_suites": "use of suite",
     "omit": "section",
+    "resources": "resource",
+    "limits": "limit on",
+    "capacity": "capacity of",
+    "tolls": "toll on",
+    "stages": "stage",
     "losses": "loss when the truth is",
 }
 
@@ -55,6 +60,10 @@ _WORDS = {
     "requirements greatest_undecided": "greatest share undecided",
     "requirements confidence": "share of redraws to pass",
     "requirements tune": "tuning of the rule",
+    "requirements plans": "planning in the search",
+    "requirements combine": "two sensors on a test",
+    "use_cost": "cost of each use",
+    "price": "price of a mistake",
     "decision": "",
     "decision no_decision": "loss of not deciding",
     "simulation runs": "runs a class",

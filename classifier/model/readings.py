@@ -22,9 +22,11 @@ def error_matrix(test: Test, sensor: Sensor) -> Floats:
 
 def reading_chances(test: Test, sensor: Sensor) -> Floats:
     """The error matrix with the sensor's availability in it, and "no reading" last."""
-    return np.column_stack(
-        [sensor.availability * error_matrix(test, sensor), np.full(test.size, 1 - sensor.availability)]
-    )
+    return with_availability(error_matrix(test, sensor), sensor)
+
+
+def with_availability(chances: Floats, sensor: Sensor) -> Floats:
+    return np.column_stack([sensor.availability * chances, np.full(len(chances), 1 - sensor.availability)])
 
 
 @lru_cache(maxsize=128)
@@ -39,18 +41,26 @@ def _error_matrix(kind: SensorKind, error: Any, edges: Edges, periodic: bool, st
 
 
 def _binned(kind: ContinuousKind, error: float, edges: Edges, periodic: bool) -> Floats:
-    bounds, reach = np.array(edges), kind.reach(error, edges)
-    period = edges[-1] - edges[0]
+    bounds, perfect = np.array(edges), as_good_as_perfect(kind, error, edges)
+    spreads = (
+        overlap(bounds, cuts) if perfect else kind.spread(error, bounds, cuts)
+        for cuts in reading_cuts(kind, error, edges, periodic)
+    )
+    return sum(spreads, np.zeros(1))
 
-    def spread(cuts: Floats) -> Floats:
-        perfect = reach <= _NEGLIGIBLE * np.diff(bounds).min()
-        return overlap(bounds, cuts) if perfect else kind.spread(error, bounds, cuts)
 
+def as_good_as_perfect(kind: ContinuousKind, error: float, edges: Edges) -> bool:
+    return bool(kind.reach(error, edges) <= _NEGLIGIBLE * np.diff(edges).min())
+
+
+def reading_cuts(kind: ContinuousKind, error: float, edges: Edges, periodic: bool) -> list[Floats]:
+    """Where a measured value passes from one reading to the next: once, or for each turn that it can reach."""
+    reach, period = kind.reach(error, edges), edges[-1] - edges[0]
     if not periodic:
         beyond = 5 * reach + period
-        return spread(np.array([edges[0] - beyond, *edges, edges[-1] + beyond]))
+        return [np.array([edges[0] - beyond, *edges, edges[-1] + beyond])]
     turns = math.ceil(reach / period)
-    return sum((spread(bounds + turn * period) for turn in range(-turns, turns + 1)), np.zeros(1))
+    return [np.array(edges) + turn * period for turn in range(-turns, turns + 1)]
 
 
 def bin_values(test: Test, values: Floats) -> Integers:

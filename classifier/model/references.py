@@ -26,6 +26,10 @@ def _in_rule(path: str, checked: bool = True) -> Iterator[Reference]:
     )
 
 
+def _in_plan(path: str, checked: bool = True) -> tuple[Reference, ...]:
+    return Reference("test", f"{path}.stages.*", "items", checked), Reference("suite", f"{path}.tolls", "keys", checked)
+
+
 REFERENCES = (
     Reference("class", "decision.losses.*", "keys"),
     Reference("class", "decision.losses", "keys"),
@@ -55,7 +59,12 @@ REFERENCES = (
     Reference("test", "report.pins.*.settings.readings", "keys", checked=False),
     Reference("test", "report.pins.*.settings.test", "name", checked=False),
     Reference("test", "report.pins.*.settings.other_test", "name", checked=False),
+    *_in_plan("designs.*.plan"),
+    *_in_plan("comparison.*.plan"),
+    *_in_plan("report.pins.*.sides.*.plan", checked=False),
+    *_in_plan("report.pins.*.settings.plan", checked=False),
     Reference("suite", "requirements.barred_suites", "items"),
+    Reference("suite", "requirements.capacity", "keys"),
     Reference("design", "comparison.*.design", "name"),
     Reference("design", "report.pins.*.sides.*.design", "name", checked=False),
     Reference("design", "report.pins.*.settings.design", "name", checked=False),

@@ -28,8 +28,7 @@ Amount = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=limit
 Positive = Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0, le=limits.MAGNITUDE)]
 Probability = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1)]
 
-# A test's source in a design: a suite's name, or a suite's and a grade's.
-Use = Name | tuple[Name, Name]
+Resources = Annotated[dict[Name, Amount], Field(max_length=limits.RESOURCES)]  # Such as mass and power.
 
 BRANCHES = ("as a list", "as a table")  # Of a field that may be either. Pydantic puts these in an error's location.
 
@@ -96,6 +95,7 @@ _FAULTS = {
     "float_type": "{value} is not a number. Write a number, without quotes.",
     "int_type": "{value} is not a whole number. Use one.",
     "int_from_float": "{value} is not a whole number. Use one.",
+    "int_parsing": "{value} is not a whole number. Use one.",
     "string_type": "{value} is not text. Put it in quotes.",
     "string_too_long": "{value} is too long. Use at most {max_length:,} characters.",
     "tuple_type": "{value} is not a list. Write it in square brackets.",

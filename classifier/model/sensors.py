@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from classifier.model.schema import Amount, Name, Probability, Section
+from classifier.model.schema import Amount, Name, Probability, Resources, Section
 from classifier.support import limits
 from classifier.support.arrays import Floats, Integers, normalised
 from classifier.support.errors import StudyError, listing
@@ -54,6 +54,14 @@ class ContinuousKind(SensorKind):
         """For a true value uniform in each bin (rows), the chance of a reading between each two cuts."""
 
     @abstractmethod
+    def between(self, error: float, values: Floats, cuts: Floats) -> Floats:
+        """For each true value (rows), the chance of a reading between each two cuts."""
+
+    @abstractmethod
+    def kinks(self, error: float, cuts: Floats) -> Floats:
+        """True values between which those chances are smooth enough for a low polynomial to follow."""
+
+    @abstractmethod
     def measure(self, error: float, values: Floats, random: np.random.Generator) -> Floats:
         """One random reading of each true value."""
 
@@ -88,6 +96,16 @@ class Tolerance(ContinuousKind):
 
     def deviation(self, value: float) -> float:
         return abs(value) / math.sqrt(3)
+
+    def between(self, error: float, values: Floats, cuts: Floats) -> Floats:
+        return _uniform_between(values, error * np.abs(values), cuts)
+
+    def kinks(self, error: float, cuts: Floats) -> Floats:
+        """Past each, the chances go as 1/y, so the steps double from there."""
+        corners = np.concatenate([cuts / (1 + error), cuts / (1 - error) if error != 1 else cuts])
+        sizes = np.abs(corners[corners != 0])
+        doubling = 2.0 ** np.arange(np.floor(np.log2(sizes.min())), np.log2(sizes.max())) if error > 0.3 else sizes[:0]
+        return np.concatenate([[0], corners, doubling, -doubling])
 
     def span(self, error: float, low: float, high: float) -> tuple[float, float]:
         return min(y - error * abs(y) for y in (low, high)), max(y + error * abs(y) for y in (low, high))
@@ -145,6 +163,12 @@ class PlusMinus(AdditiveKind):
     def deviation(self, value: float) -> float:
         return 1 / math.sqrt(3)
 
+    def between(self, error: float, values: Floats, cuts: Floats) -> Floats:
+        return _uniform_between(values, np.full(len(values), error), cuts)
+
+    def kinks(self, error: float, cuts: Floats) -> Floats:
+        return np.concatenate([cuts - error, cuts + error])
+
     def span(self, error: float, low: float, high: float) -> tuple[float, float]:
         return low - error, high + error
 
@@ -172,6 +196,15 @@ class Sigma(AdditiveKind):
 
     def span(self, error: float, low: float, high: float) -> tuple[float, float]:
         return low - 6 * error, high + 6 * error
+
+    def between(self, error: float, values: Floats, cuts: Floats) -> Floats:
+        from scipy.special import ndtr
+
+        z = (cuts - values[:, None]) / error
+        return np.where(z[:, :-1] > 0, -np.diff(ndtr(-z)), np.diff(ndtr(z)))
+
+    def kinks(self, error: float, cuts: Floats) -> Floats:
+        return np.asarray(error * np.unique(np.round(cuts / error)[:, None] + np.arange(-8, 9)))
 
     def mean_tail(self, error: float, distance: Floats, width: Floats) -> Floats:
         from scipy.special import erfcx, ndtr
@@ -244,7 +277,11 @@ class Sensor(Section):
     accuracy: Probability | None = None
     matrix: tuple[tuple[Amount, ...], ...] | None = None
     availability: Probability = 1
-    cost: Amount = 0
+    cost: Amount = 0  # To buy.
+    use_cost: Amount = 0  # For each look at an object.
+    resources: Resources = Field(default_factory=dict)
+    most_looks: Annotated[int, Field(ge=1, le=limits.LOOKS)] = 1  # That a search may take.
+    persistence: Probability = 0  # The chance that all its looks at an object repeat the first.
     grades: Annotated[dict[Name, "Sensor"], Field(max_length=limits.GRADES)] = Field(default_factory=dict)
 
     @property
@@ -255,6 +292,11 @@ class Sensor(Section):
     def error(self) -> Any:
         """The value of whichever field gives this sensor its kind."""
         return getattr(self, self.kind.name)
+
+    @property
+    def reading_key(self) -> tuple[Any, ...]:
+        """All that its readings depend on."""
+        return self.kind.name, self.error, self.availability, self.persistence
 
     @property
     def error_free(self) -> bool:
@@ -275,6 +317,14 @@ class Sensor(Section):
             if abs(sum(row) - 1) > ROW_SUM_TOLERANCE + 1e-12:
                 raise StudyError(f"Matrix row {number} sums to {sum(row):g}. Make it sum to 1.")
         return self
+
+
+Looks = tuple[tuple[Sensor, int], ...]  # At one test: each sensor, and how many times it looks.
+
+
+def _uniform_between(values: Floats, reaches: Floats, cuts: Floats) -> Floats:
+    reaches = reaches[:, None].clip(1e-300)
+    return np.asarray(np.diff((cuts - values[:, None]).clip(-reaches, reaches)) / (2 * reaches))
 
 
 def overlap(edges: Floats, cuts: Floats) -> Floats:

@@ -1,13 +1,16 @@
 """The optional sections of a study, which record what its user set up."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, StrictBool
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, model_validator
 
 from classifier.model.merits import merit_named
-from classifier.model.schema import Amount, Name, Notes, Probability, Section, Use
+from classifier.model.schema import Amount, Name, Notes, Probability, Section
+from classifier.model.uses import Use
 from classifier.support import limits
+from classifier.support.errors import StudyError, quoted
 
 Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
 
@@ -31,6 +34,41 @@ class OwnRule(Section):
     tuned: bool = False  # Its scale is then not the study's, so a class with no miss cost loses what the others do.
 
 
+class Plan(Section):
+    """What a design's plan is made from. The plan itself follows from these and the study, as a rule's decisions do."""
+
+    price: Amount  # Of one unit of loss, in the unit of cost.
+    stages: Annotated[tuple[tuple[Name, ...], ...], Field(max_length=limits.STAGES)] | None = None  # None: any order.
+    tolls: dict[Name, Amount] = Field(default_factory=dict)  # Added to a suite's use cost, to hold it to its capacity.
+    trials: Annotated[int, Field(ge=1, le=limits.PLAN_TRIALS)] = 10_000  # Simulated objects, if it cannot be exact.
+
+    def __hash__(self) -> int:
+        return hash((self.price, self.stages, frozenset(self.tolls.items()), self.trials))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Plan) and vars(self) == vars(other)
+
+    def changed(self, **fields: object) -> "Plan":
+        return Plan.checked(vars(self) | fields)
+
+    def over(self, tests: Sequence[str], suites: Collection[str]) -> "Plan":
+        """For a design that has since gained or lost tests. New ones join the last stage."""
+        tolls = {suite: toll for suite, toll in self.tolls.items() if toll and suite in suites}
+        if self.stages is None:
+            return self.model_copy(update={"tolls": tolls})
+        numbers = {test: number for number, stage in enumerate(self.stages) for test in stage}
+        places = {test: numbers.get(test, len(self.stages) - 1) for test in tests}
+        stages = (tuple(test for test in tests if places[test] == number) for number in sorted({*places.values()}))
+        return self.model_copy(update={"tolls": tolls, "stages": tuple(stages)})
+
+    @model_validator(mode="after")
+    def _each_test_once(self) -> Self:
+        for test, count in Counter(test for stage in self.stages or () for test in stage).items():
+            if count > 1:
+                raise StudyError(f"{quoted(test)} is in the stages twice. To repeat a test, give it several looks.")
+        return self
+
+
 class Side(Section):
     """One of the two compared designs: a named design, less some tests, with some sensors swapped."""
 
@@ -39,6 +77,7 @@ class Side(Section):
     without: tuple[Name, ...] = ()
     swaps: dict[Name, Use] = Field(default_factory=dict)
     rule: OwnRule | None = None  # In place of the named design's.
+    plan: Plan | Literal[False] | None = None  # Likewise. False makes every test.
 
 
 class Comparison(Section):
@@ -74,6 +113,15 @@ class Requirements(Section):
     tune: StrictBool = True  # Whether a search may change the rule to meet the demands.
     forced: dict[Name, Literal["in", "out"]] = Field(default_factory=dict)
     barred_suites: tuple[Name, ...] = ()
+    limits: dict[Name, Amount] = Field(default_factory=dict)  # By resource.
+    capacity: dict[Name, Probability] = Field(default_factory=dict)  # The share of objects that a suite can take.
+    plans: StrictBool = True  # Whether a search may plan, where there are use costs.
+    combine: StrictBool | None = None  # Whether it may put two sensors on a test. By default, if any may look again.
+
+    @property
+    def limiting(self) -> bool:
+        """Whether they ask anything of a design's cost, resources or load."""
+        return self.budget is not None or bool(self.limits or self.capacity)
 
     @property
     def demanding(self) -> bool:
@@ -103,12 +151,13 @@ class FigureSettings(Section):
     side: str | None = None  # "a" or "b".
     design: str | dict[Name, Use] | None = None  # Those, "recommended", a design's name, or its sensors.
     rule: OwnRule | None = None  # Of a design that is given by its sensors.
+    plan: Plan | None = None  # Likewise.
     selected: str | dict[Name, Use] | None = None  # A design on the front.
     test: Name | None = None
     other_test: Name | None = None
     of_class: Name | None = None
-    sensors: tuple[Use, ...] | None = None  # Of the test.
-    readings: dict[Name, str] | None = None
+    sensors: tuple[Name | tuple[Name, Name], ...] | None = None  # Of the test.
+    readings: dict[Name, str | tuple[str, ...]] | None = None
     setup: str | None = None  # "a" or "b".
     along: str | None = None  # "x" or "y".
     layer: str | None = None  # "labels" or "feature".

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from classifier.model import designs
 from classifier.model.designs import Design
-from classifier.model.schema import Use
 from classifier.model.settings import Pin
 from classifier.model.study import Study
+from classifier.model.uses import Use
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Sides(NamedTuple):
 
     @classmethod
     def of(cls, study: Study) -> "Sides":
-        spare = {test: found[0] for test in study.test_names if (found := designs.options(study, test))}
+        spare: dict[str, Use] = {test: found[0] for test in study.test_names if (found := designs.options(study, test))}
         return cls(_compared(study, "a", spare), _compared(study, "b", spare))
 
     @property
@@ -55,7 +55,12 @@ def every_design(study: Study) -> dict[str, Design]:
 def as_pinned(study: Study, pin: Pin) -> Study:
     """The study with the compared designs that a figure was pinned for."""
     sides = {
-        letter: side.model_copy(update={"without": tuple(test for test in study.test_names if test not in side.swaps)})
+        letter: side.model_copy(
+            update={
+                "without": tuple(test for test in study.test_names if test not in side.swaps),
+                "plan": side.plan or False,
+            }
+        )
         for letter, side in pin.sides.items()
     }
     for side in sides.values():

@@ -1,5 +1,6 @@
 """The study: classes, tests, sensors and designs. docs/study-file.md describes each field."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Protocol, Self, TypeVar
@@ -16,16 +17,26 @@ from classifier.model.schema import (
     Notes,
     Number,
     Positive,
+    Resources,
     Section,
     Unit,
-    Use,
     require_distinct,
 )
-from classifier.model.sensors import KINDS, Sensor
-from classifier.model.settings import Comparison, Decision, Doubt, OwnRule, ReportSettings, Requirements, Simulation
+from classifier.model.sensors import KINDS, Looks, Sensor
+from classifier.model.settings import (
+    Comparison,
+    Decision,
+    Doubt,
+    OwnRule,
+    Plan,
+    ReportSettings,
+    Requirements,
+    Simulation,
+)
 from classifier.model.sources import DataRecipe, PointsRecipe
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.model.subtypes import Subtypes, Weights, class_weights, rows
+from classifier.model.uses import SensorName, Use, looks_by_sensor, of_looks, suite_and_grade
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
@@ -115,6 +126,8 @@ class Suite(Section):
     name: Name
     notes: Notes = ""
     cost: Amount = 0
+    use_cost: Amount = 0  # Once for each object that uses the suite.
+    resources: Resources = Field(default_factory=dict)
     sensors: dict[Name, Sensor] = Field(default_factory=dict)
 
 
@@ -123,6 +136,7 @@ class SavedDesign(Section):
     notes: Notes = ""
     uses: dict[Name, Use] = Field(default_factory=dict)
     rule: OwnRule | None = None
+    plan: Plan | None = None
 
 
 class Study(Section):
@@ -130,6 +144,7 @@ class Study(Section):
     name: Name = "Untitled study"
     notes: Notes = ""
     cost_unit: Unit = ""
+    volume: Amount = 1  # Objects, over the system's life.
     classes: Annotated[tuple[ObjectClass, ...], Field(min_length=2, max_length=limits.CLASSES)]
     tests: Annotated[tuple[Test, ...], Field(max_length=limits.TESTS)] = ()
     suites: Annotated[tuple[Suite, ...], Field(max_length=limits.SUITES)] = ()
@@ -183,6 +198,20 @@ class Study(Section):
         """Those that the study was fitted to, or taught from."""
         return self.data.tables if self.data else ()
 
+    @property
+    def priced(self) -> list[Suite | Sensor]:
+        """Whatever can have a cost."""
+        sensors = [sensor for suite in self.suites for sensor in suite.sensors.values()]
+        return [*self.suites, *sensors, *(grade for sensor in sensors for grade in sensor.grades.values())]
+
+    @property
+    def has_use_costs(self) -> bool:
+        return any(each.use_cost for each in self.priced)
+
+    @property
+    def resource_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for each in self.priced for name in each.resources))
+
     def test(self, name: str) -> Test:
         return named(self.tests, name, "test")
 
@@ -210,8 +239,25 @@ class Study(Section):
         """A fitted test's outer edges only show how far its rows reached. A value past them is in the end bin."""
         return test.has_outer_readings and self.data is not None and self.data.fitted(test.name)
 
-    def sensor(self, test: str, use: Use) -> Sensor:
-        suite, grade = suite_and_grade(use)
+    def joint_readings(self, test: str, use: Use) -> int:
+        size = self.test(test).no_reading + 1
+        return math.prod(math.comb(size + looks - 1, looks) for looks in looks_by_sensor(use).values())
+
+    def most_joint_readings(self, test: str) -> int:
+        subtypes = sum(len(each.subtypes) or 1 for each in self.classes)
+        return min(limits.JOINT_READINGS, limits.JOINT_VALUES // max(self.test(test).size, subtypes))
+
+    def looks(self, test: str, use: Use) -> Looks:
+        found = tuple((self.sensor(test, name), count) for name, count in looks_by_sensor(use).items())
+        if not isinstance(use, str) and (size := self.joint_readings(test, use)) > self.most_joint_readings(test):
+            raise StudyError(
+                f"{counted(sum(count for _, count in found), 'look')} at {quoted(test)} have {size:,} joint readings, "
+                f"past the limit of {self.most_joint_readings(test):,}. Use fewer looks, or fewer bins."
+            )
+        return found
+
+    def sensor(self, test: str, name: SensorName) -> Sensor:
+        suite, grade = suite_and_grade(name)
         sensors = self.suite(suite).sensors
         if test not in sensors:
             self.test(test)
@@ -242,7 +288,13 @@ class Study(Section):
         self._check_references()
         self._check_histograms()
         self._check_sensors()
+        self._check_resources()
         return self
+
+    def _check_resources(self) -> None:
+        limits.require_at_most(len(names := self.resource_names), limits.RESOURCES, "resources")
+        for name in (each for each in self.requirements.limits if each not in names):
+            raise StudyError(f"Requirements: {unknown('resource', name, names)}")
 
     def _check_histograms(self) -> None:
         for test in self.tests:
@@ -260,6 +312,8 @@ class Study(Section):
                     if fault := _misfit(grade, tests[name]):
                         raise StudyError(f"Suite {quoted(suite.name)}, sensor for {quoted(name)}: {fault}")
                     cells += len(grade.matrix or ()) ** 2
+                    if grade.most_looks > 1:
+                        self.looks(name, of_looks({suite.name: grade.most_looks}))
         limits.require_at_most(cells, limits.MATRIX_VALUES, "values in error matrices")
 
     def _check_references(self) -> None:
@@ -276,7 +330,7 @@ class Study(Section):
                     if name not in members[kind]:
                         raise unknown("suite or saved design" if kind == "design" else kind, name, members[kind])
                     if mention.reference.holding == "uses":
-                        self.sensor(name, mention.value[name])
+                        self.looks(name, mention.value[name])
             except StudyError as error:
                 member = getattr(self, section)[mention.path[1]] if isinstance(mention.path[1], int) else None
                 place = place_name([section, member.name]) if member else section.capitalize()
@@ -313,10 +367,6 @@ def require_study(value: object) -> Study:
     if not isinstance(value, Study):
         raise StudyError(f"{quoted(value)} is not a study. Get one from classifier.load or classifier.example.")
     return value
-
-
-def suite_and_grade(use: Use) -> tuple[str, str | None]:
-    return (use, None) if isinstance(use, str) else (use[0], use[1])
 
 
 class _HasName(Protocol):

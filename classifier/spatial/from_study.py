@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from classifier.model import designs
-from classifier.model.schema import Use
 from classifier.model.sensors import ContinuousKind
 from classifier.model.study import Study
+from classifier.model.uses import Use, leading
 from classifier.support.errors import StudyError, quoted, unknown
 
 
 def separation_and_noise(study: Study, first: str, second: str, test: str, use: Use) -> tuple[float, float]:
     """Both in units of the two classes' pooled standard deviation."""
-    measured, sensor = study.test(test), study.sensor(test, designs.resolve(study, {test: use})[test])
+    measured, sensor = study.test(test), study.sensor(test, leading(designs.resolve(study, {test: use})[test]))
     if not isinstance(sensor.kind, ContinuousKind) or measured.periodic:
         raise StudyError(f"{quoted(test)} has no mean. Choose a continuous test that is not periodic.")
     for name in {first, second} - set(study.class_names):

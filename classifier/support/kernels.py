@@ -52,6 +52,15 @@ def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> lis
     return [done for at in range(0, len(pending), step) for done in _pool.map(work, pending[at : at + step])]
 
 
+def side_by_side(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:
+    """For items that each take long. They get threads of their own, so that no edit waits behind them."""
+    pending = list(items)
+    if len(pending) <= 1 or threading.current_thread().name.startswith("kernel"):
+        return [*map(work, pending)]
+    with ThreadPoolExecutor(CORES, thread_name_prefix="kernel-long") as pool:
+        return [*pool.map(work, pending)]
+
+
 def _replace_pool() -> None:
     global _pool
     _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")

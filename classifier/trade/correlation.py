@@ -13,7 +13,6 @@ from scipy.special import ndtr, ndtri
 
 from classifier.inference.result import Result
 from classifier.model.designs import DesignLike
-from classifier.model.readings import reading_chances
 from classifier.model.settings import Doubt
 from classifier.model.study import Study, Test, require_study
 from classifier.model.subtypes import Subtypes
@@ -76,7 +75,7 @@ def scored(varied: Variations, correlation: float) -> Result:
         return varied.score()
     study, factor, swaps = varied.study, Factor.of(varied.study, correlation), {}
     for test in map(study.test, varied.design):
-        true = factor.histograms(study, test) @ reading_chances(test, varied.sensor(test.name))
+        true = factor.histograms(study, test) @ varied.chances(test.name)
         swaps[test.name] = varied.unknown(test.name, true)
     return varied.score(swaps, factor.subtypes)
 

@@ -13,7 +13,6 @@ from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.merits import MERITS
-from classifier.model.readings import reading_chances
 from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
 from classifier.support import limits
@@ -57,7 +56,7 @@ def first_redraws(study: Study, design: DesignLike, progress: Progress = ignore)
 
 def _redraws(varied: Variations, count: int) -> list[Result]:
     study, doubt = varied.study, varied.study.doubt
-    chances = {test: reading_chances(study.test(test), varied.sensor(test)) for test in varied.design}
+    chances = {test: varied.chances(test) for test in varied.design}
     streams, results = {test: _stream(study, test) for test in varied.design}, []
 
     stated = {test: study.subtype_probabilities(study.test(test)) for test in varied.design}
@@ -145,7 +144,7 @@ def _histogram_swings(varied: Variations, test: Test, stated: Result, measure: M
     """
     study, classes, subtypes = varied.study, len(varied.study.classes), varied.subtypes
     histograms, by_class = study.subtype_probabilities(test), study.probabilities(test)
-    step, chances = _STEP if subtypes.split else 1, reading_chances(test, varied.sensor(test.name))
+    step, chances = _STEP if subtypes.split else 1, varied.chances(test.name)
 
     def toward(state: Floats) -> Swaps:
         true = _moved(subtypes, histograms, (1 - step) * by_class + step * state, study.doubt.room)

@@ -18,7 +18,7 @@ from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.support.kernels import in_parallel
 from classifier.support.progress import Progress, ignore
-from classifier.trade.variations import Swaps, Variations, at_level
+from classifier.trade.variations import Swaps, Variations
 
 POINTS = 20
 DEFAULT_LOSS = 0.01  # Of merit, allowed where the study demands nothing.
@@ -46,10 +46,7 @@ def _levels(varied: Variations, test: str, count: int) -> Floats:
 
 
 def _at(varied: Variations, levels: dict[str, float]) -> Swaps:
-    return {
-        test: varied.known(test, at_level(varied.sensor(test), level, varied.study.test(test).size))
-        for test, level in levels.items()
-    }
+    return {test: varied.known(test, varied.at_level(test, level)) for test, level in levels.items()}
 
 
 def curves(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Curve]:

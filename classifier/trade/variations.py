@@ -7,24 +7,28 @@ from typing import Any, TypeVar
 
 from classifier.inference import likelihoods
 from classifier.inference.likelihoods import Model, SensorTable
+from classifier.inference.plans import planner
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
 from classifier.inference.solvers import choice
-from classifier.model import designs
+from classifier.model import designs, looks
 from classifier.model.designs import DesignLike
-from classifier.model.sensors import Sensor
+from classifier.model.sensors import Looks, Sensor
 from classifier.model.study import Study
 from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats
 from classifier.support.kernels import in_parallel
-from classifier.support.progress import Progress
+from classifier.support.progress import Progress, without_shares
 
 Swaps = Mapping[str, SensorTable]  # By test.
 _Case = TypeVar("_Case")
 
 
 class Variations:
-    """A design whose tables can be swapped one at a time. Estimates share their points, so differences are smooth."""
+    """A design whose tables can be swapped one at a time, while any plan stays as it is.
+
+    Estimates share their points, so differences are smooth.
+    """
 
     def __init__(self, study: Study, design: DesignLike, count: int, progress: Progress, work: float = 1.5e9) -> None:
         self.study, self.design = study, designs.resolve(study, design)
@@ -34,6 +38,8 @@ class Variations:
         self._budget = Budget(exact=work / max(count, 1), estimate=3 * work / max(count, 1), precision=2e-3)
         self._progress, self._done, self._count = progress, counter(), count
         self._shift: Floats | None = None
+        if self._problem.task:
+            planner.policy(self._problem.task, without_shares(progress))
 
     def anchor(self) -> Result:
         """The design's result as `evaluate` gives it. Later scores move to agree with it, so no verdict differs."""
@@ -43,18 +49,30 @@ class Variations:
         self._shift = choice.solve(self._problem).outcomes - rough.outcomes
         return self.score()
 
+    def looks(self, test: str) -> Looks:
+        return self.study.looks(test, self.design[test])
+
     def sensor(self, test: str) -> Sensor:
-        return self.study.sensor(test, self.design[test])
+        """The test's first, which is the one that a sweep varies."""
+        return self.looks(test)[0][0]
 
-    def known(self, test: str, sensor: Sensor) -> SensorTable:
-        """Another sensor, which the rule knows about."""
-        return SensorTable.of(self.tables[test].position, self.likelihood(test, sensor))
+    def chances(self, test: str) -> Floats:
+        """True states by readings."""
+        return looks.chances(self.study.test(test), self.looks(test))
 
-    def likelihood(self, test: str, sensor: Sensor) -> Floats:
-        return likelihoods.likelihood(self.study, self.study.test(test), sensor)
+    def known(self, test: str, looks: Looks) -> SensorTable:
+        """Other sensors, which the rule knows about."""
+        return SensorTable.of(self.tables[test].position, self.likelihood(test, looks))
 
-    def scaled(self, test: str, factor: float) -> Sensor:
-        return scaled(self.sensor(test), factor, self.study.test(test).size)
+    def likelihood(self, test: str, looks: Looks) -> Floats:
+        return likelihoods.likelihood(self.study, self.study.test(test), looks)
+
+    def at_level(self, test: str, level: float) -> Looks:
+        (sensor, count), *others = self.looks(test)
+        return (at_level(sensor, level, self.study.test(test).size), count), *others
+
+    def scaled(self, test: str, factor: float) -> Looks:
+        return tuple((scaled(sensor, factor, self.study.test(test).size), count) for sensor, count in self.looks(test))
 
     def all_scaled(self, factor: float) -> Swaps:
         return {test: self.known(test, self.scaled(test, factor)) for test in self.design}

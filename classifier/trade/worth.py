@@ -8,8 +8,8 @@ from classifier.inference.result import Result
 from classifier.inference.solvers import choice
 from classifier.model import designs
 from classifier.model.designs import Design, DesignLike, Uses
-from classifier.model.schema import Use
 from classifier.model.study import Study
+from classifier.model.uses import Use
 from classifier.support.progress import Progress, ignore
 
 
@@ -28,8 +28,8 @@ def worth(
     progress: Progress = ignore,
     score: Callable[[Design], Result] | None = None,
 ) -> tuple[Result, list[Worth]]:
-    """The design's own result, and each test's worth. `score` replaces the model, as held-out rows do."""
-    uses = designs.resolve(study, design)
+    """The design's result and each test's worth, with every test made. `score` replaces the model, as rows do."""
+    uses = designs.resolve(study, design).with_plan(None)
     offers = {test: offered for test in study.test_names if (offered := designs.options(study, test))}
     count = sum(map(len, offers.values())) + 1
     budget = Budget(exact=4e9 / count, estimate=4e9 / count, precision=2e-3)

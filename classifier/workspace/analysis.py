@@ -8,6 +8,7 @@ from classifier.model import designs
 from classifier.model.designs import Design
 from classifier.model.sides import Sides
 from classifier.model.study import Study
+from classifier.support.errors import counted
 from classifier.support.memo import cached_property
 from classifier.trade.search.result import SearchResult
 from classifier.workspace.cache import StudyCache
@@ -53,4 +54,6 @@ class Analysis:
             found = self.search.result()
             return found.choice.design, "the recommended design" if found.recommended else "the closest design"
         design = designs.resolve(self.study, which)
+        if design.plan:
+            return design, f"the plan with {counted(len(design), 'test')}"
         return design, f"the design that costs {design.cost:,.10g} {self.study.cost_unit}".rstrip()

@@ -10,6 +10,7 @@ from classifier.model.places import place_name
 from classifier.model.sensors import KINDS
 from classifier.model.sides import Sides
 from classifier.model.study import Study, named
+from classifier.model.uses import checked_use, use_label
 from classifier.support import typed
 from classifier.support.errors import counted, listing, quoted
 from classifier.workspace.differences import Difference, Path, differences
@@ -70,7 +71,7 @@ def _topic(difference: Difference, rebinned: set[Any], taught: Any) -> Path:
             return (*difference.path[:4], "error")
         case ("comparison", side, *_):
             return ("comparison", side)
-        case ("designs", _, "rule", *_):
+        case ("designs", _, "rule" | "plan", *_):
             return difference.path[:3]
         case ("data", "group" | "credit"):
             return difference.path
@@ -97,10 +98,12 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
             return Change(topic, "Rows learnt", *map(_rows, (before, after)))
         case _, ("points",):
             return Change(topic, "Your own points", *map(_points, (before, after)))
-        case _, ("designs", _, "rule"):
+        case _, ("designs", _, "rule" | "plan"):
             return Change(topic, place_name(topic), "", "changed")
         case _, ("comparison", side) if all(each.path[2] == "rule" for each in alike) and len(first.path) > 3:
             return Change(topic, f"{place_name(topic)}, rule", "", "changed")
+        case _, ("comparison", side) if all(each.path[2] == "plan" for each in alike):
+            return Change(topic, f"{place_name(topic)}, plan", *(_plan(each, side == "b") for each in (before, after)))
         case _, ("comparison", side):
             return Change(topic, place_name(topic), *(_side(each, side == "b") for each in (before, after)))
         case _, ("priors",) if len(alike) > 1:
@@ -148,7 +151,7 @@ def _side(study: Study, second: bool) -> str:
     side = Sides.of(study)[second]
     whole = designs.resolve(study, side.base or {})
     without = listing((test for test in whole if test not in side.design), most=4)
-    swaps = (f"{test} from {designs.use_label(use)}" for test, use in side.design.items() if use != whole.get(test))
+    swaps = (f"{test} from {use_label(use)}" for test, use in side.design.items() if use != whole.get(test))
     swapped = listing(swaps, most=4)
     ruled = (
         ""
@@ -160,6 +163,14 @@ def _side(study: Study, second: bool) -> str:
     return (
         (side.base or side.name) + ruled + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
     )
+
+
+def _plan(study: Study, second: bool) -> str:
+    if (plan := Sides.of(study)[second].design.plan) is None:
+        return "none"
+    order = "; then ".join(listing(stage, most=4) for stage in plan.stages or ()) or "free order"
+    tolls = listing(f"{typed.shown(toll)} on {suite}" for suite, toll in plan.tolls.items())
+    return f"{order}, at a price of {typed.shown(plan.price)}" + f", with a toll of {tolls}" * bool(tolls)
 
 
 def _rows(study: Study) -> str:
@@ -180,6 +191,8 @@ def _text(value: Any) -> str:
             return "yes" if value else "no"
         case dict():
             return "present"
+        case [{"suite": _}, *_]:
+            return use_label(checked_use(value))
         case [dict(), *_]:
             return str(len(value))
         case list():

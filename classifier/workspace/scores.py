@@ -1,9 +1,11 @@
 """One design's results: the model's prediction, its score on the study's rows, and its simulation."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from classifier.inference.evaluation import simulate
+from classifier.inference.plans import planner
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
 from classifier.inference.solvers import choice
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
 
 _ROUGH = Budget(exact=1e8, estimate=4e7)  # For a first look.
+_ROUGH_TRIALS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +35,21 @@ class Scores:
     def predicted(self, design: Design) -> Result:
         """What `evaluate` gives. An edit that leaves a design's problem alone does not solve it again."""
         if design not in self._predicted:
-            self._predicted[design] = self._solved(Problem.of(self.study, design))
+            solved = self._solved(Problem.of(self.study, self._sketched(design) if design.plan else design))
+            self._predicted[design] = replace(solved, design=design) if design.plan else solved
         return self._predicted[design]
 
+    def _sketched(self, design: Design) -> Design:
+        """For a rough effort, a plan that would be slow to make is made from few trials."""
+        task = Problem.of(self.study, design).task if self.effort.rough else None
+        if design.plan and task and not planner.is_ready(task) and planner.work(task) > _ROUGH.exact * 3:
+            self.effort.refinable = True
+            return design.with_plan(design.plan.changed(trials=_ROUGH_TRIALS))
+        return design
+
     def _solved(self, problem: Problem) -> Result:
+        if problem.task and not cache.results.peek(problem.key):
+            planner.policy(problem.task, self.effort.progress)
         if self.effort.rough and not cache.results.peek(problem.key) and choice.exact_work(problem) > _ROUGH.exact:
             self.effort.refinable = True
             return cache.results.get((problem.key, _ROUGH), lambda: choice.solve(problem, _ROUGH))
@@ -44,7 +58,12 @@ class Scores:
     def headline(self, design: Design) -> Result:
         """The held-out result where there is one, and otherwise the model's prediction."""
         if rows := self.tables.rows.scoring(design):
-            return cache.results.get(self.remembered.key(design), lambda: rows.result(self.remembered.study(), design))
+            score = partial(rows.result, self.remembered.study(), progress=self.effort.progress)
+            rough = design.plan and self.effort.rough and not cache.results.peek(self.remembered.key(design))
+            if design.plan and rough and design.plan.trials > _ROUGH_TRIALS:
+                self.effort.refinable, sketch = True, design.with_plan(design.plan.changed(trials=_ROUGH_TRIALS))
+                return replace(cache.results.get(self.remembered.key(sketch), lambda: score(sketch)), design=design)
+            return cache.results.get(self.remembered.key(design), lambda: score(design))
         return self.predicted(design)
 
     def independent(self, design: Design) -> Result:

@@ -41,7 +41,7 @@ class StudySearch:
     def open_side(self) -> list[Result]:
         """Along the front, where the demands are one-sided."""
         found, rows = self.result(), None if self.why_modelled else self.tables.rows.usable
-        along = [each.design for each in found.front]
+        along = [each.design for each in found.fixed_front]
         return self.remembered.answer(
             along_the_front, along, reading=["requirements"], rows=rows and rows.parts[0], progress=self.effort.progress
         )

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from dash.development.base_component import Component
 
+from classifier.model.designs import Uses
 from classifier.model.study import Study
+from classifier.model.uses import each_look
 from layouts import controls
 from layouts.data import uploads
 from layouts.views import View
@@ -23,16 +25,19 @@ def chosen_columns(study: Study, view: View, key: str, table: "DataTable") -> di
 
 
 def column_menus(
-    study: Study, view: View, key: str, table: "DataTable", tests: Iterable[str]
+    study: Study, view: View, key: str, table: "DataTable", tests: Iterable[str], several_looks: Uses | None = None
 ) -> Mapping[str, Component]:
-    from classifier.data import recipes
+    from classifier.data import look_columns, recipes
 
-    columns, tests = recipes.columns_for(study, table, chosen_columns(study, view, key, table)), [*tests]
+    chosen = chosen_columns(study, view, key, table)
+    columns, tests = recipes.columns_for(study, table, chosen), [*tests]
     options = {"": "No column", **{name: name for name in table.names}}
 
     def menu(test: str) -> Component:
         label, action = f"Column for {test}", controls.into(uploads.key(view, key, "column", test))
         now = columns[test].name if test in columns else ""
+        if test not in (*columns, *chosen) and several_looks and len(each_look(several_looks[test])) > 1:
+            now = next((each.name for each in look_columns.numbered(table, [test])), "")
         if len(tests) * len(options) > _MOST_OPTIONS:
             return controls.text(label, now, action, placeholder="No column")
         return controls.select(label, now, options, action)

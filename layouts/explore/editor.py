@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from classifier.model.schema import Use
 from classifier.model.study import Test
+from classifier.model.uses import SensorName
 from classifier.workspace.analysis import Analysis
 from layouts.components import View, note
-from layouts.explore import evidence, histograms, page, rule, sensors, structure, subtypes, tests
+from layouts.explore import costs, evidence, histograms, looks, page, rule, sensors, structure, subtypes, tests
 
 
-def _shown(analysis: Analysis, test: Test, view: View) -> list[Use]:
+def _shown(analysis: Analysis, test: Test, view: View) -> list[SensorName]:
     return page.shown_sensors(analysis.study, test, view, [side.design.get(test.name) for side in analysis.sides])
 
 
@@ -24,7 +24,7 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
         case "suites", _:
             return structure.suites(study, analysis.sides)
         case "costs", _:
-            return structure.costs(study, tests.listed(study, view))
+            return costs.costs(analysis, tests.listed(study, view), view)
         case "study", _:
             return structure.notes(study)
         case "each", _:
@@ -37,6 +37,8 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
             return histograms.numbers(study, test, view)
         case "errors", Test() as test:
             return sensors.error_matrices(study, test, _shown(analysis, test, view))
+        case "looks", Test() as test:
+            return looks.chart(analysis, test, view)
         case "test", Test() as test:
             return histograms.set_up(study, test)
         case _, Test() as test:
@@ -47,6 +49,8 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
 def beside(analysis: Analysis, view: View) -> Any:
     """The chosen test's sensors, under the tabs that are about one test."""
     test = page.chosen_test(analysis.study, view)
+    if test and page.chosen_tab(view) == "looks":
+        return looks.settings(analysis, test)
     if test and page.chosen_tab(view) in page.TEST_TABS:
         return sensors.sensors(analysis.study, test, _shown(analysis, test, view), analysis.sides)
     return None

@@ -6,8 +6,8 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.model.schema import Use
 from classifier.model.study import ObjectClass, Study, Test
+from classifier.model.uses import SensorName
 from classifier.support import typed
 from classifier.workspace.edits.subtypes import shown_weights
 from layouts import controls
@@ -39,7 +39,7 @@ def _row_edits(op: str, study: Study, test: Test, within: ObjectClass | None) ->
     return [edit(op, *path, within.name, subtype=name) for name in within.subtypes]
 
 
-def chart(study: Study, test: Test, sensors: Sequence[Use], view: View) -> list[Any]:
+def chart(study: Study, test: Test, sensors: Sequence[SensorName], view: View) -> list[Any]:
     within = _within(study, view)
     about = {"of_class": within.name} if within else {}
     figure, strokes = histograms.priors(study, test, sensors, **about), _row_edits("paint", study, test, within)
@@ -109,7 +109,11 @@ def _fill(test: Test, names: Sequence[str], scope: dict[str, str], view: View) -
 def set_up(study: Study, test: Test) -> list[Any]:
     path = ("tests", test.name)
     return [
-        heading(f"{test.name}: set-up", controls.member_buttons("test", test.name, path)),
+        heading(
+            f"{test.name}: set-up",
+            controls.button("Measure it again…", controls.show(tab="looks"), style="quiet"),
+            controls.member_buttons("test", test.name, path),
+        ),
         stack(
             row(
                 labelled("Name", controls.text("Test name", test.name, edit("rename", *path))),

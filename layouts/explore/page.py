@@ -3,14 +3,20 @@
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.model.schema import Use
 from classifier.model.study import Study, Test
+from classifier.model.uses import SensorName, Use, looks_by_sensor
 from layouts import controls
 from layouts.components import View, panel
 
 TESTS, RESULTS, TABS, EDITOR, SENSORS = "tests", "results", "tabs", "editor", "sensors"
 
-TEST_TABS = {"histograms": "Histograms", "numbers": "Numbers", "errors": "Error matrices", "test": "Test set-up"}
+TEST_TABS = {
+    "histograms": "Histograms",
+    "numbers": "Numbers",
+    "errors": "Error matrices",
+    "looks": "Looks",
+    "test": "Test set-up",
+}
 STUDY_TABS = {"classes": "Classes", "suites": "Suites and designs", "costs": "Costs", "study": "Notes"}
 RESULT_TABS = {"each": "Each class", "rule": "Rule", "simulation": "Simulation", "history": "Since the pin"}
 
@@ -49,12 +55,13 @@ def grade_key(suite: str, test: str) -> str:
     return f"grade\n{suite}\n{test}"
 
 
-def shown_sensors(study: Study, test: Test, view: View, in_use: list[Use | None]) -> list[Use]:
+def shown_sensors(study: Study, test: Test, view: View, in_use: list[Use | None]) -> list[SensorName]:
     """For each suite that makes a test, the grade that the user picked, or else the one being compared."""
-    shown: list[Use] = []
+    shown: list[SensorName] = []
+    sensors = [sensor for use in in_use if use for sensor in looks_by_sensor(use)]
     for suite in study.suites:
         if sensor := suite.sensors.get(test.name):
-            compared = [use[1] for use in in_use if isinstance(use, tuple) and use[0] == suite.name]
+            compared = [use[1] for use in sensors if isinstance(use, tuple) and use[0] == suite.name]
             grade = view.get(grade_key(suite.name, test.name), compared[0] if compared else None)
             shown.append((suite.name, grade) if grade in sensor.grades else suite.name)
     return shown

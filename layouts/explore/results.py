@@ -11,7 +11,7 @@ from classifier.inference.result import Result
 from classifier.model.losses import NO_DECISION
 from classifier.model.merits import MERITS
 from classifier.workspace.analysis import Analysis
-from layouts import demands, formats, lettering, rules, theme, verdicts
+from layouts import demands, formats, lettering, plans, rules, theme, verdicts
 from layouts.components import View, chip, export_button, lead, note, row, side_chip
 from layouts.controls import button, edit
 from layouts.data import validation
@@ -55,15 +55,19 @@ def _against_requirements(analysis: Analysis) -> Component | None:
 def _own_rules(analysis: Analysis) -> Component | None:
     said = [
         words.replace("Its", f"{side.side.upper()}’s", 1)
-        for side in analysis.sides.distinct
-        if (words := rules.in_words(analysis.study, side.design))
+        for side, result in zip(analysis.sides.distinct, analysis.compared, strict=False)
+        for words in (plans.in_words(result), rules.in_words(analysis.study, side.design))
+        if words
     ]
     return note(" ".join(said)) if said else None
 
 
 def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
     label, meaning = (
-        (formats.cost_label(analysis.study), "The sensors, and each suite's shared cost once.")
+        (
+            formats.cost_label(analysis.study),
+            "The sensors, each suite’s shared cost once, and their use on every object.",
+        )
         if name == "cost"
         else (MERITS[name].label, MERITS[name].meaning)
     )
@@ -71,7 +75,9 @@ def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence
     for side, result, old in zip(analysis.sides, now, before, strict=True):
         value = formats.amount(result.cost) if name == "cost" else formats.merit_value(result.merit(name))
         detail = "" if name == "cost" else formats.merit_error(result, name)
-        if name != "cost" and not result.modelled and not old:
+        if name == "cost" and result.use_cost and result.use_cost != result.cost and not old:
+            detail = f"{formats.general(result.use_cost, 3)} each"
+        elif name != "cost" and not result.modelled and not old:
             detail += f", model\u00a0{formats.merit_value(analysis.scores.predicted(side.design).merit(name))}"
         elif name == "diagonal_product" and not old:
             detail += "," * bool(detail) + f" root {formats.probability(result.diagonal_root)}"

@@ -6,12 +6,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.model.designs import use_label
 from classifier.model.readings import error_matrix
-from classifier.model.schema import Use
 from classifier.model.sensors import KINDS
 from classifier.model.sides import ComparedDesign
-from classifier.model.study import Study, Suite, Test, suite_and_grade
+from classifier.model.study import Study, Suite, Test
+from classifier.model.uses import SensorName, looks_by_sensor, suite_and_grade, use_label
 from classifier.workspace.edits.members import unused
 from layouts import controls, theme
 from layouts.components import chip, heading, note, row, scrolling, side_chip
@@ -22,12 +21,12 @@ from layouts.tables import Table
 _MOST_CELLS = 10_000  # Of an error matrix that is drawn; a larger one can still be copied.
 
 
-def sensor_path(test: Test, use: Use) -> tuple[str, ...]:
+def sensor_path(test: Test, use: SensorName) -> tuple[str, ...]:
     suite, grade = suite_and_grade(use)
     return ("suites", suite, "sensors", test.name, *(() if grade is None else ("grades", grade)))
 
 
-def sensors(study: Study, test: Test, shown: Sequence[Use], sides: Sequence[ComparedDesign]) -> list[Any]:
+def sensors(study: Study, test: Test, shown: Sequence[SensorName], sides: Sequence[ComparedDesign]) -> list[Any]:
     by_suite = {suite_and_grade(use)[0]: use for use in shown}
     blocks = [
         html.Div(
@@ -47,33 +46,37 @@ def _absent(test: Test, suite: Suite) -> Component:
     return heading(suite.name, button("Add a sensor", action, f"Add a sensor to {suite.name}", "quiet"))
 
 
-def _users(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]) -> Component:
+def _sensors_of(side: ComparedDesign, test: Test) -> list[SensorName]:
+    return [*looks_by_sensor(side.design[test.name])] if test.name in side.design else []
+
+
+def _users(study: Study, test: Test, shown: SensorName, sides: Sequence[ComparedDesign]) -> Component:
     """The compared designs that a change to this sensor would reach."""
     chips = [
         chip(side.side.upper(), theme.side_colours(study)[side.side], f"{side.side.upper()} uses this sensor")
         for side in sides
-        if side.design.get(test.name) == shown
+        if shown in _sensors_of(side, test)
     ]
     return html.Span(chips, className="users")
 
 
-def _unused_by(study: Study, test: Test, shown: Use, sides: Sequence[ComparedDesign]) -> list[Component]:
+def _unused_by(study: Study, test: Test, shown: SensorName, sides: Sequence[ComparedDesign]) -> list[Component]:
     """A line for each compared design that has another grade of this sensor, or one to say that neither has any."""
     suite, lines = suite_and_grade(shown)[0], list[Component]()
     for side in sides:
-        use = side.design.get(test.name)
-        if use is not None and use != shown and suite_and_grade(use)[0] == suite:
+        own = [use for use in _sensors_of(side, test) if suite_and_grade(use)[0] == suite]
+        for use in own[:1] if shown not in own else ():
             grade = suite_and_grade(use)[1]
             label = f"Show the grade that {side.side.upper()} uses"
             switch = button("Show it", show(**{grade_key(suite, test.name): grade or ""}), label, "quiet")
             words = f" uses the grade {grade or 'Standard'}, not this one."
             lines.append(html.P([side_chip(study, side), words, switch], className="caution"))
-    if not lines and all(side.design.get(test.name) != shown for side in sides):
+    if not lines and all(shown not in _sensors_of(side, test) for side in sides):
         lines.append(note("Neither A nor B uses this sensor."))
     return lines
 
 
-def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[ComparedDesign]) -> list[Any]:
+def _sensor(study: Study, test: Test, suite: Suite, use: SensorName, sides: Sequence[ComparedDesign]) -> list[Any]:
     sensor, path, who = study.sensor(test.name, use), sensor_path(test, use), use_label(use)
     kind, grade, base = sensor.kind, suite_and_grade(use)[1], sensor_path(test, suite.name)
     kinds = {name: each.label for name, each in KINDS.items() if each.continuous == test.continuous}
@@ -119,6 +122,16 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[Co
             labelled("Cost", controls.number(f"Cost of {who}", sensor.cost, edit("set_number", *path, "cost"))),
             style="inline",
         ),
+        row(
+            labelled(
+                "Each use",
+                controls.number(f"Use cost of {who}", sensor.use_cost, edit("set_number", *path, "use_cost")),
+                wide=True,
+            ),
+            style="inline apart",
+        )
+        if study.has_use_costs
+        else None,
         error,
         controls.slider(
             "Availability",
@@ -131,7 +144,7 @@ def _sensor(study: Study, test: Test, suite: Suite, use: Use, sides: Sequence[Co
     ]
 
 
-def error_matrices(study: Study, test: Test, shown: Sequence[Use]) -> list[Any]:
+def error_matrices(study: Study, test: Test, shown: Sequence[SensorName]) -> list[Any]:
     advice = (
         "A continuous sensor's matrix follows from its error."
         if test.continuous
@@ -141,7 +154,7 @@ def error_matrices(study: Study, test: Test, shown: Sequence[Use]) -> list[Any]:
     return [*blocks, note(f"Rows are true states, and columns readings. {advice}")]
 
 
-def _error_matrix(study: Study, test: Test, use: Use) -> list[Component]:
+def _error_matrix(study: Study, test: Test, use: SensorName) -> list[Component]:
     sensor = study.sensor(test.name, use)
     path = sensor_path(test, use)
     title = f"{test.name}, as read by {use_label(use)}"

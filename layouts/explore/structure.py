@@ -5,15 +5,12 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from classifier.model.designs import use_label
-from classifier.model.schema import Use
 from classifier.model.sides import ComparedDesign
-from classifier.model.study import Study, Suite, Test
+from classifier.model.study import Study
 from layouts import controls, formats, theme
 from layouts.components import chip, grid, heading, note, row, scrolling, stack
-from layouts.controls import button, edit, form, labelled, member_buttons, named
+from layouts.controls import edit, form, labelled, member_buttons, named
 from layouts.explore import subtypes
-from layouts.explore.sensors import sensor_path
 
 _STARTS = {"every": "with a sensor for every test", "none": "with no sensors yet"}
 
@@ -100,34 +97,6 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
         heading("Saved designs"),
         scrolling(grid(["Design", "Tests", "Notes", ""], design_lines), "Saved designs") if design_lines else None,
         row(*saving),
-    ]
-
-
-def costs(study: Study, tests: Sequence[Test]) -> list[Any]:
-    """Every sensor's cost in one place, for typing in a price list."""
-
-    def field(test: Test, use: Use) -> Component:
-        label = f"Cost of {test.name} from {use_label(use)}"
-        action = edit("set_number", *sensor_path(test, use), "cost")
-        return controls.number(label, study.sensor(test.name, use).cost, action)
-
-    def cell(test: Test, suite: Suite) -> Component:
-        whose = f"{suite.name} sensor for {test.name}"
-        if test.name not in suite.sensors:
-            return button("Add", edit("add_sensor", "suites", suite.name, value=test.name), f"Add a {whose}", "quiet")
-        remove = button("✕", edit("delete", *sensor_path(test, suite.name)), f"Remove the {whose}", "icon danger")
-        grades = [labelled(name, field(test, (suite.name, name))) for name in suite.sensors[test.name].grades]
-        return row(field(test, suite.name), remove, *grades, style="inline")
-
-    lines = [[test.name, *(cell(test, suite) for suite in study.suites)] for test in tests]
-    unit = controls.text("Unit of cost", study.cost_unit, edit("set_value", "cost_unit"), size=8, placeholder="k$")
-    return [
-        row(
-            labelled("Unit of cost", unit),
-            note("A suite’s shared cost is under Suites and designs."),
-            style="inline centred",
-        ),
-        scrolling(grid(["Test", *(suite.name for suite in study.suites)], lines, "prices"), "Costs", "tall"),
     ]
 
 

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from classifier.model import designs
 from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study, Test
+from classifier.model.uses import each_look, use_label
 from layouts import controls
 from layouts.components import View, note, row, side_chip
 from layouts.controls import button, command, edit, show
@@ -62,14 +63,18 @@ def side_picker(study: Study, side: ComparedDesign) -> Component:
 
 def _line(study: Study, test: Test, sides: Sequence[ComparedDesign], chosen: bool, tab: View) -> Component:
     name = button(test.name, show(test=test.name, **tab), style="test-name", aria_pressed=chosen)
-    options = {use: (_summary(study, test, use), designs.use_label(use)) for use in designs.options(study, test.name)}
+    offered = [
+        *designs.options(study, test.name),
+        *(side.offered[test.name] for side in sides if test.name in side.offered),
+    ]
+    options = {use: (_summary(study, test, use), use_label(use)) for use in offered}
     cells = [html.Td(_switch(test, side, options)) for side in sides]
     return html.Tr([html.Th(name, scope="row", title=test.name), *cells], className="chosen" if chosen else "")
 
 
 def _summary(study: Study, test: Test, use: Any) -> str:
-    sensor = study.sensor(test.name, use)
-    return sensor.kind.summary(sensor.error)
+    (sensor, count), *others = study.looks(test.name, use)
+    return f"{len(each_look(use))} looks" if others or count > 1 else sensor.kind.summary(sensor.error)
 
 
 def _switch(test: Test, side: ComparedDesign, options: dict[Any, tuple[str, str]]) -> Any:

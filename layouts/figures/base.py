@@ -1,6 +1,6 @@
 """A figure: its plot, its numbers and what it takes to stand alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,9 +28,14 @@ class Figure:
     layout: Json = field(default_factory=dict)
     least_height: int = 340  # In pixels. Long names can add to it.
     least_width: int = HALF_WIDTH  # On the screen, where the text is fitted without knowing the window's size.
+    redrawn: Callable[[int], "Figure"] | None = None  # For another width, if its own marks hold text.
 
     def fitted_to(self, width: int) -> Fitted:
+        if self.redrawn and width != self.least_width:
+            return self.redrawn(width).fitted_to(width)
         layout = {"template": theme.TEMPLATE, "showlegend": False, **self.layout}
+        if self.redrawn:
+            return Fitted([*self.traces], layout, self.least_height)
         return fitted(self.traces, layout, width, self.least_height)
 
     @property

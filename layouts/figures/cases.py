@@ -1,10 +1,11 @@
 """One classified case: its posterior, its evidence, and what to test next."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import classifier
+from classifier.model.uses import each_look
 from classifier.support.errors import listing
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
@@ -17,23 +18,37 @@ if TYPE_CHECKING:
 _MOST_BARS = 12
 
 
-def case_of(analysis: Analysis, design: Any, readings: Mapping[str, str]) -> "Case":
-    """A pin may hold readings of tests that its design has since lost."""
+NO_READING = "(no reading)"  # Says that a test was made, and gave none.
+Typed = Mapping[str, str | Sequence[str]]  # By test: its reading, or one for each look.
+
+
+def case_of(analysis: Analysis, design: Any, readings: Typed) -> "Case":
+    """A pin may hold readings of tests and looks that its design has since lost."""
     used = analysis.design(design)[0]
-    return classifier.classify(analysis.study, used, {test: text for test, text in readings.items() if test in used})
+    looks = {test: _listed(typed)[: len(each_look(used[test]))] for test, typed in readings.items() if test in used}
+    given = {test: [None if each == NO_READING else each for each in own] for test, own in looks.items()}
+    return classifier.classify(analysis.study, used, given)
 
 
-def _given(analysis: Analysis, design: Any, readings: Mapping[str, str]) -> str:
+def _listed(typed: str | Sequence[str]) -> Sequence[str]:
+    return [typed] if isinstance(typed, str) else typed
+
+
+def spelt(typed: str | Sequence[str]) -> str:
+    return " / ".join(each or "–" for each in _listed(typed))
+
+
+def _given(analysis: Analysis, design: Any, readings: Typed) -> str:
     """So that a figure stands alone in an export or the report."""
     counted = case_of(analysis, design, readings).evidence
     used, unused = (
-        listing((f"{test} = {reading}" for test, reading in readings.items() if (test in counted) == side), most=10)
+        listing((f"{test} = {spelt(each)}" for test, each in readings.items() if (test in counted) == side), most=10)
         for side in (True, False)
     )
     return f"By {analysis.design(design)[1]}, given {used or 'no readings'}." + f" Set aside: {unused}." * bool(unused)
 
 
-def posterior(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:
+def posterior(analysis: Analysis, readings: Typed, design: Any = "a") -> Figure:
     ranked = sorted(case_of(analysis, design, readings).posterior.items(), key=lambda each: -each[1])
     shown = dict(ranked[:_MOST_BARS])
     colours = [theme.class_colour(analysis.study.class_names.index(name)) for name in shown]
@@ -61,7 +76,7 @@ def posterior(analysis: Analysis, readings: Mapping[str, str], design: Any = "a"
     )
 
 
-def evidence(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:
+def evidence(analysis: Analysis, readings: Typed, design: Any = "a") -> Figure:
     case = case_of(analysis, design, readings)
     first, second = case.rivals or ("", "")
     weights = dict(sorted(case.evidence.items(), key=lambda each: -abs(each[1])))
@@ -82,7 +97,7 @@ def evidence(analysis: Analysis, readings: Mapping[str, str], design: Any = "a")
         hoverinfo="skip",
         width=0.7,
     )
-    labels = [f"{test}: {readings[test]}" for test in shown]
+    labels = [f"{test}: {spelt(readings[test])}" for test in shown]
     layout = {
         "xaxis": axis("Weight of evidence (decibans)", range=[-reach, reach], fixedrange=True),
         "yaxis": labelled_axis("", labels, True, 36),
@@ -93,14 +108,14 @@ def evidence(analysis: Analysis, readings: Mapping[str, str], design: Any = "a")
     table = Table(
         ["Test", "Reading", "Decibans"],
         [
-            [test, str(readings[test]), weight if math.isfinite(weight) else "rules it out"]
+            [test, spelt(readings[test]), weight if math.isfinite(weight) else "rules it out"]
             for test, weight in weights.items()
         ],
     )
     return Figure("The weight of each reading", note, table, [trace], layout, 90 + 30 * max(5, min(len(shown), 8)))
 
 
-def next_tests(analysis: Analysis, readings: Mapping[str, str], design: Any = "a") -> Figure:
+def next_tests(analysis: Analysis, readings: Typed, design: Any = "a") -> Figure:
     found = classifier.next_tests(analysis.study, analysis.design(design)[0], case_of(analysis, design, readings))
     rows = [
         [each.test, each.bits, each.gain, each.cost, each.value if math.isfinite(each.value) else "free"]

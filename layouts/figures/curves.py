@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classifier.model.study import suite_and_grade
+from classifier.model.uses import suites_of
 from classifier.support.arrays import Floats
 from classifier.trade import tolerances
 from classifier.workspace.analysis import Analysis
@@ -97,7 +97,7 @@ def curves(analysis: Analysis, design: Any = "a") -> Figure:
     traces: list[Json] = []
     layout: Json = {"annotations": [], "shapes": [], "showlegend": True, "margin": {"t": title_height + 6}}
     for number, curve in enumerate(shown):
-        panel, suite = _Panel(number, len(shown), across, title_height), suite_and_grade(uses[curve.test])[0]
+        panel, suite = _Panel(number, len(shown), across, title_height), suites_of(uses[curve.test])[0]
         traces += panel.traces(curve, values[curve.test], theme.design_colour(study, suite))
         layout |= panel.axes(error_label(study, uses, curve.test), short, curve.levels[[0, -1]].tolist())
         layout["annotations"].append(panel.title(titles[number]))

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from classifier.model import designs
-from classifier.model.designs import Charge
+from classifier.model.costs import Charge, Price, bill
 from classifier.model.merits import MERITS
+from classifier.model.uses import looks_by_sensor, of_looks, use_label
 from classifier.trade.search.result import signed
 from classifier.workspace.analysis import RECOMMENDED, Analysis
-from layouts import formats
+from layouts import formats, plans
 from layouts.figures import matrices
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value
@@ -21,24 +21,34 @@ def recommended_matrix(analysis: Analysis) -> Figure:
 
 def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     study, (uses, name) = analysis.study, analysis.design(design)
-    sensors = {test: study.sensor(test, use) for test, use in uses.items()}
-    rows: list[list[Value]] = [
-        [test, designs.use_label(uses[test]), formats.error(study.test(test), each), each.cost]
-        for test, each in sensors.items()
-    ]
-    bill = designs.bill(study, uses)
-    rows += [["Shared cost", suite.name, "", cost] for suite in study.suites if (cost := bill.get(Charge(suite.name)))]
+    charges, per_use, resources = bill(study, uses), study.has_use_costs, [*uses.costs.resources]
+
+    def line(charge: Charge, price: Price) -> list[Value]:
+        names: list[Value] = ["Shared cost", use_label(charge.sensor), ""]
+        if charge.test is not None:
+            use = of_looks({charge.sensor: looks_by_sensor(uses[charge.test])[charge.sensor]})
+            names = [charge.test, use_label(use), formats.specification(study, charge.test, use)]
+        amounts = [price.purchase, *[price.use] * per_use, *(price.resources.get(each, 0) for each in resources)]
+        return [*names, *amounts]
+
+    ordered = sorted(charges.items(), key=lambda each: each[0].test is None)
+    rows = [line(*each) for each in ordered if each[0].test or each[1].purchase or each[1].use or each[1].resources]
+    result = analysis.scores.headline(uses) if uses.plan else None
+    note = f"In all, {formats.cost(study, (result or uses).cost)}"
+    if per_use:
+        each = plans.for_each(study, result.use_cost if result else uses.costs.use)
+        note += f": {formats.cost(study, uses.costs.purchase)} to buy, and {each} for {formats.amount(study.volume)}"
+    note += "".join(f"; {name} {formats.amount(amount)}" for name, amount in uses.costs.resources.items())
+    costs = [formats.cost_label(study, each) for each in (("Purchase", "Each use") if per_use else ("Cost",))]
     return Figure(
-        f"What to buy for {name}",
-        f"In all, {formats.cost(study, uses.cost)}.",
-        Table(["Test", "Sensor", "Specification", formats.cost_label(study)], rows),
+        f"What to buy for {name}", f"{note}.", Table(["Test", "Sensor", "Specification", *costs, *resources], rows)
     )
 
 
 def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     uses, name = analysis.design(design)
     (whole, tests), merit = (
-        analysis.sweeps.worth(uses),
+        analysis.sweeps.worth(uses.with_plan(None)),
         formats.telling_merit(analysis.study, analysis.scores.headline(uses)),
     )
     rows: list[list[Value]] = []
@@ -48,10 +58,10 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
         rows.append(
             [
                 each.test,
-                designs.use_label(each.use) if each.use else "not used",
+                use_label(each.use) if each.use else "not used",
                 each.alone.accuracy,
                 each.dropped.merit(merit) - whole.merit(merit) if each.dropped else "",
-                designs.use_label(best.design[each.test]) if best else "",
+                use_label(best.design[each.test]) if best else "",
                 best.merit(merit) - whole.merit(merit) if best else "",
                 best.cost - whole.cost if best else "",
             ]
@@ -67,7 +77,7 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     ]
     note = (
         f"Changes are in {MERITS[merit].label.lower()}, from {formats.merit(whole, merit)} for the whole design: "
-        f"{formats.basis(whole)}."
+        f"{formats.basis(whole)}." + " Here every test is made, whatever the plan." * bool(uses.plan)
     )
     return Figure(f"What each test is worth to {name}", note, Table(header, rows))
 

@@ -10,10 +10,11 @@ from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.designs import Design
 from classifier.model.merits import MERITS
+from classifier.model.uses import checked_use
 from classifier.support.memo import digest
 from classifier.trade.search.result import SearchResult, signed
 from classifier.workspace.analysis import Analysis
-from layouts import demands, formats, theme
+from layouts import demands, formats, plans, theme
 from layouts.figures.base import Figure, Json, axis, rule, scatter
 from layouts.tables import Table, Value
 
@@ -33,13 +34,13 @@ def selection(found: SearchResult, selected: object) -> Result:
     """The listed design that a view selects by its digest, or a pin by its sensors; or else the search's choice."""
     every = (found.choice, *found.front, *found.by_size, *found.close)
     if isinstance(selected, dict):
-        uses = {test: use if isinstance(use, str) else tuple(use) for test, use in selected.items()}
-        return next((each for each in every if dict(each.design) == uses), found.choice)
+        uses, plan = {test: checked_use(use) for test, use in selected.items()}, getattr(selected, "plan", None)
+        return next((each for each in every if (dict(each.design), each.design.plan) == (uses, plan)), found.choice)
     return next((each for each in every if _digest(found, each.design) == selected), found.choice)
 
 
 def _digest(found: SearchResult, design: Design) -> str:
-    return digest(repr((design, design.losses is None, found.choice.design)))[:10]
+    return digest(repr((design, design.losses is None, design.plan, found.choice.design)))[:10]
 
 
 def listed(found: SearchResult, chosen: Result) -> list[Result]:
@@ -57,6 +58,7 @@ def method(found: SearchResult) -> str:
         how = f"All {count} designs were screened, but not all that came close were settled; a better one may exist."
     else:
         how = f"A beam search was used, since {count} designs are too many to list; a better one may exist."
+    how += " Plans in free order were searched too, at a range of prices; a better one may exist." * found.planned
     worst = max(each.merit_error(found.merit) for each in found.front)
     if found.confirmation:
         scores = (
@@ -82,14 +84,16 @@ def _designs_table(analysis: Analysis, results: Sequence[Result]) -> Table:
     demanded = [each.measure for each in requirements.demands(wanted) if not each.measure.is_merit]
     measured = [*demanded[:_MOST_DEMANDED], *map(Measure, dict.fromkeys([found.merit, *MERITS]))]
     costs = Table([""], [[each.cost] for each in results]).shown()  # They need none of the rates' further decimals.
-    judged = wanted.demanding or wanted.budget is not None
+    judged = wanted.demanding or wanted.limiting
     rows: list[list[Value]] = [
         [
             formats.numeral(each.cost, cost),
             formats.amount(len(each.design)),
             *(measure.of(each) for measure in measured),
             *["yes" if requirements.satisfied(wanted, each) else "no"] * judged,
-            f"{named}. " * (each is found.choice) + "Tuned rule. " * bool(each.design.losses) + each.design.label(),
+            f"{named}. " * (each is found.choice)
+            + "Tuned rule. " * bool(each.design.losses)
+            + plans.label(each.design),
         ]
         for each, [cost] in zip(results, costs, strict=True)
     ]
@@ -106,8 +110,8 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
     def points(results: Sequence[Result], name: str, mode: str = "markers", **settings: Any) -> Json:
         hover = {
             "customdata": [selecting(found, each) for each in results],
-            "text": [formats.wrapped(each.design.label(6), 50, 4) for each in results],
-            "hovertemplate": "Cost %{x}, %{y:.4g}<br>%{text}<extra></extra>",
+            "text": [formats.wrapped(plans.label(each.design, 6), 50, 4) for each in results],
+            "hovertemplate": "Cost %{x:,.6~r}, %{y:.4g}<br>%{text}<extra></extra>",
         }
         return scatter(
             [each.cost for each in results], [each.merit(merit) for each in results], name, mode, **hover, **settings
@@ -125,10 +129,14 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
             "Best for its cost",
             "lines+markers",
             line={"shape": "hv", "color": theme.MUTED, "width": 1},
-            marker={"color": theme.INK, "size": 6},
+            marker={"color": [theme.ACCENT if each.design.plan else theme.INK for each in found.front], "size": 6},
             error_y=errors,
         )
     ]
+    if found.planned:
+        line = {"shape": "hv", "color": theme.MUTED, "width": 1, "dash": "5px,3px"}
+        costs, merits = zip(*((each.cost, each.merit(merit)) for each in found.fixed_front), strict=True)
+        traces.insert(0, scatter(costs, merits, "With no plan", line=line, hoverinfo="skip"))
     for position, name in enumerate(study.design_names[:_MOST_MARKED]):
         named = analysis.scores.headline(designs.resolve(analysis.study, name))
         marker = {
@@ -154,7 +162,7 @@ def front(analysis: Analysis, selected: Any = "") -> Figure:
         "shapes": limits,
         "showlegend": True,
     }
-    note = method(found) + " Dotted lines are requirements." * bool(limits)
+    note = method(found) + " Blue points are plans." * found.planned + " Dotted lines are requirements." * bool(limits)
     note += " Named designs are scored on all the rows." if found.confirmation else ""
     table = _designs_table(analysis, listed(found, chosen))
     return Figure(f"{MERITS[merit].label} against cost", note, table, traces, layout, 350)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classifier.model.designs import use_label
 from classifier.model.readings import reading_chances
-from classifier.model.schema import Use
-from classifier.model.study import Study, Test, named, suite_and_grade
+from classifier.model.study import Study, Test, named
+from classifier.model.uses import SensorName, suite_and_grade, use_label
 from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError, quoted
 from layouts import formats, theme
@@ -54,7 +53,7 @@ def bar_labels(probabilities: Floats, heights: Floats) -> list[Json]:
     return [tops | style | {"hoverinfo": "skip", "cliponaxis": False}] if bars <= 14 else []
 
 
-def priors(study: Study, test: Test, uses: Sequence[Use], of_class: str | None = None) -> Figure:
+def priors(study: Study, test: Test, uses: Sequence[SensorName], of_class: str | None = None) -> Figure:
     """A test's histograms, and the distribution of each given sensor's readings.
 
     For one class, they are its own and then its subtypes'.
@@ -105,7 +104,7 @@ def priors(study: Study, test: Test, uses: Sequence[Use], of_class: str | None =
     )
 
 
-def _as_read(study: Study, use: Use, heights: Floats, first: int) -> Json:
+def _as_read(study: Study, use: SensorName, heights: Floats, first: int) -> Json:
     x: list[float | None] = []
     y: list[float | None] = []
     for row, values in enumerate(heights.tolist()):

@@ -90,6 +90,11 @@ def merits(results: Sequence[Result], predictions: Sequence[Result], names: Sequ
     rows: list[list[Value]] = [[merit.label, *(each.merit(name) for each in shown)] for name, merit in MERITS.items()]
     rows.insert(1, [f"… as a root, over {len(results[0].classes)} classes", *(each.diagonal_root for each in shown)])
     rows.append(["Cost", *(formats.amount(each.cost) for each in shown)])
+    if any(each.use_cost for each in shown):
+        rows.append(["… to buy", *(formats.amount(each.purchase_cost) for each in shown)])
+        rows.append(["… for each object", *(formats.amount(each.use_cost) for each in shown)])
+    for name in dict.fromkeys(name for each in shown for name in each.resources):
+        rows.append([name, *(formats.amount(each.resources.get(name, 0)) for each in shown)])
     return Figure("Figures of merit", _provenances(results, names), Table(["Merit", *columns], rows))
 
 

@@ -59,7 +59,7 @@ def operating(analysis: Analysis, of_class: str, design: Any = None) -> Figure:
         traces.append(each.trace(curve.false_alarm, curve.detection, texts, hover))
         rows += each.rows(curve.thresholds, curve.false_alarm, curve.detection)
         areas.append(f"The area under the curve of {each.name} is {curve.area:.3f}. {_basis(held_out, curve.error)}")
-    wanted = analysis.study.requirements
+    wanted, planned = analysis.study.requirements, any(each.design.plan for each in _subjects(analysis, design))
     most, least = wanted.greatest_false_alarm.get(of_class), wanted.least_detection.get(of_class)
     left = max(1e-13, min(1e-3, *(each / 3 for each in (most, *(x for x, _ in now), 1) if each)))
     # Where misses are rare, the whole axis would show a flat line.
@@ -86,6 +86,7 @@ def operating(analysis: Analysis, of_class: str, design: Any = None) -> Figure:
             [
                 f"Along the curve, {of_class} is decided whenever its chance is above a threshold.",
                 *areas,
+                *["The curve makes every test, and the point follows the plan."] * planned,
                 *["Dotted lines are the demands."] * bool(limits),
             ]
         ),

@@ -45,7 +45,7 @@ def tornado(analysis: Analysis, design: Any = "a") -> Figure:
 
 def has_errors(analysis: Analysis, designs: Sequence[Any] = "ab") -> bool:
     uses = (use for design in designs for use in analysis.design(design)[0].items())
-    return not all(analysis.study.sensor(*use).error_free for use in uses)
+    return not all(sensor.error_free for use in uses for sensor, _ in analysis.study.looks(*use))
 
 
 def losses(analysis: Analysis, design: Any = None) -> Figure:

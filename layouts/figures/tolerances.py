@@ -8,8 +8,9 @@ import numpy as np
 from classifier.inference import requirements
 from classifier.model.designs import Design, Uses
 from classifier.model.study import Study
+from classifier.model.uses import leading, looks_by_sensor, use_label
 from classifier.support.arrays import Floats
-from classifier.support.errors import listing
+from classifier.support.errors import counted, listing
 from classifier.trade import tolerances
 from classifier.trade.variations import at_level
 from classifier.workspace.analysis import Analysis
@@ -20,7 +21,7 @@ from layouts.tables import Table
 
 
 def error_label(study: Study, uses: Uses, test: str) -> str:
-    return study.sensor(test, uses[test]).kind.field_label(study.unit(study.test(test)))
+    return study.sensor(test, leading(uses[test])).kind.field_label(study.unit(study.test(test)))
 
 
 def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> Figure:
@@ -31,7 +32,8 @@ def pair(analysis: Analysis, test: str, other_test: str, design: Any = "a") -> F
     ends = float(values.min()), float(values.max()) + 1e-9
     cells = heatmap(values, xs.tolist(), ys.tolist(), theme.VALUE_SCALE, ends, about.label)
     x, y = (
-        [sensor.kind.level(sensor.error)] for sensor in (study.sensor(each, uses[each]) for each in (test, other_test))
+        [sensor.kind.level(sensor.error)]
+        for sensor in (study.sensor(each, leading(uses[each])) for each in (test, other_test))
     )
     across, up = (f"{each}: {error_label(study, uses, each).lower()}" for each in (test, other_test))
 
@@ -62,7 +64,7 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
     limits = _limits(analysis, uses)
     demands = listing(map(str, requirements.demands(limits.demands)))
     together, opening = limits.together.nearest, "under the model, " if analysis.study.data else ""
-    error_free = all(analysis.study.sensor(test, use).error_free for test, use in uses.items())
+    error_free = all(sensor.error_free for each in uses.items() for sensor, _ in analysis.study.looks(*each))
     if error_free and not limits.met:
         answer = f"the sensors of {name} are all error-free, and still do not give {demands}"
     elif together.loosest is None:
@@ -88,7 +90,7 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
     uses, name = about.design, about.name
     limits, rows = _limits(analysis, uses), []
     for test, limit in limits.each.items():
-        measured, sensor = study.test(test), study.sensor(test, uses[test])
+        measured, sensor = study.test(test), study.sensor(test, leading(uses[test]))
         allowed, tightest = (
             None if level is None else formats.error(measured, at_level(sensor, level, measured.size))
             for level in (limit.nearest.loosest, limit.nearest.tightest)
@@ -97,6 +99,8 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
         remarks += [f"Any {'looser ' * bool(tightest)}error tried will do."] * limit.nearest.unbounded
         if limit.coarse_bins and not sensor.error_free:
             remarks.append("The bins are too coarse for a finer sensor to matter.")
+        if len(looks := looks_by_sensor(uses[test])) > 1:
+            remarks.append(f"Of {use_label(leading(uses[test]))}, beside {counted(len(looks) - 1, 'other sensor')}.")
         rows.append([test, formats.error(measured, sensor), allowed or "misses at every error", " ".join(remarks)])
     assumed = (
         ""
@@ -108,7 +112,7 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
     if study.requirements.demanding and study.requirements.confidence:
         assumed += " This is with the histograms as stated: looser sensors pass fewer redraws."
     note = f"One sensor at a time. Unless a remark says otherwise, every tighter error tried will do too.{assumed} "
-    note += formats.predictions(limits.error)
+    note += "The plan stays as it is. " * bool(uses.plan) + formats.predictions(limits.error)
     return Figure(
         f"The loosest error of each sensor, for {name}", note, Table(["Test", "Specified", "Loosest", "Remark"], rows)
     )

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from classifier.inference.result import Result
-from classifier.model import designs
-from classifier.model.study import Study, suite_and_grade
+from classifier.model.study import Study
+from classifier.model.uses import leading, suite_and_grade, use_label
 from classifier.trade.search.result import SearchResult
 from classifier.workspace.analysis import Analysis
 from layouts import formats, lettering, theme
@@ -19,17 +19,18 @@ _COSTS_ROOM = 20  # In ems, along the narrowest plot.
 
 def _sensor_marks(study: Study, found: SearchResult, shown: Sequence[Result], tests: list[str]) -> list[Json]:
     """A suite's standard sensors are filled marks in its colour, and its other grades are open ones."""
-    grades = [*dict.fromkeys(use for each in shown for use in each.design.values() if not isinstance(use, str))]
+    firsts = (leading(use) for each in shown for use in each.design.values())
+    grades = [*dict.fromkeys(use for use in firsts if not isinstance(use, str))]
     series: dict[tuple[int, int], list[tuple[int, str]]] = {}
     for column, each in enumerate(shown):
-        for test, use in each.design.items():
+        for test, use in zip(each.design, map(leading, each.design.values()), strict=True):
             rank = 0 if isinstance(use, str) else 1 + grades.index(use) if len(grades) <= _MOST_GRADES else 1
             series.setdefault((study.design_names.index(suite_and_grade(use)[0]), rank), []).append((column, test))
     traces = []
     for (position, rank), places in sorted(series.items()):
         suite, names = (
             study.design_names[position],
-            [designs.use_label(shown[column].design[test]) for column, test in places],
+            [use_label(shown[column].design[test]) for column, test in places],
         )
         marker = {
             "color": theme.design_colour(study, suite),
@@ -42,7 +43,7 @@ def _sensor_marks(study: Study, found: SearchResult, shown: Sequence[Result], te
             "hovertemplate": "%{y}: %{text}<extra></extra>",
             "customdata": [selecting(found, shown[column]) for column, _ in places],
         }
-        name = names[0] if len({*names}) == 1 else f"{suite}, another grade"
+        name = names[0] if len({*names}) == 1 else f"{suite}, another grade" if rank else suite
         x, y = [column for column, _ in places], [tests.index(test) for _, test in places]
         traces.append(scatter(x, y, name, "markers", marker=marker, **hover))
     return traces
@@ -83,8 +84,7 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
         "showlegend": True,
     }
     rows: list[list[Value]] = [
-        [each.cost, *(designs.use_label(each.design[test]) if test in each.design else "" for test in tests)]
-        for each in shown
+        [each.cost, *(use_label(each.design[test]) if test in each.design else "" for test in tests)] for each in shown
     ]
     note = f"The shaded column is the {'search’s choice' if chosen is found.choice else 'selected design'}."
     return Figure(

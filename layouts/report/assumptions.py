@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from classifier.model import designs, losses
+from classifier.model.sensors import Sensor
 from classifier.model.settings import Decision
-from classifier.model.study import Study
+from classifier.model.study import Study, Suite
+from classifier.model.uses import use_label
 from classifier.support.errors import counted
-from layouts import formats
+from layouts import formats, plans
 from layouts.figures import histograms, subtypes
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value
@@ -37,13 +39,20 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         yield from (histograms.priors(study, test, ()) for test in study.tests)
     yield from (f"{test.name}: {test.notes}" for test in study.tests if test.notes)
     if study.suites:
-        suites = _noted(["Suite", "Shared cost"], [[each.name, each.cost, each.notes] for each in study.suites])
-        yield Figure("Suites", "A suite’s shared cost is paid once by any design that uses it.", suites)
+        shared: list[list[Value]] = [
+            [each.name, each.cost, *_further(study, each), each.notes] for each in study.suites
+        ]
+        note = "A suite’s shared cost is paid once by any design that uses it."
+        if study.has_use_costs:
+            note += (
+                f" Its use cost is paid once for each object sent to it. The volume is {formats.amount(study.volume)}."
+            )
+        yield Figure("Suites", note, _noted(["Suite", "Shared cost", *_further_names(study)], shared))
         yield from _sensors(study)
     if study.designs:
         saved = _noted(
             ["Design", "Sensors"],
-            [[each.name, designs.resolve(study, each.name).label(), each.notes] for each in study.designs],
+            [[each.name, plans.label(designs.resolve(study, each.name)), each.notes] for each in study.designs],
         )
         yield Figure("Saved designs", "", saved)
     for source in filter(None, (*study.tables, study.points)):
@@ -55,6 +64,14 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         f"{study.simulation.seed} for simulations, 0 for estimates and folds, and 1 for the search’s samples. "
         "The same study always gives the same report."
     )
+
+
+def _further_names(study: Study) -> list[str]:
+    return [*["Each use"] * study.has_use_costs, *study.resource_names]
+
+
+def _further(study: Study, priced: Suite | Sensor) -> list[float]:
+    return [*[priced.use_cost] * study.has_use_costs, *(priced.resources.get(each, 0) for each in study.resource_names)]
 
 
 def _noted(header: list[str], rows: list[list[Value]]) -> Table:
@@ -107,20 +124,28 @@ def _stated_subtypes(study: Study) -> Iterator[Figure]:
 
 def _sensors(study: Study) -> Iterator[Figure]:
     offered = [
-        (test, designs.use_label(use), study.sensor(test.name, use))
+        (test, use_label(use), study.sensor(test.name, use))
         for test in study.tests
         for use in designs.options(study, test.name)
     ]
+    looking = any(sensor.persistence or sensor.most_looks > 1 for *_, sensor in offered)
     rows: list[list[Value]] = [
-        [test.name, name, formats.error(test, sensor), sensor.availability, sensor.cost]
+        [
+            test.name,
+            name,
+            formats.error(test, sensor),
+            sensor.availability,
+            sensor.cost,
+            *_further(study, sensor),
+            *[sensor.most_looks, sensor.persistence] * looking,
+        ]
         for test, name, sensor in offered
     ]
     note = (
         "±% is uniform within a share of the value, ± within a fixed amount, and σ is normal. ≈ marks an error matrix."
     )
-    yield Figure(
-        "Sensors", note, Table(["Test", "Sensor", "Specification", "Availability", formats.cost_label(study)], rows)
-    )
+    header = ["Test", "Sensor", "Specification", "Availability", formats.cost_label(study), *_further_names(study)]
+    yield Figure("Sensors", note, Table(header + ["Most looks", "Persistence"] * looking, rows))
     for test, name, sensor in offered:
         if sensor.matrix:
             table = Table.of_grid("True state", test.state_labels, test.state_labels, sensor.matrix)

@@ -14,7 +14,7 @@ from classifier.support.progress import StoppedError, without_shares
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from classifier.workspace.changes import changes
 from classifier.workspace.effort import Effort
-from layouts import catalogue, demands, formats, pins, rules, verdicts
+from layouts import catalogue, demands, formats, pins, plans, rules, verdicts
 from layouts.figures import correlated, doubt, sensitivity, subtypes, tolerances, validation
 from layouts.figures.base import Figure
 from layouts.report import assumptions, since
@@ -91,6 +91,8 @@ def _recommendation(analysis: Analysis) -> Blocks:
             else []
         ),
         *(f"{test} {'forced in' if how == 'in' else 'left out'}" for test, how in wanted.forced.items()),
+        *(f"{name} of at most {formats.amount(limit)}" for name, limit in wanted.limits.items()),
+        *(f"at most {formats.percent(share)} of objects sent to {suite}" for suite, share in wanted.capacity.items()),
         *(f"nothing from {suite}" for suite in wanted.barred_suites),
     ]
     asked = f"The requirements are {listing(stated, most=1000)}." if stated else "The study sets no requirements."
@@ -108,6 +110,7 @@ def _recommendation(analysis: Analysis) -> Blocks:
             filter(
                 None,
                 [
+                    plans.in_words(found.quoted),
                     verdicts.achieved(found),
                     verdicts.tuning(analysis, found),
                     verdicts.crying_wolf(found),
@@ -127,8 +130,13 @@ def _comparison(analysis: Analysis) -> Blocks:
     distinct = analysis.sides.distinct
     for side in distinct:
         letter, sensors = side.side.upper(), side.design.label(15) or "no sensors"
-        judged = demands.judged(analysis.study, letter, analysis.scores.headline(side.design))
-        yield Paragraph(f"{letter} uses {sensors}. {judged} {rules.in_words(analysis.study, side.design)}".strip())
+        result = analysis.scores.headline(side.design)
+        remarks = (
+            demands.judged(analysis.study, letter, result),
+            plans.in_words(result),
+            rules.in_words(analysis.study, side.design),
+        )
+        yield Paragraph(" ".join([f"{letter} uses {sensors}.", *filter(None, remarks)]))
     if standing := verdicts.standing(analysis):
         yield Paragraph(standing)
     yield from _draw(analysis, "merits")
@@ -136,6 +144,20 @@ def _comparison(analysis: Analysis) -> Blocks:
         yield from _draw(analysis, "matrix", side=side.side)
     yield from _draw(analysis, *["difference"] * (len(distinct) - 1), "per_class")
     yield from _draw(analysis, *["undecided"] * (analysis.study.decision.no_decision is not None))
+    yield from _draw(analysis, *["total_cost"] * analysis.study.has_use_costs)
+
+
+def _plans(analysis: Analysis) -> Blocks:
+    """The recommended plan, and then each compared one."""
+    searched = [RECOMMENDED] * (analysis.study.has_use_costs and "recommendation" not in analysis.study.report.omit)
+    subjects = {analysis.design(each)[0]: each for each in [*searched, "a", "b"][::-1]}
+    for design, subject in reversed(subjects.items()):
+        if design.plan:
+            result, fixed = (analysis.scores.headline(each) for each in (design, design.with_plan(None)))
+            name = formats.capitalised(analysis.design(subject)[1])
+            yield Paragraph(f"{name}. {plans.summary(analysis.study, result)}", lead=True)
+            yield Paragraph(plans.saving(analysis.study, result, fixed))
+            yield from _draw(analysis, "flowchart", "plan_use", design=subject)
 
 
 def _front(analysis: Analysis) -> Blocks:
@@ -211,6 +233,7 @@ def _changes(analysis: Analysis, earlier: Analysis) -> Blocks:
 SECTIONS: dict[str, tuple[str, Callable[[Analysis], Blocks]]] = {
     "recommendation": ("Recommendation", _recommendation),
     "comparison": ("The two designs compared", _comparison),
+    "plans": ("In what order?", _plans),
     "front": ("Which sensors?", _front),
     "tolerances": ("How accurate?", _tolerances),
     "robustness": ("How sure?", _robustness),

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from classifier.model import designs
 from classifier.model.spatial_settings import USUAL_AXES, Axis
 from classifier.model.study import Study
+from classifier.model.uses import use_label
 from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
 from layouts import controls
@@ -96,7 +97,7 @@ def _from_study(study: Study, view: View, letter: str) -> Component:
     if not tests:
         return html.Details([summary, note("The study has no continuous test with a sensor.")])
     test, classes = view["feature"] if view.get("feature") in tests else tests[0], study.class_names
-    sensors = [designs.use_label(use) for use in designs.options(study, test)]
+    sensors = [use_label(use) for use in designs.options(study, test)]
     form = controls.form(
         edit("take_from_study", "spatial", letter, test=test),
         "Take them",

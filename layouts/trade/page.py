@@ -1,16 +1,17 @@
 """Trade: the requirements on the left, the recommendation on top, and the evidence below it."""
 
+import json
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
 from classifier.inference.result import Result
-from classifier.model import losses
+from classifier.model import designs
 from classifier.model.study import Study
 from classifier.trade.search.result import CLOSE_COST, SearchResult
 from classifier.workspace.analysis import RECOMMENDED, Analysis
-from layouts import controls, formats, rules, verdicts
+from layouts import controls, formats, plans, rules, verdicts
 from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
 from layouts.controls import button, edit, fresh, named, request, show
 from layouts.data import validation
@@ -96,17 +97,19 @@ def searching(share: float) -> Component:
 def _selected(study: Study, found: SearchResult, chosen: Result) -> Component:
     own = chosen is found.choice
     title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
-    name = f"{len(chosen.design)}-sensor design"
-    rule = {"rule": losses.as_rule(study, chosen.design.losses).model_dump_json()} if chosen.design.losses else {}
-    opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name, **rule))
+    name = f"{len(chosen.design)}-sensor {'plan' if chosen.design.plan else 'design'}"
+    carried = {"carried": json.dumps(designs.carried(study, chosen.design))}
+    opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name, **carried))
     return stack(
         html.P([html.B(title), chosen.design.label(14), ". ", verdicts.achieved(found) if own else ""]),
+        html.P(words) if (words := plans.in_words(found.quoted if own else chosen)) else None,
         html.P(words) if (words := rules.in_words(study, chosen.design)) else None,
         row(
             button("Open in Explore", opening | show(page="explore"), style="primary"),
+            button("See its plan", opening | show(page="plan", planned="a")) if chosen.design.plan else None,
             button("Check its robustness", opening | show(page="robustness")),
             controls.form(
-                fresh(edit("save_design", value=chosen.design, **rule)),
+                fresh(edit("save_design", value=chosen.design, **carried)),
                 "Save design",
                 controls.text("Name for this design", "", named("name"), placeholder="A name for it"),
             ),

@@ -1,5 +1,6 @@
 """The requirements."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from dash import html
@@ -7,11 +8,13 @@ from dash.development.base_component import Component
 
 from classifier.model.merits import MERITS
 from classifier.model.study import Study
+from classifier.trade.search.space import combines
 from layouts import controls, formats
 from layouts.components import grid, row, scrolling
-from layouts.controls import edit, labelled
+from layouts.controls import Json, edit, labelled
 
 _PATH = "requirements"
+_CAPACITY = "The suite’s capacity, such as 20%. Only a plan can send it fewer than all the objects."
 _MARGIN = "The search must beat each demand by this much. Robustness judges a design by the demands themselves."
 _CONFIDENCE = "The histograms are redrawn, as on Robustness. The design must meet the demands in this share of them."
 
@@ -29,6 +32,39 @@ def _limit(caption: str, name: str, study: Study, hint: str) -> Component:
         caption, getattr(study.requirements, name), edit("set_limit", _PATH, name), placeholder="any"
     )
     return row(labelled(caption, field, hint=hint, wide=True), style="inline apart")
+
+
+def capacities(study: Study, suites: Iterable[str], then: Json | None = None) -> Component:
+    def field(suite: str) -> Component:
+        action = edit("set_entry", _PATH, "capacity", suite=suite) | ({"then": then} if then else {})
+        return controls.number(
+            f"Capacity of {suite}", study.requirements.capacity.get(suite), action, placeholder="all"
+        )
+
+    heading = html.Span("Share of objects at most", title=_CAPACITY, className="term")
+    return scrolling(grid(["Suite", heading], [[suite, field(suite)] for suite in suites], "narrow"), "Capacities")
+
+
+def _use_and_resources(study: Study) -> list[Any]:
+    """Each appears once the study has a use for it."""
+    wanted, planning = study.requirements, study.has_use_costs or bool(study.requirements.capacity)
+    shared = any(sum(test in suite.sensors for suite in study.suites) > 1 for test in study.test_names)
+
+    def limit(name: str) -> Component:
+        action = edit("set_entry", _PATH, "limits", resource=name)
+        field = controls.number(f"Limit on {name}", wanted.limits.get(name), action, placeholder="any")
+        return row(labelled(f"{name} at most", field, wide=True), style="inline apart")
+
+    return [
+        controls.check("Let two sensors share a test", combines(study), edit("set_value", _PATH, "combine"))
+        if shared
+        else None,
+        controls.check("Plan the order, and when to stop", wanted.plans, edit("set_value", _PATH, "plans"))
+        if planning
+        else None,
+        *map(limit, study.resource_names),
+        capacities(study, (suite.name for suite in study.suites)) if planning else None,
+    ]
 
 
 def sidebar(study: Study) -> list[Any]:
@@ -96,6 +132,7 @@ def sidebar(study: Study) -> list[Any]:
         else None,
         _limit("Share of redraws to pass", "confidence", study, _CONFIDENCE),
         controls.check("Tune the rule to the demands", wanted.tune, edit("set_value", _PATH, "tune")),
+        *_use_and_resources(study),
         html.H2("Suites allowed"),
         row(
             *(

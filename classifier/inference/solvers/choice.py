@@ -4,10 +4,11 @@ import math
 from dataclasses import replace
 from typing import Protocol
 
+from classifier.inference.plans import planner
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.requirements import straddled
 from classifier.inference.result import Result
-from classifier.inference.solvers import bit_masks, enumeration, estimate, mixtures, tallies, tilting
+from classifier.inference.solvers import bit_masks, enumeration, estimate, mixtures, paths, staged, tallies, tilting
 from classifier.support.arrays import Floats
 from classifier.support.progress import Progress, ignore
 
@@ -21,14 +22,15 @@ class ExactSolver(Protocol):
         """Infinite for a problem that it cannot solve."""
 
     def solve(self, problem: Problem) -> Floats:
-        """True classes by outcomes."""
+        """True classes by outcomes and then, for a plan, by the columns of `Usage`."""
 
 
 EXACT_SOLVERS: tuple[ExactSolver, ...] = (bit_masks, enumeration, mixtures)  # The first that can, solves it.
+PLAN_SOLVERS: tuple[ExactSolver, ...] = (paths, staged)
 
 
 def _exact(problem: Problem) -> tuple[ExactSolver | None, float]:
-    works = ((solver, solver.work(problem)) for solver in EXACT_SOLVERS)
+    works = ((solver, solver.work(problem)) for solver in (PLAN_SOLVERS if problem.task else EXACT_SOLVERS))
     return next(((solver, work) for solver, work in works if work < math.inf), (None, math.inf))
 
 
@@ -44,6 +46,8 @@ def likely_work(problem: Problem) -> float:
 
 
 def solve(problem: Problem, budget: Budget = DEFAULT_BUDGET, progress: Progress = ignore) -> Result:
+    if problem.task:
+        planner.policy(problem.task, progress)  # Here it can be stopped.
     solver, work = _exact(problem)
     if solver and work <= budget.exact:
         return problem.population.exact(problem.design, solver.solve(problem))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from classifier.inference.likelihoods import Readings
 from classifier.inference.problem import Problem
 from classifier.inference.solvers import halves
 from classifier.inference.solvers.blocks import Blocks, relative_likelihoods
@@ -22,9 +23,13 @@ def work(problem: Problem) -> float:
 
 
 def solve(problem: Problem) -> Floats:
-    larger, (chances, scores) = halves.tabulated(problem.model, np.zeros(problem.classes))
-    blocks, likelihoods = Blocks.of(*larger, _BLOCK), relative_likelihoods(scores)
-    pieces = CORES if work(problem) > _THREAD_WORK else 1
+    return crossed(problem, *halves.tabulated(problem.model, np.zeros(problem.classes)))
+
+
+def crossed(problem: Problem, larger: Readings, smaller: Readings) -> Floats:
+    """Over every pair of joint readings from two halves."""
+    blocks, chances, likelihoods = Blocks.of(*larger, _BLOCK), smaller[0], relative_likelihoods(smaller[1])
+    pieces = CORES if larger[0].size * chances.shape[1] > _THREAD_WORK else 1
 
     def piece(first: int) -> Floats:
         return blocks.crossed(

@@ -14,6 +14,7 @@ from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.inference.solvers import sobol, tilting
 from classifier.inference.solvers.tallies import draw_work, tally
+from classifier.inference.usage import apart
 from classifier.support.arrays import Flags, Floats, Integers, normalised
 from classifier.support.kernels import CORES, in_parallel
 from classifier.support.progress import Progress
@@ -38,7 +39,7 @@ def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[D
 
     Given the demands that are rare, it also draws toward those errors, and goes on until no demand's rate is vague.
     """
-    rule, precision = problem.rule, budget.precision
+    precision = budget.precision
     missed, raised = tilting.classes_at_stake(problem.population.classes, rare or ())
     sources = tilting.sources(problem.model, tilting.pairs(problem.model, missed, raised))
     some = tally(problem, sources, budget.seed)
@@ -50,7 +51,7 @@ def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[D
     work = draw_work(problem, sources.subtypes.classes - problem.classes)
     unseen = np.ones(problem.population.losses.shape, bool)
     unseen[missed] = unseen[:, raised] = False
-    tallies, drawn = np.zeros((SCRAMBLINGS, *rule.losses.shape)), 0
+    tallies, drawn = np.zeros(1), 0
     affordable = budget.estimate / work / SCRAMBLINGS
     wanted = max(_BLOCK, _power_of_two(min(2 / precision / SCRAMBLINGS, affordable / 2)))
     while True:
@@ -61,7 +62,7 @@ def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[D
             # Past a sequence's end, a replicate goes on with a new scrambling.
             lap, offset = divmod(first, 2**sobol.DEPTH)
             groups = (lap * SCRAMBLINGS + np.arange(SCRAMBLINGS)).reshape(pieces, -1)
-            tallies += np.concatenate(in_parallel(run, [(group, offset, count) for group in groups]))
+            tallies = tallies + np.concatenate(in_parallel(run, [(group, offset, count) for group in groups]))
         drawn, wanted = wanted, 2 * wanted
         estimate = _summary(problem, tallies, drawn * SCRAMBLINGS, unseen)
         sharp = estimate.outcome_errors.max() <= precision and (rare is None or not vague(problem, estimate, 0.04))
@@ -75,7 +76,8 @@ def _power_of_two(at_least: float) -> int:
 
 def _summary(problem: Problem, tallies: Floats, draws: int, unseen: Flags) -> Result:
     """An error too rare to have been drawn still has an error bar. `unseen` marks the cells that may hide one."""
-    population = problem.population
+    population, usage = problem.population, apart(problem.design, tallies.sum(axis=0))[1]
+    tallies = tallies[..., : problem.rule.losses.shape[1]]
     replicates, floors = population.widened(normalised(tallies)), np.where(unseen, 1 / draws, _NOTHING) ** 2
     errors = np.sqrt(replicates.var(axis=0, ddof=1) / SCRAMBLINGS + floors)
     by_class = {
@@ -86,4 +88,6 @@ def _summary(problem: Problem, tallies: Floats, draws: int, unseen: Flags) -> Re
         rate: np.cov(values.T) / SCRAMBLINGS + np.diag(floors.diagonal() * reach**2)
         for rate, (values, reach) in by_class.items()
     }
-    return population.result(problem.design, "estimate", normalised(tallies.sum(axis=0)), errors, covariances, draws)
+    return population.result(
+        problem.design, "estimate", normalised(tallies.sum(axis=0)), errors, covariances, draws, usage
+    )

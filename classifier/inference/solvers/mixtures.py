@@ -6,6 +6,7 @@ along a block of the larger are a weighted sum of its subtypes' rows.
 
 import numpy as np
 
+from classifier.inference.likelihoods import Readings
 from classifier.inference.problem import Problem
 from classifier.inference.rule import fill_expected_losses
 from classifier.inference.solvers import halves
@@ -26,12 +27,18 @@ def work(problem: Problem) -> float:
 
 
 def solve(problem: Problem) -> Floats:
+    return crossed(problem, *halves.tabulated(problem.model, np.zeros(problem.model.subtypes.size)))
+
+
+def crossed(problem: Problem, larger: Readings, smaller: Readings) -> Floats:
+    """Over every pair of joint readings from two halves."""
     model, weights = problem.model, np.ascontiguousarray(problem.rule.weights)
-    (chances, scores), (other_chances, other_scores) = halves.tabulated(model, np.log(model.subtypes.shares))
+    (chances, scores), (other_chances, other_scores) = larger, smaller
+    scores = scores + np.log(model.subtypes.shares)[:, None]
     true = _half(chances * model.true_subtypes.shares[:, None], other_chances)
     believed = true if model.believed else _half(relative_likelihoods(scores), relative_likelihoods(other_scores))
     starts = model.subtypes.starts.astype(np.uint64), model.true_subtypes.starts.astype(np.uint64)
-    pieces = CORES if work(problem) > _THREAD_WORK else 1
+    pieces = CORES if chances.size * other_chances.shape[1] > _THREAD_WORK else 1
 
     def piece(first: int) -> Floats:
         return _outcomes(weights, *believed, *true, *starts, model.believed, first, pieces)

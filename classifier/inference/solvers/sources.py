@@ -14,6 +14,7 @@ from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.kernels import kernel
 from classifier.support.memo import cached_property
 
+_FEW_CUTS = 64  # Up to which counting them beats a binary search.
 _SUBTYPE_DIMENSION = limits.TESTS  # Of the Sobol points: the one after the last test's.
 
 
@@ -74,7 +75,10 @@ def _readings(points: Integers, cuts: Integers, subtypes: Integers) -> Integers:
     readings = np.empty(len(points), np.uint32)
     for draw in range(len(points)):
         point, subtype, passed = np.int64(points[draw]), np.uint64(subtypes[draw]), 0
-        for cut in range(cuts.shape[1]):
-            passed += point >= cuts[subtype, cut]
+        if cuts.shape[1] > _FEW_CUTS:
+            passed = int(np.searchsorted(cuts[subtype], point, "right"))
+        else:
+            for cut in range(cuts.shape[1]):
+                passed += point >= cuts[subtype, cut]
         readings[draw] = passed
     return readings

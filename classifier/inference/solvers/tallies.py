@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from classifier.inference import usage
 from classifier.inference.joint import joint_scores
+from classifier.inference.plans.policy import Policy, as_made
 from classifier.inference.problem import Problem
 from classifier.inference.rule import TIE, fill_preferences
 from classifier.inference.solvers import sobol
@@ -25,6 +27,8 @@ def draw_work(problem: Problem, tilted: int = 0) -> float:
     model, classes, sources = problem.model, problem.classes, problem.classes + tilted
     tests, weighed = len(model.tables), bool(tilted or not model.believed)
     deciding = 0 if len(problem.rule.log_weights) else classes * (5 + classes / 8)
+    if problem.task:
+        return sources * (tests * (25 + (1 + weighed) * model.subtypes.size * 2) + 30 * classes + deciding)
     if model.split:
         subtypes = model.subtypes.size + weighed * (model.true_subtypes.size + tilted)
         return sources * (12 * tests + subtypes * (2.5 + tests / 10) + (classes + weighed * sources) * 15 + deciding)
@@ -33,10 +37,35 @@ def draw_work(problem: Problem, tilted: int = 0) -> float:
 
 
 def tally(problem: Problem, sources: Sources, seed: int) -> Tally:
-    return (_with_subtypes if problem.model.split else _in_bundles)(problem, sources, seed)
+    if problem.policy:
+        return _by_the_plan(problem, problem.policy, sources, seed)
+    many_readings = any(len(each) > _BUNDLE for each in sources.chances)
+    return (_test_by_test if problem.model.split or many_readings else _in_bundles)(problem, sources, seed)
 
 
-def _with_subtypes(problem: Problem, sources: Sources, seed: int) -> Tally:
+def _by_the_plan(problem: Problem, policy: Policy, sources: Sources, seed: int) -> Tally:
+    """A draw is weighed by the readings that were made, so the others add no noise."""
+    model, width = problem.model, sources.subtypes.classes
+    true = [*map(logarithm, sources.chances)]
+
+    def some(scramblings: Integers, first: int, count: int) -> Floats:
+        readings, each = sources.draw(np.full(width, count), seed, scramblings, first), width * count
+        read = [(table.scores, rows) for table, rows in zip(model.tables, readings, strict=True)]
+        steps, draws = policy.steps(read), len(scramblings) * each
+        scores = weights = joint_scores(model.subtypes, draws, as_made(read, steps))
+        decisions = problem.rule.decide(scores)
+        if not model.believed or width > problem.classes:
+            weights = joint_scores(sources.subtypes, draws, as_made([*zip(true, readings, strict=True)], steps))
+        _to_shares(weights, weights)
+        parts = (
+            np.split(part, len(scramblings), axis=1) for part in (weights[: problem.classes], steps > 0, decisions)
+        )
+        return np.array([usage.tallied(problem.design.costs, *part) for part in zip(*parts, strict=True)])
+
+    return some
+
+
+def _test_by_test(problem: Problem, sources: Sources, seed: int) -> Tally:
     model, rule, width = problem.model, problem.rule, sources.subtypes.classes
 
     def some(scramblings: Integers, first: int, count: int) -> Floats:

@@ -42,7 +42,7 @@ class UndecidedCurve:
 
 def _trials(study: Study, design: DesignLike, rows: "HeldOut | None") -> tuple[Trials, Floats]:
     """With the posteriors, classes by joint readings."""
-    resolved = designs.resolve(study, design)
+    resolved = designs.resolve(study, design).with_plan(None)
     trials = (
         Trials.of_rows(study, resolved, rows) if rows else Trials.of_model(study.class_names, Model.of(study, resolved))
     )

@@ -43,16 +43,8 @@ class Tuner:
         """Score the rule with about these weights, exactly as it would be stored."""
         self._progress()
         self.attempts += 1
-        priors, stated = self.population.priors[:, None], self.population.losses
-        weights = weights - weights.min(axis=1, keepdims=True)  # This changes no decision.
-        greatest = (weights / priors).max(axis=1)
-        scale = (min(greatest[greatest > 0], default=1)) * (_TIE_BREAK if greatest.all() else _TIE_BREAK**2)
-        losses = weights / priors + scale * (stated / stated.max() + 1e-3 * (1 - np.eye(*weights.shape)))
-        # Uneven factors near 1 keep a rule off any exact tie, which would be a coin toss.
-        losses *= 1 + 2e-5 * (np.arange(1, len(priors) + 1)[:, None] * 0.618 % 1)
-        losses *= (priors * stated).max(axis=1).sum() / (priors * losses).max(axis=1).sum()
-        losses = _rounded(losses)
-        self.tried.append(Tried(losses, self.trials.blocks.outcomes(priors * losses)))
+        losses = as_losses(self.population, weights)[0]
+        self.tried.append(Tried(losses, self.trials.blocks.outcomes(self.population.priors[:, None] * losses)))
         return self.tried[-1]
 
     def reach(
@@ -112,6 +104,19 @@ class Tuner:
                 here, slack = there, found
             else:
                 self.tried.pop()
+
+
+def as_losses(population: Population, weights: Floats) -> tuple[Floats, float]:
+    """A rule with about these weights, on the scale of the stated losses; and the factor that put it on that scale."""
+    priors, stated = population.priors[:, None], population.losses
+    weights = weights - weights.min(axis=1, keepdims=True)  # This changes no decision.
+    greatest = (weights / priors).max(axis=1)
+    scale = (min(greatest[greatest > 0], default=1)) * (_TIE_BREAK if greatest.all() else _TIE_BREAK**2)
+    losses = weights / priors + scale * (stated / stated.max() + 1e-3 * (1 - np.eye(*weights.shape)))
+    # Uneven factors near 1 keep a rule off any exact tie, which would be a coin toss.
+    losses *= 1 + 2e-5 * (np.arange(1, len(priors) + 1)[:, None] * 0.618 % 1)
+    factor = (priors * stated).max(axis=1).sum() / (priors * losses).max(axis=1).sum()
+    return _rounded(losses * factor), float(factor)
 
 
 def _moved(losses: Floats, guide: Floats, random: np.random.Generator) -> Floats:

@@ -31,7 +31,9 @@ def explore(
         expanded |= set(map(_key, parents))
         most = max(1, int(_ROUND_CELLS / width_of_row / len(parents)))
         if children := [pair for parent in parents for pair in _neighbours(space, parent, seen, most)]:
-            pool = Candidates.joined([pool, score(*map(np.array, zip(*children, strict=True)))])
+            rows, quickest = map(np.array, zip(*children, strict=True))
+            if (within := space.within_limits(rows)).any():
+                pool = Candidates.joined([pool, score(rows[within], quickest[within])])
         pool = _kept(pool.subset(pool.sizes > 0), surrogates, width)
         yield pool
         # The cheapest go first, so that dearer designs are built on ones that have settled.

@@ -39,6 +39,7 @@ class SearchResult:
     merit: str  # That ranks the designs. It is accuracy if the merit asked for is zero for all of them.
     requirements: Requirements
     front: list[Result]  # Cost and merit both rise.
+    fixed_front: list[Result]  # Likewise, of the designs that make every test.
     by_size: list[Result]  # The best design for each number of tests.
     selection: Selection
     close: list[Result]
@@ -46,6 +47,7 @@ class SearchResult:
     listable: bool = False  # Whether they were few enough to score every one.
     exhaustive: bool = False  # And whether there was work enough to settle all that came close.
     finished: bool = False
+    planned: bool = False  # Whether plans were searched too. That part is never exhaustive.
     confirmation: Result | None = None  # The choice, scored on rows that played no part in choosing it.
     on_all_rows: Result | None = None  # Its held-out score as other pages give it, if there are demands to meet.
 
@@ -100,8 +102,11 @@ class SearchResult:
         return pd.DataFrame(
             {
                 "cost": each.cost,
+                "purchase_cost": each.purchase_cost,
+                "use_cost": each.use_cost,
                 **{name: each.merit(name) for name in MERITS},
                 "exact": each.exact,
+                "planned": each.design.plan is not None,
                 "design": each.design,
             }
             for each in self.front
@@ -109,7 +114,8 @@ class SearchResult:
 
     def as_dict(self) -> dict[str, Any]:
         summary = {
-            name: getattr(self, name) for name in ("merit", "designs", "exhaustive", "finished", "reason", "verdict")
+            name: getattr(self, name)
+            for name in ("merit", "designs", "exhaustive", "finished", "planned", "reason", "verdict")
         }
         single = {name: getattr(self, name) for name in ("recommended", "choice", "confirmation")}
         listed = {name: [each.as_dict() for each in getattr(self, name)] for name in ("front", "by_size", "close")}
@@ -138,6 +144,11 @@ def close_score(result: Result, merit: str) -> float:
     return signed(result, merit) - max(gap, 2 * result.merit_error(merit))
 
 
+def nearly_best(best: Result, merit: str) -> float:
+    """The least signed merit that will do, with no requirement."""
+    return signed(best, merit) - (1 - NEARLY_BEST) * best.merit(merit)
+
+
 def _better(result: Result, than: Result, merit: str) -> bool:
     return signed(result, merit) > signed(than, merit) + MERITS[merit].rounding(than.merit(merit))
 
@@ -160,11 +171,8 @@ def summarise(
             len(each.design),
         ),
     )
-    front: list[Result] = []
-    by_size: dict[int, Result] = {}
-    for each in ranked:
-        if not front or _better(each, front[-1], merit):
-            front.append(each)
+    fixed, by_size = [each for each in ranked if not each.design.plan], dict[int, Result]()
+    for each in fixed:
         if _better(each, by_size.setdefault(len(each.design), each), merit):
             by_size[len(each.design)] = each
     if selection is None:
@@ -172,7 +180,18 @@ def summarise(
     else:
         rivals = [*selection.others]
     close = [] if selection.reason == "closest" else _close(wanted, merit, rivals, selection.choice)
-    return SearchResult(merit, wanted, front, [by_size[size] for size in sorted(by_size)], selection, close)
+    front, fixed_front = _rising(ranked, merit), _rising(fixed, merit)
+    return SearchResult(
+        merit, wanted, front, fixed_front, [by_size[size] for size in sorted(by_size)], selection, close
+    )
+
+
+def _rising(ranked: Sequence[Result], merit: str) -> list[Result]:
+    front: list[Result] = []
+    for each in ranked:
+        if not front or _better(each, front[-1], merit):
+            front.append(each)
+    return front
 
 
 def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
@@ -195,7 +214,7 @@ def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: R
 
 def choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[Result, Reason]:
     """`ranked` is in order of cost, the better first."""
-    affordable = [each for each in ranked if requirements.affordable(wanted, each.cost)]
+    affordable = [each for each in ranked if requirements.permitted(wanted, each)]
     if not affordable:
         return ranked[0], "closest"
     if wanted.demanding:
@@ -211,6 +230,6 @@ def choose(wanted: Requirements, merit: str, ranked: Sequence[Result]) -> tuple[
         MERITS[merit].rounding(best.merit(merit)) if best.modelled else best.merit_error(merit)
     )
     if wanted.budget is None:
-        least = min(least, signed(best, merit) - (1 - NEARLY_BEST) * best.merit(merit))
+        least = min(least, nearly_best(best, merit))
     choice = next(each for each in affordable if signed(each, merit) >= least)
     return choice, "value" if wanted.budget is None else "best"

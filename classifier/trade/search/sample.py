@@ -72,7 +72,7 @@ def drawn(every: Model, counts: Integers, draws: int, scrambling: int, leaning: 
 def of_rows(rows: "HeldOut", study: Study, options: Sequence[Option]) -> Sample:
     if not rows.covers(each.test for each in options):
         raise StudyError("These rows lack a test that the search may use. Leave that test out of the search.")
-    sensors = [study.sensor(each.test, each.use) for each in options]
+    sensors = [study.looks(each.test, each.use) for each in options]
     truth = rows.truth[: len(rows.rows) * rows.repeats_for(sensors)]
     order, (subtypes, shares) = np.argsort(truth, kind="stable"), rows.subtypes(study)
     measured = [rows.measured(study, each.test, sensor) for each, sensor in zip(options, sensors, strict=True)]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from classifier.inference.requirements import Demand, affordable, demands
+from classifier.inference.requirements import Demand, affordable, demands, satisfied
 from classifier.inference.result import Result
 from classifier.model.merits import telling
 from classifier.model.settings import Requirements
@@ -20,7 +20,7 @@ from classifier.model.study import Study, require_study
 from classifier.support.arrays import Integers
 from classifier.support.memo import Memo
 from classifier.support.progress import Progress, StoppedError, ignore
-from classifier.trade.search import stages
+from classifier.trade.search import plans, stages
 from classifier.trade.search.candidates import Candidates, evenly_spaced, pareto_front
 from classifier.trade.search.goals import Demands, Front, Goal
 from classifier.trade.search.result import SearchResult, Selection, distinct, summarise
@@ -94,7 +94,7 @@ class Search:
         most_listed: int = MOST_LISTED,
     ) -> None:
         self.study, self.wanted, self.memory = study, study.requirements, memory
-        self.space = Space(study, Restrictions.of(self.wanted), modelled=not memory.choosing)
+        self.space = Space(study, Restrictions.of(study).for_fixed_designs(study), modelled=not memory.choosing)
         self._scorer = Scorer(study, self.space, memory, self._checkpoint)
         self._listable = self.space.size <= min(most_listed, _LISTING_WORK / self._scorer.least_work)
         self._front = Front(self.wanted.merit, modelled=not memory.choosing)
@@ -103,6 +103,8 @@ class Search:
         self._pool: Candidates | None = None  # The latest rough scores for the front.
         self._so_far: SearchResult | None = None
         self._results: list[Result] = []  # Under the stated rule.
+        self._plans: list[Result] = []  # Likewise.
+        self._planner: plans.PlanSearch | None = None
         self._selection: Selection | None = None
 
     def run(self) -> SearchResult:
@@ -114,6 +116,8 @@ class Search:
                 self._offer(self._rough_answer())
             self._front, beam, results, self._complete = self._stage(key, self._find_front)
             self._results = [*results]
+            if plans.applies(self.study):
+                self._find_plans()
             if self.wanted.demanding:
                 self._meet_demands(beam)
             return self._found(self._results, self._front.merit, finished=True)
@@ -181,22 +185,45 @@ class Search:
     def _with_starts(self, rows: Integers) -> Integers:
         return np.unique(np.concatenate([self.space.starts(), rows]), axis=0)
 
+    def _find_plans(self) -> None:
+        def progress(share: float | None = None) -> None:
+            self._share = self._share if share is None else share
+            self._checkpoint()
+
+        def offer(so_far: list[Result]) -> None:
+            self._plans = so_far
+            self._offer(self._found(self._results, merit))
+
+        merit, self._pool = self._front.merit, None
+        offer([])
+        front = summarise(self.wanted, merit, self._results).front
+        self._planner = planner = plans.PlanSearch(self.study, self.memory, front, progress)
+        key = "plans", self._front, Restrictions.of(self.study), *self.wanted.capacity.items()
+        self._plans = self._stage(key, partial(planner.front, offer))
+        if not self.wanted.demanding and not self.memory.choosing:
+            self._plans = self._plans + planner.closing_in([*front, *self._plans], merit)
+
     def _meet_demands(self, beam: Candidates | None) -> None:
         self._pool = None
         self._offer(self._found(self._results, self._front.merit))
-        meet = self._with_tuned_rules if self.wanted.tune else self._with_the_stated_rule
+
+        def meet(wanted: Requirements) -> Selection:
+            fixed = (self._with_tuned_rules if wanted.tune else self._with_the_stated_rule)(beam, wanted)
+            return self._planner.cheapest(wanted, fixed, self._plans) if self._planner else fixed
+
         if self.wanted.confidence is not None:
             from classifier.trade.search import sturdy
 
-            self._selection = sturdy.select(self.study, self.wanted, partial(meet, beam), self._checkpoint)
+            self._selection = sturdy.select(self.study, self.wanted, meet, self._checkpoint)
         else:
-            self._selection = meet(beam, self.wanted)
+            self._selection = meet(self.wanted)
 
     def _with_tuned_rules(self, beam: Candidates | None, wanted: Requirements) -> Selection:
         from classifier.trade.search.selection import Selector
 
         def offer(selection: Selection) -> None:
-            if self.wanted.confidence is None:
+            planned = any(each.cost < selection.choice.cost and satisfied(wanted, each) for each in self._plans)
+            if self.wanted.confidence is None and not planned:
                 self._selection = selection
                 self._offer(self._found(self._results, self._front.merit))
 
@@ -252,16 +279,18 @@ class Search:
         """From the last answer's designs, each brought within this search's space."""
         latest, space = self.memory.latest, self.space
         merit = telling(self.wanted.merit, [each.merit(self.wanted.merit) for each in latest])
-        allowed = [each for each in latest if space.design(space.nearest(each.design)) == each.design]
+        rows = np.array([space.nearest(each.design) for each in latest])
+        within = zip(latest, rows, space.within_limits(rows), strict=True)
+        allowed = [each for each, row, light in within if light and space.design(row) == each.design]
         front = summarise(self.wanted, merit, latest).front
         moved = [space.nearest(each.design) for each in front if each not in allowed]
-        rows = evenly_spaced(space.without_empty(np.array([*moved, *space.starts()])), _MOST_QUICK // 2)
+        rows = evenly_spaced(space.usable(np.array([*moved, *space.starts()])), _MOST_QUICK // 2)
         return self._found([*allowed, *map(self._scorer.quick, rows)], merit)
 
     def _rough_answer(self) -> SearchResult:
         """The best so far, scored quickly."""
         merit = self._front.merit
-        if self._selection:
+        if self._selection or self._planner:
             return self._found(self._results, merit)
         if pool := self._pool:
             merit = telling(self.wanted.merit, pool.value(self.wanted.merit))
@@ -271,12 +300,12 @@ class Search:
         elif self._so_far and not self._results:
             return self._so_far
         else:
-            rows = self.space.without_empty(self.space.starts())
+            rows = self.space.usable(self.space.starts())
         return self._found([*self._results, *map(self._scorer.quick, rows)], merit)
 
     def _found(self, results: Sequence[Result], merit: str, finished: bool = False) -> SearchResult:
         self.memory.latest = distinct(results)
-        found = summarise(self.wanted, merit, results, self._selection)
+        found = summarise(self.wanted, merit, [*results, *self._plans], self._selection)
         confirming, rows = self.memory.confirming, self.memory.rows if finished and self.wanted.demanding else None
         return replace(
             found,
@@ -284,6 +313,7 @@ class Search:
             exhaustive=self._listable and finished and self._complete and found.selection.complete,
             listable=self._listable,
             finished=finished,
+            planned=plans.applies(self.study),
             confirmation=confirming.result(self.study, found.choice.design) if confirming else None,
             on_all_rows=rows.result(self.study, found.choice.design) if rows else None,
         )

@@ -99,7 +99,7 @@ class TunedSearch:
             middle = (low + high) // 2
             low, high = (low, middle) if self._promises(self._front[middle].design) else (middle + 1, high)
         if not self._proofs:
-            self._promises(self._space.design(self._space.without_empty(self._space.starts())[0]))
+            self._promises(self._space.design(self._space.usable(self._space.starts())[0]))
         return self._front[low:]
 
     def _in_order_of_cost(self, ceiling: float, fallbacks: Sequence[Design]) -> list[Result]:
@@ -152,6 +152,6 @@ class TunedSearch:
     @cached_property
     def _explored(self) -> Integers:
         front = np.array([self._space.nearest(each.design) for each in self._front] or self._space.starts())
-        seeds = np.unique(np.concatenate([self._space.starts(), front]), axis=0)
+        seeds = np.unique(np.concatenate([self._space.starts(), self._space.usable(front)]), axis=0)
         rows = np.concatenate([front, self._screen.explored(seeds, self._proofs[-1])])
-        return self._space.without_empty(np.unique(rows, axis=0))
+        return self._space.usable(np.unique(rows, axis=0))

@@ -8,9 +8,11 @@ from classifier.model.study import Study
 from classifier.support.errors import unknown
 from classifier.workspace.edits import (
     comparison,
+    costs,
     decision,
     histograms,
     members,
+    plans,
     sensors,
     settings,
     spatial,
@@ -24,7 +26,19 @@ __all__ = ["Edited", "Memory", "apply", "new_study"]
 
 OPERATIONS: dict[str, Operation] = {
     operation.__name__: operation
-    for module in (values, members, subtypes, histograms, sensors, decision, comparison, settings, spatial)
+    for module in (
+        values,
+        members,
+        subtypes,
+        histograms,
+        sensors,
+        decision,
+        comparison,
+        plans,
+        costs,
+        settings,
+        spatial,
+    )
     for operation in module.OPERATIONS
 }
 

@@ -16,6 +16,11 @@ from classifier.support.errors import StudyError, listing, quoted
 from classifier.workspace.edits import restructuring, subtypes
 from classifier.workspace.edits.base import KEYED_BY, Operation, Workpiece, member_names
 
+_NOT_A_LOOK = (
+    "The copy counts as another property of the object. To measure the same one again, undo this and use Looks: "
+    "a copy would count its evidence twice."
+)
+
 
 def new_study(fields: Mapping[str, str]) -> Study:
     """A study from the guided form: its name, its classes, a first test and a first suite."""
@@ -126,6 +131,7 @@ def delete(work: Workpiece) -> str:
         raise StudyError(f"There must be at least {wanted}. Add another first.")
     _hold_sides_if_designs(work)
     lost = restructuring.remove(work.document, work.path)
+    restructuring.drop_orphaned_limits(work.document)
     if work.collection == "subtypes" and len(work.parent) <= 1:
         subtypes.merge(work.document, restructuring.at(work.document, work.path[:2]))
     what = f"the {quoted(work.path[1])} sensor for" if work.collection == "sensors" else KEYED_BY[work.collection]
@@ -146,7 +152,7 @@ def move(work: Workpiece) -> None:
         restructuring.arrange(work.document, work.path[:-1], order)
 
 
-def duplicate(work: Workpiece) -> None:
+def duplicate(work: Workpiece) -> str | None:
     old, members = work.path[-1], work.parent
     new, here = unused(f"{old} copy", _taken(work, work.collection, members)), member_names(members).index(old)
     _hold_sides_if_designs(work)
@@ -168,6 +174,7 @@ def duplicate(work: Workpiece) -> None:
     for owner in work.document.get(owners, ()):
         if old in owner[table]:
             owner[table][new] = owner[table][old]
+    return _NOT_A_LOOK if work.collection == "tests" else None
 
 
 OPERATIONS: tuple[Operation, ...] = (add, add_sensor, rename, delete, move, duplicate)

@@ -1,12 +1,13 @@
 """Renaming, removing and reordering a document's members, along with everything that refers to them."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from classifier.model.references import MemberKind, Mention, mentions
 from classifier.model.settings import Side
-from classifier.model.study import suite_and_grade
 from classifier.model.subtypes import with_each
+from classifier.model.uses import SensorName, checked_use, looks_by_sensor, of_looks, suite_and_grade
 from classifier.support import typed
 from classifier.support.errors import counted, listing, quoted
 from classifier.workspace.edits.base import member_names
@@ -38,6 +39,26 @@ def remove(document: Document, path: Sequence[str]) -> list[str]:
     members, lost = at(document, path[:-1]), _follow(document, path, None)
     arrange(document, path[:-1], [place for place, name in enumerate(member_names(members)) if name != path[-1]])
     return lost
+
+
+def move_sensor(document: Document, test: str, old: str, new: str) -> None:
+    """From one suite to another, with the designs that use it."""
+    _reuse(document, lambda _, grade: (new, grade), test, old)
+    at(document, ("suites", new, "sensors"))[test] = at(document, ("suites", old, "sensors")).pop(test)
+
+
+def priced(document: Document) -> Iterator[Document]:
+    """Every suite, sensor and grade."""
+    for suite in document["suites"]:
+        yield suite
+        for sensor in suite["sensors"].values():
+            yield from (sensor, *sensor["grades"].values())
+
+
+def drop_orphaned_limits(document: Document) -> None:
+    """Those on resources that nothing uses any more."""
+    used, wanted = {name for each in priced(document) for name in each["resources"]}, document["requirements"]
+    wanted["limits"] = {name: limit for name, limit in wanted["limits"].items() if name in used}
 
 
 def arrange(document: Document, path: Sequence[str], order: Sequence[int]) -> None:
@@ -76,7 +97,7 @@ def _follow(document: Document, path: Sequence[str], new: str | None) -> list[st
     match path:
         case ["classes", old]:
             untuned = [] if new else _drop_tuned_rules(document)
-            return [*_losses(_repoint(document, old, new, "class")), *untuned]
+            return [*_losses(repoint(document, old, new, "class")), *untuned]
         case ["classes", of_class, "subtypes", old]:
             tables = [each for test in document["tests"] if isinstance(each := test["histograms"][of_class], dict)]
             for table in tables:
@@ -85,13 +106,13 @@ def _follow(document: Document, path: Sequence[str], new: str | None) -> list[st
         case ["tests", old]:
             for table in _tables(document) if new is None else ():
                 table["deleted"] += [table["tests"][old]] if old in table["tests"] else []
-            return ["its histograms", *_losses(_repoint(document, old, new, "test"))]
+            return ["its histograms", *_losses(repoint(document, old, new, "test"))]
         case ["tests", test, "states", old]:
             return _of_state(document, test, old, new)
         case ["designs", old]:
-            _repoint(document, old, new, "design")
+            repoint(document, old, new, "design")
         case ["suites", old]:
-            _repoint(document, old, new, "design", "suite")
+            repoint(document, old, new, "design", "suite")
             return ["its sensors", *_reuse(document, lambda _, grade: new and (new, grade), None, old)]
         case ["suites", suite, "sensors", test]:
             return ["its grades"] * bool(at(document, path)["grades"]) + _reuse(document, lambda *_: None, test, suite)
@@ -100,7 +121,7 @@ def _follow(document: Document, path: Sequence[str], new: str | None) -> list[st
     return []
 
 
-def _repoint(document: Document, old: str, new: str | None, *kinds: MemberKind) -> list[Mention]:
+def repoint(document: Document, old: str, new: str | None, *kinds: MemberKind) -> list[Mention]:
     """Rename a member wherever it is mentioned, or take it out. Gives those places."""
     found = [each for each in mentions(document, *kinds) if old in each.names]
     for mention in found:
@@ -163,7 +184,9 @@ def _of_state(document: Document, test: str, old: str, new: str | None) -> list[
         renamed = source["renamed"]
         renamed[next((label for label, state in renamed.items() if state == old), old)] = new
     for readings in filter(None, (pin["settings"]["readings"] for pin in _pins(document))):
-        if readings.get(test) == old:
+        if isinstance(given := readings.get(test), list):
+            readings[test] = [new if each == old else each for each in given]
+        elif given == old:
             readings[test] = new
     return []
 
@@ -174,11 +197,15 @@ def _reuse(
     """Repoint, or drop, each use of a suite's sensors. A test and a grade narrow that down."""
 
     def followed(name: str, use: Any) -> Any:
-        used = suite_and_grade(use)
-        if test not in (None, name) or used[0] != suite or grade not in (None, used[1]):
-            return use
-        new = replacement(*used)
-        return new and (list(new) if new[1] else new[0])
+        looks = Counter[SensorName]()
+        for sensor, count in looks_by_sensor(checked_use(use)).items():
+            used = suite_and_grade(sensor)
+            if test not in (None, name) or used[0] != suite or grade not in (None, used[1]):
+                looks[sensor] += count
+            elif new := replacement(*used):
+                looks[new if new[1] else new[0]] += count
+        found = of_looks(looks) if looks else None
+        return list(found) if isinstance(found, tuple) else found
 
     changed = []
     for mention in [each for each in mentions(document, "test") if each.reference.holding == "uses"]:

@@ -18,11 +18,13 @@ def set_merit(work: Workpiece) -> str | None:
 
 
 def set_entry(work: Workpiece) -> None:
-    """The path leads to a table of requirements, and the field names a class or a test. Blank removes it."""
-    [(kind, name)] = work.fields.items()
-    name = work.present_name(kind, name, work.study.class_names if kind == "class" else work.study.test_names)
+    """The path leads to a table of requirements, and the field names one of its members. Blank removes it."""
+    [(kind, name)], study = work.fields.items(), work.study
+    suites = [suite.name for suite in study.suites]
+    names = {"class": study.class_names, "test": study.test_names, "suite": suites, "resource": study.resource_names}
+    name = work.present_name(kind, name, names.get(kind, ()))
     if str(work.value).strip():
-        work.target[name] = typed.number(work.value) if kind == "class" else work.value
+        work.target[name] = work.value if kind == "test" else typed.number(work.value)
     else:
         work.target.pop(name, None)
 
@@ -43,6 +45,7 @@ def pin_figure(work: Workpiece) -> str:
             "name": work.document["comparison"][side.side]["name"],
             "swaps": side.design,
             "rule": losses.as_rule(work.study, side.design.losses),
+            "plan": side.design.plan,
         }
         for side in Sides.of(work.study)
         if side.side in work.value.get("sides", "")

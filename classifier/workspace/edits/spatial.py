@@ -6,6 +6,7 @@ from classifier.files import pasted
 from classifier.model import designs
 from classifier.model.sources import PointsRecipe
 from classifier.model.spatial_settings import USUAL_AXES, Setup, neighbours
+from classifier.model.uses import use_label
 from classifier.spatial import missing, paper
 from classifier.spatial.from_study import separation_and_noise
 from classifier.support import typed
@@ -132,7 +133,7 @@ def take_from_study(work: Workpiece) -> None:
     study, fields = work.study, work.fields
     test = work.present_name("test", fields["test"], study.test_names)
     first, second = (work.present_name("class", fields[each], study.class_names) for each in ("first", "second"))
-    offered = {designs.use_label(use): use for use in designs.options(study, test)}
+    offered = {use_label(use): use for use in designs.options(study, test)}
     use = offered[work.present_name("suite", fields["sensor"], [*offered])]
     separation, noise = separation_and_noise(study, first, second, test, use)
     work.target |= {"separation": typed.rounded(separation, 4), "noise": typed.rounded(noise, 4)}

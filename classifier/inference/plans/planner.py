@@ -1,0 +1,39 @@
+"""Which way a plan is made: exactly where that is quick, and from simulated objects elsewhere."""
+
+from classifier.inference.plans import any_order, library, stages
+from classifier.inference.plans.policy import Policy
+from classifier.inference.plans.task import Task
+from classifier.inference.plans.thresholds import Objects
+from classifier.support.memo import Memo
+from classifier.support.progress import Progress, ignore
+
+_EXACT_WORK = 1e5  # For each trial that the other way would take, in rough nanoseconds.
+_policies = Memo(64)
+
+
+def _exact_work(task: Task) -> float:
+    return any_order.work(task) if task.stages is None else stages.work(task)
+
+
+def is_exact(task: Task) -> bool:
+    return _exact_work(task) <= _EXACT_WORK * task.trials
+
+
+def work(task: Task) -> float:
+    """Roughly the nanoseconds of one core that making its plan needs."""
+    if is_exact(task):
+        return 3e5 + _exact_work(task)
+    return task.trials * (library.TRIAL_WORK if task.stages is None else 6e3)
+
+
+def is_ready(task: Task) -> bool:
+    return _policies.peek(task.key) is not None
+
+
+def policy(task: Task, progress: Progress = ignore) -> Policy:
+    def made() -> Policy:
+        if task.stages is None:
+            return any_order.best(task) if is_exact(task) else library.build(task, progress)
+        return stages.best(task) if is_exact(task) else Objects.of(task).fitted(task.stages)
+
+    return _policies.get(task.key, made)

@@ -1,0 +1,1 @@
+"""Choosing plans: their price, their stages, and the sensors that suit them."""

@@ -1,0 +1,168 @@
+"""Planning one design, as the public interface asks for it."""
+
+from collections.abc import Callable, Sequence
+from numbers import Integral
+
+import numpy as np
+
+from classifier.inference import requirements
+from classifier.inference.plans import planner
+from classifier.inference.problem import Problem
+from classifier.inference.result import Population, Result
+from classifier.inference.solvers import choice
+from classifier.model import designs
+from classifier.model.designs import Design, DesignLike
+from classifier.model.settings import Plan
+from classifier.model.study import Study
+from classifier.support import limits
+from classifier.support.errors import StudyError, listing, quoted, unknown
+from classifier.support.kernels import side_by_side
+from classifier.support.progress import Progress, ignore, without_shares
+from classifier.trade.plans import prices, staging
+from classifier.trade.plans.steering import Score, Steering
+
+QUICK_TRIALS = 1000
+QUICK_WORK = 1e8  # A plan that takes less is steered as it is, in rough nanoseconds.
+_FRONT_PRICES, _SCORE_WORK = 9, 6e6
+
+
+def plan(
+    study: Study,
+    design: DesignLike,
+    price: float = 1.0,
+    stages: Sequence[Sequence[str]] | int | None = None,
+    *,
+    progress: Progress = ignore,
+) -> Result:
+    """The plan of least price × expected loss + expected use cost, within any capacities that the study sets.
+
+    `stages` lists the tests of each, or is the number to find. Without it, each test depends on the readings so far.
+    """
+    sensors = designs.resolve(study, design)
+    if not sensors:
+        raise StudyError("This design has no sensors, so there is nothing to plan. Give it some.")
+    wanted = Plan.checked({"price": price.item() if isinstance(price, np.generic) else price})
+    if isinstance(stages, Integral):
+        return in_stages(study, sensors.with_plan(wanted), int(stages), progress)
+    wanted = wanted if stages is None else wanted.changed(stages=_checked(sensors, stages))
+    return within_capacity(study, sensors.with_plan(wanted), progress)
+
+
+def _checked(design: Design, stages: object) -> list[list[str]]:
+    if isinstance(stages, str) or not isinstance(stages, Sequence) or any(isinstance(each, str) for each in stages):
+        raise StudyError(f"The stages cannot be {quoted(stages)}. Give a list of lists of tests, or their number.")
+    listed = [test for stage in stages for test in stage]
+    for test in (each for each in listed if not isinstance(each, str) or each not in design):
+        raise unknown("test in this design called", test, design)
+    if absent := [quoted(test) for test in design if test not in listed]:
+        raise StudyError(
+            f"No stage has {listing(absent, 'or', 4)}. Put every test in one, or leave it out of the design."
+        )
+    return [[*stage] for stage in stages]
+
+
+def by_the_model(study: Study, progress: Progress) -> Score:
+    def score(design: Design) -> Result:
+        progress()
+        return choice.solve(Problem.of(study, design), progress=without_shares(progress))
+
+    return score
+
+
+def work(study: Study, design: Design) -> float:
+    """Of making and scoring its plan, in rough nanoseconds."""
+    task = Problem.of(study, design).task
+    return _SCORE_WORK + (planner.work(task) if task else 0)
+
+
+def in_stages(study: Study, design: Design, count: int, progress: Progress = ignore) -> Result:
+    """At the price of the design's plan. The stages suit any tolls that the capacities then need."""
+    count = limits.whole_number(count, "number of stages", 1, limits.STAGES)
+
+    def dealt(design: Design) -> Result:
+        task, tests = Problem.of(study, design).task, [*design]
+        assert task is not None
+        assert design.plan is not None
+        stages = [[tests[place] for place in stage] for stage in staging.best(task, count, progress)]
+        return within_capacity(study, design.with_plan(design.plan.changed(stages=stages)), progress)
+
+    found = [dealt(untolled(design))]
+    if not (own := found[0].design.plan) or not own.tolls:
+        return found[0]
+    found.append(dealt(found[0].design))
+    return min(found, key=objective)
+
+
+def untolled(design: Design) -> Design:
+    return design.with_plan(design.plan and design.plan.changed(tolls={}))
+
+
+def objective(result: Result, with_tolls: bool = False) -> float:
+    """What its plan makes least."""
+    own, loss = result.design.plan, result.overall((result.outcomes * result.rule).sum(axis=1))
+    assert own is not None
+    tolls = sum(toll * result.suite_shares[suite] for suite, toll in own.tolls.items())
+    return float(own.price * loss + result.use_cost + with_tolls * tolls)
+
+
+def within_capacity(study: Study, design: Design, progress: Progress = ignore, score: Score | None = None) -> Result:
+    """With the least tolls that hold each suite to its capacity. Failing that, its result has none."""
+    score, capacity = score or by_the_model(study, progress), study.requirements.capacity
+    steering = Steering(Population.of(study), start := score(design := untolled(design)), (), capacity, tune=False)
+    if steering.passes(start):
+        return start
+    assert design.plan is not None
+    steer(steering, design, design.plan.trials, work(study, design), score)
+    return min(filter(steering.passes, steering.tried), key=objective, default=start)
+
+
+def steer(steering: Steering, design: Design, trials: int, one_plan: float, score: Score, again: bool = False) -> None:
+    """Slow plans are steered roughly first."""
+    if one_plan < QUICK_WORK or trials <= QUICK_TRIALS:
+        steering.run(design, trials, int(np.clip(3e9 / one_plan, 12, 60)), score, again)
+        return
+    steering.run(design, QUICK_TRIALS, 8 if again else 12, score, again)
+    steering.run(design, min(trials, 5 * QUICK_TRIALS), 6, score, again=True)
+
+
+def front(
+    study: Study,
+    design: Design,
+    progress: Progress = ignore,
+    score: Score | None = None,
+    offer: Callable[[list[Result]], None] = lambda so_far: None,
+) -> list[Result]:
+    """A design's plan at a range of prices, in order of cost. Those that make no test are left out."""
+    own, found = design.plan or Plan(price=0), list[Result]()
+    costs = [each for each in design.costs.of_tests.values() if each] or [design.costs.use or 1]
+    slow = work(study, design.with_plan(own)) > QUICK_WORK
+    ladder = prices.ladder(study, min(costs), design.costs.use or 1, _FRONT_PRICES * (1 if slow else 2))
+    own = own.changed(trials=min(own.trials, QUICK_TRIALS)) if slow and study.requirements.capacity else own
+
+    def at(price: float) -> None:
+        result = within_capacity(study, design.with_plan(own.changed(price=price)), without_shares(progress), score)
+        found.append(result)
+        progress(len(found) / len(ladder))
+        offer(so_far())
+
+    def so_far() -> list[Result]:
+        kept = (each for each in found if any(each.test_shares.values()))
+        ordered = sorted(kept, key=lambda each: (each.cost, each.design.plan and each.design.plan.price))
+        return [*{round(each.cost, 9): each for each in ordered}.values()]
+
+    side_by_side(at, ladder)
+    return so_far()
+
+
+def meeting(study: Study, design: Design, progress: Progress = ignore, score: Score | None = None) -> Result | None:
+    """The plan of this form and these sensors that meets the demands at least cost, if one is found."""
+    from classifier.trade.rules import one_sided
+
+    wanted, population, score = study.requirements, Population.of(study), score or by_the_model(study, progress)
+    design = design.with_losses(None) if wanted.tune else design
+    own = (design.plan or Plan(price=0)).changed(price=prices.usual(study, design), tolls={})
+    open_side = one_sided.limited(one_sided.open_side(population, wanted), one_sided.USUAL_ERROR) if wanted.tune else ()
+    asked, design = [*open_side, *requirements.demands(wanted)], design.with_plan(own)
+    steering = Steering(population, score(design), asked, wanted.capacity, wanted.tune)
+    steer(steering, design, own.trials, work(study, design), score)
+    return steering.cheapest

@@ -1,0 +1,166 @@
+"""The plans of a search, in free order: their front, and the cheapest that meets the demands."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from classifier.inference import requirements
+from classifier.inference.result import Population, Result
+from classifier.model.designs import Design
+from classifier.model.settings import Plan, Requirements
+from classifier.model.study import Study
+from classifier.support import typed
+from classifier.support.arrays import Integers
+from classifier.support.kernels import side_by_side
+from classifier.support.progress import Progress, without_shares
+from classifier.trade.plans import planning, prices
+from classifier.trade.plans.planning import QUICK_TRIALS, QUICK_WORK
+from classifier.trade.plans.steering import Steering
+from classifier.trade.search import plan_sensors
+from classifier.trade.search.candidates import evenly_spaced
+from classifier.trade.search.result import Reason, Selection, choose, nearly_best, signed
+from classifier.trade.search.scorer import SearchMemory
+from classifier.trade.search.space import Restrictions, Space
+
+_PRICES, _MOST_SEEDS, _MOST_COPIED, _MOST_RIVALS = 7, 5, 8, 3
+_TRIALS = 5000
+_SCREENING_WORK, _MEETING_WORK = 1.2e9, 3e9  # For each price, and for further sensors. In rough nanoseconds.
+_HOPELESS = -0.1  # The slack of the richest sensors, below which no others are tried.
+
+
+def applies(study: Study) -> bool:
+    wanted = study.requirements
+    return wanted.plans and ((study.has_use_costs and study.volume > 0) or bool(wanted.capacity))
+
+
+class PlanSearch:
+    """With rows, sensors are screened by the choosing rows' own model, and only held-out scores are listed."""
+
+    def __init__(self, study: Study, memory: SearchMemory, fixed_front: Sequence[Result], progress: Progress) -> None:
+        self._study, self._rows, self._progress = study, memory.choosing, progress
+        model = memory.confirming.models(study)[0] if memory.confirming else study
+        self._space = space = Space(model, Restrictions.of(study), modelled=True)
+        self._predicted = plan_sensors.pruning(space, planning.by_the_model(model, without_shares(progress)))
+        self._score = self._held_out if self._rows else self._predicted
+        self._fixed = np.array([space.nearest(each.design) for each in fixed_front[::-1]])
+        rows = [*evenly_spaced(self._fixed, _MOST_SEEDS), *space.starts()]
+        self._seeds = space.usable(np.array([plan_sensors.completed(space, rows[0]), *rows]))
+        self._richest = space.design(self._seeds[0])
+        quick = planning.work(model, self._richest.with_plan(Plan(price=1))) < QUICK_WORK
+        # Each fold makes its own plan, and finding tolls takes a dozen.
+        slowed = self._rows or study.requirements.capacity
+        self._trials = Plan.model_fields["trials"].default if quick else QUICK_TRIALS if slowed else _TRIALS
+        self._quick, self._rough_trials = quick, self._trials if quick else QUICK_TRIALS
+
+    def _held_out(self, design: Design) -> Result:
+        assert self._rows is not None
+        self._progress()
+        return self._rows.result(self._study, design, without_shares(self._progress))
+
+    def front(self, offer: Callable[[list[Result]], None]) -> list[Result]:
+        """By the stated rule. Each price gets the sensors that suit it, and fixed designs get plans of their own."""
+        study, space = self._study, self._space
+        costs = [cost / (study.volume or 1) for cost in space.costs(self._seeds).tolist() if cost] or [1]
+        ladder = prices.ladder(study, min(costs), max(costs), _PRICES * (2 if self._quick else 1))
+        found, winners, last = list[Result](), list[Design](), list[Integers]()
+        for done, price in enumerate(ladder):
+            self._progress(done / len(ladder) / 2)
+            planned = partial(Design.with_plan, plan=Plan(price=price, trials=self._rough_trials))
+            seeds = [*last, *self._seeds[:1], *evenly_spaced(self._seeds[1:], 2 if last and not self._quick else 9)]
+            tried = plan_sensors.tried(space, planned, self._predicted, seeds, _SCREENING_WORK)
+            winners.append(self._at(tried[0].design, price))
+            last = [space.nearest(tried[0].design)]
+            offer(found := found + self._worth_listing([] if self._rows else tried))
+        between = [
+            self._at(sensors, typed.rounded((high * low) ** 0.5, 2))
+            for sensors, (high, low) in zip(winners, pairwise(ladder), strict=False)
+        ]
+        copied = map(space.design, evenly_spaced(self._fixed, _MOST_COPIED * (3 if self._quick else 1)))
+        own = [each.with_plan(Plan(price=prices.usual(study, each), trials=self._rough_trials)) for each in copied]
+        finalists, finished = [*winners, *between * (not self._rows), *own], list[Result]()
+
+        def finish(design: Design) -> Result:
+            finished.append(result := planning.within_capacity(study, design, score=self._score))
+            self._progress(0.5 + len(finished) / len(finalists) / 2)
+            return result
+
+        return self._worth_listing(side_by_side(finish, finalists)) + found
+
+    def _at(self, sensors: Design, price: float) -> Design:
+        return sensors.with_plan(Plan(price=price, trials=self._trials))
+
+    def _worth_listing(self, results: Sequence[Result]) -> list[Result]:
+        """A plan that makes every test is a fixed design, and one that makes none is no design."""
+        return [
+            each
+            for each in results
+            if max(shares := each.test_shares.values()) > 0
+            and min(shares) < 1 - 1e-9
+            and not requirements.overruns(self._study.requirements, each)
+        ]
+
+    def closing_in(self, known: Sequence[Result], merit: str) -> list[Result]:
+        """The front's prices are far apart, so this bisects toward the budget, or toward the merit that will do."""
+        wanted, found = self._study.requirements, list[Result]()
+        choice = choose(wanted, merit, sorted(known, key=lambda each: each.cost))[0]
+        least = nearly_best(max(known, key=lambda each: signed(each, merit)), merit)
+
+        def too_much(result: Result) -> bool:
+            if wanted.budget is None:
+                return signed(result, merit) >= least
+            return not requirements.affordable(wanted, result.cost) and signed(result, merit) > signed(choice, merit)
+
+        over = [each for each in known if each.design.plan and too_much(each)]
+        over = [each for each in over if each.purchase_cost < (wanted.budget or choice.cost)]
+        if not over:
+            return []
+        design = min(over, key=lambda each: each.cost).design
+        assert design.plan is not None
+        low, high = design.plan.price / 6, design.plan.price
+        trials = self._trials if wanted.budget else min(self._trials, max(self._rough_trials, 2 * QUICK_TRIALS))
+        for _ in range(5):
+            middle = typed.rounded((low * high) ** 0.5, 3)
+            found.append(self._score(design.with_plan(design.plan.changed(price=middle, trials=trials))))
+            low, high = (low, middle) if too_much(found[-1]) else (middle, high)
+        return self._worth_listing(found)
+
+    def cheapest(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Selection:
+        """The fixed design that was chosen stands, unless a plan meets the same aim for less."""
+        best = self._meeting(wanted, fixed, plans)
+        if best is None or not self._worth_listing([best]):
+            return fixed
+        within = requirements.affordable(wanted, best.cost)
+        good = requirements.satisfied(wanted, fixed.choice) and fixed.reason != "closest"
+        if (good and fixed.choice.cost <= best.cost) or (not within and requirements.permitted(wanted, fixed.choice)):
+            return fixed
+        reason: Reason = "cheapest" if within else "closest"
+        return replace(fixed, choice=best, reason=reason, others=())
+
+    def _meeting(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Result | None:
+        """The richest sensors give rough multipliers, by which others are chosen, and then steered in turn."""
+        space, asked = self._space, [*fixed.open_side, *requirements.demands(wanted)]
+        start = self._richest.with_plan(Plan(price=prices.usual(self._study, self._richest), trials=self._rough_trials))
+        steering = Steering(Population.of(self._study), self._score(start), asked, wanted.capacity, wanted.tune)
+        steering.run(self._richest, self._rough_trials, 30 if self._quick else 10, self._score)
+        steering.tried += plans
+        if steering.cheapest is None and steering.nearest < _HOPELESS:
+            return None
+        own = [*space.usable(space.nearest(fixed.choice.design)[None])]
+        planned = partial(steering.design, trials=self._rough_trials)
+        suited = plan_sensors.tried(space, planned, self._predicted, [*own, *self._seeds], 2 * _SCREENING_WORK)
+        # The best sensors under the multipliers may be too weak, where the richest and the fixed design's are not.
+        rivals = [*(each.design for each in suited[:_MOST_RIVALS]), *map(space.design, own), self._richest]
+        spare, failures = _MEETING_WORK, 0
+        for sensors in {frozenset(each.items()): each for each in rivals}.values():
+            best, before = steering.cheapest, len(steering.tried)
+            if (spare < 0 and (best or failures > 1)) or (best and sensors.costs.purchase >= best.cost):
+                continue
+            work = planning.work(space.study, steering.design(sensors, self._trials)) * (3 if self._rows else 1)
+            planning.steer(steering, sensors, self._trials, work, self._score, again=True)
+            passed = any(map(steering.passes, steering.tried[before:]))
+            spare, failures = spare - passed * work * (len(steering.tried) - before), failures + (not passed)
+            spare = min(spare, -1) if failures > 1 and not self._quick else spare
+        return steering.cheapest

@@ -1,0 +1,140 @@
+"""Edits of what things cost: price lists, and resources."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from classifier.model.sources import TableFile
+from classifier.support import typed
+from classifier.support.errors import StudyError, counted, listing, quoted, unknown
+from classifier.workspace.edits import restructuring
+from classifier.workspace.edits.base import Operation, Workpiece, member_names
+from classifier.workspace.edits.members import hold_sides, new_name, unused
+
+if TYPE_CHECKING:
+    from classifier.files.price_list import Entry, PriceList
+
+Document = dict[str, Any]
+
+
+def set_resource(work: Workpiece) -> None:
+    """The path leads to a suite or a sensor, and the field names the resource."""
+    if str(work.value).strip():
+        work.target["resources"][work.fields["name"]] = typed.number(work.value)
+
+
+def add_resource(work: Workpiece) -> None:
+    name = work.fields.get("name", "").strip()
+    if not name or name in work.study.resource_names:
+        raise StudyError("Type a name that no other resource has, such as Mass (kg).")
+    if not work.study.suites:
+        raise StudyError("There is no suite to use a resource. Add one first.")
+    for suite in work.document["suites"]:
+        suite["resources"][name] = 0
+
+
+def delete_resource(work: Workpiece) -> str:
+    for each in restructuring.priced(work.document):
+        each["resources"].pop(work.value, None)
+    restructuring.drop_orphaned_limits(work.document)
+    return f"Deleted the resource {quoted(work.value)}. Undo (Ctrl+Z) brings it back."
+
+
+def pay_per_use(work: Workpiece) -> str:
+    for each in restructuring.priced(work.document):
+        each["cost"], each["use_cost"] = 0, each["use_cost"] + each["cost"]
+    return "Every purchase cost is now paid on each use. Undo (Ctrl+Z) puts them back."
+
+
+def paste_prices(work: Workpiece) -> str:
+    """The field holds the text, and the value says whether a plain price is for each use."""
+    from classifier.files import price_list
+    from classifier.files.tables.reading import parse
+
+    if not (content := work.fields.get("text", "").encode()).strip():
+        raise StudyError("There is nothing to paste. Copy a test’s name and its price on each row.")
+    table = parse(content, TableFile(file="pasted.txt", sha256=hashlib.sha256(content).hexdigest()))
+    return _priced(work, price_list.read(work.study, table, bool(work.value)))
+
+
+def set_prices(work: Workpiece) -> str:
+    """The value is a price list that has been read."""
+    from classifier.files.price_list import PriceList
+
+    return _priced(work, PriceList.checked(work.value))
+
+
+def _priced(work: Workpiece, prices: "PriceList") -> str:
+    hold_sides(work)
+    remarks = [*_regrouped(work, [each for each in prices.entries if each.test and each.suite])]
+    for each in prices.entries:
+        _target(work.document, each).update(
+            {field: each.costs[field] for field in ("cost", "use_cost") if field in each.costs}
+        )
+        _target(work.document, each)["resources"].update(each.resources)
+    listed = {each.test for each in prices.entries if each.test}
+    if absent := [test for test in work.study.test_names if test not in listed]:
+        remarks.append(f"The list lacks {listing(absent, most=4)}, which stay as they were.")
+    if prices.ignored:
+        remarks.append(f"Columns not used: {listing(prices.ignored, most=4)}.")
+    fields = {field for each in prices.entries for field in each.costs}
+    kinds = listing(words for field, words in (("cost", "purchase"), ("use_cost", "each use")) if field in fields)
+    return " ".join([f"Priced {counted(len(listed), 'test')}{f', for {kinds}' * bool(kinds)}.", *remarks])
+
+
+def _makers(document: Document, test: str | None) -> list[Document]:
+    return [suite for suite in document["suites"] if test in suite["sensors"]]
+
+
+def _suite(document: Document, name: str) -> Document | None:
+    return next((each for each in document["suites"] if each["name"].casefold() == name.casefold()), None)
+
+
+def _regrouped(work: Workpiece, entries: list["Entry"]) -> Iterator[str]:
+    """A group is a suite. A test's only sensor moves to it, and the suite that it leaves lives on as a design."""
+    document, left = work.document, dict[str, str]()
+    for each in entries:
+        assert each.suite is not None
+        group, makers = _suite(document, each.suite), _makers(document, each.test)
+        if group in makers:
+            continue
+        if len(makers) != 1:
+            raise StudyError(
+                f"Suite {quoted(each.suite)} has no sensor for {quoted(each.test)}. Add one, or name another."
+            )
+        if group is None:
+            name = new_name(work, "suites", (), each.suite)
+            document["suites"].append(group := {"name": name, "sensors": {}, "resources": {}})
+        if (old := makers[0]["name"]) not in left:
+            left[old] = _kept_as_a_design(document, makers[0])
+        restructuring.move_sensor(document, str(each.test), old, group["name"])
+    for old, design in left.items():
+        if not restructuring.at(document, ("suites", old, "sensors")):
+            restructuring.remove(document, ("suites", old))
+        yield f"Groups are now suites, and the design {quoted(design)} has the tests that {quoted(old)} had."
+
+
+def _kept_as_a_design(document: Document, suite: Document) -> str:
+    name = unused("All tests", member_names([*document["suites"], *document["designs"]]))
+    document["designs"].append({"name": name, "uses": dict.fromkeys(suite["sensors"], suite["name"])})
+    restructuring.repoint(document, suite["name"], name, "design")
+    return name
+
+
+def _target(document: Document, entry: "Entry") -> Document:
+    group = _suite(document, entry.suite) if entry.suite else None
+    if entry.test is None:
+        if group is None:
+            raise unknown("suite", entry.suite, member_names(document["suites"]))
+        return group
+    if len(makers := [group] if group else _makers(document, entry.test)) != 1:
+        remedy = "Say which suite’s the price is, in a column called Suite." if makers else "Add one first."
+        raise StudyError(f"{quoted(entry.test)} has {counted(len(makers), 'sensor')}. {remedy}")
+    sensor: Document = makers[0]["sensors"][entry.test]
+    grades = {"standard": sensor} | {name.casefold(): each for name, each in sensor["grades"].items()}
+    if (grade := (entry.grade or "standard").casefold()) not in grades:
+        raise unknown(f"sensor for {quoted(entry.test)} of grade", entry.grade, sensor["grades"])
+    return grades[grade]
+
+
+OPERATIONS: tuple[Operation, ...] = (set_resource, add_resource, delete_resource, pay_per_use, paste_prices, set_prices)

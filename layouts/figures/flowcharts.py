@@ -1,0 +1,226 @@
+"""A plan as a flowchart, with the share of objects on each path."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from classifier.inference.plans import planner
+from classifier.inference.problem import Problem
+from classifier.inference.result import Result
+from classifier.model import looks
+from classifier.model.designs import Design
+from classifier.model.study import Study
+from classifier.model.uses import each_look
+from classifier.support.errors import StudyError, listing
+from classifier.trade.plans import accounts
+from classifier.trade.plans.accounts import Branch
+from classifier.workspace.analysis import Analysis
+from layouts import formats, lettering, plans, theme
+from layouts.figures.base import FULL_WIDTH, Figure, Json, label, scatter
+from layouts.tables import Table, Value
+
+_SIZE, _LINE, _PADDING, _GAP = 11.5, 15, 7, 8  # In pixels.
+_BETWEEN_STAGES, _MOST_ROWS, _MOST_RULES, _MOST_TESTS = 30, 12, 7, 12
+_TESTING, _STOPPING = ("#e8f1fa", theme.ACCENT), ("#eef7f0", "#136c3a")
+
+
+@dataclass(frozen=True)
+class _Box:
+    """Its sides are shares of the width, and its top is in pixels."""
+
+    left: float
+    right: float
+    lines: list[str]  # As Plotly is to show them.
+    colours: tuple[str, str]
+    top: float = 0
+
+    @classmethod
+    def of(cls, sides: tuple[float, float], width: int, heading: str, texts: Sequence[str], stops: bool) -> "_Box":
+        room = ((sides[1] - sides[0]) * (width - 24) - 2 * _PADDING) / _SIZE
+        lines = [f"<b>{formats.plain(line)}</b>" for line in lettering.lines(heading, room / 1.06)]
+        lines += [formats.plain(line) for text in texts for line in lettering.lines(text, room)]
+        return cls(*sides, lines, _STOPPING if stops else _TESTING)
+
+    @property
+    def height(self) -> float:
+        return _LINE * len(self.lines) + 2 * _PADDING
+
+    @property
+    def middle(self) -> float:
+        return self.top + self.height / 2
+
+
+_Drawing = tuple[list[_Box], list[Json], list[Json]]  # With the lines that join them, and their arrowheads.
+
+
+def _arrow(x: Sequence[float], y: Sequence[float], share: float, symbol: str) -> Json:
+    line = {"color": theme.MUTED, "width": 1 + 3 * share}
+    marker = {
+        "symbol": symbol,
+        "color": theme.MUTED,
+        "size": [0] * (len(x) - 1) + [9],
+        "opacity": 1,
+        "line": {"width": 0},
+    }
+    return scatter(x, y, mode="lines+markers", line=line, marker=marker, hoverinfo="skip")
+
+
+def _figure(title: str, note: str, table: Table, draw: Callable[[int], _Drawing], width: int = FULL_WIDTH) -> Figure:
+    boxes, arrows, labels = draw(width)
+    height = max(box.top + box.height for box in boxes)
+    shapes = [
+        {"type": "rect", "x0": box.left, "x1": box.right, "y0": box.top, "y1": box.top + box.height}
+        | {"fillcolor": box.colours[0], "line": {"color": box.colours[1], "width": 1}}
+        for box in boxes
+    ]
+    place: Json = {"xanchor": "left", "align": "left", "xshift": _PADDING - 2, "font": {"size": _SIZE}}
+    texts = [label("<br>".join(box.lines), box.left, box.middle, **place) for box in boxes]
+    hidden = {"visible": False, "fixedrange": True}
+    least = max(height + 4, 150)
+    layout = {
+        "xaxis": hidden | {"range": [-0.003, 1.003]},
+        "yaxis": hidden | {"range": [least - 2, -2]},
+        "shapes": shapes,
+        "annotations": [*texts, *labels],
+    }
+    traces = arrows or [scatter([0], [0], hoverinfo="skip")]
+    redrawn = partial(_figure, title, note, table, draw)
+    return Figure(title, note, table, traces, layout, round(least) + 16, width, redrawn)
+
+
+def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
+    own, name = analysis.design(design)
+    if own.plan is None:
+        raise StudyError("This design has no plan. Give it one on the Plan page.")
+    title, result = f"The plan of {name}", analysis.scores.headline(own)
+    draw = _in_free_order if own.plan.stages is None else _in_stages
+    note, table, drawing = draw(analysis, result)
+    task = Problem.of(analysis.study, own).task
+    assert task is not None
+    proven = "No plan of this form does better" if planner.is_exact(task) else "It is fitted to simulated objects"
+    return _figure(
+        title, f"{note} {proven}, at a price of {formats.cost(analysis.study, own.plan.price)}.", table, drawing
+    )
+
+
+def _named(design: Design, test: str) -> str:
+    count = len(each_look(design[test]))
+    return test + f" ×{count}" * (count > 1)
+
+
+def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
+    design = result.design
+    assert design.plan is not None
+    assert result.usage is not None
+    stopped, right = (result.overall(each).tolist() for each in (result.usage.stopped, result.usage.right))
+    stops, made, ranged = analysis.remembered.answer(accounts.stops, design), 0, False
+    steps: list[tuple[float, tuple[str, list[str]], float, tuple[str, list[str]]]] = []
+    rows: list[list[Value]] = []
+    for number, stage in enumerate(design.plan.stages or ()):
+        made, going = made + len(stage), result.test_shares[stage[0]]
+        tests = listing((_named(design, test) for test in stage), most=_MOST_TESTS)
+        rules = ["Decide by the rule, from all the readings"]
+        if number < len(stops):
+            rules = [plans.stopping_rule(result.outcome_names, len(result.classes), each) for each in stops[number]]
+            ranged |= any("% to " in each for each in rules)
+        rightly = right[made] / stopped[made] if stopped[made] else float("nan")
+        ending = f"{plans.share(stopped[made])} stop here" + f", {formats.percent(rightly)} of them rightly" * bool(
+            stopped[made]
+        )
+        shown = [*rules[:_MOST_RULES], *[f"… and {len(rules) - _MOST_RULES} more"] * (len(rules) > _MOST_RULES)]
+        testing = f"Stage {number + 1}: {plans.share(going)} of objects", [tests]
+        steps.append((going, testing, stopped[made], (ending, shown * bool(stopped[made]))))
+        rows.append([f"Stage {number + 1}", tests, going, stopped[made], rightly, "; ".join(rules)])
+
+    def draw(width: int) -> _Drawing:
+        boxes, arrows, labels, top = list[_Box](), list[Json](), list[Json](), 0.0
+        for going, testing, stopping, ending in steps:
+            pair = _Box.of((0, 0.4), width, *testing, False), _Box.of((0.46, 1), width, *ending, True)
+            middle = top + max(box.height for box in pair) / 2
+            left, right = (replace(box, top=middle - box.height / 2) for box in pair)
+            if boxes:
+                start = boxes[-2].top + boxes[-2].height
+                arrows.append(_arrow([0.06, 0.06], [start, left.top - 4], going, "triangle-down"))
+                words = f"Otherwise go on: {plans.share(going)}"
+                labels.append(
+                    label(words, 0.06, (start + left.top) / 2, xanchor="left", xshift=8, font={"size": _SIZE})
+                )
+            arrows.append(_arrow([0.4, 0.454], [middle, middle], stopping, "triangle-right"))
+            boxes, top = [*boxes, left, right], 2 * middle - top + _BETWEEN_STAGES
+        return boxes, arrows, labels
+
+    note = f"Shares are of all objects: {formats.basis(result)}. A rule gives the chance that its class needs"
+    note += ", and within a range that depends on the rivals. Classify follows the plan exactly." if ranged else "."
+    header = ["Stage", "Tests", "Share tested", "Share stopping", "Right, of those", "Stopping rules"]
+    return note, Table(header, rows), draw
+
+
+def _readings(study: Study, design: Design, test: str, rows: Sequence[int]) -> str:
+    """Neighbouring bins run together."""
+    measured, own = study.test(test), study.looks(test, design[test])
+    names = [*measured.reading_labels, "no reading"]
+    if not looks.is_single(own):
+        joint = [" + ".join(names[each] for each in looks.members(measured, own, row)) for row in rows[:2]]
+        return joint[0] if len(rows) == 1 else f"{len(rows)} sets of readings, such as {joint[0]}"
+    if not measured.edges:
+        return listing((names[row] for row in rows), "or", 4)
+    edges = [None, *measured.edges, None] if measured.has_outer_readings else [*measured.edges]
+    bins, spans = [row for row in rows if row != measured.no_reading], []
+    for first in (row for row in bins if row - 1 not in bins):
+        low, high = edges[first], edges[next(row for row in bins if row >= first and row + 1 not in bins) + 1]
+        ends = [formats.amount(each) for each in (low, high) if each is not None]
+        spans.append(
+            " to ".join(ends) if ends[1:] else f"{'below' if low is None else 'over'} {ends[0]}" if ends else "any"
+        )
+    unit = f" {study.unit(measured)}".rstrip() * bool(spans)
+    return listing(filter(None, [listing(spans, "or", 4) + unit, "no reading" * (len(bins) < len(rows))]), "or")
+
+
+def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
+    study, design, tests = analysis.study, result.design, [*result.design]
+    root = analysis.remembered.answer(accounts.first_steps, design, _MOST_ROWS)
+
+    def action(branch: Branch) -> str:
+        if branch.test is not None:
+            return f"Test {_named(design, tests[branch.test])}" + ", and so on" * (not branch.branches)
+        if branch.outcome >= len(result.classes):
+            return "Stop with no decision"
+        return f"Stop: {result.classes[branch.outcome]}, right {plans.share(branch.right)}"
+
+    def condition(parent: Branch, branch: Branch) -> str:
+        return formats.capitalised(_readings(study, design, tests[parent.test or 0], branch.readings))
+
+    def rows(branch: Branch, path: Sequence[str]) -> Iterator[list[Value]]:
+        yield ["; ".join(path) or "At first", branch.share, action(branch)]
+        for each in branch.branches:
+            yield from rows(each, [*path, f"{tests[branch.test or 0]}: {condition(branch, each)}"])
+
+    def draw(width: int) -> _Drawing:
+        deep = any(each.branches for each in root.branches)
+        sides = [(0, 0.2), (0.25, 0.59), (0.64, 1)] if deep else [(0, 0.3), (0.38, 1)]
+        boxes, arrows = list[_Box](), list[Json]()
+
+        def place(branch: Branch, heading: str, depth: int, top: float) -> tuple[_Box, float]:
+            """Its box, and where the next may start."""
+            box = _Box.of(
+                sides[depth], width, f"{heading}: {plans.share(branch.share)}", [action(branch)], branch.test is None
+            )
+            below, children = top, []
+            for each in branch.branches:
+                child, below = place(each, condition(branch, each), depth + 1, below)
+                children.append(child)
+            boxes.append(box := replace(box, top=top + max(0, below - _GAP - top - box.height) / 2))
+            for each, child in zip(branch.branches, children, strict=True):
+                x, y = [box.right, box.right + 0.02, box.right + 0.02, child.left - 0.006], [box.middle] * 2
+                arrows.append(_arrow(x, [*y, child.middle, child.middle], each.share, "triangle-right"))
+            return box, max(below, top + box.height + _GAP)
+
+        place(root, "All objects", 0, 0)
+        return boxes, arrows, []
+
+    note = "These are its first steps, with the model’s exact shares of all objects. Classify follows it to the end."
+    return note, Table(["Readings so far", "Share of objects", "What to do"], [*rows(root, [])]), draw
+
+
+KINDS: dict[str, Callable[..., Figure]] = {"flowchart": flowchart}

@@ -1,0 +1,102 @@
+"""What a plan achieves: its matrix, its use of each test, and its front beside the fixed designs'."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from classifier.inference.result import Result
+from classifier.model.merits import MERITS
+from classifier.model.uses import use_label
+from classifier.workspace import study_plans
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.study_plans import Fronts
+from layouts import formats, plans, theme
+from layouts.figures import matrices
+from layouts.figures.base import Figure, Json, axis, scatter
+from layouts.tables import Table, Value
+
+
+def plan_matrix(analysis: Analysis, design: Any = "a") -> Figure:
+    own, name = analysis.design(design)
+    return matrices.confusion(analysis.scores.headline(own), name)
+
+
+def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
+    study, (own, name) = analysis.study, analysis.design(design)
+    result, costs = analysis.scores.headline(own), own.costs
+    used = [(test, use_label(own[test]), share, costs.of_tests[test]) for test, share in result.test_shares.items()]
+    used += [("Shared cost", suite, share, costs.of_suites[suite]) for suite, share in result.suite_shares.items()]
+    rows: list[list[Value]] = [
+        [test, sensor, formats.numeral(share, plans.share(share)), formats.amount(cost), formats.amount(share * cost)]
+        for test, sensor, share, cost in used
+    ]
+    idle = [test for test, share in result.test_shares.items() if not share]
+    note = f"In all, {plans.spending(study, result)}: {formats.basis(result)}."
+    note += " A test that no object gets need not be bought." * bool(idle and costs.purchase)
+    header = ["Test", "Sensor", "Share of objects", formats.cost_label(study, "Each use"), "On average"]
+    return Figure(f"Where the cost goes, for {name}", note, Table(header, rows))
+
+
+def plan_front(analysis: Analysis, design: Any = "a") -> Figure:
+    return front_of(analysis, design, study_plans.fronts(analysis, analysis.design(design)[0]))
+
+
+def front_of(
+    analysis: Analysis, design: Any, found: Fronts, choosing: Callable[[Result], Json] | None = None
+) -> Figure:
+    """`choosing` gives the action of a click on a plan."""
+    study, (own, name) = analysis.study, analysis.design(design)
+    now = analysis.scores.headline(own)
+    merit, form = formats.telling_merit(study, now, *found.plans), plans.form(own) or "in free order"
+
+    def points(results: Sequence[Result], title: str, texts: Sequence[str], mode: str, **settings: Any) -> Json:
+        hover = {"text": [formats.wrapped(each, 50, 4) for each in texts]}
+        hover["hovertemplate"] = "Cost %{x:,.4~r}, %{y:.4g}<br>%{text}<extra></extra>"  # type: ignore[assignment]
+        costs, merits = [each.cost for each in results], [each.merit(merit) for each in results]
+        return scatter(costs, merits, title, mode, **hover, **settings)
+
+    priced = [
+        f"At a price of {formats.cost(study, each.design.plan.price)}" for each in found.plans if each.design.plan
+    ]
+    traces = [
+        points(
+            found.fixed,
+            "The best fixed designs",
+            [each.design.label(6) for each in found.fixed],
+            "lines+markers",
+            line={"shape": "hv", "color": theme.MUTED, "width": 1},
+            marker={"color": theme.INK, "size": 5},
+        ),
+        points(
+            found.plans,
+            f"These sensors, {form}",
+            priced,
+            "lines+markers",
+            line={"color": theme.ACCENT, "width": 1.5},
+            marker={"color": theme.ACCENT, "size": 8, "symbol": "diamond"},
+            **{"customdata": [*map(choosing, found.plans)]} if choosing else {},
+        ),
+        points([now], "As it is now", [name], "markers", marker=theme.STAR)
+        | {"hoverinfo": "skip", "hovertemplate": None},
+    ]
+    layout = {
+        "xaxis": axis(formats.cost_label(study, "Total cost"), rangemode="tozero", tickformat=",~f"),
+        "yaxis": axis(MERITS[merit].label),
+        "showlegend": True,
+    }
+    listed = [
+        *zip(priced, found.plans, strict=True),
+        *((f"Fixed. {each.design.label()}", each) for each in found.fixed),
+    ]
+    rows: list[list[Value]] = [[text, each.cost, each.use_cost, each.merit(merit)] for text, each in listed]
+    worst = max(each.merit_error(merit) for each in (now, *found.plans, *found.fixed))
+    basis = (
+        formats.predictions(worst)
+        if now.modelled
+        else (f"Scores are held out, ±{worst:.2g}. The fixed designs were chosen on these rows, so theirs run high.")
+    )
+    note = f"{'Click a plan to take its price. ' * bool(choosing)}{basis}"
+    header = ["Design", formats.cost_label(study, "Total cost"), "For each object", MERITS[merit].label]
+    return Figure(f"Plans against fixed designs, for {name}", note, Table(header, rows), traces, layout, 340)
+
+
+KINDS: dict[str, Callable[..., Figure]] = {"plan_matrix": plan_matrix, "plan_use": plan_use, "plan_front": plan_front}

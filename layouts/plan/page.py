@@ -1,0 +1,118 @@
+"""Plan: the form of a design's plan on the left, what it achieves on top, and the evidence below."""
+
+import json
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from classifier.inference import requirements
+from classifier.inference.result import Result
+from classifier.model import designs
+from classifier.model.sides import ComparedDesign
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.study_plans import Fronts
+from layouts import controls, demands, plans, rules
+from layouts.components import View, columns, exhibit, lead, note, panel, row, stack, with_sidebar, working
+from layouts.controls import button, edit, named, request, show
+from layouts.data import validation
+from layouts.figures.plans import front_of
+from layouts.plan.sidebar import changing, chosen_side, finding, holding
+
+ANSWER, SETTINGS, EVIDENCE, FRONT = "plan-answer", "plan-settings", "plan-evidence", "plan-front"
+_ON_ROWS = "Scores are held out: each fold of the rows follows a plan that was made without it."
+
+
+def page() -> Component:
+    content = stack(panel(ANSWER, "card"), panel(EVIDENCE, "card optional"), panel(FRONT, "card optional"))
+    return with_sidebar(panel(SETTINGS, "card"), content)
+
+
+def worth_planning(analysis: Analysis, side: ComparedDesign) -> bool:
+    return bool(side.design and (side.design.costs.use or side.design.plan or analysis.study.requirements.capacity))
+
+
+def answer(analysis: Analysis, view: View) -> list[Any]:
+    study, side = analysis.study, chosen_side(analysis, view)
+    if not worth_planning(analysis, side):
+        return _nothing_to_save(side)
+    result = analysis.scores.headline(side.design)
+    basis = validation.basis(analysis, "" if result.modelled or not side.design.plan else _ON_ROWS, [result])
+    if side.design.plan is None:
+        free = button("Find the best free order", changing(study, side, "set_form", value="free"))
+        return [
+            lead(plans.summary(study, result)),
+            html.P("A plan makes the cheap tests first, and stops as soon as the answer is sure enough."),
+            _requirements(analysis, side, result),
+            row(finding(side, 2, "primary"), finding(side, 3), free),
+        ]
+    fixed = analysis.scores.headline(side.design.with_plan(None))
+    naming = controls.text("Name for this plan", "", named("name"), placeholder="A name for it")
+    return [
+        lead(plans.summary(study, result)),
+        html.P(f"{plans.saving(study, result, fixed)} {rules.in_words(study, side.design)}".strip()),
+        _requirements(analysis, side, result),
+        basis if not result.modelled else validation.standing(analysis) if study.data else None,
+        row(
+            controls.form(edit("save_design", "comparison", side.side), "Save plan", naming, primary=True),
+            button("Follow it on a case", show(page="classify", classifier=side.side)),
+            button("Compare it in Explore", show(page="explore")),
+            button("Check its robustness", show(page="robustness", doubted=side.side)),
+        ),
+    ]
+
+
+def _nothing_to_save(side: ComparedDesign) -> list[Any]:
+    if not side.design:
+        return [lead("This design has no sensors, so there is nothing to plan. Switch some tests on in Explore.")]
+    return [
+        lead("These sensors cost nothing to use, so every object may as well get every test."),
+        html.P(
+            "A plan saves use costs: it makes the cheap tests first, and stops as soon as the answer is sure enough."
+        ),
+        row(
+            button("Enter use costs", show(page="explore", tab="costs", priced="use_cost"), style="primary"),
+            button("Pay the purchase costs on each use", edit("pay_per_use")) if side.design.costs.purchase else None,
+            button("Open an example", controls.command("example", name="satellite-tasking")),
+        ),
+    ]
+
+
+def _requirements(analysis: Analysis, side: ComparedDesign, result: Result) -> Component | None:
+    wanted = analysis.study.requirements
+    if not (words := demands.judged(analysis.study, "It", result)):
+        return None
+    overloaded = side.design.plan and any(each.is_capacity for each in requirements.overruns(wanted, result))
+    return row(
+        html.P(words, className="better" if requirements.satisfied(wanted, result) else "worse"),
+        button("Hold it to the capacities", holding(side)) if overloaded else None,
+        button("Meet them at least cost", request("plan/meeting", side=side.side)) if wanted.demanding else None,
+        style="spread",
+    )
+
+
+def evidence(analysis: Analysis, view: View) -> list[Any] | None:
+    if (side := chosen_side(analysis, view)).design.plan is None:
+        return None
+    return [exhibit(analysis, kind, design=side.side) for kind in ("flowchart", "plan_matrix")]
+
+
+def front(analysis: Analysis, view: View, found: Fronts | None, share: float | None) -> list[Any]:
+    """`share` is that of the work done, while it is still going on."""
+    study, side, found = analysis.study, chosen_side(analysis, view), found or Fronts()
+
+    def choosing(result: Result) -> controls.Json:
+        return edit("set_plan", "comparison", side.side, carried=json.dumps(designs.carried(study, result.design)))
+
+    cancel = button("Cancel", request("plans/cancel"), "Cancel the front")
+    stopped = row(
+        note("The front was stopped early."), button("Go on", request("plans/restart")), style="centred caution"
+    )
+    figure = front_of(analysis, side.side, found, choosing)
+    return [
+        working(share, "Finding the front", cancel) if share is not None else None if found.finished else stopped,
+        columns(
+            exhibit(analysis, "plan_front", figure=figure, design=side.side),
+            exhibit(analysis, "plan_use", design=side.side),
+        ),
+    ]
