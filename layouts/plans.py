@@ -96,9 +96,9 @@ def stopping_rule(outcomes: Sequence[str], classes: int, stop: Stop) -> str:
     if not stop.always:
         return f"Decide {name} whenever it leads"
     low, high = (_chance(each) for each in (stop.lowest, stop.always))
-    return f"Decide {name} above {high}" if low == high else f"Decide {name} above {low} to {high}"
+    return f"Decide {name} above {high}" if low == high else f"Decide {name} above {high}, and sometimes from {low}"
 
 
 def _chance(value: float) -> str:
-    decimals = int(np.clip(-np.floor(np.log10(max(1 - value, 1e-9))) - 1, 0, 4))
+    decimals = int(np.clip(-np.floor(np.log10(2 * max(1 - value, 1e-9))) - 1, 0, 4))
     return f"{min(value, 1):.{decimals}%}"

@@ -42,7 +42,9 @@ class Sides(NamedTuple):
 def _compared(study: Study, letter: str, spare: dict[str, Use]) -> ComparedDesign:
     side, base = getattr(study.comparison, letter), study.comparison.bases(study.design_names)[letter]
     whole, design = designs.resolve(study, base or {}), designs.side_design(study, letter)
-    name = "No sensors" if base is None else base if design == whole else side.name or f"Modified {base}"
+    planned = design.with_plan(None) == whole
+    changed = side.name or (f"{base}, planned" if planned else f"Modified {base}")
+    name = "No sensors" if base is None else base if design == whole else changed
     return ComparedDesign(letter, base, design, spare | whole | side.swaps, design != whole, name)
 
 

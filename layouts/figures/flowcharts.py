@@ -123,7 +123,7 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
         rules = ["Decide by the rule, from all the readings"]
         if number < len(stops):
             rules = [plans.stopping_rule(result.outcome_names, len(result.classes), each) for each in stops[number]]
-            ranged |= any("% to " in each for each in rules)
+            ranged |= any("sometimes" in each for each in rules)
         rightly = right[made] / stopped[made] if stopped[made] else float("nan")
         ending = f"{plans.share(stopped[made])} stop here" + f", {formats.percent(rightly)} of them rightly" * bool(
             stopped[made]
@@ -150,8 +150,8 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
             boxes, top = [*boxes, left, right], 2 * middle - top + _BETWEEN_STAGES
         return boxes, arrows, labels
 
-    note = f"Shares are of all objects: {formats.basis(result)}. A rule gives the chance that its class needs"
-    note += ", and within a range that depends on the rivals. Classify follows the plan exactly." if ranged else "."
+    note = f"Shares are of all objects: {formats.basis(result)}. A rule gives the chance that its class needs to stop"
+    note += "; “sometimes” depends on the rivals, and Classify says when." if ranged else "."
     header = ["Stage", "Tests", "Share tested", "Share stopping", "Right, of those", "Stopping rules"]
     return note, Table(header, rows), draw
 
@@ -189,6 +189,8 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         return f"Stop: {result.classes[branch.outcome]}, right {plans.share(branch.right)}"
 
     def condition(parent: Branch, branch: Branch) -> str:
+        if len(parent.branches) == 1:
+            return "Any reading"
         return formats.capitalised(_readings(study, design, tests[parent.test or 0], branch.readings))
 
     def rows(branch: Branch, path: Sequence[str]) -> Iterator[list[Value]]:

@@ -26,11 +26,17 @@ def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
     used = [(test, use_label(own[test]), share, costs.of_tests[test]) for test, share in result.test_shares.items()]
     used += [("Shared cost", suite, share, costs.of_suites[suite]) for suite, share in result.suite_shares.items()]
     rows: list[list[Value]] = [
-        [test, sensor, formats.numeral(share, plans.share(share)), formats.amount(cost), formats.amount(share * cost)]
+        [
+            test,
+            sensor,
+            formats.numeral(share, plans.share(share)),
+            formats.amount(cost),
+            formats.significant(share * cost),
+        ]
         for test, sensor, share, cost in used
     ]
     idle = [test for test, share in result.test_shares.items() if not share]
-    note = f"In all, {plans.spending(study, result)}: {formats.basis(result)}."
+    note = f"It comes to {plans.spending(study, result)}: {formats.basis(result)}."
     note += " A test that no object gets need not be bought." * bool(idle and costs.purchase)
     header = ["Test", "Sensor", "Share of objects", formats.cost_label(study, "Each use"), "On average"]
     return Figure(f"Where the cost goes, for {name}", note, Table(header, rows))
@@ -78,9 +84,14 @@ def front_of(
         points([now], "As it is now", [name], "markers", marker=theme.STAR)
         | {"hoverinfo": "skip", "hovertemplate": None},
     ]
+    # The cheapest fixed designs would squeeze the plans into a corner.
+    own_values = [each.merit(merit) for each in (now, *found.plans)]
+    values = [*own_values, *(each.merit(merit) for each in found.fixed)]
+    best, worst_plan = (max(values), min(own_values)) if MERITS[merit].sign > 0 else (min(values), max(own_values))
+    span = (best - worst_plan) or MERITS[merit].sign * 0.02
     layout = {
         "xaxis": axis(formats.cost_label(study, "Total cost"), rangemode="tozero", tickformat=",~f"),
-        "yaxis": axis(MERITS[merit].label),
+        "yaxis": axis(MERITS[merit].label, range=sorted([worst_plan - 0.4 * span, best + 0.1 * span])),
         "showlegend": True,
     }
     listed = [

@@ -73,7 +73,11 @@ def sidebar(analysis: Analysis, view: View) -> list[Any]:
 def _stages(study: Study, side: ComparedDesign) -> list[Component]:
     assert side.design.plan is not None
     stages, costs = side.design.plan.stages or (), side.design.costs
-    numbers = {0: "Before all", **{n + 1: f"Stage {n + 1}" for n in range(len(stages))}, len(stages) + 1: "After all"}
+    numbers = {
+        0: "A new first stage",
+        **{n + 1: f"Stage {n + 1}" for n in range(len(stages))},
+        len(stages) + 1: "A new last stage",
+    }
 
     def chip(test: str, number: int) -> Component:
         action = changing(study, side, "move_test", test=test)

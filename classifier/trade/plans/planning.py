@@ -1,6 +1,7 @@
 """Planning one design, as the public interface asks for it."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from numbers import Integral
 
 import numpy as np
@@ -14,7 +15,7 @@ from classifier.model import designs
 from classifier.model.designs import Design, DesignLike
 from classifier.model.settings import Plan
 from classifier.model.study import Study
-from classifier.support import limits
+from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing, quoted, unknown
 from classifier.support.kernels import side_by_side
 from classifier.support.progress import Progress, ignore, without_shares
@@ -23,7 +24,7 @@ from classifier.trade.plans.steering import Score, Steering
 
 QUICK_TRIALS = 1000
 QUICK_WORK = 1e8  # A plan that takes less is steered as it is, in rough nanoseconds.
-_FRONT_PRICES, _SCORE_WORK = 9, 6e6
+_FRONT_PRICES, _SCORE_WORK = 6, 6e6
 
 
 def plan(
@@ -132,17 +133,21 @@ def front(
     score: Score | None = None,
     offer: Callable[[list[Result]], None] = lambda so_far: None,
 ) -> list[Result]:
-    """A design's plan at a range of prices, in order of cost. Those that make no test are left out."""
+    """A design's plan at a range of prices, in order of cost, with more where that leaps.
+
+    Those that make no test are left out.
+    """
     own, found = design.plan or Plan(price=0), list[Result]()
     costs = [each for each in design.costs.of_tests.values() if each] or [design.costs.use or 1]
     slow = work(study, design.with_plan(own)) > QUICK_WORK
     ladder = prices.ladder(study, min(costs), design.costs.use or 1, _FRONT_PRICES * (1 if slow else 2))
+    rounds = 2 if slow else 5
     own = own.changed(trials=min(own.trials, QUICK_TRIALS)) if slow and study.requirements.capacity else own
 
     def at(price: float) -> None:
         result = within_capacity(study, design.with_plan(own.changed(price=price)), without_shares(progress), score)
         found.append(result)
-        progress(len(found) / len(ladder))
+        progress(len(found) / (len(ladder) + 2 * rounds))
         offer(so_far())
 
     def so_far() -> list[Result]:
@@ -151,6 +156,10 @@ def front(
         return [*{round(each.cost, 9): each for each in ordered}.values()]
 
     side_by_side(at, ladder)
+    for _ in range(rounds):
+        by_price = sorted((each.design.plan.price, each.use_cost) for each in found if each.design.plan)
+        gaps = [(dear - cheap, low, high) for (low, cheap), (high, dear) in pairwise(by_price) if high > 1.3 * low]
+        side_by_side(at, [typed.rounded((low * high) ** 0.5, 2) for _, low, high in sorted(gaps)[-2:]])
     return so_far()
 
 
