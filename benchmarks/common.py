@@ -101,7 +101,7 @@ def _study(random, classes, sizes, discrete, errors, evenness=1):
 
 def true_tables(study, design):
     return [
-        likelihoods.likelihood(study, study.test(test), study.sensor(test, use))
+        likelihoods.likelihood(study, study.test(test), study.looks(test, use))
         for test, use in designs.resolve(study, design).items()
     ]
 

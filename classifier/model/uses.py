@@ -91,7 +91,7 @@ def use_label(use: "Use") -> str:
 
 def checked_use(value: object) -> "Use":
     match value:
-        case str() | int():
+        case str() | int() if str(value).strip():
             return str(value)
         case [str() | int() as suite, str() | int() as grade]:
             return str(suite), str(grade)

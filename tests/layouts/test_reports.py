@@ -70,10 +70,15 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
         "pair": {"test": "sex", "other_test": "body_mass_g"},
         "joint": {"test": "sex", "other_test": "body_mass_g", "of_class": "Gentoo"},
         "operating": {"of_class": "Gentoo"},
+        "looks": {"test": "sex"},
         **dict.fromkeys(("posterior", "evidence", "next_tests"), readings),
     }
     if kind == "open_side":
         complete = complete.of_study(edited(complete.study, "set_limit", "requirements", "required_merit", value=""))
+    if kind in ("flowchart", "plan_front", "plan_use", "total_cost"):
+        complete = complete.of_study(
+            edited(edited(complete.study, "pay_per_use"), "set_form", "comparison", "a", value="stages")
+        )
     figure = catalogue.draw(complete, kind, **options.get(kind, {}))
     assert figure.title
     assert figure.note

@@ -18,8 +18,9 @@ import classifier
 import cli
 from classifier import StudyError
 from classifier.files import study_file
-from classifier.model import losses
+from classifier.model import designs
 from classifier.model.sides import Sides
+from classifier.model.uses import each_look
 from classifier.support.memo import Memo
 from classifier.workspace import analysis, cache
 from layouts import catalogue, formats
@@ -146,6 +147,10 @@ def _meets(study, result, budgeted=True):
         gaps.append(sign * (getattr(result, wanted.merit) - wanted.required_merit) - wanted.margin)
     if wanted.greatest_undecided is not None:
         gaps.append(wanted.greatest_undecided - wanted.margin - (1 - result.matrix.sum(axis=1)) @ priors)
+    used, shares = result.resources, result.suite_shares
+    over = [used.get(name, 0) - most for name, most in wanted.limits.items()]
+    if budgeted and max([0, *over, *(shares.get(suite, 0) - most for suite, most in wanted.capacity.items())]) > 1e-8:
+        return False
     if budgeted and wanted.budget is not None and result.cost > wanted.budget + 1e-8:
         return False
     return None if abs(min(gaps, default=1)) < 1e-8 else bool(min(gaps, default=1) > 0)
@@ -154,9 +159,7 @@ def _meets(study, result, budgeted=True):
 def verdicts_agree_with_their_numbers(now):
     study, explore = now.tab.study, now.text("results")
     for side, result in zip(now.analysis.sides.distinct, now.analysis.compared, strict=False):
-        if (study.requirements.demanding or study.requirements.budget is not None) and (
-            met := _meets(study, result)
-        ) is not None:
+        if (study.requirements.demanding or study.requirements.limiting) and (met := _meets(study, result)) is not None:
             marks = ("✓" if met else "✗") + "?" * (not result.modelled)
             assert re.search(f"[{marks}] {side.side.upper()} {'(meets|is within)' if met else 'misses'}", explore)
     if now.found is None:
@@ -177,9 +180,9 @@ def a_chosen_rule_travels_with_its_design(now):
     if now.found is None or not now.found.choice.modelled:
         return
     study, choice = now.tab.study, now.found.choice
-    rule = losses.as_rule(study, choice.design.losses).model_dump_json()
+    carried = json.dumps(designs.carried(study, choice.design))
     opened = study_file.loads(
-        study_file.dumps(edited(study, "open_design", "comparison", "a", value=choice.design, rule=rule))
+        study_file.dumps(edited(study, "open_design", "comparison", "a", value=choice.design, carried=carried))
     )
     np.testing.assert_allclose(
         classifier.evaluate(opened, Sides.of(opened).a.design).outcomes, choice.outcomes, atol=1e-12
@@ -207,11 +210,12 @@ def held_out_means_rows_were_scored(now):
         )
 
 
-def subtypes_agree_with_a_simulation(now):
+def subtypes_looks_and_plans_agree_with_a_simulation(now):
     study, design = now.tab.study, now.analysis.sides.a.design
-    if study.subtypes.split:
+    if study.subtypes.split or design.plan or any(len(each_look(use)) > 1 for use in design.values()):
         simulated, predicted = classifier.simulate(study, design, 4000), classifier.evaluate(study, design)
         assert (np.abs(simulated.outcomes - predicted.outcomes) < 0.005 + 5 * simulated.outcome_errors).all()
+        assert abs(simulated.use_cost - predicted.use_cost) <= 0.04 * design.costs.use
 
 
 def _numbers(report):
@@ -238,6 +242,6 @@ CHECKS = [
     verdicts_agree_with_their_numbers,
     a_chosen_rule_travels_with_its_design,
     held_out_means_rows_were_scored,
-    subtypes_agree_with_a_simulation,
+    subtypes_looks_and_plans_agree_with_a_simulation,
     a_remembered_answer_equals_a_fresh_one,
 ]

@@ -76,6 +76,7 @@ def filled_in(random, control):
             value = _entered(random, props)
             if "edit" in action:
                 action["edit"]["value"] = value
+            action |= action.get("then", {})
             if "into" in action:
                 action["view"] = {action["into"]: value}
     return action

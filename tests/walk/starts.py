@@ -31,11 +31,18 @@ def _demanding():
     return edited(study, "set_number", "requirements", "margin", value="0.01")
 
 
+def _planned(study):
+    study = edited(study, "set_form", "comparison", "a", value="stages")
+    return edited(edited(study, "set_form", "comparison", "b", value="free"), "add_resource", name="Mass")
+
+
 STARTS = {
     "vending": lambda folder: classifier.example("vending"),
     "grades": lambda folder: _demanding(),
     "losses": lambda folder: requiring(reference("losses"), least_detection={"Cracked": 0.8}, greatest_undecided=0.2),
     "subtypes": lambda folder: requiring(reference("subtypes"), least_detection={"Cracked": 0.7}),
+    "plans": lambda folder: _planned(reference("plans")),
+    "planned rows": lambda folder: _planned(edited(_crossed(folder), "pay_per_use")),
     "crossed": _crossed,
     "odd": lambda folder: _odd(),
     "bare": lambda folder: classifier.Study.checked({"classes": [{"name": "a"}, {"name": "b"}]}),

@@ -24,7 +24,7 @@ from classifier.trade.plans.steering import Score, Steering
 
 QUICK_TRIALS = 1000
 QUICK_WORK = 1e8  # A plan that takes less is steered as it is, in rough nanoseconds.
-_FRONT_PRICES, _SCORE_WORK = 6, 6e6
+_FRONT_PRICES, _SCORE_WORK = 6, 3e6
 
 
 def plan(
@@ -137,6 +137,8 @@ def front(
 
     Those that make no test are left out.
     """
+    if not design:
+        return []
     own, found = design.plan or Plan(price=0), list[Result]()
     costs = [each for each in design.costs.of_tests.values() if each] or [design.costs.use or 1]
     slow = work(study, design.with_plan(own)) > QUICK_WORK

@@ -6,6 +6,7 @@ theirs is missed and fall while it is met, by steps that halve at each turn. The
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -115,6 +116,23 @@ class Steering:
                     moving.append(self._shares)
             if all(each.settled for each in moving):
                 return
+
+    def forked(self) -> "Steering":
+        """With multipliers of its own, and the same list of what was tried."""
+        return deepcopy(self, {id(each): each for each in (self.tried, self._population, self._criteria)})
+
+    def strain(self, planned: Result, unplanned: Result) -> float:
+        """A guess at the use cost that a plan needs to pass, beyond what the multipliers already charge it.
+
+        Gains diminish, so that nears the cost of every test as its shortfall nears all that its sensors can give.
+        """
+        slacks = np.array(
+            [[c.slack(np.nan_to_num(each.outcomes)) for c in self._criteria] for each in (planned, unplanned)]
+        )
+        now, most = slacks @ self._weights if self._tune else slacks.min(axis=1)
+        if most < 0:
+            return math.inf
+        return float((unplanned.use_cost - planned.use_cost) * (now / (now - most)) ** 2) if now < 0 else 0
 
     def passes(self, result: Result) -> bool:
         spare = 3 if result.modelled else 0  # An estimate must pass by more than its error.

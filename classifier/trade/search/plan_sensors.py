@@ -38,13 +38,19 @@ def pruning(space: Space, score: Score) -> Score:
 
 
 def tried(
-    space: Space, planned: Callable[[Design], Design], score: Score, seeds: Sequence[Integers], allowance: float
+    space: Space,
+    planned: Callable[[Design], Design],
+    score: Score,
+    seeds: Sequence[Integers],
+    allowance: float,
+    penalty: Callable[[Result], float] = lambda result: 0,
 ) -> list[Result]:
     """The best first. The seeds come first, and then single changes of the leader, until the work is spent."""
-    volume, results, seen = space.study.volume or 1, list[Result](), set[bytes]()
+    volume, values, seen = space.study.volume or 1, dict[Result, float](), set[bytes]()
 
-    def value(result: Result) -> float:
-        return planning.objective(result, with_tolls=True) + result.purchase_cost / volume
+    def valued(design: Design) -> tuple[Result, float]:
+        result = score(design)
+        return result, planning.objective(result, with_tolls=True) + result.purchase_cost / volume + penalty(result)
 
     def fresh(rows: Iterator[Integers]) -> Iterator[Integers]:
         for row in rows:
@@ -56,10 +62,10 @@ def tried(
     while allowance > 0 and (rows := [*islice(fresh(chain(first, changes)), _AT_ONCE)]):
         batch = [planned(space.design(row)) for row in rows]
         allowance -= sum(planning.work(space.study, each) for each in batch)
-        results += side_by_side(score, batch)
-        if (best := min(results, key=value)) is not leader:
+        values |= side_by_side(valued, batch)
+        if (best := min(values, key=values.__getitem__)) is not leader:
             leader, changes = best, iter(_changes(space, best))
-    return sorted(results, key=value)
+    return sorted((each for each in values if values[each] < np.inf), key=values.__getitem__)
 
 
 def _changes(space: Space, result: Result) -> Integers:

@@ -25,7 +25,7 @@ from classifier.trade.search.result import Reason, Selection, choose, nearly_bes
 from classifier.trade.search.scorer import SearchMemory
 from classifier.trade.search.space import Restrictions, Space
 
-_PRICES, _MOST_SEEDS, _MOST_COPIED, _MOST_RIVALS = 7, 5, 8, 3
+_PRICES, _MOST_SEEDS, _MOST_COPIED = 7, 5, 8
 _TRIALS = 5000
 _SCREENING_WORK, _MEETING_WORK = 1.2e9, 3e9  # For each price, and for further sensors. In rough nanoseconds.
 _HOPELESS = -0.1  # The slack of the richest sensors, below which no others are tried.
@@ -150,17 +150,21 @@ class PlanSearch:
             return None
         own = [*space.usable(space.nearest(fixed.choice.design)[None])]
         planned = partial(steering.design, trials=self._rough_trials)
-        suited = plan_sensors.tried(space, planned, self._predicted, [*own, *self._seeds], 2 * _SCREENING_WORK)
-        # The best sensors under the multipliers may be too weak, where the richest and the fixed design's are not.
-        rivals = [*(each.design for each in suited[:_MOST_RIVALS]), *map(space.design, own), self._richest]
-        spare, failures = _MEETING_WORK, 0
-        for sensors in {frozenset(each.items()): each for each in rivals}.values():
-            best, before = steering.cheapest, len(steering.tried)
-            if (spare < 0 and (best or failures > 1)) or (best and sensors.costs.purchase >= best.cost):
+
+        def strain(result: Result) -> float:
+            return steering.strain(result, self._predicted(result.design.with_plan(None)))
+
+        suited = plan_sensors.tried(space, planned, self._predicted, [*own, *self._seeds], 2 * _SCREENING_WORK, strain)
+        # The best sensors under the multipliers may be too weak, where the fixed design's and the richest are not.
+        safe = [*map(space.design, own), self._richest]
+        spare, steered = _MEETING_WORK, False
+        for sensors in {frozenset(each.items()): each for each in [*(each.design for each in suited), *safe]}.values():
+            best, is_safe = steering.cheapest, any(dict(sensors) == dict(each) for each in safe)
+            if (best and sensors.costs.purchase >= best.cost) or (spare < 0 and (steered or not is_safe)):
                 continue
-            work = planning.work(space.study, steering.design(sensors, self._trials)) * (3 if self._rows else 1)
-            planning.steer(steering, sensors, self._trials, work, self._score, again=True)
-            passed = any(map(steering.passes, steering.tried[before:]))
-            spare, failures = spare - passed * work * (len(steering.tried) - before), failures + (not passed)
-            spare = min(spare, -1) if failures > 1 and not self._quick else spare
+            work, before = planning.work(space.study, steering.design(sensors, self._trials)), len(steering.tried)
+            work *= 3 if self._rows else 1
+            planning.steer(steering.forked(), sensors, self._trials, work, self._score, again=True)
+            steered |= any(map(steering.passes, steering.tried[before:]))
+            spare -= work * (len(steering.tried) - before)
         return steering.cheapest

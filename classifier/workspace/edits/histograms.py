@@ -81,11 +81,9 @@ def fill(work: Workpiece) -> str | None:
     test, shape, (kind, rows) = work.test, work.fields.get("shape"), _rows(work)
     histogram = rows[work.present_name(kind, work.fields.get("class"), [*rows])]
     if shape == "copy":
-        histogram.set(rows[work.present_name(kind, work.fields.get("source"), [*rows])].get())
-        return None
+        return histogram.set(rows[work.present_name(kind, work.fields.get("source"), [*rows])].get())
     if shape == "uniform":
-        histogram.set(_percentages(np.diff(test.edges)) if test.edges else [1] * test.size)
-        return None
+        return histogram.set(_percentages(np.diff(test.edges)) if test.edges else [1] * test.size)
     if not test.edges:
         raise StudyError("Only a continuous test has a mean or a likely value. Choose uniform, or a copy.")
     cumulative = (
@@ -100,8 +98,8 @@ def fill(work: Workpiece) -> str | None:
         raise StudyError(
             f"Most of that lies outside the edges, {test.edges[0]:g} to {test.edges[-1]:g}. Widen them first."
         )
-    histogram.set(_percentages(parts))
-    return f"{1 - parts.sum():.1%} lay outside the edges, and is left out." if parts.sum() < 0.999 else None
+    outside = f"{1 - parts.sum():.1%} lay outside the edges, and is left out." * bool(parts.sum() < 0.999)
+    return " ".join(filter(None, [histogram.set(_percentages(parts)), outside]))
 
 
 def _triangle(low: float, likely: float, high: float) -> Callable[[float], float]:

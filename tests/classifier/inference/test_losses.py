@@ -69,8 +69,8 @@ def test_cases_tables_and_rows_leave_the_same_objects_undecided():
 def test_a_saved_rule_outlasts_the_file_a_rename_and_a_new_order():
     study = reference("losses")
     own = ((0, 1.5, 2, 0.7), (3, 0.25, 3, 1), (9, 8, 0, 2))
-    rule = losses.as_rule(study, own).model_dump_json()
-    saved = edited(study, "save_design", value={"Ring": "Line", "Echo": "Lab"}, name="Mine", rule=rule)
+    carried = json.dumps({"rule": losses.as_rule(study, own).document()})
+    saved = edited(study, "save_design", value={"Ring": "Line", "Echo": "Lab"}, name="Mine", carried=carried)
     assert designs.resolve(study_file.loads(study_file.dumps(saved)), "Mine").losses == own
     moved = edited(edited(saved, "rename", "classes", "Cracked", value="Split"), "move", "classes", "Split", value=-2)
     before, after = (classifier.evaluate(each, "Mine") for each in (saved, moved))

@@ -231,8 +231,10 @@ def test_an_error_curve_passes_through_the_sensor_as_specified():
 def test_a_class_added_after_tuning_is_treated_like_those_that_no_demand_names():
     study = requiring(classifier.example("satellite"), least_detection={WEAPON: 0.95})
     design = classifier.search(study).choice.design
-    rule = losses.as_rule(study, design.losses).model_dump_json()
-    more = edited(edited(study, "save_design", value=design, name="Mine", rule=rule), "add", "classes", value="Debris")
+    carried = json.dumps({"rule": losses.as_rule(study, design.losses).document()})
+    more = edited(
+        edited(study, "save_design", value=design, name="Mine", carried=carried), "add", "classes", value="Debris"
+    )
     tuned, stated = (classifier.evaluate(more, each) for each in ("Mine", dict(design)))
     assert thresholds.of_class(tuned.rule, 0) == pytest.approx(
         thresholds.of_class(np.array(design.losses), 0), abs=0.005

@@ -10,6 +10,7 @@ from support import edited
 import classifier
 from classifier.inference.problem import Problem
 from classifier.model import designs
+from classifier.model.settings import Plan
 from classifier.support.memo import digest
 from classifier.trade import doubt, tolerances
 from classifier.workspace.analysis import Analysis
@@ -72,7 +73,7 @@ def test_every_part_of_a_problem_is_in_its_key(vending):
     problem = Problem.of(vending, designs.resolve(vending, "Mechanical"))
     other = edited(vending, "set_number", "classes", "Slug", "prior", value=9)
     other = edited(other, "set_limit", "requirements", "required_merit", value=0.5)
-    another = Problem.of(other, designs.resolve(other, "Electronic"))
+    another = Problem.of(other, designs.resolve(other, "Electronic").with_plan(Plan(price=1)))
     keys = {replace(problem, **{each.name: getattr(another, each.name)}).key for each in fields(Problem)}
     assert len(keys | {problem.key}) == len(fields(Problem)) + 1
     assert replace(problem, design=problem.design.with_losses(((0, 1, 1),) * 3)).key != problem.key

@@ -1,0 +1,139 @@
+"""The search with use costs, looks, resources and plans."""
+
+import itertools
+
+import numpy as np
+import pytest
+from samples import penguins
+from support import edited, reference, requiring
+
+import classifier
+from classifier import StudyError
+
+CASTINGS = reference("plans")
+
+
+def every_design(pairs=True):
+    offers = {}
+    for test in CASTINGS.test_names:
+        singles = [
+            {"suite": suite.name, "looks": n + 1}
+            for suite in CASTINGS.suites
+            if test in suite.sensors
+            for n in range(suite.sensors[test].most_looks)
+        ]
+        paired = [[a, b] for a, b in itertools.combinations(singles, 2) if a["suite"] != b["suite"] and pairs]
+        offers[test] = [None, *([each] for each in singles), *paired]
+    chosen = (dict(zip(offers, uses, strict=True)) for uses in itertools.product(*offers.values()))
+    return [design for each in chosen if (design := {test: use for test, use in each.items() if use})]
+
+
+def assert_same_front(found, results):
+    for each in results:
+        assert any(f.cost <= each.cost + 1e-9 and f.miss_cost <= each.miss_cost + 1e-9 for f in found.front)
+    assert {each.design for each in found.front} <= {each.design for each in results}
+
+
+@pytest.mark.parametrize("pairs", [True, False])
+def test_the_front_of_looks_and_pairs_is_that_of_brute_force(pairs):
+    found = classifier.search(requiring(CASTINGS, merit="miss_cost", plans=False, combine=None if pairs else False))
+    assert found.exhaustive
+    assert_same_front(found, [classifier.evaluate(CASTINGS, each) for each in every_design(pairs)])
+
+
+def heavy():
+    document = CASTINGS.document()
+    for suite, shared, masses in zip(document["suites"], (1, 4), ([2, 3, 1], [1, 2, 5]), strict=True):
+        suite["resources"] = {"mass": shared}
+        for sensor, mass in zip(suite["sensors"].values(), masses, strict=True):
+            sensor["resources"] = {"mass": mass}
+    return classifier.Study.checked(document)
+
+
+@pytest.mark.parametrize("most_listed", [1_000_000, 0])
+def test_a_limit_on_a_resource_binds_the_whole_search(most_listed):
+    study = requiring(heavy(), merit="miss_cost", plans=False, limits={"mass": 12})
+    results = [classifier.evaluate(study, each) for each in every_design()]
+    assert results[-1].resources == {"mass": 19}
+    found = classifier.search(study, most_listed=most_listed)
+    assert_same_front(found, [each for each in results if each.resources["mass"] <= 12])
+    planned = classifier.search(requiring(heavy(), limits={"mass": 12}, least_detection={"Cracked": 0.6}))
+    assert all(each.resources["mass"] <= 12 for each in planned.listed)
+
+
+def test_limits_that_mean_nothing_are_refused():
+    with pytest.raises(StudyError, match='Did you mean "mass"'):
+        requiring(heavy(), limits={"mas": 3})
+    with pytest.raises(StudyError, match="Even the least design"):
+        classifier.search(requiring(heavy(), limits={"mass": 1}))
+
+
+def test_plans_join_the_front_and_give_their_own_results_again():
+    found = classifier.search(CASTINGS, "accuracy")
+    plans = [each for each in found.front if each.design.plan]
+    assert len(plans) > 5
+    for each in plans:
+        again = classifier.evaluate(CASTINGS, each.design)
+        assert (again.cost, again.accuracy) == (each.cost, each.accuracy)
+        assert min(each.test_shares.values()) > 0
+    assert not any(each.design.plan for each in (*found.fixed_front, *found.by_size))
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        {"least_detection": {"Cracked": 0.7}, "greatest_false_alarm": {"Cracked": 0.05}},
+        {"merit": "accuracy", "required_merit": 0.9, "tune": False},
+        {"merit": "weakest_class", "required_merit": 0.7},
+        {"merit": "diagonal_product", "required_merit": 0.4},
+    ],
+)
+def test_a_plan_meets_the_demands_for_less_than_any_fixed_design(wanted):
+    study = requiring(CASTINGS, **wanted)
+    planned, fixed = classifier.search(study), classifier.search(requiring(CASTINGS, **wanted, plans=False))
+    assert planned.verdict == fixed.verdict == "met"
+    assert planned.recommended.cost < 0.9 * fixed.recommended.cost
+    result = classifier.evaluate(study, planned.recommended.design)
+    if "required_merit" in wanted:
+        assert result.merit(wanted["merit"]) >= wanted["required_merit"]
+    else:
+        assert result.detection[2] >= 0.7
+        assert result.false_alarm[2] <= 0.05
+    assert result.design.losses is None or wanted.get("tune", True)
+
+
+def test_only_plans_use_a_suite_of_limited_capacity():
+    found = classifier.search(requiring(CASTINGS, merit="accuracy", required_merit=0.89, capacity={"Lab": 0.15}))
+    assert found.verdict == "met"
+    assert found.recommended.suite_shares["Lab"] > 0
+    assert all(each.suite_shares.get("Lab", 0) <= 0.15 for each in found.listed)
+
+
+def test_a_budget_is_nearly_spent():
+    found = classifier.search(requiring(CASTINGS, merit="miss_cost", budget=75))
+    assert 70 < found.recommended.cost <= 75
+
+
+def test_the_satellite_paid_for_on_each_use(satellite):
+    study = requiring(edited(satellite, "pay_per_use"), merit="accuracy", required_merit=0.855, tune=False)
+    planned = classifier.search(study).recommended
+    assert planned.accuracy >= 0.855
+    assert planned.use_cost <= 45
+    simulated = classifier.simulate(study, planned.design, 40_000)
+    assert (np.abs(simulated.matrix - planned.matrix) < 4.5 * simulated.standard_error).all()
+    assert classifier.search(requiring(study, **study.requirements.document(), plans=False)).recommended.cost == 75.5
+
+
+def test_hearts_totals_are_those_of_its_price_list():
+    heart = classifier.example("heart")
+    result = classifier.evaluate(heart, "All tests")
+    assert (result.purchase_cost, result.use_cost, result.cost) == pytest.approx((0, 323.97, 323.97))
+
+
+def test_on_rows_a_plan_is_quoted_from_rows_that_did_not_choose_it():
+    study = edited(classifier.fit(rows := penguins(), "species", subtypes=1).study, "pay_per_use")
+    found = classifier.search(requiring(study, merit="accuracy", required_merit=0.93), data=rows)
+    assert found.choice.design.plan
+    assert {each.method for each in found.front} == {"held out"}
+    assert found.quoted.method == "kept back from the search"
+    assert found.quoted.use_cost < len(found.choice.design)
