@@ -1,7 +1,6 @@
 """Plans: against optimal trees of depth 4, against the best plan where that is known, and on the satellite."""
 
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 from unittest import mock
@@ -16,7 +15,8 @@ from benchmarks.edits import row
 from classifier.inference.plans import planner
 from classifier.support.memo import Memo
 from classifier.trade.search.search import with_requirements
-from classifier.workspace import edits
+from classifier.workspace import edits, study_plans
+from classifier.workspace.analysis import Analysis
 
 GROUND = ("Perigee altitude", "Orbit inclination", "Argument of perigee", "Similar vehicles in orbit")
 
@@ -41,10 +41,11 @@ class Costed:
 
     def cost(self, made):
         """The first test of a group is paid in full, and the others at their discount."""
-        own = [test for test in self.tests if test[0] in made]
-        return sum(test[2] for test in own) + sum(
-            {test[3]: test[1] - test[2] for test in own if test[1] > test[2]}.values()
-        )
+        tests, groups, total = {test[0]: test for test in self.tests}, set(), 0
+        for _, full, discounted, group, *_ in map(tests.get, dict.fromkeys(made)):
+            total += discounted if group in groups else full
+            groups.add(group)
+        return total
 
     def ours(self, train, test):
         kinds = {name: "discrete" for name, *_ in self.tests}
@@ -60,7 +61,7 @@ class Costed:
         # A tie is settled by the likeliest class.
         likeliest = table.filter(like="P(").fillna(0).idxmax(axis=1).str[2:-1]
         decided = table["decision"].astype(object).fillna(likeliest).str[1:].astype(int)
-        return np.mean([self.cost(each.split("; ")) for each in table["tests"]] + self.losses[test[:, 0], decided])
+        return np.mean(table["cost"] + self.losses[test[:, 0], decided])
 
     def theirs(self, train):
         import pystreed
@@ -71,9 +72,9 @@ class Costed:
 
     def their_cost(self, model, test):
         def follow(row):
-            node, made = model.get_tree(), set()
+            node, made = model.get_tree(), []
             while not node.is_leaf_node():
-                made.add(self.owners[node.feature])
+                made.append(self.owners[node.feature])
                 node = node.right_child if row[1 + node.feature] else node.left_child
             return self.cost(made) + self.losses[row[0], node.label], node.label
 
@@ -143,6 +144,10 @@ def satellite():
             "",
         )
     yield "… the whole front, with plans", seconds(timed(lambda: classifier.search(study, "accuracy"))[0]), ""
+    for form, stages in (("in two stages", 2), ("in free order", None)):
+        own = classifier.plan(study, design, 2000, stages).design
+        took = timed(partial(study_plans.fronts, Analysis(study), own))[0]
+        yield f"… one design's front {form}, beside the fixed one", seconds(took), ""
     demanding = with_requirements(study, "accuracy", required_merit=0.855)
     took, found = timed(lambda: classifier.search(demanding).recommended)
     fixed = classifier.search(with_requirements(demanding, plans=False)).recommended
@@ -154,14 +159,6 @@ def satellite():
             visit(page, "Plan")
             for form, prices in (("In stages", (900, 1500, 2500, 1100, 1900)), ("Free order", (900, 1500, 2500))):
                 page.get_by_role("button", name=form, exact=True).click()
-                start = time.perf_counter()
-                page.get_by_text("Finding the front").wait_for()
-                page.get_by_text("Finding the front").wait_for(state="detached", timeout=120_000)
-                yield (
-                    f"… Plan, {form.lower()}: its front beside the fixed one",
-                    seconds(time.perf_counter() - start),
-                    "",
-                )
                 settle(page)
                 yield row(
                     f"… Plan, {form.lower()}: the price",

@@ -18,7 +18,7 @@ from classifier.support.kernels import kernel, vector_kernel
 from classifier.support.progress import Progress
 
 MOST_TESTS = 62  # One for each bit of a mask. Those that tell most for their cost are taken.
-TRIAL_WORK = 2e5  # Allowed for each trial on average, in rough nanoseconds.
+TRIAL_WORK = 1.6e5  # Allowed for each trial on average, in rough nanoseconds.
 _LETTERS, _SUB_PLANS, _MOST_VALUES = 32, 2048, 400_000
 _DETOURS, _TRIED = 6, 9  # The tests at the head of a state's shortlist that a detour takes, and that are tried.
 _BATCH, _BARRED, _BETTER = 50, np.float32(1e30), 1 - 1e-4
