@@ -30,6 +30,7 @@ def costs(analysis: Analysis, tests: Sequence[Test], view: View) -> list[Any]:
     volume = controls.number("Volume", study.volume, edit("set_number", "volume"))
     adding = controls.text("New resource", "", named("name"), placeholder="Mass (kg)", size=10)
     prices = scrolling(_prices(study, tests, kind), "Costs", "tall")
+    narrow = len(study.suites) <= 2 and not any(getattr(each, "grades", None) for each in study.priced)
     return [
         row(
             controls.choice("Which amounts", "priced", kinds, kind),
@@ -38,7 +39,7 @@ def costs(analysis: Analysis, tests: Sequence[Test], view: View) -> list[Any]:
             form(edit("add_resource"), "Add resource", adding, style="row inline"),
             style="inline centred wrapping",
         ),
-        columns(prices, exhibit(analysis, "total_cost")) if study.has_use_costs else prices,
+        (columns if narrow else stack)(prices, exhibit(analysis, "total_cost")) if study.has_use_costs else prices,
         _price_list(kind == "use_cost") if kind in _COSTS else _resource_tools(kinds[kind]),
     ]
 

@@ -1,6 +1,7 @@
 """What each further look at one test buys."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from classifier.model.merits import MERITS
@@ -40,7 +41,7 @@ def looks(analysis: Analysis, test: str, design: Any = "a") -> Figure:
     dashed = {"color": theme.INK, "width": 1, "dash": "5px,3px"}
     traces.append(scatter([1, len(results)], ceiling, "A perfect sensor", line=dashed, hoverinfo="skip"))
     traces.append(ringed_point([now], [values[stated][now - 1]], "Now"))
-    gains = [formats.change(after - before) for before, after in zip(values[stated], values[stated][1:], strict=False)]
+    gains = [formats.change(after - before) for before, after in pairwise(values[stated])]
     rows: list[list[Value]] = [
         [formats.amount(count), result.cost, gain, *(line[count - 1] for line in values.values())]
         for count, result, gain in zip(counts, results, ["", *gains], strict=True)
@@ -48,6 +49,8 @@ def looks(analysis: Analysis, test: str, design: Any = "a") -> Figure:
     header = ["Looks", formats.cost_label(study), "Gain", *(f"With persistence {each:g}" for each in values)]
     worst = max(result.merit_error(merit) for each in found.by_persistence.values() for result in each)
     note = f"Further looks change it by {', '.join(gains)} in turn, with every test made. " * bool(gains)
+    if any(MERITS[merit].sign * (after - before) < -1e-9 for before, after in pairwise(values[stated])):
+        note += "It can dip, since each look serves the expected loss, which is another measure. "
     layout = {
         "xaxis": axis(f"Looks by {use_label(sensor)}", dtick=1),
         "yaxis": axis(MERITS[merit].label),

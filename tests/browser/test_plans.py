@@ -75,7 +75,7 @@ def test_tests_are_dragged_into_stages_held_to_a_capacity_and_used_on_a_table(la
     board.enter("Capacity of Lab", "20%")
     expect(board.page.locator("#plan-answer")).to_contain_text("It is within the limits.", **SLOW)
     board.go("Classify")
-    (cases := tmp_path / "cases.csv").write_text("Mass,Ring,Surface,Echo\n100,150,Clean,Sharp\n97,30,Lined,Sharp\n")
+    (cases := tmp_path / "cases.csv").write_text("Mass,Ring,Surface,Echo\n100,150,Clean,Sharp\n100,30,Clean,Sharp\n")
     board.upload("Choose a table of cases…", cases)
     sound, cracked = csv.DictReader(io.StringIO(board.download("Download the results").decode("utf-8-sig")))
     assert (sound["Decision"], "Echo" in sound["Tests"]) == ("Sound", False)
@@ -103,6 +103,7 @@ def test_a_duplicated_test_is_pointed_to_looks(explore):
     board.click("Duplicate test Ring")
     expect(board.notice).to_contain_text("use Looks")
     board.click("Undo")
+    board.click("Ring")
     board.click("Measure it again…")
     board.enter("Looks by Line in A", 3)
     design = {"Mass": "Line", "Ring": [{"suite": "Line", "looks": 3}], "Surface": "Line"}
