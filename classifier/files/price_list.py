@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from classifier.files.tables.cells import BLANK, is_missing, label_key, positions
+from classifier.files.tables.cells import BLANK, is_error, is_missing, label_key, positions
 from classifier.files.tables.columns import Column
 from classifier.files.tables.reading import DataTable
 from classifier.model.schema import Amount, Name, Section
@@ -45,6 +45,9 @@ def read(study: Study, table: DataTable, per_use: bool) -> PriceList:
     """`per_use` says what a price is for, where its column's name does not."""
     limits.require_at_most(len(table.lines), limits.TESTS * limits.GRADES, "rows of prices")
     tests = max(table.columns, key=lambda column: (positions(column.sample(), study.test_names) != BLANK).sum())
+    if (positions(tests.sample(), [*study.test_names, *study.design_names]) == BLANK).all():
+        names = listing(map(quoted, study.test_names), "or", 4)
+        raise StudyError(f"No column of the prices names a test. Give one with names such as {names}.")
     resources = {name: column for name in study.resource_names if (column := table.find(name))}
     roles = _roles([column for column in table.columns if column is not tests and column not in resources.values()])
     if not resources and not roles.keys() & {"cost", "use_cost", "price"}:
@@ -83,7 +86,7 @@ def _text(column: Column | None, row: int) -> str | None:
 
 
 def _amount(column: Column, row: int) -> float | None:
-    if (text := _text(column, row)) is None:
+    if is_missing(text := str(column.cells[row])) and not is_error(text):
         return None
     if not 0 <= (value := float(column.numbers[row])) < math.inf:
         raise StudyError(f"{quoted(text)} in column {quoted(column.name)} is not an amount. Write a number, 0 or more.")

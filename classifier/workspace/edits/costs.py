@@ -72,9 +72,9 @@ def _priced(work: Workpiece, prices: "PriceList") -> str:
             {field: each.costs[field] for field in ("cost", "use_cost") if field in each.costs}
         )
         _target(work.document, each)["resources"].update(each.resources)
-    listed = {each.test for each in prices.entries if each.test}
+    listed = {each.test for each in prices.entries if each.test and (each.costs or each.resources)}
     if absent := [test for test in work.study.test_names if test not in listed]:
-        remarks.append(f"The list lacks {listing(absent, most=4)}, which stay as they were.")
+        remarks.append(f"It has no price for {listing(absent, 'or', 4)}, so nothing changed there.")
     if prices.ignored:
         remarks.append(f"Columns not used: {listing(prices.ignored, most=4)}.")
     fields = {field for each in prices.entries for field in each.costs}

@@ -53,6 +53,8 @@ def test_a_frame_gives_both_costs_and_a_resource():
         ("Test,Price,Cost\nT0,1,2", "same thing"),
         ("Test,Colour\nT0,1", "holds prices"),
         ("Test,Price,Shared cost\nT0,1,2", "no group"),
+        ("Test,Price\nT0,1\nT1,#REF!", "not an amount"),
+        ("Item,Price\nTea,1\nCake,2", "names a test"),
         (" ", "nothing to paste"),
     ],
 )
