@@ -27,7 +27,7 @@
   }
 
   // Resolves to {changed} if the action edited the study.
-  tradespace.perform = (action, control) => explaining(control, async () => {
+  const carryOut = (action, control) => explaining(control, async () => {
     tradespace.forgive();
     const answer = action.edit ? await edit(action.edit, control) : {};
     if (answer.error) return answer;
@@ -35,6 +35,20 @@
     if (action.command) await tradespace.commands[action.command](action, control);
     return answer;
   });
+
+  // A blocking request ends in an edit. Later edits and commands wait for it, or they would act on a study half made.
+  let blocker = null;
+  tradespace.perform = (action, control) => {
+    const waits = blocker && !action.reply && (action.edit || (action.command && action.command !== "go"));
+    const done = waits ? blocker.then(() => carryOut(action, control)) : carryOut(action, control);
+    if (action.blocking) {
+      blocker = done;
+      done.then(() => {
+        if (blocker === done) blocker = null;
+      });
+    }
+    return done;
+  };
 
   const actionOf = (control) => JSON.parse(control.dataset.do ?? control.dataset.submit);
 

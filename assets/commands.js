@@ -97,7 +97,7 @@
       tradespace.notify(null);
       if (reply.id) return tradespace.enter(reply.id, page);
       if (reply.file) return tradespace.download(reply.file, body.name);
-      if (reply.edit && (await tradespace.perform({ edit: reply.edit }, control)).error) throw new Error("");
+      if (reply.edit && (await tradespace.perform({ edit: reply.edit, reply: true }, control)).error) throw new Error("");
       tradespace.show({ requested: Date.now(), ...reply.view });
     },
     async copy({ text }) {

@@ -7,7 +7,6 @@ from flask import Blueprint, request
 
 from callbacks.panels import PATIENCE, Panels, Visit
 from callbacks.workspace import Workspace
-from classifier.inference import requirements
 from classifier.model import designs
 from classifier.model.designs import Design
 from classifier.model.settings import Plan
@@ -76,8 +75,6 @@ def blueprint(workspace: Workspace) -> Blueprint:
         if design.plan is None:
             return {}
         found = planning.within_capacity(analysis.study, design, score=study_plans.score(analysis, design))
-        if any(each.is_capacity for each in requirements.overruns(analysis.study.requirements, found)):
-            raise StudyError("No toll holds this plan to the capacities. Put the limited suite in a later stage.")
         return {} if found.design.plan == design.plan else taking(analysis, path, found.design)
 
     @routes.post("/meeting")

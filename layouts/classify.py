@@ -1,6 +1,6 @@
 """Classify: one case from its readings, or a whole table of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -77,20 +77,23 @@ def readings(analysis: Analysis, view: View) -> list[Any]:
     except StudyError:
         wanted = []  # The answer says what is wrong, and the field must stay, to be put right.
 
-    def line(name: str) -> Component:
+    def lines(name: str) -> Iterator[Component]:
+        """One for each of the test's sensors."""
         test, sensors, typed = study.test(name), each_look(design[name]), _typed(view, name, design[name])
-        gaps = bool(design.plan) or len(sensors) > 1
-        fields = [_field(test, look, sensors, text, gaps) for look, text in enumerate(typed)]
-        control = fields[0] if len(fields) == 1 else html.Span(fields, className="looks")
-        caption = formats.with_unit(study, test) + f", by {use_label(design[name])}" * (len(fields) > 1)
-        return row(labelled(caption, control, wide=True), style="inline apart reading" + " wanted" * (name in wanted))
+        gaps, style = bool(design.plan) or len(sensors) > 1, "inline apart reading" + " wanted" * (name in wanted)
+        for sensor in dict.fromkeys(sensors):
+            fields = [_field(test, n, sensors, text, gaps) for n, text in enumerate(typed) if sensors[n] == sensor]
+            control = fields[0] if len(fields) == 1 else html.Span(fields, className="looks")
+            caption = formats.with_unit(study, test) + f", by {use_label(sensor)}" * (len(sensors) > 1)
+            yield row(labelled(caption, control, wide=True), style=style)
 
+    tests = chain.from_iterable(design.plan.stages) if design.plan and design.plan.stages else design
     return [
         labelled("The sensors of", controls.select("Design", side, designs, controls.into("classifier")), wide=True),
         heading(
             "Readings", button("Clear", show(**dict.fromkeys(filled, "")), "Clear the readings", "quiet", not filled)
         ),
-        *map(line, chain.from_iterable(design.plan.stages) if design.plan and design.plan.stages else design),
+        *chain.from_iterable(map(lines, tests)),
     ]
 
 
@@ -115,7 +118,7 @@ def _following(analysis: Analysis, view: View, case: "Case") -> list[Any]:
         return [lead(f"Stop testing. {verdict(case)}"), html.P(account)]
     more = design.with_sensors(study, {test: design[test] for test in (*case.made, *case.next)}).costs.use - spent
     blanks = {
-        reading_key(test, look): cases.NO_READING
+        reading_key(test, look): cases.NO_READING if study.test(test).states else "n/a"
         for test in case.next
         for look, text in enumerate(_typed(view, test, design[test]))
         if not text
@@ -156,14 +159,14 @@ def verdict(case: "Case") -> str:
     return f"This fits no class: {why}. If it must be one of them, {said}."
 
 
-def _unexplained(study: Study, name: str, reading: str) -> str:
+def _unexplained(study: Study, name: str, reading: str | list[str]) -> str:
     from classifier.files.tables.cells import quantity
 
+    if isinstance(reading, list):
+        return f"Looks that no class can give are set aside, among {name} = {cases.spelt(reading)}."
     test, found = study.test(name), quantity(reading.strip())
     unit = study.unit(test)
-    readable = (
-        not test.continuous or " / " in reading or (found and (not found.unit or units.conversion(found.unit, unit)))
-    )
+    readable = not test.continuous or (found and (not found.unit or units.conversion(found.unit, unit)))
     why = "no class can give it" if readable else f"it is not a number{f' in {unit}' * bool(unit)}"
     return f"Set aside, since {why}: {test.name} = {reading}."
 
@@ -183,7 +186,7 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
         {test: cases.spelt(each) for test, each in options["readings"].items()},
         analysis.design(_side(view))[0],
     )
-    aside = [_unexplained(analysis.study, test, given[test]) for test in case.unexplained]
+    aside = [_unexplained(analysis.study, test, options["readings"][test]) for test in case.unexplained]
     aside += [
         f"Counted as no reading, since it stands for a missing value: {test} = {given[test]}." for test in case.blank
     ]
@@ -217,6 +220,20 @@ def classified(analysis: Analysis, view: View) -> tuple["DataTable", "pd.DataFra
     return cases_table, decisions(study, analysis.design(_side(view))[0], cases_table, given)
 
 
+def _columns_of_looks(analysis: Analysis, view: View, cases_table: "DataTable") -> Component | None:
+    from classifier.data import look_columns
+
+    study, design = analysis.study, analysis.design(_side(view))[0]
+    found = look_columns.of_design(study, design, cases_table, matching.chosen_columns(study, view, _KEY, cases_table))
+    looks = [
+        f"{column.name} by {use_label(sensor)}"
+        for test, own in found.items()
+        for column, sensor in zip(own, each_look(design[test]), strict=False)
+        if len(each_look(design[test])) > 1
+    ]
+    return note(f"The looks are {listing(looks)}.") if looks else None
+
+
 def whole_table(analysis: Analysis, view: View) -> list[Any]:
     title = heading("Classify a whole table", button("Choose a table of cases…", upload(into=_KEY)))
     origin = uploads.origin(view, _KEY)
@@ -234,11 +251,12 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
     matches = row(
         *(labelled(formats.with_unit(analysis.study, analysis.study.test(test)), menu) for test, menu in menus.items())
     )
-    parts = [title, uploads.reading_options(view, _KEY, cases_table), html.H2("Each test’s column"), matches]
+    parts: list[Any] = [title, uploads.reading_options(view, _KEY, cases_table), html.H2("Each test’s column"), matches]
     try:
         results = classified(analysis, view)[1]
     except StudyError as error:
         return [*parts, fault(str(error))]
+    parts.append(_columns_of_looks(analysis, view, cases_table))
     counts = [*results["decision"].value_counts().items(), ("with no decision", results["decision"].isna().sum())]
     decided = listing(f"{count:,} {name}" for name, count in counts if count)
     misfits = int(results["remark"].str.contains("(?i)fits no class|no class explains").sum())

@@ -76,6 +76,11 @@ def request(route: str, page: str | None = None, /, **body: Any) -> Json:
     return command("request", route=route, body=body, page=page)
 
 
+def blocking(action: Json) -> Json:
+    """A request that ends in an edit. What the user does next waits for it."""
+    return action | {"blocking": True}
+
+
 def request_with_view(route: str, page: str | None = None, /, **body: Any) -> Json:
     """It also posts the view, as it is at the click."""
     return request(route, page, **body) | {"withView": True}

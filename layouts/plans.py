@@ -7,9 +7,11 @@ import numpy as np
 from classifier.inference.result import Result
 from classifier.model.designs import Design
 from classifier.model.study import Study
+from classifier.model.uses import each_look
 from classifier.support import typed
 from classifier.support.errors import counted, listing
 from classifier.trade.plans.accounts import Stop
+from classifier.workspace.analysis import Analysis
 from layouts import formats
 
 _MOST_NAMED, _SURE = 5, 1 - 1e-9
@@ -26,23 +28,37 @@ def label(design: Design, most: int = 100) -> str:
     return f"Planned {form(design)}. " * bool(design.plan) + design.label(most)
 
 
+def with_looks(design: Design, test: str) -> str:
+    count = len(each_look(design[test]))
+    return test + f" ×{count}" * (count > 1)
+
+
 def share(value: float) -> str:
     """Of objects, to the nearest percent where that says enough."""
-    return f"{value:.0%}" if 0.095 <= value < 0.985 or value in (0, 1) or value > _SURE else formats.percent(value)
+    if 0.0095 <= value < 0.985 or value == 0 or value > _SURE:
+        return f"{value:.0%}"
+    return formats.percent(typed.rounded(value, 1) if value < 0.5 else value)
 
 
 def group(design: Design, tests: Sequence[str]) -> str:
-    """By its suite's name, if they are all of that suite's tests in the design."""
+    """By its suite's name, if they are all the tests of one among several."""
     suites = [suite for suite, members in design.costs.members.items() if {*members} == {*tests}]
-    return f"the {len(tests)} {suites[0]} tests" if suites and len(tests) > 2 else listing(tests, most=_MOST_NAMED)
+    named = suites and len(tests) > 3 and len(design.costs.members) > 1
+    return f"the {len(tests)} tests of {suites[0]}" if named else listing(tests, most=_MOST_NAMED)
 
 
-def order(result: Result) -> str:
-    """What comes first, and what share of objects goes on."""
+def order(analysis: Analysis, result: Result) -> str:
+    """What comes first, and what share of objects goes on.
+
+    Each fold has a free order of its own, so that is the model's.
+    """
+    if result.design.plan and result.design.plan.stages is None and not result.modelled:
+        result = analysis.scores.predicted(result.design)
     design, shares = result.design, result.test_shares
     assert design.plan is not None
     if not any(shares.values()):
-        return "no test is worth its cost, so every object is decided unseen"
+        within = "within the capacities, no test was found" if design.plan.tolls else "no test is"
+        return f"{within} worth its cost, so none is made"
     if (stages := design.plan.stages) is None:
         always = [test for test, each in shares.items() if each > _SURE]
         dearest = max(design.costs.of_suites, key=design.costs.of_suites.__getitem__)
@@ -64,20 +80,22 @@ def for_each(study: Study, use_cost: float) -> str:
 
 def spending(study: Study, result: Result) -> str:
     whole = f", or {formats.cost(study, result.cost)} in all" * (result.cost != result.use_cost)
+    whole += " with the purchase" * bool(result.purchase_cost and study.volume == 1)
     return for_each(study, result.use_cost) + whole
 
 
-def summary(study: Study, result: Result) -> str:
+def summary(analysis: Analysis, result: Result) -> str:
+    study = analysis.study
     undecided = f" and undecided {share(result.undecided_share)}" * (study.decision.no_decision is not None)
     right = f"It is right {formats.percent(result.accuracy)}{undecided} of the time"
     if result.design.plan is None:
         return f"Every object gets every test. {right}, for {spending(study, result)}."
-    return f"{formats.sentence(order(result))} {right}, for {spending(study, result)}."
+    return f"{formats.sentence(order(analysis, result))} {right}, for {spending(study, result)}."
 
 
-def in_words(result: Result) -> str:
+def in_words(analysis: Analysis, result: Result) -> str:
     """Empty for a design that makes every test."""
-    return f"Its plan, {form(result.design)}: {order(result)}." if result.design.plan else ""
+    return f"Its plan, {form(result.design)}: {order(analysis, result)}." if result.design.plan else ""
 
 
 def saving(study: Study, planned: Result, fixed: Result) -> str:
@@ -93,10 +111,7 @@ def stopping_rule(outcomes: Sequence[str], classes: int, stop: Stop) -> str:
     if stop.outcome >= classes:
         return "Make no decision, where more tests would not pay"
     name = outcomes[stop.outcome]
-    if not stop.always:
-        return f"Decide {name} whenever it leads"
-    low, high = (_chance(each) for each in (stop.lowest, stop.always))
-    return f"Decide {name} above {high}" if low == high else f"Decide {name} above {high}, and sometimes from {low}"
+    return f"Decide {name} " + (f"if its chance is above {_chance(stop.above)}" if stop.above else "whenever it leads")
 
 
 def _chance(value: float) -> str:

@@ -76,7 +76,7 @@ def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Ma
         say(f"Cost {formats.amount(result.cost)}, {_merits(result)}")
         remarks = [
             *result.caveats,
-            plans.in_words(result),
+            plans.in_words(analysis, result),
             rules.in_words(analysis.study, result.design),
             demands.judged(analysis.study, "It", result),
         ]
@@ -108,7 +108,7 @@ def search(analysis: "Analysis") -> None:
     say(verdicts.recommendation(analysis.study, found), "bold")
     say(f"{found.choice.design.label()}.")
     remarks = (
-        plans.in_words(found.quoted),
+        plans.in_words(analysis, found.quoted),
         verdicts.achieved(found),
         verdicts.tuning(analysis, found),
         doubt.survival(analysis, "recommended", standing_alone=True),
@@ -123,7 +123,7 @@ def search(analysis: "Analysis") -> None:
 def plan(analysis: "Analysis", result: Result) -> None:
     from layouts import catalogue, plans
 
-    say(plans.summary(analysis.study, result), "bold")
+    say(plans.summary(analysis, result), "bold")
     say(plans.saving(analysis.study, result, analysis.scores.headline(result.design.with_plan(None))) + "\n")
     for kind in ("flowchart", "plan_use"):
         figure(catalogue.draw(analysis, kind, design=result.design))

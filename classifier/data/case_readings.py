@@ -72,28 +72,29 @@ def interpreted(study: Study, name: str, use: Use, columns: Sequence[Column]) ->
 
 
 def _of_several(study: Study, test: Test, looks: Looks, columns: Sequence[Column]) -> Interpreted:
-    """A look that no class can give sets the whole test aside, as do looks that no one true value can give."""
+    """A look that its sensor cannot give is set aside. So are all of them, if no class can give them together."""
     sensors, histograms = [sensor for sensor, _ in looks], study.subtype_probabilities(test)
     values, cases, left = TrueValues.of(test, sensors), len(columns[0].cells), iter(columns)
-    read, blanks, tables = list[Integers](), list[Flags](), list[Floats]()
+    read, tables, all_blank, unexplained = list[Integers](), list[Floats](), np.ones(cases, bool), np.zeros(cases, bool)
     for (sensor, count), chances in zip(looks, values.chances, strict=True):
         readings = np.full((count, cases), NOT_MADE)
         if own := [_binned(study, test, sensor, column) for column in islice(left, count)]:
-            binned, blank, measured = zip(*own, strict=True)
+            binned, blanks, measured = zip(*own, strict=True)
             found, chances = with_limits(test, Measurements.joined(measured), np.concatenate(binned), chances)
-            found = found.reshape(len(own), cases)
-            # A blank is "no reading" only from a sensor that can give none. Anything else there is impossible.
-            found[(found == test.no_reading) & ~np.array(blank)] = chances.shape[1]
-            readings[: len(own)] = np.where(np.array(blank) & (sensor.availability == 1), NOT_MADE, found)
-            blanks += blank
+            found, blank = found.reshape(len(own), cases), np.array(blanks)
+            impossible = ~blank & ((found == test.no_reading) | (chances.max(axis=0) == 0)[found])
+            # A blank is "no reading" only from a sensor that can give none.
+            readings[: len(own)] = np.where(impossible | (blank & (sensor.availability == 1)), NOT_MADE, found)
+            all_blank &= blank.all(axis=0)
+            unexplained |= impossible.any(axis=0)
         read.append(readings)
-        tables.append(np.column_stack([chances, np.zeros(len(chances))]))
+        tables.append(chances)
     distinct, rows = np.unique(np.concatenate(read), axis=1, return_inverse=True)
     by_sensor = np.split(distinct, np.cumsum([count for _, count in looks])[:-1])
     chances = histograms @ replace(values, chances=tables).of_readings(sensors, by_sensor)
-    possible = chances.max(axis=0) > 0
-    rows, rarity = rows.ravel(), _mean_rarity(study, test, sensors, by_sensor) * possible[:, None]
-    return Interpreted(rows, likelihoods.scores(chances), np.all(blanks, axis=0), ~possible[rows], rarity)
+    possible, rows = chances.max(axis=0) > 0, rows.ravel()
+    rarity = _mean_rarity(study, test, sensors, by_sensor) * possible[:, None]
+    return Interpreted(rows, likelihoods.scores(chances), all_blank, unexplained | ~possible[rows], rarity)
 
 
 def _mean_rarity(study: Study, test: Test, sensors: Sequence[Sensor], read: Sequence[Integers]) -> Floats:

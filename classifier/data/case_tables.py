@@ -74,7 +74,8 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
     in_parallel(decide, range(0, count, _CHUNK))
     ruled_out = np.isnan(posterior[0])
     remarked = {f"{FITS_NO_CLASS}. ": misfit & ~ruled_out} | {
-        f"{test} is unexplained, and set aside. ": each.unexplained for test, each in zip(columns, read, strict=True)
+        f"{'A look at ' * (len(columns[test]) > 1)}{test} is unexplained, and set aside. ": each.unexplained
+        for test, each in zip(columns, read, strict=True)
     }
     remarked |= {f"{RULED_OUT}. ": ruled_out, "A tie. ": (decision == BLANK) & ~ruled_out}
     remarked |= {f"{NO_DECISION}. ": (decision == classes) & ~ruled_out}

@@ -61,6 +61,9 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
             read = interpreted(study, test, uses[test], [_cell(study.test(test), each) for each in looks])
             if read.unexplained[0]:
                 unexplained.append(test)
+                measured |= (
+                    {test: read} if read.scores[read.readings[0]].min() < -1e-9 else {}
+                )  # Its other looks count.
             elif read.blank[0]:
                 blank.append(test)
             else:
@@ -95,8 +98,9 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
 def _as_looks(test: str, reading: object, use: Use) -> list[str]:
     """None stands for all the looks, and a single reading for the first."""
     wanted = len(each_look(use))
-    several = isinstance(reading, Iterable) and not isinstance(reading, str) and np.ndim(reading) > 0  # type: ignore[arg-type]
-    looks = [None] * wanted if reading is None else [*reading] if several else [reading]  # type: ignore[misc]
+    looks: list[object] = [None] * wanted if reading is None else [reading]
+    if isinstance(reading, Iterable) and not isinstance(reading, str | bytes) and getattr(reading, "shape", None) != ():
+        looks = [*reading]
     if len(looks) > wanted:
         raise StudyError(
             f"There are {len(looks)} readings of {quoted(test)}, and this design takes {counted(wanted, 'look')} "

@@ -60,7 +60,7 @@ class Model:
         tables = []
         for position, test in enumerate(study.tests):
             if use := uses.get(test.name):
-                believed = likelihood(study, test, study.looks(test.name, use))
+                believed = likelihood(study, test, study.looks(test.name, use), forgiving=truth is not None)
                 true = likelihood(truth, truth.test(test.name), truth.looks(test.name, use)) if truth else None
                 tables.append(SensorTable.of(position, believed, true))
         subtypes = study.subtypes
@@ -75,9 +75,9 @@ class Model:
         return self.subtypes.split or self.true_subtypes.split
 
 
-def likelihood(study: Study, test: Test, looks: Looks) -> Floats:
+def likelihood(study: Study, test: Test, looks: Looks, forgiving: bool = False) -> Floats:
     """Subtypes by the joint readings of some looks."""
-    return study.subtype_probabilities(test) @ several.chances(test, looks)
+    return study.subtype_probabilities(test) @ several.chances(test, looks, forgiving)
 
 
 def scores(believed: Floats) -> Floats:

@@ -87,6 +87,14 @@ class Result:
         return float(self.overall(self.usage.cost(self.design.costs))) if self.usage else self.design.costs.use
 
     @property
+    def use_cost_error(self) -> float:
+        """At most, since no cost between nothing and every test's varies more than Bhatia and Davis's bound."""
+        if self.exact or not self.usage:
+            return 0
+        means, most = self.usage.cost(self.design.costs)[self._scored], self.design.costs.use
+        return float(np.sqrt(self._shares**2 @ ((means * (most - means)).clip(0) / self.draws[self._scored])))
+
+    @property
     def cost(self) -> float:
         return self.design.costs.total(self.use_cost)
 

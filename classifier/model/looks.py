@@ -91,24 +91,29 @@ def _of_one_sensor(chances: Floats, read: Integers, persistence: float) -> Float
     return np.asarray((1 - persistence) * independent + persistence * repeated * chances[:, one])
 
 
-def chances(test: Test, looks: Looks) -> Floats:
-    """True states by joint readings. For a single look those are the sensor's, with "no reading" last."""
+def chances(test: Test, looks: Looks, forgiving: bool = False) -> Floats:
+    """True states by joint readings. For a single look those are the sensor's, with "no reading" last.
+
+    A forgiving table passes over any look that its sensor cannot give, as a rule does in a world unlike its model.
+    """
     if is_single(looks):
         return readings.reading_chances(test, looks[0][0])
-    reading = [(sensor.reading_key, count) for sensor, count in looks]
-    return _tables.get(digest(test.size, test.edges, test.periodic, reading), lambda: _joint_chances(test, looks))
+    key = digest(test.size, test.edges, test.periodic, [(sensor.reading_key, n) for sensor, n in looks], forgiving)
+    return _tables.get(key, lambda: _joint_chances(test, looks, forgiving))
 
 
-def _joint_chances(test: Test, looks: Looks) -> Floats:
+def _joint_chances(test: Test, looks: Looks, forgiving: bool) -> Floats:
     sensors, sets = [sensor for sensor, _ in looks], [_multisets(test.no_reading + 1, count) for _, count in looks]
     places = np.indices([len(orders) for _, orders in sets]).reshape(len(looks), -1)
     read = [listed[:, own] for (listed, _), own in zip(sets, places, strict=True)]
     orders = math.prod(each[own] for (_, each), own in zip(sets, places, strict=True))
     values = TrueValues.of(test, sensors)
-    # Most joint readings hold one that its sensor never gives, such as "no reading".
-    given = (np.take(each.any(axis=0), own).all(axis=0) for each, own in zip(values.chances, read, strict=True))
-    possible, table = np.flatnonzero(np.all([*given], axis=0)), np.zeros((test.size, places.shape[1]))
-    table[:, possible] = values.of_readings(sensors, [own[:, possible] for own in read])
+    read = [
+        np.where(np.take(each.any(axis=0), own), own, NOT_MADE) for each, own in zip(values.chances, read, strict=True)
+    ]
+    wanted = np.flatnonzero(forgiving | (np.concatenate(read) != NOT_MADE).all(axis=0))
+    table = np.zeros((test.size, places.shape[1]))
+    table[:, wanted] = values.of_readings(sensors, [own[:, wanted] for own in read])
     return np.asarray(table * orders)
 
 

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, ConfigDict, Field, StrictBool, model_valida
 from classifier.model.merits import merit_named
 from classifier.model.schema import Amount, Name, Notes, Probability, Section
 from classifier.model.uses import Use
-from classifier.support import limits
-from classifier.support.errors import StudyError, quoted
+from classifier.support import limits, typed
+from classifier.support.errors import StudyError, listing, quoted
 
 Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
 
@@ -47,6 +47,11 @@ class Plan(Section):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Plan) and vars(self) == vars(other)
+
+    def __str__(self) -> str:
+        order = "; then ".join(listing(stage, most=4) for stage in self.stages or ()) or "free order"
+        tolls = listing(f"{typed.shown(toll)} on {suite}" for suite, toll in self.tolls.items())
+        return f"{order}, at a price of {typed.shown(self.price)}" + f", with a toll of {tolls}" * bool(tolls)
 
     def changed(self, **fields: object) -> "Plan":
         return Plan.checked(vars(self) | fields)

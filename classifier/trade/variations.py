@@ -11,8 +11,9 @@ from classifier.inference.plans import planner
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
 from classifier.inference.solvers import choice
-from classifier.model import designs, looks
+from classifier.model import designs
 from classifier.model.designs import DesignLike
+from classifier.model.looks import chances, is_single
 from classifier.model.sensors import Looks, Sensor
 from classifier.model.study import Study
 from classifier.model.subtypes import Subtypes
@@ -58,7 +59,7 @@ class Variations:
 
     def chances(self, test: str) -> Floats:
         """True states by readings."""
-        return looks.chances(self.study.test(test), self.looks(test))
+        return chances(self.study.test(test), self.looks(test))
 
     def known(self, test: str, looks: Looks) -> SensorTable:
         """Other sensors, which the rule knows about."""
@@ -79,7 +80,12 @@ class Variations:
 
     def unknown(self, test: str, true: Floats) -> SensorTable:
         """Other likelihoods, subtypes by readings, which the rule does not know about: `truth=` for one test."""
-        return SensorTable(self.tables[test].position, true.T.copy(), self.tables[test].scores, believed=False)
+        table, looks = self.tables[test], self.looks(test)
+        if is_single(looks):
+            return SensorTable(table.position, true.T.copy(), table.scores, believed=False)
+        return SensorTable.of(
+            table.position, likelihoods.likelihood(self.study, self.study.test(test), looks, True), true
+        )
 
     def score(self, swapped: Swaps | None = None, true_subtypes: Subtypes | None = None) -> Result:
         """With other subtypes than the study's, every table must be swapped."""

@@ -55,5 +55,5 @@ class Analysis:
             return found.choice.design, "the recommended design" if found.recommended else "the closest design"
         design = designs.resolve(self.study, which)
         if design.plan:
-            return design, f"the plan with {counted(len(design), 'test')}"
+            return design, f"the planned design of {counted(len(design), 'test')}"
         return design, f"the design that costs {design.cost:,.10g} {self.study.cost_unit}".rstrip()

@@ -103,7 +103,11 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
         case _, ("comparison", side) if all(each.path[2] == "rule" for each in alike) and len(first.path) > 3:
             return Change(topic, f"{place_name(topic)}, rule", "", "changed")
         case _, ("comparison", side) if all(each.path[2] == "plan" for each in alike):
-            return Change(topic, f"{place_name(topic)}, plan", *(_plan(each, side == "b") for each in (before, after)))
+            return Change(
+                topic,
+                f"{place_name(topic)}, plan",
+                *(str(Sides.of(each)[side == "b"].design.plan or "none") for each in (before, after)),
+            )
         case _, ("comparison", side):
             return Change(topic, place_name(topic), *(_side(each, side == "b") for each in (before, after)))
         case _, ("priors",) if len(alike) > 1:
@@ -163,14 +167,6 @@ def _side(study: Study, second: bool) -> str:
     return (
         (side.base or side.name) + ruled + f", without {without}" * bool(without) + f", with {swapped}" * bool(swapped)
     )
-
-
-def _plan(study: Study, second: bool) -> str:
-    if (plan := Sides.of(study)[second].design.plan) is None:
-        return "none"
-    order = "; then ".join(listing(stage, most=4) for stage in plan.stages or ()) or "free order"
-    tolls = listing(f"{typed.shown(toll)} on {suite}" for suite, toll in plan.tolls.items())
-    return f"{order}, at a price of {typed.shown(plan.price)}" + f", with a toll of {tolls}" * bool(tolls)
 
 
 def _rows(study: Study) -> str:

@@ -12,6 +12,7 @@ from classifier.support.progress import Progress, StoppedError, without_shares
 from classifier.trade.plans import planning, prices
 from classifier.trade.plans.planning import QUICK_TRIALS
 from classifier.trade.plans.steering import Score
+from classifier.trade.search.result import rising
 from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.effort import Effort
@@ -65,5 +66,5 @@ def fronts(analysis: Analysis, design: Design, offer: Callable[[Fronts], None] =
     if not found.finished:
         raise StoppedError
     fixed = [analysis.scores.headline(each.design) if found.confirmation else each for each in found.fixed_front]
-    cache.answers.put(key, whole := Fronts(plans, fixed, finished=True))
+    cache.answers.put(key, whole := Fronts(plans, rising(fixed, found.merit), finished=True))
     return whole

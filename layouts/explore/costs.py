@@ -18,7 +18,7 @@ from layouts.explore.sensors import sensor_path
 _COSTS = {"cost": ("Purchase", "Cost"), "use_cost": ("Each use", "Use cost")}  # A tab's name, and its fields'.
 _RESOURCE = "resource\n"
 _VOLUME = "Objects over the system’s life. The total is the purchase cost, and the use cost this many times."
-_EXAMPLE = "Test\tGroup\tPrice\tShared cost"
+_EXAMPLE = "Test, Group, Price, Shared cost"
 
 
 def costs(analysis: Analysis, tests: Sequence[Test], view: View) -> list[Any]:

@@ -11,7 +11,7 @@ from classifier.model.study import Test
 from classifier.model.uses import SensorName, looks_by_sensor, suite_and_grade, use_label
 from classifier.workspace.analysis import Analysis
 from layouts import controls
-from layouts.components import View, exhibit, grid, note, picked, side_chip
+from layouts.components import View, exhibit, grid, heading, note, picked, side_chip
 from layouts.controls import edit
 from layouts.explore.sensors import sensor_path
 
@@ -26,7 +26,16 @@ def chart(analysis: Analysis, test: Test, view: View) -> Any:
         return note(f"Neither A nor B makes {test.name}. Give a sensor a look at it, to see what more would buy.")
     side = picked(view, "looking", using)
     switch = controls.choice("Design in the chart", "looking", {each: each.upper() for each in using}, side)
-    return exhibit(analysis, "looks", switch if len(using) > 1 else None, test=test.name, design=side)
+    own = {use_label(each): each for each in looks_by_sensor(analysis.sides[side == "b"].design[test.name])}
+    name = picked(view, "looking sensor", own)
+    menu = controls.select("Sensor in the chart", name, own.keys(), controls.into("looking sensor"))
+    tools = switch if len(using) > 1 else None, menu if len(own) > 1 else None
+    if analysis.study.sensor(test.name, own[name]).flawless:
+        return [
+            heading(f"Looks at {test.name}", *tools),
+            note(f"{name} always reads it rightly, so one look is enough."),
+        ]
+    return exhibit(analysis, "looks", *tools, test=test.name, design=side, sensors=[own[name]])
 
 
 def settings(analysis: Analysis, test: Test) -> list[Any]:

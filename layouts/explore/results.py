@@ -56,7 +56,7 @@ def _own_rules(analysis: Analysis) -> Component | None:
     said = [
         words.replace("Its", f"{side.side.upper()}’s", 1)
         for side, result in zip(analysis.sides.distinct, analysis.compared, strict=False)
-        for words in (plans.in_words(result), rules.in_words(analysis.study, side.design))
+        for words in (plans.in_words(analysis, result), rules.in_words(analysis.study, side.design))
         if words
     ]
     return note(" ".join(said)) if said else None

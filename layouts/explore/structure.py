@@ -88,7 +88,13 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
         for side, letter in zip(sides, "AB", strict=True)
     ]
     return [
-        scrolling(grid(["Suite", "Shared cost", "Sensors", "Notes", ""], suite_lines), "Suites"),
+        scrolling(
+            grid(
+                ["Suite", "Shared purchase" if study.has_use_costs else "Shared cost", "Sensors", "Notes", ""],
+                suite_lines,
+            ),
+            "Suites",
+        ),
         _adding("suite", "suites", controls.select("Its sensors", "every", _STARTS, named("sensors"))),
         note(
             "New sensors are free and error-free. Add, remove and price them under Costs, and set their errors "

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from classifier.inference.plans import planner
@@ -11,7 +12,6 @@ from classifier.inference.result import Result
 from classifier.model import looks
 from classifier.model.designs import Design
 from classifier.model.study import Study
-from classifier.model.uses import each_look
 from classifier.support.errors import StudyError, listing
 from classifier.trade.plans import accounts
 from classifier.trade.plans.accounts import Branch
@@ -21,7 +21,7 @@ from layouts.figures.base import FULL_WIDTH, Figure, Json, label, scatter
 from layouts.tables import Table, Value
 
 _SIZE, _LINE, _PADDING, _GAP = 11.5, 15, 7, 8  # In pixels.
-_BETWEEN_STAGES, _MOST_ROWS, _MOST_RULES, _MOST_TESTS = 30, 12, 7, 12
+_BETWEEN_STAGES, _MOST_ROWS, _MOST_RULES, _MOST_TESTS, _MOST_STEPS = 30, 12, 7, 12, 5
 _TESTING, _STOPPING = ("#e8f1fa", theme.ACCENT), ("#eef7f0", "#136c3a")
 
 
@@ -94,44 +94,55 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
     if own.plan is None:
         raise StudyError("This design has no plan. Give it one on the Plan page.")
     title, result = f"The plan of {name}", analysis.scores.headline(own)
-    draw = _in_free_order if own.plan.stages is None else _in_stages
+    draw = _in_stages if accounts.stages_of(analysis.study, own) else _in_free_order
+    draw = draw if any(result.test_shares.values()) else _without_tests
     note, table, drawing = draw(analysis, result)
     task = Problem.of(analysis.study, own).task
     assert task is not None
     proven = "No plan of this form does better" if planner.is_exact(task) else "It is fitted to simulated objects"
+    proven = "It is held to the capacities" if own.plan.tolls else proven
     return _figure(
         title, f"{note} {proven}, at a price of {formats.cost(analysis.study, own.plan.price)}.", table, drawing
     )
 
 
-def _named(design: Design, test: str) -> str:
-    count = len(each_look(design[test]))
-    return test + f" ×{count}" * (count > 1)
+def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
+    outcome = result.outcome_names[int(result.overall(result.outcomes).argmax())]
+
+    def draw(width: int) -> _Drawing:
+        return [_Box.of((0, 1), width, "All objects: 100%", [f"Make no test. The outcome is {outcome}."], True)], [], []
+
+    return "A higher price would buy some tests.", Table(["Share of objects", "Outcome"], [[1, outcome]]), draw
 
 
 def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
     design = result.design
     assert design.plan is not None
+    if design.plan.stages is None:
+        result = analysis.scores.predicted(design)  # Each fold of the rows has an order of its own.
     assert result.usage is not None
     stopped, right = (result.overall(each).tolist() for each in (result.usage.stopped, result.usage.right))
-    stops, made, ranged = analysis.remembered.answer(accounts.stops, design), 0, False
+    stages = accounts.stages_of(analysis.study, design) or []
+    if cut := design.plan.stages is None and len(stages) > _MOST_STEPS:
+        stages[_MOST_STEPS - 1 :] = [[*chain.from_iterable(stages[_MOST_STEPS - 1 :])]]
+    stops, made = analysis.remembered.answer(accounts.stops, design, len(stages) - 1), 0
     steps: list[tuple[float, tuple[str, list[str]], float, tuple[str, list[str]]]] = []
     rows: list[list[Value]] = []
-    for number, stage in enumerate(design.plan.stages or ()):
-        made, going = made + len(stage), result.test_shares[stage[0]]
-        tests = listing((_named(design, test) for test in stage), most=_MOST_TESTS)
-        rules = ["Decide by the rule, from all the readings"]
+    for number, stage in enumerate(stages):
+        ends, made, going = slice(made + 1, made + len(stage) + 1), made + len(stage), result.test_shares[stage[0]]
+        share = sum(stopped[ends])
+        tests = listing((plans.with_looks(design, test) for test in stage), most=_MOST_TESTS)
+        rules = [
+            "Make these in turn, and stop once sure enough" if cut else "Decide by the rule, from all the readings"
+        ]
         if number < len(stops):
             rules = [plans.stopping_rule(result.outcome_names, len(result.classes), each) for each in stops[number]]
-            ranged |= any("sometimes" in each for each in rules)
-        rightly = right[made] / stopped[made] if stopped[made] else float("nan")
-        ending = f"{plans.share(stopped[made])} stop here" + f", {formats.percent(rightly)} of them rightly" * bool(
-            stopped[made]
-        )
+        rightly = sum(right[ends]) / share if share else float("nan")
+        ending = f"{plans.share(share)} stop here" + f", {formats.percent(rightly)} of them rightly" * bool(share)
         shown = [*rules[:_MOST_RULES], *[f"… and {len(rules) - _MOST_RULES} more"] * (len(rules) > _MOST_RULES)]
         testing = f"Stage {number + 1}: {plans.share(going)} of objects", [tests]
-        steps.append((going, testing, stopped[made], (ending, shown * bool(stopped[made]))))
-        rows.append([f"Stage {number + 1}", tests, going, stopped[made], rightly, "; ".join(rules)])
+        steps.append((going, testing, share, (ending, shown * bool(share))))
+        rows.append([f"Stage {number + 1}", tests, going, share, rightly, "; ".join(rules)])
 
     def draw(width: int) -> _Drawing:
         boxes, arrows, labels, top = list[_Box](), list[Json](), list[Json](), 0.0
@@ -150,8 +161,12 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
             boxes, top = [*boxes, left, right], 2 * middle - top + _BETWEEN_STAGES
         return boxes, arrows, labels
 
-    note = f"Shares are of all objects: {formats.basis(result)}. A rule gives the chance that its class needs to stop"
-    note += "; “sometimes” depends on the rivals, and Classify says when." if ranged else "."
+    note = f"Shares are of all objects: {formats.basis(result)}."
+    if (unlike := sum(each.unlike for own in stops for each in own)) > 0:
+        note += (
+            f" The plan also weighs the rivals, and so departs from these thresholds for about {plans.share(unlike)} "
+            "of objects. Classify follows it exactly."
+        )
     header = ["Stage", "Tests", "Share tested", "Share stopping", "Right, of those", "Stopping rules"]
     return note, Table(header, rows), draw
 
@@ -182,31 +197,37 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
     root = analysis.remembered.answer(accounts.first_steps, design, _MOST_ROWS)
 
     def action(branch: Branch) -> str:
-        if branch.test is not None:
-            return f"Test {_named(design, tests[branch.test])}" + ", and so on" * (not branch.branches)
+        if branch.tests:
+            named = listing((plans.with_looks(design, tests[each]) for each in branch.tests), most=_MOST_TESTS)
+            return f"Test {named}" + ", and so on" * (not branch.branches)
         if branch.outcome >= len(result.classes):
             return "Stop with no decision"
         return f"Stop: {result.classes[branch.outcome]}, right {plans.share(branch.right)}"
 
     def condition(parent: Branch, branch: Branch) -> str:
         if len(parent.branches) == 1:
-            return "Any reading"
-        return formats.capitalised(_readings(study, design, tests[parent.test or 0], branch.readings))
+            return "Then"
+        if not branch.readings:
+            return "By all the readings so far"
+        last = tests[parent.tests[-1]]
+        return formats.capitalised(
+            f"{last} " * (len(parent.tests) > 1) + _readings(study, design, last, branch.readings)
+        )
 
     def rows(branch: Branch, path: Sequence[str]) -> Iterator[list[Value]]:
         yield ["; ".join(path) or "At first", branch.share, action(branch)]
         for each in branch.branches:
-            yield from rows(each, [*path, f"{tests[branch.test or 0]}: {condition(branch, each)}"])
+            yield from rows(each, [*path, f"{tests[branch.tests[-1]]}: {condition(branch, each)}"])
 
     def draw(width: int) -> _Drawing:
         deep = any(each.branches for each in root.branches)
-        sides = [(0, 0.2), (0.25, 0.59), (0.64, 1)] if deep else [(0, 0.3), (0.38, 1)]
+        sides = [(0, 0.22), (0.27, 0.6), (0.65, 1)] if deep else [(0, 0.3), (0.38, 1)]
         boxes, arrows = list[_Box](), list[Json]()
 
         def place(branch: Branch, heading: str, depth: int, top: float) -> tuple[_Box, float]:
             """Its box, and where the next may start."""
             box = _Box.of(
-                sides[depth], width, f"{heading}: {plans.share(branch.share)}", [action(branch)], branch.test is None
+                sides[depth], width, f"{heading}: {plans.share(branch.share)}", [action(branch)], not branch.tests
             )
             below, children = top, []
             for each in branch.branches:

@@ -1,11 +1,11 @@
 """What each further look at one test buys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from classifier.model.merits import MERITS
-from classifier.model.uses import leading, looks_by_sensor, use_label
+from classifier.model.uses import checked_use, leading, looks_by_sensor, of_looks, use_label
 from classifier.trade import looks as engine
 from classifier.workspace.analysis import Analysis
 from layouts import formats, theme
@@ -13,19 +13,23 @@ from layouts.figures.base import Figure, axis, ringed_point, scatter
 from layouts.tables import Table, Value
 
 
-def looks(analysis: Analysis, test: str, design: Any = "a") -> Figure:
+def looks(analysis: Analysis, test: str, design: Any = "a", sensors: Sequence[Any] = ()) -> Figure:
+    """Of the sensor given, or else of the test's first."""
     study, (own, name), effort = analysis.study, analysis.design(design), analysis.effort
+    counts = looks_by_sensor(own[test]) if test in own else {}
+    if first := {each: counts[each] for each in counts if each in map(checked_use, sensors)}:
+        own = own.with_sensors(study, own | {test: of_looks(first | counts)})
     own = own.with_plan(None)
     rough = effort.rough and not analysis.remembered.has(engine.gains, own, test, engine.CAREFUL)
     effort.refinable |= rough
     budget = engine.ROUGH if rough else engine.CAREFUL
     found = analysis.remembered.answer(engine.gains, own, test, budget, progress=effort.progress)
     (stated, results), sensor = next(iter(found.by_persistence.items())), leading(own[test])
-    merit, counts = formats.telling_merit(study, *results), range(1, len(results) + 1)
+    merit, numbers = formats.telling_merit(study, *results), range(1, len(results) + 1)
     values = {each: [result.merit(merit) for result in own] for each, own in found.by_persistence.items()}
     traces = [
         scatter(
-            counts,
+            numbers,
             line,
             f"Persistence {each:g}" + ", as stated" * (each == stated),
             "lines+markers",
@@ -44,7 +48,7 @@ def looks(analysis: Analysis, test: str, design: Any = "a") -> Figure:
     gains = [formats.change(after - before) for before, after in pairwise(values[stated])]
     rows: list[list[Value]] = [
         [formats.amount(count), result.cost, gain, *(line[count - 1] for line in values.values())]
-        for count, result, gain in zip(counts, results, ["", *gains], strict=True)
+        for count, result, gain in zip(numbers, results, ["", *gains], strict=True)
     ]
     header = ["Looks", formats.cost_label(study), "Gain", *(f"With persistence {each:g}" for each in values)]
     worst = max(result.merit_error(merit) for each in found.by_persistence.values() for result in each)

@@ -33,10 +33,13 @@ def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
             formats.amount(cost),
             formats.significant(share * cost),
         ]
-        for test, sensor, share, cost in used
+        for test, sensor, share, cost in sorted(used, key=lambda each: -each[2] * each[3])
     ]
     idle = [test for test, share in result.test_shares.items() if not share]
-    note = f"It comes to {plans.spending(study, result)}: {formats.basis(result)}."
+    note = f"It comes to {plans.spending(study, result)}."
+    if error := result.use_cost_error:
+        how = "an estimate" if result.modelled else result.method
+        note += f" That is {how}, with a standard error of up to {formats.significant(error, 2)} an object."
     note += " A test that no object gets need not be bought." * bool(idle and costs.purchase)
     header = ["Test", "Sensor", "Share of objects", formats.cost_label(study, "Each use"), "On average"]
     return Figure(f"Where the cost goes, for {name}", note, Table(header, rows))
@@ -106,6 +109,7 @@ def front_of(
         else (f"Scores are held out, ±{worst:.2g}. The fixed designs were chosen on these rows, so theirs run high.")
     )
     note = f"{'Click a plan to take its price. ' * bool(choosing)}{basis}"
+    note += " The plans decide by this design’s own rule, and the fixed designs by the stated one." * bool(own.losses)
     header = ["Design", formats.cost_label(study, "Total cost"), "For each object", MERITS[merit].label]
     return Figure(f"Plans against fixed designs, for {name}", note, Table(header, rows), traces, layout, 340)
 

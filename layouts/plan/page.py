@@ -14,12 +14,14 @@ from classifier.workspace.analysis import Analysis
 from classifier.workspace.study_plans import Fronts
 from layouts import controls, demands, plans, rules
 from layouts.components import View, columns, exhibit, lead, note, panel, row, stack, with_sidebar, working
-from layouts.controls import button, edit, named, request, show
+from layouts.controls import blocking, button, edit, named, request, show
 from layouts.data import validation
+from layouts.figures.flowcharts import flowchart
 from layouts.figures.plans import front_of
 from layouts.plan.sidebar import changing, chosen_side, finding, holding
 
 ANSWER, SETTINGS, EVIDENCE, FRONT = "plan-answer", "plan-settings", "plan-evidence", "plan-front"
+_CHART_WIDTH = 880  # As assets/pages.css keeps it.
 _ON_ROWS = "Scores are held out: each fold of the rows follows a plan that was made without it."
 
 
@@ -41,15 +43,15 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     if side.design.plan is None:
         free = button("Find the best free order", changing(study, side, "set_form", value="free"))
         return [
-            lead(plans.summary(study, result)),
-            html.P("A plan makes the cheap tests first, and stops as soon as the answer is sure enough."),
+            lead(plans.summary(analysis, result)),
+            html.P("A plan makes each test only where it is worth its cost, and stops once the answer is sure enough."),
             _requirements(analysis, side, result),
             row(finding(side, 2, "primary"), finding(side, 3), free),
         ]
     fixed = analysis.scores.headline(side.design.with_plan(None))
     naming = controls.text("Name for this plan", "", named("name"), placeholder="A name for it")
     return [
-        lead(plans.summary(study, result)),
+        lead(plans.summary(analysis, result)),
         html.P(f"{plans.saving(study, result, fixed)} {rules.in_words(study, side.design)}".strip()),
         _requirements(analysis, side, result),
         basis if not result.modelled else validation.standing(analysis) if study.data else None,
@@ -67,9 +69,7 @@ def _nothing_to_save(side: ComparedDesign) -> list[Any]:
         return [lead("This design has no sensors, so there is nothing to plan. Switch some tests on in Explore.")]
     return [
         lead("These sensors cost nothing to use, so every object may as well get every test."),
-        html.P(
-            "A plan saves use costs: it makes the cheap tests first, and stops as soon as the answer is sure enough."
-        ),
+        html.P("A plan saves use costs: it makes each test only where that pays, and stops once it is sure enough."),
         row(
             button("Enter use costs", show(page="explore", tab="costs", priced="use_cost"), style="primary"),
             button("Pay the purchase costs on each use", edit("pay_per_use")) if side.design.costs.purchase else None,
@@ -86,7 +86,9 @@ def _requirements(analysis: Analysis, side: ComparedDesign, result: Result) -> C
     return row(
         html.P(words, className="better" if requirements.satisfied(wanted, result) else "worse"),
         button("Hold it to the capacities", holding(side)) if overloaded else None,
-        button("Meet them at least cost", request("plan/meeting", side=side.side)) if wanted.demanding else None,
+        button("Meet them at least cost", blocking(request("plan/meeting", side=side.side)))
+        if wanted.demanding
+        else None,
         style="spread",
     )
 
@@ -94,7 +96,9 @@ def _requirements(analysis: Analysis, side: ComparedDesign, result: Result) -> C
 def evidence(analysis: Analysis, view: View) -> list[Any] | None:
     if (side := chosen_side(analysis, view)).design.plan is None:
         return None
-    return [exhibit(analysis, kind, design=side.side) for kind in ("flowchart", "plan_matrix")]
+    chart = flowchart(analysis, side.side)
+    wide = exhibit(analysis, "flowchart", figure=chart.redrawn and chart.redrawn(_CHART_WIDTH), design=side.side)
+    return [html.Div(wide, className="flowchart"), exhibit(analysis, "plan_matrix", design=side.side)]
 
 
 def front(analysis: Analysis, view: View, found: Fronts | None, share: float | None) -> list[Any]:

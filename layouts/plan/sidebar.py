@@ -9,9 +9,9 @@ from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.edits.plans import FORMS, form_of
-from layouts import controls, formats
+from layouts import controls, formats, plans
 from layouts.components import View, note, picked, row
-from layouts.controls import Json, attributes, button, edit, labelled, request
+from layouts.controls import Json, attributes, blocking, button, edit, labelled, request
 from layouts.explore.tests import side_picker
 from layouts.trade.sidebar import capacities
 
@@ -30,12 +30,12 @@ def changing(study: Study, side: ComparedDesign, op: str, **details: Any) -> Jso
 
 
 def holding(side: ComparedDesign) -> Json:
-    return request("plan/capacity", side=side.side)
+    return blocking(request("plan/capacity", side=side.side))
 
 
 def finding(side: ComparedDesign, stages: int, style: str = "") -> Component:
     words = {2: "two", 3: "three"}[stages]
-    action = request("plan/stages", side=side.side, stages=stages)
+    action = blocking(request("plan/stages", side=side.side, stages=stages))
     return button(f"Find the best {words} stages", action, style=style, disabled=len(side.design) < stages)
 
 
@@ -82,9 +82,12 @@ def _stages(study: Study, side: ComparedDesign) -> list[Component]:
     def chip(test: str, number: int) -> Component:
         action = changing(study, side, "move_test", test=test)
         suites = " + ".join(suite for suite, members in costs.members.items() if test in members)
-        menu = controls.select(f"Stage of {test}", number, numbers, action, brief=str(number))
+        menu = controls.select(f"Stage of {test}", number, numbers, action, brief="Move")
         return html.Div(
-            [html.Span(test), html.Small(suites), menu], className="staged", title=test, **attributes(data_drag=action)
+            [html.Span(plans.with_looks(side.design, test)), html.Small(suites), menu],
+            className="staged",
+            title=test,
+            **attributes(data_drag=action),
         )
 
     def box(number: int, title: str, tests: tuple[str, ...]) -> Component:

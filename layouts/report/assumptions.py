@@ -9,7 +9,7 @@ from classifier.model.settings import Decision
 from classifier.model.study import Study, Suite
 from classifier.model.uses import use_label
 from classifier.support.errors import counted
-from layouts import formats, plans
+from layouts import formats
 from layouts.figures import histograms, subtypes
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value
@@ -52,7 +52,7 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
     if study.designs:
         saved = _noted(
             ["Design", "Sensors"],
-            [[each.name, plans.label(designs.resolve(study, each.name)), each.notes] for each in study.designs],
+            [[each.name, _described(designs.resolve(study, each.name)), each.notes] for each in study.designs],
         )
         yield Figure("Saved designs", "", saved)
     for source in filter(None, (*study.tables, study.points)):
@@ -64,6 +64,10 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         f"{study.simulation.seed} for simulations, 0 for estimates and folds, and 1 for the search’s samples. "
         "The same study always gives the same report."
     )
+
+
+def _described(design: designs.Design) -> str:
+    return design.label() + f". Its plan: {design.plan}" * bool(design.plan)
 
 
 def _further_names(study: Study) -> list[str]:

@@ -110,7 +110,7 @@ def _recommendation(analysis: Analysis) -> Blocks:
             filter(
                 None,
                 [
-                    plans.in_words(found.quoted),
+                    plans.in_words(analysis, found.quoted),
                     verdicts.achieved(found),
                     verdicts.tuning(analysis, found),
                     verdicts.crying_wolf(found),
@@ -133,7 +133,7 @@ def _comparison(analysis: Analysis) -> Blocks:
         result = analysis.scores.headline(side.design)
         remarks = (
             demands.judged(analysis.study, letter, result),
-            plans.in_words(result),
+            plans.in_words(analysis, result),
             rules.in_words(analysis.study, side.design),
         )
         yield Paragraph(" ".join([f"{letter} uses {sensors}.", *filter(None, remarks)]))
@@ -155,7 +155,7 @@ def _plans(analysis: Analysis) -> Blocks:
         if design.plan:
             result, fixed = (analysis.scores.headline(each) for each in (design, design.with_plan(None)))
             name = formats.capitalised(analysis.design(subject)[1])
-            yield Paragraph(f"{name}. {plans.summary(analysis.study, result)}", lead=True)
+            yield Paragraph(f"{name}. {plans.summary(analysis, result)}", lead=True)
             yield Paragraph(plans.saving(analysis.study, result, fixed))
             yield from _draw(analysis, "flowchart", "plan_use", design=subject)
 

@@ -8,7 +8,6 @@ from dash.development.base_component import Component
 
 from classifier.inference.result import Result
 from classifier.model import designs
-from classifier.model.study import Study
 from classifier.trade.search.result import CLOSE_COST, SearchResult
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import controls, formats, plans, rules, verdicts
@@ -69,7 +68,7 @@ def answer(analysis: Analysis, found: SearchResult, view: View, share: float | N
         )
         if close
         else None,
-        _selected(analysis.study, found, chosen),
+        _selected(analysis, found, chosen),
     ]
 
 
@@ -94,15 +93,15 @@ def searching(share: float) -> Component:
     return working(share, "Searching", button("Cancel", request("search/cancel"), "Cancel the search"), style="aside")
 
 
-def _selected(study: Study, found: SearchResult, chosen: Result) -> Component:
-    own = chosen is found.choice
+def _selected(analysis: Analysis, found: SearchResult, chosen: Result) -> Component:
+    study, own = analysis.study, chosen is found.choice
     title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
     name = f"{len(chosen.design)}-sensor {'plan' if chosen.design.plan else 'design'}"
     carried = {"carried": json.dumps(designs.carried(study, chosen.design))}
     opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name, **carried))
     return stack(
         html.P([html.B(title), chosen.design.label(14), ". ", verdicts.achieved(found) if own else ""]),
-        html.P(words) if (words := plans.in_words(found.quoted if own else chosen)) else None,
+        html.P(words) if (words := plans.in_words(analysis, found.quoted if own else chosen)) else None,
         html.P(words) if (words := rules.in_words(study, chosen.design)) else None,
         row(
             button("Open in Explore", opening | show(page="explore"), style="primary"),
@@ -111,7 +110,7 @@ def _selected(study: Study, found: SearchResult, chosen: Result) -> Component:
             controls.form(
                 fresh(edit("save_design", value=chosen.design, **carried)),
                 "Save design",
-                controls.text("Name for this design", "", named("name"), placeholder="A name for it"),
+                controls.text("Name for this design", "", named("name"), placeholder="A name for it", size=11),
             ),
             None if own else button("Back to the recommendation", show(selected=None), style="quiet"),
         ),

@@ -22,7 +22,7 @@ def drag(board, test, stage):
 def test_from_the_example_to_a_saved_plan_that_a_case_follows(launch):
     board = launch("satellite-tasking", "plan")
     board.click("Find the best two stages")
-    expect(board.lead).to_contain_text("Start with the 5 Ground tests; 39% of objects go on", **SLOW)
+    expect(board.lead).to_contain_text("Start with the 5 tests of Ground; 39% of objects go on", **SLOW)
     expect(board.page.locator("#plan-evidence .annotation").first).to_contain_text("Stage 1: 100%", **SLOW)
     board.enter("Name for this plan", "Ground first")
     expect(board.field("Design A")).to_have_value("Ground first")
@@ -73,7 +73,9 @@ def test_tests_are_dragged_into_stages_held_to_a_capacity_and_used_on_a_table(la
     expect(board.lead).to_contain_text(f"right {formats.percent(known.accuracy)} of the time")
     expect(board.lead).to_contain_text(f"{formats.amount(known.cost)} in all")
     board.enter("Capacity of Lab", "20%")
-    expect(board.page.locator("#plan-answer")).to_contain_text("It is within the limits.", **SLOW)
+    board.enter("Name for this plan", "At once")
+    expect(board.field("Design A")).to_have_value("At once")
+    assert 0.15 < classifier.evaluate(board.saved(), "At once").suite_shares["Lab"] <= 0.2
     board.go("Classify")
     (cases := tmp_path / "cases.csv").write_text("Mass,Ring,Surface,Echo\n100,150,Clean,Sharp\n100,30,Clean,Sharp\n")
     board.upload("Choose a table of cases…", cases)

@@ -26,8 +26,8 @@ class Alphabet:
             return cls(chances, _with_blank(own))
         size = -(-len(chances) // most)
         groups = np.add.reduceat(chances[clustering.order(own.T, size)], np.arange(0, len(chances), size))
-        for _ in range(4):
-            directions = _with_blank(scores(groups.T))
+        for last in (False, False, False, True):
+            directions = (_with_blank if last else _directions)(scores(groups.T))
             groups = np.zeros_like(directions)
             np.add.at(groups, (_directions(own) @ directions.T).argmax(axis=1), chances)
             groups, directions = groups[kept := groups.any(axis=1)], directions[kept]

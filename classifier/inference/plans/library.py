@@ -5,6 +5,8 @@ one, with some detours. At each state that they passed, last first, every likely
 best sub-plan after each of its readings, and the result joins the library if it is better there.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,8 +64,7 @@ class _State(NamedTuple):
 def build(task: Task, progress: Progress) -> Graph:
     alphabets = [Alphabet.of(table, _LETTERS) for table in task.model.tables]
     scale = max(float(task.stakes.max()), 1e-300)  # Values are in single precision.
-    every = _tests(task, alphabets, np.arange(len(alphabets)), scale)
-    taken = np.sort(np.argsort(-_value_for_cost(every, task.prior, 0, 0), kind="stable")[:MOST_TESTS])
+    taken = np.sort(ranked(task, alphabets)[:MOST_TESTS])
     tests = _tests(task, alphabets, taken, scale)
     library, state = _empty(task.stakes / scale, tests)
     random = np.random.default_rng(0)
@@ -72,7 +73,7 @@ def build(task: Task, progress: Progress) -> Graph:
     done = 0.0
     while done < 1:
         progress(done)
-        library = _with_room(library, _BATCH * (len(taken) + 1), _LETTERS + 2)
+        library = _with_room(library, _BATCH * (len(taken) + 1), int(np.diff(tests.starts).max()))
         draws = random.random((min(_BATCH, task.trials), 1 + 3 * len(taken)))
         # Early detours are long, since a suite may pay only once several of its tests are made.
         _run(library, state, tests, task.prior, sources, draws, 0.06 + 0.7 * max(0, 1 - 6 * done))
@@ -87,7 +88,15 @@ def build(task: Task, progress: Progress) -> Graph:
     return Graph(alphabets, *graph, int(library.nodes[best]), value * scale, optimal=False)
 
 
-def _tests(task: Task, alphabets: list[Alphabet], taken: Integers, scale: float) -> _Tests:
+def ranked(task: Task, alphabets: Sequence[Alphabet]) -> Integers:
+    """The tests that tell most for their cost come first. A suite's cost is spread over its tests."""
+    belongs = task.suites[:, None] >> np.arange(len(task.suite_costs)) & 1
+    spread = replace(task, test_costs=task.test_costs + belongs @ (task.suite_costs / belongs.sum(axis=0)))
+    every = _tests(spread, alphabets, np.arange(len(alphabets)), max(float(task.stakes.max()), 1e-300))
+    return np.argsort(-_value_for_cost(every, task.prior, 0, -1), kind="stable")
+
+
+def _tests(task: Task, alphabets: Sequence[Alphabet], taken: Integers, scale: float) -> _Tests:
     own, costly = [alphabets[place] for place in taken], np.flatnonzero(task.suite_costs)
     return _Tests(
         np.concatenate([each.likelihoods for each in own]),
@@ -267,7 +276,7 @@ def _improve(
     place, least = _least(state.values[0], count, belief, np.ones(len(belief)), state.sums)
     library.chosen[state.members[place]] = library.counts[_CLOCK]
     best, least = STOP, least * _BETTER
-    following = np.empty((2, _LETTERS + 2), np.int64)  # After the test being tried, and after the best.
+    following = np.empty((2, np.diff(tests.starts).max()), np.int64)  # After the test being tried, and after the best.
     for test in tried:
         unpaid = tests.suites[test] & ~paid
         value = tests.costs[test] + shared_cost(unpaid, tests.suite_costs)

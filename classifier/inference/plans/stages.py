@@ -88,6 +88,8 @@ def _values(
     """Of some beliefs before a stage, and whether each goes on. Given their numbers, it records that in `going`."""
     assert task.stages
     stopping = (beliefs @ task.stakes.T).min(axis=1)
+    if number == 0 and task.must_start(task.stages[0]):
+        stopping = np.full(len(beliefs), np.inf)
     values = beliefs.sum(axis=1) * task.stage_costs(task.stages)[number]
     hopeful = np.flatnonzero(values < stopping)
     tables = [task.alphabets[test].chances for test in task.stages[number]]

@@ -30,6 +30,7 @@ class Task:
     suites: Integers  # For each test: a bit for each suite that it uses.
     stages: Stages | None
     trials: int
+    tolled: int  # A bit for each suite that has a toll.
 
     @classmethod
     def of(cls, model: Model, rule: Rule, design: Design) -> "Task":
@@ -44,6 +45,7 @@ class Task:
             suite_bits(costs),
             None if plan.stages is None else tuple(tuple(map(places.__getitem__, stage)) for stage in plan.stages),
             plan.trials,
+            sum(1 << place for place, suite in enumerate(costs.of_suites) if suite in plan.tolls),
         )
 
     @cached_property
@@ -66,6 +68,10 @@ class Task:
     @property
     def has_every_reading(self) -> bool:
         return all(len(table.merged[0]) <= MOST_LETTERS for table in self.model.tables)
+
+    def must_start(self, tests: Iterable[int]) -> bool:
+        """A toll only rations its suite. It must not put a plan off starting with tests that are clear of it."""
+        return bool(self.tolled) and not any(self.suites[test] & self.tolled for test in tests)
 
     def cost_of(self, tests: Iterable[int]) -> float:
         """Of making them all on one object."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from classifier.inference.joint import joint_scores
-from classifier.inference.plans.policy import Readings
+from classifier.inference.plans.policy import Policy, Readings, as_made
 from classifier.inference.plans.task import WORTHWHILE, Stages, Task
+from classifier.inference.solvers.blocks import relative_likelihoods
 from classifier.inference.solvers.sources import Sources
 from classifier.support.arrays import Floats, Integers
 from classifier.support.memo import Memo
@@ -24,21 +24,21 @@ class ThresholdStages:
 
     def steps(self, readings: Readings) -> Integers:
         cases = np.arange(len(readings[0][1]))
-        steps = np.zeros((len(readings), len(cases)), np.int16)
+        steps, scores = np.zeros((len(readings), len(cases)), np.int16), np.zeros((len(cases), len(self.task.prior)))
         for number, stage in enumerate(self.stages):
-            before = [(readings[test][0], readings[test][1][cases]) for test in sum(self.stages[:number], ())]
-            leading, risk = _risks(self.task, before, len(cases))
-            cases = cases[risk > self.limits[number, leading]]
+            leading, risk = _risks(self.task, scores)
+            cases, scores = cases[going := risk > self.limits[number, leading]], scores[going]
             steps[np.ix_(np.array(stage), cases)] = number + 1
+            for test in stage if number + 1 < len(self.stages) else ():
+                scores += readings[test][0].take(readings[test][1][cases], axis=0)
         return steps
 
 
-def _risks(task: Task, readings: Readings, cases: int) -> tuple[Integers, Floats]:
-    """Each case's leading outcome, and what it would be expected to lose."""
-    posteriors = np.nan_to_num(task.rule.posteriors(joint_scores(task.model.subtypes, cases, readings)))
-    expected = posteriors.T @ task.rule.losses
-    leading = expected.argmin(axis=1)
-    return leading, task.price * expected[np.arange(cases), leading]
+def _risks(task: Task, scores: Floats) -> tuple[Integers, Floats]:
+    """Each case's leading outcome, and what it would be expected to lose. Scores are cases by subtypes."""
+    beliefs = relative_likelihoods(scores.T.copy()) * task.prior[:, None]
+    expected = task.stakes @ beliefs / beliefs.sum(axis=0).clip(1e-300)
+    return expected.argmin(axis=0), expected.min(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,33 +51,49 @@ class Objects:
     _risks: Memo = field(default_factory=lambda: Memo(256))
 
     @classmethod
-    def of(cls, task: Task, most: int = 2**16) -> "Objects":
+    def of(cls, task: Task, most: int = 2**16, scrambling: int = 0) -> "Objects":
         model, classes = task.model, len(task.rule.priors)
         wanted = min(most, task.trials * _VALUES_A_TRIAL / len(model.tables) / len(task.prior))
         each = 2 ** int(np.log2(max(64, wanted / classes)))
         sources = Sources(model.subtypes, [t.position for t in model.tables], [t.chances for t in model.tables])
-        drawn = sources.draw(np.full(classes, each), 3, np.array([0]))
+        drawn = sources.draw(np.full(classes, each), 3, np.array([scrambling]))
         readings = [(table.scores, rows) for table, rows in zip(model.tables, drawn, strict=True)]
         return cls(task, readings, np.repeat(task.rule.priors / each, each))
 
-    def _after(self, tests: tuple[int, ...]) -> tuple[Integers, Floats, Integers]:
-        """With the objects' order: by leading outcome, and then the riskiest first."""
+    def _after(self, stages: Stages) -> list[tuple[Integers, Floats, Integers]]:
+        """Before each stage and after the last, with the objects' order: by leading outcome, the riskiest first."""
+        scores, added, found = np.zeros((len(self.weights), len(self.task.prior))), 0, []
+        tests = sum(stages, ())
+        for count in np.cumsum([0, *map(len, stages)]).tolist():
+            if (known := self._risks.peek(key := frozenset(tests[:count]))) is None:
+                for test in tests[added:count]:
+                    scores += self.readings[test][0].take(self.readings[test][1], axis=0)
+                (leading, risk), added = _risks(self.task, scores), count
+                self._risks.put(key, known := (leading, risk, np.argsort(leading - risk / (2 * risk.max() + 1e-300))))
+            found.append(known)
+        return found
 
-        def ordered() -> tuple[Integers, Floats, Integers]:
-            leading, risk = _risks(self.task, [self.readings[test] for test in sorted(tests)], len(self.weights))
-            return leading, risk, np.argsort(leading - risk / (2 * risk.max() + 1e-300))
-
-        return self._risks.get(frozenset(tests), ordered)
+    def value_of(self, policy: Policy) -> float:
+        steps = policy.steps(self.readings)
+        scores = sum(table.take(rows, axis=0) for table, rows in as_made(self.readings, steps))
+        suites = np.bitwise_or.reduce(self.task.suites[:, None] * (steps > 0), axis=0)
+        shared = (suites[:, None] >> np.arange(len(self.task.suite_costs)) & 1) @ self.task.suite_costs
+        return float(
+            self.weights @ (_risks(self.task, np.asarray(scores))[1] + self.task.test_costs @ (steps > 0) + shared)
+        )
 
     def fitted(self, stages: Stages) -> ThresholdStages:
         """Last stage first, as Longstaff and Schwartz stop an option: each object's own outcome values going on."""
         costs, outcomes = self.task.stage_costs(stages), self.task.rule.losses.shape[1]
-        values, limits = self._after(sum(stages, ()))[1], np.empty((len(stages), outcomes))
+        after = self._after(stages)
+        values, limits = after[-1][1], np.empty((len(stages), outcomes))
         for number in reversed(range(len(stages))):
-            leading, risk, order = self._after(sum(stages[:number], ()))
+            leading, risk, order = after[number]
             gains = self.weights * (risk * WORTHWHILE - costs[number] - values)
             groups = np.split(order, np.searchsorted(leading[order], np.arange(1, outcomes)))
             limits[number] = [_best_cut(risk[group], gains[group]) for group in groups]
+            if number == 0 and self.task.must_start(stages[0]):
+                limits[0] = -1
             values = np.where(risk > limits[number, leading], costs[number] + values, risk)
         return ThresholdStages(self.task, stages, limits, float(self.weights @ values))
 

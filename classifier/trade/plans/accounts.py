@@ -6,110 +6,127 @@ import numpy as np
 
 from classifier.inference.joint import joint_scores
 from classifier.inference.plans.graphs import STOP, Graph
-from classifier.inference.plans.thresholds import Objects
+from classifier.inference.plans.task import Task
+from classifier.inference.plans.thresholds import Objects, ThresholdStages
 from classifier.inference.problem import Problem
 from classifier.inference.rule import Rule
 from classifier.model.designs import Design
 from classifier.model.study import Study
 from classifier.model.subtypes import Subtypes
-from classifier.support.arrays import Flags, Floats, logarithm
+from classifier.support.arrays import Flags, Floats, Integers, logarithm
 
-_OBJECTS, _RARE = 2**15, 0.002  # Simulated, and the share of an outcome's cases that may lie outside its range.
-_MOST_SEPARATE, _DEEPEST = 9, 2
+_OBJECTS, _MOST_STATES = 2**15, 4_000_000  # The second counts each subtype, and each reading of the next test.
 
 
 @dataclass(frozen=True)
 class Stop:
-    """When objects stop between two stages with one outcome. Between its two chances, that depends on the rivals."""
+    """The one threshold that best tells when objects stop between two stages with some outcome."""
 
     outcome: int
-    share: float  # Of all objects.
-    lowest: float  # The chance of its class at which any stops.
-    always: float  # And above which all do. Zero if they do whenever it leads.
+    share: float  # Of all objects, that stop so.
+    above: float  # The chance that its class needs. Zero if they stop whenever it leads.
+    unlike: float  # The share of all objects for which the plan, which also weighs the rivals, does otherwise.
 
 
-def stops(study: Study, design: Design) -> list[list[Stop]]:
-    """After each stage but the last, as simulated objects show them. The commonest come first."""
+def stages_of(study: Study, design: Design) -> list[list[str]] | None:
+    """Those that it was given, or the fixed order that a free plan came to. None if the order varies."""
+    policy, tests = Problem.of(study, design).policy, [*design]
+    stages = policy.stages if isinstance(policy, ThresholdStages) else None
+    if stages is None:
+        return [[*stage] for stage in design.plan.stages] if design.plan and design.plan.stages else None
+    return [[tests[place] for place in stage] for stage in stages]
+
+
+def stops(study: Study, design: Design, count: int) -> list[list[Stop]]:
+    """After each of the first few stages, as simulated objects show them. The commonest come first."""
     problem = Problem.of(study, design)
     task, policy = problem.task, problem.policy
     assert task is not None
     assert policy is not None
-    objects, stages, found = Objects.of(task, _OBJECTS), task.stages or (), []
+    objects, found = Objects.of(task, _OBJECTS), []
+    stages = policy.stages if isinstance(policy, ThresholdStages) else task.stages or ()
     steps = policy.steps(objects.readings)
-    for number in range(1, len(stages)):
+    for number in range(1, count + 1):
         before = [objects.readings[test] for test in sum(stages[:number], ())]
         scores = joint_scores(task.model.subtypes, len(objects.weights), before)
         leading, chances = task.rule.decide(scores).argmax(axis=0), task.rule.posteriors(scores)
-        here, going = steps[stages[number - 1][0]] > 0, steps[stages[number][0]] > 0
-        own = [
-            _stop(
-                j, chances[j] if j < len(chances) else chances.max(axis=0), objects.weights, led & ~going, led & going
-            )
-            for j in range(task.rule.losses.shape[1])
-            if ((led := here & (leading == j)) & ~going).any()
-        ]
+        chances = np.vstack([chances, 1 - chances.max(axis=0)])  # For "no decision".
+        here, stopping = steps[stages[number - 1][0]] > 0, steps[stages[number][0]] == 0
+        led = {int(j): here & (leading == j) for j in np.unique(leading[here & stopping])}
+        own = (_stop(j, chances[j, some], objects.weights[some], stopping[some]) for j, some in led.items())
         found.append(sorted(own, key=lambda each: -each.share))
     return found
 
 
-def _stop(outcome: int, chances: Floats, weights: Floats, stopping: Flags, going: Flags) -> Stop:
-    lowest = float(np.quantile(chances[stopping], _RARE, method="lower"))
-    always = float(np.quantile(chances[going], 1 - _RARE, method="higher")) if going.any() else 0
-    if 0 < always < lowest:
-        lowest = always = (lowest + always) / 2
-    return Stop(outcome, float(weights[stopping].sum()), lowest, always)
+def _stop(outcome: int, chances: Floats, weights: Floats, stopping: Flags) -> Stop:
+    levels, places = np.unique(chances.round(9), return_inverse=True)
+    stop, go = (np.bincount(places, weights * each) for each in (stopping, ~stopping))
+    unlike = (stop.cumsum() - stop) + go[::-1].cumsum()[::-1]  # If those from each level up were to stop.
+    first = int(unlike.argmin())
+    return Stop(outcome, float(stop.sum()), float(levels[first - 1 : first + 1].mean()) if first else 0, unlike[first])
 
 
 @dataclass(eq=False)
 class Branch:
-    """Some readings of a test that all lead to one action, in a plan in free order."""
+    """Objects that are all treated alike next, in a plan in free order."""
 
-    readings: list[int]  # Of the test before it.
     share: float  # Of all objects.
-    test: int | None  # That is made next. None stops.
-    outcome: int = 0  # If it stops.
+    readings: list[int] = field(default_factory=list)  # Of the last test. Empty if earlier ones matter too.
+    tests: list[int] = field(default_factory=list)  # That they all get next. With none, they stop.
+    outcome: int = 0  # If they stop.
     right: float = 0  # The chance that it then is.
     branches: list["Branch"] = field(default_factory=list)  # Empty if they are not shown.
 
 
+_States = tuple[Integers, Floats]  # The nodes that a branch's objects are at, and their beliefs.
+
+
 def first_steps(study: Study, design: Design, most_rows: int) -> Branch:
-    """The commonest paths are opened, for as long as their ends fit in so many rows."""
+    """Two forks deep. The commonest paths are opened, for as long as their ends fit in so many rows."""
     problem = Problem.of(study, design)
     graph, task = problem.policy, problem.task
     assert isinstance(graph, Graph)
     assert task is not None
-    subtypes, rule = task.model.subtypes, task.rule
-    closed: dict[Branch, tuple[int, Floats, int]] = {}  # That can be opened: each one's node, belief and depth.
-
-    def opened(node: int, belief: Floats, depth: int) -> list[Branch]:
-        table, alphabet = task.model.tables[graph.tests[node]], graph.alphabets[graph.tests[node]]
-        beliefs = belief * table.chances
-        possible = np.flatnonzero(beliefs.sum(axis=1) > 1e-9)
-        children = graph.children_of(node)[alphabet.letters(table.scores)]
-        outcomes, right = _decided(subtypes, rule, beliefs)
-        groups: dict[tuple[int, ...], list[int]] = {}
-        for reading in possible.tolist():
-            child = int(children[reading])
-            apart = reading if depth == 0 and len(possible) <= _MOST_SEPARATE else -1
-            key = (STOP, int(outcomes[reading])) if child == STOP else (int(graph.tests[child]), apart)
-            groups.setdefault(key, []).append(reading)
-        branches = []
-        for (test, outcome), rows in groups.items():
-            share = float(beliefs[rows].sum())
-            branches.append(Branch(rows, share, None if test == STOP else test, outcome, right[rows].sum() / share))
-            if test != STOP and len(rows) == 1 and depth + 1 < _DEEPEST:
-                closed[branches[-1]] = int(children[rows[0]]), beliefs[rows[0]], depth + 1
-        return branches
-
-    if graph.root == STOP:
-        outcomes, right = _decided(subtypes, rule, task.prior[None])
-        return Branch([], 1, None, int(outcomes[0]), float(right[0]))
-    root = Branch([], 1, int(graph.tests[graph.root]), branches=opened(graph.root, task.prior, 0))
-    rows = len(root.branches)
-    for branch in sorted(closed, key=lambda each: -each.share):
-        if rows + len(more := opened(*closed[branch])) - 1 <= most_rows:
-            branch.branches, rows = more, rows + len(more) - 1
+    start = np.array([graph.root]), task.prior[None]
+    [root] = _forks(task, graph, start, np.zeros(1, np.intp))
+    forks = _opened(task, graph, root, start)
+    root.branches, rows = [*forks], len(forks)
+    for branch in sorted(forks, key=lambda each: -each.share):
+        if rows + len(more := _opened(task, graph, branch, forks[branch])) - 1 <= most_rows:
+            branch.branches, rows = [*more], rows + max(len(more) - 1, 0)
     return root
+
+
+def _opened(task: Task, graph: Graph, branch: Branch, states: _States) -> dict[Branch, _States]:
+    """Its next fork. Tests that all its objects get on the way there join its own."""
+    while branch.tests:
+        (nodes, beliefs), table = states, task.model.tables[branch.tests[-1]]
+        if beliefs.size * len(table.chances) > _MOST_STATES:
+            break
+        letters = graph.alphabets[branch.tests[-1]].letters(table.scores)
+        after = (beliefs[:, None] * table.chances).reshape(-1, beliefs.shape[1])
+        possible = np.flatnonzero(after.sum(axis=1) > 1e-12)
+        children = graph.children[graph.starts[nodes][:, None] + letters].ravel()[possible]
+        forks = _forks(task, graph, (children, after[possible]), possible % len(letters))
+        [(only, states), *others] = forks.items()
+        if others or not only.tests:
+            return forks
+        branch.tests += only.tests
+    return {}
+
+
+def _forks(task: Task, graph: Graph, states: _States, readings: Integers) -> dict[Branch, _States]:
+    """Some states, by what is done next."""
+    (nodes, beliefs), forks = states, {}
+    outcomes, right = _decided(task.model.subtypes, task.rule, beliefs)
+    actions = np.where(nodes == STOP, -1 - outcomes, np.append(graph.tests, 0)[nodes])
+    telling = len(np.unique(np.array([readings, actions]), axis=1).T) == len(np.unique(readings))
+    for action in np.unique(actions)[::-1].tolist():
+        share = float(beliefs[own := actions == action].sum())
+        read = np.unique(readings[own]).tolist() * telling
+        branch = Branch(share, read, [action] * (action >= 0), -1 - action, float(right[own].sum()) / share)
+        forks[branch] = nodes[own], beliefs[own]
+    return dict(sorted(forks.items(), key=lambda each: (each[0].readings, -each[0].share)))
 
 
 def _decided(subtypes: Subtypes, rule: Rule, beliefs: Floats) -> tuple[Floats, Floats]:

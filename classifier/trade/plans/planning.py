@@ -1,8 +1,9 @@
 """Planning one design, as the public interface asks for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -49,8 +50,12 @@ def plan(
     return within_capacity(study, sensors.with_plan(wanted), progress)
 
 
-def _checked(design: Design, stages: object) -> list[list[str]]:
-    if isinstance(stages, str) or not isinstance(stages, Sequence) or any(isinstance(each, str) for each in stages):
+def _is_list(value: object) -> bool:
+    return isinstance(value, Collection) and not isinstance(value, str)
+
+
+def _checked(design: Design, stages: Any) -> list[list[str]]:
+    if not _is_list(stages) or not all(map(_is_list, stages)):
         raise StudyError(f"The stages cannot be {quoted(stages)}. Give a list of lists of tests, or their number.")
     listed = [test for stage in stages for test in stage]
     for test in (each for each in listed if not isinstance(each, str) or each not in design):
@@ -107,14 +112,16 @@ def objective(result: Result, with_tolls: bool = False) -> float:
 
 
 def within_capacity(study: Study, design: Design, progress: Progress = ignore, score: Score | None = None) -> Result:
-    """With the least tolls that hold each suite to its capacity. Failing that, its result has none."""
+    """With the least tolls that hold each suite to its capacity. At worst, that leaves no test worth making."""
     score, capacity = score or by_the_model(study, progress), study.requirements.capacity
     steering = Steering(Population.of(study), start := score(design := untolled(design)), (), capacity, tune=False)
     if steering.passes(start):
         return start
     assert design.plan is not None
     steer(steering, design, design.plan.trials, work(study, design), score)
-    return min(filter(steering.passes, steering.tried), key=objective, default=start)
+    prohibitive = dict.fromkeys(design.costs.of_suites, 2 * design.plan.price * float(start.rule.max()))
+    blind = score(design.with_plan(design.plan.changed(tolls=prohibitive)))
+    return min([*filter(steering.passes, steering.tried), blind], key=objective)
 
 
 def steer(steering: Steering, design: Design, trials: int, one_plan: float, score: Score, again: bool = False) -> None:

@@ -29,4 +29,5 @@ def ladder(study: Study, cheapest: float, dearest: float, count: int) -> list[fl
     """From the highest down, for designs whose costs for one object lie between two."""
     loss = blind_loss(study)
     steps = np.geomspace(4 * _GENEROUS * dearest / loss, 3 * min(cheapest, dearest / 2) / loss, count)
+    steps = steps.clip(1e-50, 1e50)
     return [*dict.fromkeys(typed.rounded(each, 2) for each in steps.tolist())]

@@ -146,6 +146,9 @@ class Steering:
         return max((min(c.slack(np.nan_to_num(each.outcomes)) for c in self._criteria) for each in within), default=0)
 
     def _within_capacity(self, result: Result) -> bool:
+        # On rows, a share could otherwise be met by some folds testing every object, and the others none.
+        if result.usage and 1e-9 < result.overall(result.usage.stopped)[0] < 1 - 1e-9:
+            return False
         return all(result.suite_shares.get(suite, 0) <= most for suite, most in self._capacity.items())
 
     @property

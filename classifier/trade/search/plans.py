@@ -97,8 +97,9 @@ class PlanSearch:
         return [
             each
             for each in results
-            if max(shares := each.test_shares.values()) > 0
-            and min(shares) < 1 - 1e-9
+            if each.usage
+            and not each.overall(each.usage.stopped)[0]
+            and min(each.test_shares.values()) < 1 - 1e-9
             and not requirements.overruns(self._study.requirements, each)
         ]
 
@@ -111,7 +112,8 @@ class PlanSearch:
         def too_much(result: Result) -> bool:
             if wanted.budget is None:
                 return signed(result, merit) >= least
-            return not requirements.affordable(wanted, result.cost) and signed(result, merit) > signed(choice, merit)
+            better = signed(result, merit) > signed(choice, merit) or not requirements.affordable(wanted, choice.cost)
+            return better and not requirements.affordable(wanted, result.cost)
 
         over = [each for each in known if each.design.plan and too_much(each)]
         over = [each for each in over if each.purchase_cost < (wanted.budget or choice.cost)]
@@ -119,7 +121,7 @@ class PlanSearch:
             return []
         design = min(over, key=lambda each: each.cost).design
         assert design.plan is not None
-        low, high = design.plan.price / 6, design.plan.price
+        low, high = design.plan.price / (6 if requirements.affordable(wanted, choice.cost) else 30), design.plan.price
         trials = self._trials if wanted.budget else min(self._trials, max(self._rough_trials, 2 * QUICK_TRIALS))
         for _ in range(5):
             middle = typed.rounded((low * high) ** 0.5, 3)

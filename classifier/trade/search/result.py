@@ -180,13 +180,13 @@ def summarise(
     else:
         rivals = [*selection.others]
     close = [] if selection.reason == "closest" else _close(wanted, merit, rivals, selection.choice)
-    front, fixed_front = _rising(ranked, merit), _rising(fixed, merit)
+    front, fixed_front = rising(ranked, merit), rising(fixed, merit)
     return SearchResult(
         merit, wanted, front, fixed_front, [by_size[size] for size in sorted(by_size)], selection, close
     )
 
 
-def _rising(ranked: Sequence[Result], merit: str) -> list[Result]:
+def rising(ranked: Sequence[Result], merit: str) -> list[Result]:
     front: list[Result] = []
     for each in ranked:
         if not front or _better(each, front[-1], merit):

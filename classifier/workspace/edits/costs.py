@@ -1,9 +1,11 @@
 """Edits of what things cost: price lists, and resources."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from classifier.model.sensors import Sensor
 from classifier.model.sources import TableFile
 from classifier.support import typed
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
@@ -66,7 +68,10 @@ def set_prices(work: Workpiece) -> str:
 
 def _priced(work: Workpiece, prices: "PriceList") -> str:
     hold_sides(work)
-    remarks = [*_regrouped(work, [each for each in prices.entries if each.test and each.suite])]
+    remarks = [
+        *_without_placeholders(work, prices),
+        *_regrouped(work, [each for each in prices.entries if each.test and each.suite]),
+    ]
     for each in prices.entries:
         _target(work.document, each).update(
             {field: each.costs[field] for field in ("cost", "use_cost") if field in each.costs}
@@ -92,15 +97,18 @@ def _suite(document: Document, name: str) -> Document | None:
 
 def _regrouped(work: Workpiece, entries: list["Entry"]) -> Iterator[str]:
     """A group is a suite. A test's only sensor moves to it, and the suite that it leaves lives on as a design."""
-    document, left = work.document, dict[str, str]()
+    document, left, groups = work.document, dict[str, str](), defaultdict[str | None, set[str]](set)
+    for each in entries:
+        groups[each.test].add(str(each.suite).casefold())
     for each in entries:
         assert each.suite is not None
         group, makers = _suite(document, each.suite), _makers(document, each.test)
         if group in makers:
             continue
-        if len(makers) != 1:
+        if len(makers) != 1 or len(groups[each.test]) > 1:
             raise StudyError(
-                f"Suite {quoted(each.suite)} has no sensor for {quoted(each.test)}. Add one, or name another."
+                f"Suite {quoted(each.suite)} has no sensor for {quoted(each.test)}. "
+                "Add one under Costs, or name another."
             )
         if group is None:
             name = new_name(work, "suites", (), each.suite)
@@ -109,9 +117,21 @@ def _regrouped(work: Workpiece, entries: list["Entry"]) -> Iterator[str]:
             left[old] = _kept_as_a_design(document, makers[0])
         restructuring.move_sensor(document, str(each.test), old, group["name"])
     for old, design in left.items():
-        if not restructuring.at(document, ("suites", old, "sensors")):
+        if emptied := not restructuring.at(document, ("suites", old, "sensors")):
             restructuring.remove(document, ("suites", old))
-        yield f"Groups are now suites, and the design {quoted(design)} has the tests that {quoted(old)} had."
+        fate = ", which is now empty and is deleted" * emptied
+        yield f"Sensors moved to their groups from {quoted(old)}{fate}. The design {quoted(design)} has them all."
+
+
+def _without_placeholders(work: Workpiece, prices: "PriceList") -> Iterator[str]:
+    """Fitting gives each test a cost of 1, which would otherwise be added to real use costs."""
+    sensors = [each for each in work.study.priced if isinstance(each, Sensor)]
+    fields = {field for each in prices.entries for field in each.costs}
+    if work.study.data and fields == {"use_cost"} and all(each.cost == 1 for each in sensors):
+        for suite in work.document["suites"]:
+            for sensor in suite["sensors"].values():
+                sensor["cost"] = 0
+        yield "The purchase costs of 1 that the tests started with are cleared."
 
 
 def _kept_as_a_design(document: Document, suite: Document) -> str:

@@ -55,6 +55,7 @@ def test_a_frame_gives_both_costs_and_a_resource():
         ("Test,Price,Shared cost\nT0,1,2", "no group"),
         ("Test,Price\nT0,1\nT1,#REF!", "not an amount"),
         ("Item,Price\nTea,1\nCake,2", "names a test"),
+        ("Test,Suite,Price\nT0,S,1\nT0,Other,2", 'Suite "Other" has no sensor'),
         (" ", "nothing to paste"),
     ],
 )

@@ -165,3 +165,17 @@ def test_looks_at_rows_share_each_rows_value():
     ]
     exact = classifier.fit(rows, "species", ["flipper_length_mm"], subtypes=1).held_out.accuracy
     assert scores[0] + 0.08 < scores[1] < exact
+
+
+def test_one_mistyped_look_leaves_the_others():
+    design = {"Surface": [{"suite": "Line", "looks": 3}]}
+    case = classifier.classify(CASTINGS, design, {"Surface": ["Lined", "banana", "Lined"]})
+    assert case.unexplained == ["Surface"]
+    assert case.posterior == classifier.classify(CASTINGS, design, {"Surface": ["Lined", "Lined"]}).posterior
+
+
+def test_in_a_world_with_unexpected_gaps_the_other_look_still_counts():
+    truth = edited(CASTINGS, "set_number", "suites", "Lab", "sensors", "Echo", "availability", value="0.5")
+    one, two = (classifier.evaluate(CASTINGS, {"Echo": [{"suite": "Lab", "looks": n}]}).matrix for n in (1, 2))
+    result = classifier.evaluate(CASTINGS, {"Echo": [{"suite": "Lab", "looks": 2}]}, truth=truth)
+    np.testing.assert_allclose(result.matrix, two / 4 + one / 2 + classifier.evaluate(CASTINGS, {}).matrix / 4)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from planning import costed_study, followed, least_value, use_cost
 from samples import rows_from
-from support import REFERENCE, edited, reference, requiring
+from support import REFERENCE, discrete_study, edited, random_study, reference, requiring
 
 import classifier
 from classifier import StudyError
@@ -21,6 +21,8 @@ from classifier.model.settings import Plan
 from classifier.model.sides import Sides
 from classifier.support.progress import ignore
 from classifier.trade import doubt
+from classifier.workspace.analysis import Analysis
+from layouts import catalogue
 
 CASTINGS = reference("plans")
 KNOWN = [each for each in json.loads((REFERENCE / "decisions.json").read_text())["plans.toml"] if "price" in each]
@@ -182,6 +184,7 @@ def test_a_sides_plan_is_edited():
         ({"stages": [["Mass"], ["Ring"]]}, 'No stage has "Surface"'),
         ({"stages": [["Mass", "Ring", "Surface"], ["Echo"]]}, "no test in this design"),
         ({"stages": ["Mass", "Ring", "Surface"]}, "list of lists"),
+        ({"stages": [None]}, "list of lists"),
         ({"stages": 0}, "number of stages"),
     ],
 )
@@ -206,3 +209,36 @@ def test_on_rows_of_pure_noise_a_plan_is_made_inside_the_folds():
     assert held_out.method == "held out"
     assert held_out.accuracy < 0.55 < 0.65 < planned.accuracy
     assert 1 < held_out.use_cost == pytest.approx(sum(held_out.test_shares.values()))
+
+
+def test_a_toll_does_not_put_a_plan_off_its_first_stage():
+    """Only the most doubtful 1.58% can go on, and the first stage pays for itself only through them."""
+    study = discrete_study(
+        [[[96, 3, 1], [60, 10, 30]], [[1, 0], [0, 1]]],
+        classes=[{"name": "C0", "prior": 98}, {"name": "C1", "prior": 2}],
+    )
+    study = classifier.with_prices(
+        study, pd.DataFrame({"Test": ["T0", "T1"], "Group": ["S", "Far"], "Use cost": [0.3, 1]})
+    )
+    result = classifier.plan(requiring(study, capacity={"Far": 0.02}), "A", 100, [["T0"], ["T1"]])
+    assert result.suite_shares == pytest.approx({"S": 1, "Far": 0.0158})
+    assert classifier.plan(requiring(study, capacity={"Far": 0.01}), "A", 100, [["T0"], ["T1"]]).use_cost == 0
+
+
+def test_with_many_tests_free_order_beats_making_them_all():
+    study = edited(random_study(3, classes=4, tests=50, accuracy=0.55), "pay_per_use")
+    planned, fixed = classifier.plan(study, "S", 2000), classifier.evaluate(study, "S")
+    assert value(planned, 2000) < value(fixed, 2000)
+    simulated = classifier.simulate(study, planned.design, 20_000)
+    assert (
+        np.abs(simulated.matrix - planned.matrix) < 4.5 * np.hypot(simulated.standard_error, planned.standard_error)
+    ).all()
+    assert "Make these in turn" in catalogue.draw(Analysis(study), "flowchart", design=planned.design).table.delimited()
+
+
+def test_tests_of_very_many_readings_are_planned():
+    histograms = np.random.default_rng(0).dirichlet(np.ones(400), (4, 3))
+    study = edited(discrete_study(histograms, 0.9), "pay_per_use")
+    planned = classifier.plan(study, "S", 40)
+    assert max(len(each.likelihoods) for each in Problem.of(study, planned.design).policy.alphabets) <= 34
+    assert value(planned, 40) < value(classifier.evaluate(study, "S"), 40)

@@ -137,3 +137,13 @@ def test_on_rows_a_plan_is_quoted_from_rows_that_did_not_choose_it():
     assert {each.method for each in found.front} == {"held out"}
     assert found.quoted.method == "kept back from the search"
     assert found.quoted.use_cost < len(found.choice.design)
+
+
+def test_a_budget_below_every_price_tried_is_still_met():
+    assert classifier.search(requiring(CASTINGS, forced={"Echo": "in"}, budget=50)).recommended.cost <= 50
+
+
+def test_on_rows_a_capacity_is_not_met_by_some_folds_making_no_test():
+    study = edited(classifier.fit(rows := penguins(), "species", subtypes=1).study, "pay_per_use")
+    found = classifier.search(requiring(study, capacity={"As recorded": 0.5}), data=rows)
+    assert found.recommended is None
