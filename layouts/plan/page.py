@@ -13,7 +13,7 @@ from classifier.model.sides import ComparedDesign
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.study_plans import Fronts
 from layouts import controls, demands, plans, rules
-from layouts.components import View, columns, exhibit, lead, note, panel, row, stack, with_sidebar, working
+from layouts.components import View, exhibit, lead, note, panel, row, stack, with_sidebar, working
 from layouts.controls import blocking, button, edit, named, request, show
 from layouts.data import validation
 from layouts.figures.flowcharts import flowchart
@@ -115,7 +115,7 @@ def front(analysis: Analysis, view: View, found: Fronts | None, share: float | N
     figure = front_of(analysis, side.side, found, choosing)
     return [
         working(share, "Finding the front", cancel) if share is not None else None if found.finished else stopped,
-        columns(
+        stack(
             exhibit(analysis, "plan_front", figure=figure, design=side.side),
             exhibit(analysis, "plan_use", design=side.side),
         ),

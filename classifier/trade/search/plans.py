@@ -28,6 +28,7 @@ from classifier.trade.search.space import Restrictions, Space
 _PRICES, _MOST_SEEDS, _MOST_COPIED = 7, 5, 8
 _TRIALS = 5000
 _SCREENING_WORK, _MEETING_WORK = 1.2e9, 3e9  # For each price, and for further sensors. In rough nanoseconds.
+_USUAL_TOLL = 0.15  # Of the price of deciding unseen. Sensors are screened by it, before the real tolls are found.
 _HOPELESS = -0.1  # The slack of the richest sensors, below which no others are tried.
 
 
@@ -65,10 +66,12 @@ class PlanSearch:
         study, space = self._study, self._space
         costs = [cost / (study.volume or 1) for cost in space.costs(self._seeds).tolist() if cost] or [1]
         ladder = prices.ladder(study, min(costs), max(costs), _PRICES * (2 if self._quick else 1))
+        limited = [suite for suite, share in study.requirements.capacity.items() if share < 1]
         found, winners, last = list[Result](), list[Design](), list[Integers]()
         for done, price in enumerate(ladder):
             self._progress(done / len(ladder) / 2)
-            planned = partial(Design.with_plan, plan=Plan(price=price, trials=self._rough_trials))
+            tolls = dict.fromkeys(limited, typed.rounded(_USUAL_TOLL * price * prices.blind_loss(study), 2))
+            planned = partial(Design.with_plan, plan=Plan(price=price, tolls=tolls, trials=self._rough_trials))
             seeds = [*last, *self._seeds[:1], *evenly_spaced(self._seeds[1:], 2 if last and not self._quick else 9)]
             tried = plan_sensors.tried(space, planned, self._predicted, seeds, _SCREENING_WORK)
             winners.append(self._at(tried[0].design, price))

@@ -147,3 +147,15 @@ def test_on_rows_a_capacity_is_not_met_by_some_folds_making_no_test():
     study = edited(classifier.fit(rows := penguins(), "species", subtypes=1).study, "pay_per_use")
     found = classifier.search(requiring(study, capacity={"As recorded": 0.5}), data=rows)
     assert found.recommended is None
+
+
+def test_a_capacity_alone_brings_plans():
+    document = CASTINGS.document()
+    for suite in document["suites"]:
+        for each in (suite, *suite["sensors"].values()):
+            each["use_cost"] = 0
+    best = classifier.search(
+        requiring(classifier.Study.checked(document), merit="accuracy", capacity={"Lab": 0.2})
+    ).front[-1]
+    assert best.accuracy > 0.88
+    assert 0 < best.suite_shares["Lab"] <= 0.2
