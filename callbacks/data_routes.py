@@ -10,7 +10,8 @@ from classifier.model.sources import TableFile
 from classifier.support import limits
 from classifier.support.errors import StudyError
 from classifier.workspace.edits.settings import evidence_digest
-from layouts import case_files, classify
+from layouts import case_files
+from layouts.classify import whole_table
 from layouts.data import page, uploads
 from layouts.data.choices import Choices
 from layouts.tables import Table
@@ -67,7 +68,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/drafts/<draft>/classified.csv")
     def classified(draft: str) -> Response:
-        table, results = classify.classified(workspace.analysis(draft), request.get_json()["view"])
+        table, results = whole_table.classified(workspace.analysis(draft), request.get_json()["view"])
         return Response(case_files.csv_parts(table, results), mimetype="text/csv")
 
     @routes.post("/drafts/<draft>/prices/<any(purchase, use):kind>")

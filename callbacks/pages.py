@@ -12,9 +12,9 @@ from callbacks import classify, data, explore, panels, plan, report, robustness,
 from callbacks.panels import Panels, Visit
 from callbacks.workspace import Workspace
 from classifier.workspace.draft_rows import MissingDraftError
-from layouts import classify as classify_page
 from layouts import robustness as robustness_page
 from layouts import shell
+from layouts.classify import page as classify_page
 from layouts.components import View
 from layouts.data import page as data_page
 from layouts.explore import page as explore_page

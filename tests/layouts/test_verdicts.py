@@ -13,7 +13,8 @@ from classifier import Study, StudyError
 from classifier.trade import tolerances
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.table_store import OneTable
-from layouts import catalogue, classify, demands, formats, pins, theme, verdicts
+from layouts import catalogue, demands, formats, pins, theme, verdicts
+from layouts.classify import page as classify
 from layouts.data.choices import Choices
 from layouts.figures import front
 from layouts.figures.tolerances import loosest_verdict

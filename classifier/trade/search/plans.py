@@ -134,8 +134,10 @@ class PlanSearch:
 
     def cheapest(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Selection:
         """The fixed design that was chosen stands, unless a plan meets the same aim for less."""
-        best = self._meeting(wanted, fixed, plans)
-        if best is None or not self._worth_listing([best]):
+        if fixed.reason in ("best", "value"):
+            return self._as_good(wanted, fixed, plans)
+        best = min(self._worth_listing(self._meeting(wanted, fixed, plans)), key=lambda each: each.cost, default=None)
+        if best is None:
             return fixed
         within = requirements.affordable(wanted, best.cost)
         good = requirements.satisfied(wanted, fixed.choice) and fixed.reason != "closest"
@@ -144,7 +146,14 @@ class PlanSearch:
         reason: Reason = "cheapest" if within else "closest"
         return replace(fixed, choice=best, reason=reason, others=())
 
-    def _meeting(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Result | None:
+    @staticmethod
+    def _as_good(wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Selection:
+        """For demands that any design can meet, and so that do not choose the sensors."""
+        least = signed(fixed.choice, wanted.merit)
+        good = (each for each in plans if requirements.satisfied(wanted, each) and signed(each, wanted.merit) >= least)
+        return replace(fixed, choice=min([fixed.choice, *good], key=lambda each: each.cost))
+
+    def _meeting(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> list[Result]:
         """The richest sensors give rough multipliers, by which others are chosen, and then steered in turn."""
         space, asked = self._space, [*fixed.open_side, *requirements.demands(wanted)]
         start = self._richest.with_plan(Plan(price=prices.usual(self._study, self._richest), trials=self._rough_trials))
@@ -152,7 +161,7 @@ class PlanSearch:
         steering.run(self._richest, self._rough_trials, 30 if self._quick else 10, self._score)
         steering.tried += plans
         if steering.cheapest is None and steering.nearest < _HOPELESS:
-            return None
+            return []
         own = [*space.usable(space.nearest(fixed.choice.design)[None])]
         planned = partial(steering.design, trials=self._rough_trials)
 
@@ -172,4 +181,4 @@ class PlanSearch:
             planning.steer(steering.forked(), sensors, self._trials, work, self._score, again=True)
             steered |= any(map(steering.passes, steering.tried[before:]))
             spare -= work * (len(steering.tried) - before)
-        return steering.cheapest
+        return [*filter(steering.passes, steering.tried)]

@@ -6,7 +6,7 @@ from support import discrete_study, edited
 
 import classifier
 from classifier import Study, StudyError
-from layouts.classify import verdict
+from layouts.classify.page import verdict
 
 
 def measured(edges, histograms, **sensor):

@@ -159,3 +159,13 @@ def test_a_capacity_alone_brings_plans():
     ).front[-1]
     assert best.accuracy > 0.88
     assert 0 < best.suite_shares["Lab"] <= 0.2
+
+
+def test_a_limit_on_the_undecided_alone_does_not_buy_the_least_plan():
+    study = edited(CASTINGS, "set_limit", "decision", "no_decision", value="0.4")
+    planned, fixed = (
+        classifier.search(requiring(study, merit="miss_cost", greatest_undecided=0.5, plans=each)).recommended
+        for each in (True, False)
+    )
+    assert planned.miss_cost <= fixed.miss_cost
+    assert planned.cost < fixed.cost
