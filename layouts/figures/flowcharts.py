@@ -93,7 +93,7 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
     own, name = analysis.design(design)
     if own.plan is None:
         raise StudyError("This design has no plan. Give it one on the Plan page.")
-    title, result = f"The plan of {name}", analysis.scores.headline(own)
+    title, result = f"The order of testing, for {name}", analysis.scores.headline(own)
     draw = _in_stages if accounts.stages_of(analysis.study, own) else _in_free_order
     draw = draw if any(result.test_shares.values()) else _without_tests
     note, table, drawing = draw(analysis, result)
