@@ -29,10 +29,12 @@
   // Resolves to {changed} if the action edited the study.
   const carryOut = (action, control) => explaining(control, async () => {
     tradespace.forgive();
-    const answer = action.edit ? await edit(action.edit, control) : {};
+    // An edit and the one that its request ends in are undone together.
+    const gesture = action.blocking && action.edit ? crypto.randomUUID() : action.edit?.gesture;
+    const answer = action.edit ? await edit({ ...action.edit, gesture }, control) : {};
     if (answer.error) return answer;
     if (action.view) tradespace.show(action.view, "page" in action.view);
-    if (action.command) await tradespace.commands[action.command](action, control);
+    if (action.command) await tradespace.commands[action.command]({ ...action, gesture }, control);
     return answer;
   });
 

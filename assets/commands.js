@@ -90,14 +90,14 @@
       if (then) await tradespace.commands.request({ route: then, body: table });
     },
     // The server may answer with a draft to open, an edit to queue, or a file to download.
-    async request({ route, body, page, withView }, control) {
+    async request({ route, body, page, withView, gesture }, control) {
       await tradespace.flush();
       tradespace.notify("Working…", true);
       const reply = await tradespace.ask(tradespace.url(route), { ...body, ...(withView && { view: tradespace.view() }) });
       tradespace.notify(null);
       if (reply.id) return tradespace.enter(reply.id, page);
       if (reply.file) return tradespace.download(reply.file, body.name);
-      if (reply.edit && (await tradespace.perform({ edit: reply.edit, reply: true }, control)).error) throw new Error("");
+      if (reply.edit && (await tradespace.perform({ edit: { ...reply.edit, gesture }, reply: true }, control)).error) throw new Error("");
       tradespace.show({ requested: Date.now(), ...reply.view });
     },
     async copy({ text }) {

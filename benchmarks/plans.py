@@ -119,7 +119,7 @@ def shortfalls(seed):
         price = float(10 ** random.uniform(2, 3.3))
         for form, stages in zip(found, (None, [study.test_names[1::2], study.test_names[::2]]), strict=True):
             best = classifier.plan(study, design, price, stages)
-            with mock.patch.multiple(planner, _EXACT_WORK=0, _policies=Memo(1)):
+            with mock.patch.multiple(planner, _EXACT_WORK=0, _policies=Memo(1), _slow_policies=Memo(1)):
                 built = classifier.plan(study, design, price, stages)
             found[form].append(
                 (price * built.miss_cost + built.use_cost) / (price * best.miss_cost + best.use_cost) - 1

@@ -71,7 +71,9 @@ def order(analysis: Analysis, result: Result) -> str:
         for number, stage in enumerate(stages)
         if number and (sent := shares[stage[0]])
     ]
-    return f"start with {group(design, stages[0])}; " + (listing(later, most=3) or "no object goes on")
+    return f"start with {group(design, stages[0])}; " + (
+        "; ".join(later[:3]) + "; and so on" * bool(later[3:]) or "no object goes on"
+    )
 
 
 def for_each(study: Study, use_cost: float) -> str:
@@ -90,12 +92,17 @@ def summary(analysis: Analysis, result: Result) -> str:
     right = f"It is right {formats.percent(result.accuracy)}{undecided} of the time"
     if result.design.plan is None:
         return f"Every object gets every test. {right}, for {spending(study, result)}."
-    return f"{formats.sentence(order(analysis, result))} {right}, for {spending(study, result)}."
+    opening = "Roughly: " * result.provisional + formats.sentence(order(analysis, result))
+    return f"{opening} {right}, for {spending(study, result)}."
 
 
 def in_words(analysis: Analysis, result: Result) -> str:
     """Empty for a design that makes every test."""
-    return f"Its plan, {form(result.design)}: {order(analysis, result)}." if result.design.plan else ""
+    return (
+        f"Its {'rough ' * result.provisional}plan, {form(result.design)}: {order(analysis, result)}."
+        if result.design.plan
+        else ""
+    )
 
 
 def saving(study: Study, planned: Result, fixed: Result) -> str:

@@ -54,7 +54,7 @@ def recommendation(study: Study, found: SearchResult) -> str:
     )
     why = {
         "cheapest": f"the cheapest design{known} that meets the requirements"
-        + (f" in {formats.percent(wanted.confidence)} of redraws" if wanted.confidence else "")
+        + _in_redraws(found)
         + "," * bool(wanted.confidence and selection.open_side)
         + (f" with {listing(map(_open_limit, selection.open_side), most=3)}" if selection.open_side else ""),
         "best": f"{best} within the budget",
@@ -62,6 +62,16 @@ def recommendation(study: Study, found: SearchResult) -> str:
         + (", or within the rows’ noise" if found.confirmation else ""),
     }
     return f"Buy {what}: {why[found.reason]}."
+
+
+def _in_redraws(found: SearchResult) -> str:
+    if not (confidence := found.requirements.confidence):
+        return ""
+    return (
+        " as stated, with its redraws unchecked"
+        if found.selection.share is None
+        else f" in {formats.percent(confidence)} of redraws"
+    )
 
 
 def _plainly_misses(found: SearchResult) -> bool:
@@ -101,6 +111,9 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
     if design.losses:
         tuned, stated = (analysis.scores.headline(each) for each in (design, design.with_losses(None)))
         sentences += [rules.in_words(analysis.study, design)] * with_rule + [rules.price(tuned, stated)]
+        sentences += ["Its plan tests mainly for the demands, so the other classes get only cheap tests."] * bool(
+            design.plan
+        )
     return " ".join(sentences)
 
 

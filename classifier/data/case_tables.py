@@ -85,7 +85,11 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
         if made
     }
     decision[decision == classes] = BLANK
-    remarks = np.full(count, _lacking(uses, columns), dtype=object)
+    lacking = _lacking(uses, columns)
+    remarked |= {f"No column for {words}. ": made[test] for test, words in lacking.items() if made}
+    remarks = np.full(
+        count, f"No column for {listing(lacking.values())}. " if lacking and not made else "", dtype=object
+    )
     for remark, rows in remarked.items():
         remarks[np.flatnonzero(rows)] += remark
     index = pd.Index(table.lines, name="row")
@@ -114,13 +118,14 @@ def _tests_and_costs(design: Design, made: Flags) -> dict[str, Any]:
     return {"tests": names[rows], "cost": case_costs(design.costs, made[:, firsts])[rows]}
 
 
-def _lacking(design: Design, columns: Mapping[str, Sequence[object]]) -> str:
-    absent = [test for test in design if test not in columns]
-    looks = {test: len(each_look(design[test])) for test in columns}
-    absent += [
-        f"{looks[t] - len(own)} of the {looks[t]} looks at {t}" for t, own in columns.items() if len(own) < looks[t]
-    ]
-    return f"No column for {listing(absent)}. " if absent else ""
+def _lacking(design: Design, columns: Mapping[str, Sequence[object]]) -> dict[str, str]:
+    """By test, what has no column."""
+    found = {}
+    for test, use in design.items():
+        looks, present = len(each_look(use)), len(columns.get(test, ()))
+        if present < looks:
+            found[test] = f"{looks - present} of the {looks} looks at {test}" if present else test
+    return found
 
 
 def with_cells(table: DataTable, results: pd.DataFrame, rows: slice = slice(None)) -> pd.DataFrame:

@@ -41,6 +41,7 @@ class Result:
     draws: Floats  # For each class: the draws, runs or rows behind its row. Zero when exact.
     caveats: tuple[str, ...] = ()  # What the rows lacked, in sentences.
     usage: Usage | None = None  # Of a plan.
+    provisional: bool = False  # Whether that plan is a rough one, which stands in until the real one is made.
 
     def __post_init__(self) -> None:
         self.outcomes.flags.writeable = self.outcome_errors.flags.writeable = False
@@ -220,6 +221,8 @@ class Result:
     @property
     def provenance(self) -> str:
         """How the matrix was found and how far to trust it, in a phrase."""
+        if self.provisional:
+            return "by a rough plan, until the full one is made"
         if self.exact:
             return "exact"
         basis = {"estimate": "estimated", "simulation": f"simulated, {self.draws[0]:,.0f} runs a class"}

@@ -36,7 +36,9 @@ class Scores:
         """What `evaluate` gives. An edit that leaves a design's problem alone does not solve it again."""
         if design not in self._predicted:
             solved = self._solved(Problem.of(self.study, self._sketched(design) if design.plan else design))
-            self._predicted[design] = replace(solved, design=design) if design.plan else solved
+            self._predicted[design] = (
+                replace(solved, design=design, provisional=solved.design != design) if design.plan else solved
+            )
         return self._predicted[design]
 
     def _sketched(self, design: Design) -> Design:
@@ -62,7 +64,11 @@ class Scores:
             rough = design.plan and self.effort.rough and not cache.results.peek(self.remembered.key(design))
             if design.plan and rough and design.plan.trials > _ROUGH_TRIALS:
                 self.effort.refinable, sketch = True, design.with_plan(design.plan.changed(trials=_ROUGH_TRIALS))
-                return replace(cache.results.get(self.remembered.key(sketch), lambda: score(sketch)), design=design)
+                return replace(
+                    cache.results.get(self.remembered.key(sketch), lambda: score(sketch)),
+                    design=design,
+                    provisional=True,
+                )
             return cache.results.get(self.remembered.key(design), lambda: score(design))
         return self.predicted(design)
 

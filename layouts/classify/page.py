@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from classifier.data.cases import Case
 
 ANSWER, READINGS, CASES = "case-answer", "case-readings", "case-table"
+_NOT_READ = "n/a"  # In a field for a number.
 
 
 def page() -> Component:
@@ -47,7 +48,7 @@ def _following(analysis: Analysis, view: View, case: "Case") -> list[Any]:
         return [lead(f"Stop testing. {verdict(case)}"), html.P(account)]
     more = design.with_sensors(study, {test: design[test] for test in (*case.made, *case.next)}).costs.use - spent
     blanks = {
-        reading_key(test, look): cases.NO_READING if study.test(test).states else "n/a"
+        reading_key(test, look): cases.NO_READING if study.test(test).states else _NOT_READ
         for test in case.next
         for look, text in enumerate(typed_looks(view, test, design[test]))
         if not text
@@ -117,7 +118,9 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     )
     aside = [_unexplained(analysis.study, test, options["readings"][test]) for test in case.unexplained]
     aside += [
-        f"Counted as no reading, since it stands for a missing value: {test} = {given[test]}." for test in case.blank
+        f"Counted as no reading, since it stands for a missing value: {test} = {given[test]}."
+        for test in case.blank
+        if {*given[test].split(" / ")} != {_NOT_READ}
     ]
     parts = [
         *(_following(analysis, view, case) if design.plan else [lead(verdict(case))]),

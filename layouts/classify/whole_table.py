@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.model.uses import each_look, use_label
+from classifier.support import typed
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
 from layouts import case_files, formats
@@ -87,9 +88,8 @@ def whole_table(analysis: Analysis, view: View) -> list[Any]:
         + (f", of which {misfits:,} {'fits' if misfits == 1 else 'fit'} no class." if misfits else ".")
     )
     if "tests" in results:
-        summary += (
-            f" By the plan, they cost {formats.cost(analysis.study, float(results['cost'].mean()))} each on average."
-        )
+        mean = typed.rounded(float(results["cost"].mean()), 3)
+        summary += f" By the plan, these rows cost {formats.cost(analysis.study, mean)} each on average."
     return [
         *parts,
         row(html.P(summary), button("Download the results", download, style="primary"), style="spread"),

@@ -37,7 +37,8 @@ def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     note = f"In all, {formats.cost(study, (result or uses).cost)}"
     if per_use:
         each = plans.for_each(study, result.use_cost if result else uses.costs.use)
-        note += f": {formats.cost(study, uses.costs.purchase)} to buy, and {each} at a volume of {formats.amount(study.volume)}"
+        note += f": {formats.cost(study, uses.costs.purchase)} to buy"
+        note += f", and {each} at a volume of {formats.amount(study.volume)}"
     note += "".join(f"; {name} {formats.amount(amount)}" for name, amount in uses.costs.resources.items())
     costs = [formats.cost_label(study, each) for each in (("Purchase", "Each use") if per_use else ("Cost",))]
     return Figure(

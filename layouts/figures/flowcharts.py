@@ -107,12 +107,22 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
 
 
 def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
-    outcome = result.outcome_names[int(result.overall(result.outcomes).argmax())]
+    design, limited = result.design, analysis.study.requirements.capacity
+    assert design.plan is not None
+    tied = [name for name, share in zip(result.outcome_names, result.overall(result.outcomes), strict=True) if share]
+    outcome = f"a tie between {listing(tied, most=5)}" if tied[1:] else tied[0]
 
     def draw(width: int) -> _Drawing:
         return [_Box.of((0, 1), width, "All objects: 100%", [f"Make no test. The outcome is {outcome}."], True)], [], []
 
-    return "A higher price would buy some tests.", Table(["Share of objects", "Outcome"], [[1, outcome]]), draw
+    first = {*design.plan.stages[0]} if design.plan.stages else {*design}
+    full = [suite for suite, tests in design.costs.members.items() if limited.get(suite, 1) < 1 and first & {*tests}]
+    advice = "A higher price would buy some tests."
+    if full and design.plan.stages:
+        advice = f"Stage 1 would send every object to {listing(full)}, past its capacity. Move those tests later."
+    elif design.plan.tolls:
+        advice = "Whatever it starts with, every object gets. Start with a suite that can take them all, in stages."
+    return advice, Table(["Share of objects", "Outcome"], [[1, outcome]]), draw
 
 
 def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
@@ -161,7 +171,7 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
             boxes, top = [*boxes, left, right], 2 * middle - top + _BETWEEN_STAGES
         return boxes, arrows, labels
 
-    note = f"Shares are of all objects: {formats.basis(result)}."
+    note = f"Shares are of all objects, with the classes as common as their priors: {formats.basis(result)}."
     if (unlike := sum(each.unlike for own in stops for each in own)) > 0:
         note += (
             f" The plan also weighs the rivals, and so departs from these thresholds for about {plans.share(unlike)} "
@@ -176,7 +186,7 @@ def _readings(study: Study, design: Design, test: str, rows: Sequence[int]) -> s
     measured, own = study.test(test), study.looks(test, design[test])
     names = [*measured.reading_labels, "no reading"]
     if not looks.is_single(own):
-        joint = [" + ".join(names[each] for each in looks.members(measured, own, row)) for row in rows[:2]]
+        joint = [" and ".join(names[each] for each in looks.members(measured, own, row)) for row in rows[:2]]
         return joint[0] if len(rows) == 1 else f"{len(rows)} sets of readings, such as {joint[0]}"
     if not measured.edges:
         return listing((names[row] for row in rows), "or", 4)
@@ -208,11 +218,10 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         if len(parent.branches) == 1:
             return "Then"
         if not branch.readings:
-            return "By all the readings so far"
+            return "In some other cases"
         last = tests[parent.tests[-1]]
-        return formats.capitalised(
-            f"{last} " * (len(parent.tests) > 1) + _readings(study, design, last, branch.readings)
-        )
+        read = f"{last} is " * (len(parent.tests) > 1) + _readings(study, design, last, branch.readings)
+        return f"{'If' if branch.certain else 'Mostly if'} {read}"
 
     def rows(branch: Branch, path: Sequence[str]) -> Iterator[list[Value]]:
         yield ["; ".join(path) or "At first", branch.share, action(branch)]
@@ -227,7 +236,7 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         def place(branch: Branch, heading: str, depth: int, top: float) -> tuple[_Box, float]:
             """Its box, and where the next may start."""
             box = _Box.of(
-                sides[depth], width, f"{heading}: {plans.share(branch.share)}", [action(branch)], not branch.tests
+                sides[depth], width, f"{heading} ({plans.share(branch.share)})", [action(branch)], not branch.tests
             )
             below, children = top, []
             for each in branch.branches:
@@ -242,7 +251,11 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         place(root, "All objects", 0, 0)
         return boxes, arrows, []
 
+    mostly = any(not each.certain for branch in root.branches for each in branch.branches)
     note = "These are its first steps, with the model’s exact shares of all objects. Classify follows it to the end."
+    note += " “Mostly” marks a fork that earlier readings sway too." * (
+        mostly or not all(each.certain for each in root.branches)
+    )
     return note, Table(["Readings so far", "Share of objects", "What to do"], [*rows(root, [])]), draw
 
 

@@ -19,7 +19,7 @@ def looks(analysis: Analysis, test: str, design: Any = "a", sensors: Sequence[An
     counts = looks_by_sensor(own[test]) if test in own else {}
     if first := {each: counts[each] for each in counts if each in map(checked_use, sensors)}:
         own = own.with_sensors(study, own | {test: of_looks(first | counts)})
-    own = own.with_plan(None)
+    own, present = own.with_plan(None), "Now, without its plan" if own.plan else "Now"
     rough = effort.rough and not analysis.remembered.has(engine.gains, own, test, engine.CAREFUL)
     effort.refinable |= rough
     budget = engine.ROUGH if rough else engine.CAREFUL
@@ -44,7 +44,7 @@ def looks(analysis: Analysis, test: str, design: Any = "a", sensors: Sequence[An
     ceiling, now = [found.perfect.merit(merit)] * 2, looks_by_sensor(own[test])[sensor]
     dashed = {"color": theme.INK, "width": 1, "dash": "5px,3px"}
     traces.append(scatter([1, len(results)], ceiling, "A perfect sensor", line=dashed, hoverinfo="skip"))
-    traces.append(ringed_point([now], [values[stated][now - 1]], "Now"))
+    traces.append(ringed_point([now], [values[stated][now - 1]], present))
     gains = [formats.change(after - before) for before, after in pairwise(values[stated])]
     rows: list[list[Value]] = [
         [formats.amount(count), result.cost, gain, *(line[count - 1] for line in values.values())]

@@ -36,7 +36,10 @@ def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
         for test, sensor, share, cost in sorted(used, key=lambda each: -each[2] * each[3])
     ]
     idle = [test for test, share in result.test_shares.items() if not share]
-    note = f"It comes to {plans.spending(study, result)}."
+    note = f"It comes to {plans.for_each(study, result.use_cost)}."
+    if result.cost != result.use_cost:
+        note += f" Over a volume of {formats.amount(study.volume)}, and with any purchase, "
+        note += f"that is {formats.cost(study, result.cost)}."
     if error := result.use_cost_error:
         how = "an estimate" if result.modelled else result.method
         note += f" That is {how}, with a standard error of up to {formats.significant(error, 2)} an object."

@@ -22,7 +22,7 @@ from layouts.plan.sidebar import changing, chosen_side, finding, holding
 
 ANSWER, SETTINGS, EVIDENCE, FRONT = "plan-answer", "plan-settings", "plan-evidence", "plan-front"
 _CHART_WIDTH = 880  # As assets/pages.css keeps it.
-_ON_ROWS = "Scores are held out: each fold of the rows follows a plan that was made without it."
+_ON_ROWS = "Scores are held out: each fold follows a plan that was made without it. Classes count by their priors."
 
 
 def page() -> Component:
@@ -49,7 +49,7 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
             row(finding(side, 2, "primary"), finding(side, 3), free),
         ]
     fixed = analysis.scores.headline(side.design.with_plan(None))
-    naming = controls.text("Name for this plan", "", named("name"), placeholder="A name for it")
+    naming = controls.text("Name for this plan", "", named("name"), placeholder="A name for it", size=11)
     return [
         lead(plans.summary(analysis, result)),
         html.P(f"{plans.saving(study, result, fixed)} {rules.in_words(study, side.design)}".strip()),

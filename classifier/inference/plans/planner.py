@@ -10,8 +10,9 @@ from classifier.support.memo import Memo
 from classifier.support.progress import Progress, ignore
 
 _EXACT_WORK = 1e5  # For each trial that the other way would take, in rough nanoseconds.
+_SLOW_WORK = 9e8
 _FEW_TESTS, _SINGLE_STEPS = 12, 32  # Past the second, tests come a few at a time.
-_policies = Memo(64)
+_policies, _slow_policies = Memo(48), Memo(32)  # Apart, so that a search's many rough plans push out no slow one.
 
 
 def _exact_work(task: Task) -> float:
@@ -29,8 +30,12 @@ def work(task: Task) -> float:
     return task.trials * (library.TRIAL_WORK if task.stages is None else 6e3)
 
 
+def _memo(task: Task) -> Memo:
+    return _slow_policies if work(task) > _SLOW_WORK else _policies
+
+
 def is_ready(task: Task) -> bool:
-    return _policies.peek(task.key) is not None
+    return _memo(task).peek(task.key) is not None
 
 
 def _in_free_order(task: Task, progress: Progress) -> Policy:
@@ -52,4 +57,4 @@ def policy(task: Task, progress: Progress = ignore) -> Policy:
             return any_order.best(task) if is_exact(task) else _in_free_order(task, progress)
         return stages.best(task) if is_exact(task) else Objects.of(task).fitted(task.stages)
 
-    return _policies.get(task.key, made)
+    return _memo(task).get(task.key, made)

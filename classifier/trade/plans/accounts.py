@@ -71,10 +71,11 @@ class Branch:
     """Objects that are all treated alike next, in a plan in free order."""
 
     share: float  # Of all objects.
-    readings: list[int] = field(default_factory=list)  # Of the last test. Empty if earlier ones matter too.
+    readings: list[int] = field(default_factory=list)  # Of the last test, after which this is the usual course.
     tests: list[int] = field(default_factory=list)  # That they all get next. With none, they stop.
     outcome: int = 0  # If they stop.
     right: float = 0  # The chance that it then is.
+    certain: bool = True  # Whether those readings alone settle it.
     branches: list["Branch"] = field(default_factory=list)  # Empty if they are not shown.
 
 
@@ -120,13 +121,17 @@ def _forks(task: Task, graph: Graph, states: _States, readings: Integers) -> dic
     (nodes, beliefs), forks = states, {}
     outcomes, right = _decided(task.model.subtypes, task.rule, beliefs)
     actions = np.where(nodes == STOP, -1 - outcomes, np.append(graph.tests, 0)[nodes])
-    telling = len(np.unique(np.array([readings, actions]), axis=1).T) == len(np.unique(readings))
-    for action in np.unique(actions)[::-1].tolist():
-        share = float(beliefs[own := actions == action].sum())
-        read = np.unique(readings[own]).tolist() * telling
-        branch = Branch(share, read, [action] * (action >= 0), -1 - action, float(right[own].sum()) / share)
+    distinct, places = np.unique(actions, return_inverse=True)
+    shares = np.zeros((readings.max() + 1, len(distinct)))
+    np.add.at(shares, (readings, places), beliefs.sum(axis=1))
+    for place, action in reversed([*enumerate(distinct.tolist())]):
+        own, share = places == place, float(shares[:, place].sum())
+        usual = (shares.argmax(axis=1) == place) & (shares[:, place] > 0)
+        certain = bool(np.isclose(shares[usual].sum(), share) and np.isclose(shares[usual, place].sum(), share))
+        read, tests = np.flatnonzero(usual).tolist(), [action] * (action >= 0)
+        branch = Branch(share, read, tests, -1 - action, float(right[own].sum()) / share, certain)
         forks[branch] = nodes[own], beliefs[own]
-    return dict(sorted(forks.items(), key=lambda each: (each[0].readings, -each[0].share)))
+    return dict(sorted(forks.items(), key=lambda each: (not each[0].readings, each[0].readings, -each[0].share)))
 
 
 def _decided(subtypes: Subtypes, rule: Rule, beliefs: Floats) -> tuple[Floats, Floats]:

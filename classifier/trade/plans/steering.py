@@ -23,6 +23,7 @@ from classifier.trade.rules.tuner import as_losses
 
 Score = Callable[[Design], Result]
 _SETTLED, _REACH = 0.004, 14.0  # In logarithms: the least step worth taking, and how far a multiplier may go.
+_STATED_SHARE = 0.01  # Of the weights. Otherwise classes that no demand names would get no tests for their own sake.
 _RESERVE = 1e-3  # Of slack.
 
 
@@ -82,7 +83,12 @@ class Steering:
         price, losses = self._plan.price * math.exp(self._scale.values[0]), self._losses
         if self._tune:
             tangents = [each.tangent(self._outcomes).weights for each in self._criteria]
-            table, factor = as_losses(self._population, np.tensordot(self._weights, tangents, axes=1))
+            weights, stated = (
+                np.tensordot(self._weights, tangents, axes=1),
+                self._population.priors[:, None] * self._population.losses,
+            )
+            weights += _STATED_SHARE * stated * weights.max(axis=1).sum() / stated.max(axis=1).sum()
+            table, factor = as_losses(self._population, weights)
             allowed = float(self._population.priors @ self._population.losses.max(axis=1)) / 10
             price, losses = price * allowed / factor, frozen(table)
         tolls = {

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,6 +26,10 @@ from classifier.trade.search.result import Reason, Selection, choose, nearly_bes
 from classifier.trade.search.scorer import SearchMemory
 from classifier.trade.search.space import Restrictions, Space
 
+if TYPE_CHECKING:
+    from classifier.data.held_out import HeldOut
+
+_ROW_ERRORS = 2
 _PRICES, _MOST_SEEDS, _MOST_COPIED = 7, 5, 8
 _TRIALS = 5000
 _SCREENING_WORK, _MEETING_WORK = 1.2e9, 3e9  # For each price, and for further sensors. In rough nanoseconds.
@@ -37,10 +42,21 @@ def applies(study: Study) -> bool:
     return wanted.plans and ((study.has_use_costs and study.volume > 0) or bool(wanted.capacity))
 
 
+def _with_room_for_noise(study: Study, kept_back: "HeldOut") -> Study:
+    """A plan that just filled a capacity on the choosing rows would pass it on the others half the time."""
+    rows = 1 / (study.priors**2 / np.bincount(kept_back.seen.truth[kept_back.rows]).clip(1)).sum()
+    capacity = {
+        suite: max(share / 2, share - _ROW_ERRORS * float(share * (1 - share) / rows) ** 0.5)
+        for suite, share in study.requirements.capacity.items()
+    }
+    return study.model_copy(update={"requirements": study.requirements.model_copy(update={"capacity": capacity})})
+
+
 class PlanSearch:
     """With rows, sensors are screened by the choosing rows' own model, and only held-out scores are listed."""
 
     def __init__(self, study: Study, memory: SearchMemory, fixed_front: Sequence[Result], progress: Progress) -> None:
+        study = _with_room_for_noise(study, memory.confirming) if memory.confirming else study
         self._study, self._rows, self._progress = study, memory.choosing, progress
         model = memory.confirming.models(study)[0] if memory.confirming else study
         self._space = space = Space(model, Restrictions.of(study), modelled=True)
@@ -157,7 +173,9 @@ class PlanSearch:
         """The richest sensors give rough multipliers, by which others are chosen, and then steered in turn."""
         space, asked = self._space, [*fixed.open_side, *requirements.demands(wanted)]
         start = self._richest.with_plan(Plan(price=prices.usual(self._study, self._richest), trials=self._rough_trials))
-        steering = Steering(Population.of(self._study), self._score(start), asked, wanted.capacity, wanted.tune)
+        steering = Steering(
+            Population.of(self._study), self._score(start), asked, self._study.requirements.capacity, wanted.tune
+        )
         steering.run(self._richest, self._rough_trials, 30 if self._quick else 10, self._score)
         steering.tried += plans
         if steering.cheapest is None and steering.nearest < _HOPELESS:

@@ -1,5 +1,6 @@
 """Edits of what things cost: price lists, and resources."""
 
+import difflib
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -112,10 +113,16 @@ def _regrouped(work: Workpiece, entries: list["Entry"]) -> Iterator[str]:
             )
         if group is None:
             name = new_name(work, "suites", (), each.suite)
+            for near in difflib.get_close_matches(name, [suite.name for suite in work.study.suites], 1, 0.9):
+                raise StudyError(
+                    f"There is no suite {quoted(name)}. Did you mean {quoted(near)}? If not, add it first."
+                )
             document["suites"].append(group := {"name": name, "sensors": {}, "resources": {}})
         if (old := makers[0]["name"]) not in left:
             left[old] = _kept_as_a_design(document, makers[0])
         restructuring.move_sensor(document, str(each.test), old, group["name"])
+    if added := [quoted(each["name"]) for each in document["suites"][len(work.study.suites) :]]:
+        yield f"New suites: {listing(added, most=6)}."
     for old, design in left.items():
         if emptied := not restructuring.at(document, ("suites", old, "sensors")):
             restructuring.remove(document, ("suites", old))

@@ -9,6 +9,7 @@ from support import edited, reference, requiring
 
 import classifier
 from classifier import StudyError
+from layouts import verdicts
 
 CASTINGS = reference("plans")
 
@@ -169,3 +170,11 @@ def test_a_limit_on_the_undecided_alone_does_not_buy_the_least_plan():
     )
     assert planned.miss_cost <= fixed.miss_cost
     assert planned.cost < fixed.cost
+
+
+def test_an_answer_in_the_meantime_claims_nothing_of_redraws():
+    study, offers = requiring(CASTINGS, merit="accuracy", required_merit=0.85, confidence=0.9, plans=False), []
+    found = classifier.search(study, offer=offers.append)
+    assert offers
+    assert not any("of redraws" in verdicts.recommendation(study, each) for each in offers)
+    assert "in 90% of redraws" in verdicts.recommendation(study, found)
