@@ -38,10 +38,10 @@
     return answer;
   });
 
-  // A blocking request ends in an edit. Later edits and commands wait for it, or they would act on a study half made.
+  // A blocking request ends in an edit. Later edits, saves and requests wait for it, or they would act on a study half made.
   let blocker = null;
   tradespace.perform = (action, control) => {
-    const waits = blocker && !action.reply && (action.edit || (action.command && action.command !== "go"));
+    const waits = blocker && !action.reply && (action.edit || ["save", "request"].includes(action.command));
     const done = waits ? blocker.then(() => carryOut(action, control)) : carryOut(action, control);
     if (action.blocking) {
       blocker = done;

@@ -66,7 +66,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
         design = design.with_plan(Plan(price=prices.plan_of(analysis.study, design).price))
         found = planning.in_stages(analysis.study, design, request.get_json().get("stages")).design
         if analysis.study.requirements.capacity and (score := study_plans.score(analysis, design)):
-            found = planning.within_capacity(analysis.study, found, score=score).design
+            found = planning.within_capacity(analysis.study, study_plans.steerable(analysis, found), score=score).design
         return taking(analysis, path, found)
 
     @routes.post("/capacity")
@@ -74,13 +74,19 @@ def blueprint(workspace: Workspace) -> Blueprint:
         analysis, design, path = asked(draft)
         if design.plan is None:
             return {}
-        found = planning.within_capacity(analysis.study, design, score=study_plans.score(analysis, design))
+        found = planning.within_capacity(
+            analysis.study, study_plans.steerable(analysis, design), score=study_plans.score(analysis, design)
+        )
         return {} if found.design.plan == design.plan else taking(analysis, path, found.design)
 
     @routes.post("/meeting")
     def meeting(draft: str) -> Reply:
         analysis, design, path = asked(draft)
-        if (found := planning.meeting(analysis.study, design, score=study_plans.score(analysis, design))) is None:
+        if (
+            found := planning.meeting(
+                analysis.study, study_plans.steerable(analysis, design), score=study_plans.score(analysis, design)
+            )
+        ) is None:
             raise StudyError("No plan was found that meets the requirements with these sensors. Trade can try others.")
         return taking(analysis, path, found.design)
 

@@ -47,6 +47,14 @@ def group(design: Design, tests: Sequence[str]) -> str:
     return f"the {len(tests)} tests of {suites[0]}" if named else listing(tests, most=_MOST_NAMED)
 
 
+def overloaded_at_first(study: Study, design: Design) -> list[str]:
+    """The suites whose capacities keep a plan from starting."""
+    limited = {s: {*tests} for s, tests in design.costs.members.items() if study.requirements.capacity.get(s, 1) < 1}
+    if design.plan and design.plan.stages:
+        return [suite for suite, tests in limited.items() if tests & {*design.plan.stages[0]}]
+    return [*limited] if set[str]().union(*limited.values()) == {*design} else []
+
+
 def order(analysis: Analysis, result: Result) -> str:
     """What comes first, and what share of objects goes on.
 
@@ -57,6 +65,8 @@ def order(analysis: Analysis, result: Result) -> str:
     design, shares = result.design, result.test_shares
     assert design.plan is not None
     if not any(shares.values()):
+        if full := overloaded_at_first(analysis.study, design):
+            return f"no test can be made, since starting sends {listing(full)} more objects than it can take"
         within = "within the capacities, no test was found" if design.plan.tolls else "no test is"
         return f"{within} worth its cost, so none is made"
     if (stages := design.plan.stages) is None:

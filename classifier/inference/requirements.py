@@ -100,7 +100,7 @@ class Overrun:
 
 
 def overruns(wanted: Requirements, result: Result) -> list[Overrun]:
-    used, shares = result.design.costs.resources, result.suite_shares if wanted.capacity else {}
+    used, shares = result.design.costs.resources, result.loads if wanted.capacity else {}
     every = [Overrun(name, limit, used.get(name, 0), False) for name, limit in wanted.limits.items()]
     every += [Overrun(suite, limit, shares.get(suite, 0), True) for suite, limit in wanted.capacity.items()]
     return [each for each in every if each.value > each.limit * (1 + _ROUNDING)]

@@ -41,6 +41,7 @@ class Result:
     draws: Floats  # For each class: the draws, runs or rows behind its row. Zero when exact.
     caveats: tuple[str, ...] = ()  # What the rows lacked, in sentences.
     usage: Usage | None = None  # Of a plan.
+    delivered: "Result | None" = None  # On rows, where each fold has its own plan: the prediction for the real one.
     provisional: bool = False  # Whether that plan is a rough one, which stands in until the real one is made.
 
     def __post_init__(self) -> None:
@@ -115,6 +116,12 @@ class Result:
         suites = self.design.costs.of_suites
         shares = self.overall(self.usage.reached) if self.usage else np.ones(len(suites))
         return dict(zip(suites, shares.tolist(), strict=True))
+
+    @property
+    def loads(self) -> dict[str, float]:
+        """What each suite's capacity must take: its share here, or under the real plan if that is more."""
+        own = self.delivered.suite_shares if self.delivered else {}
+        return {suite: max(share, own.get(suite, 0)) for suite, share in self.suite_shares.items()}
 
     def overall(self, by_class: Floats) -> Floats:
         return np.asarray(self._shares @ by_class[self._scored])

@@ -59,18 +59,18 @@ class Scores:
 
     def headline(self, design: Design) -> Result:
         """The held-out result where there is one, and otherwise the model's prediction."""
-        if rows := self.tables.rows.scoring(design):
-            score = partial(rows.result, self.remembered.study(), progress=self.effort.progress)
-            rough = design.plan and self.effort.rough and not cache.results.peek(self.remembered.key(design))
-            if design.plan and rough and design.plan.trials > _ROUGH_TRIALS:
-                self.effort.refinable, sketch = True, design.with_plan(design.plan.changed(trials=_ROUGH_TRIALS))
-                return replace(
-                    cache.results.get(self.remembered.key(sketch), lambda: score(sketch)),
-                    design=design,
-                    provisional=True,
-                )
-            return cache.results.get(self.remembered.key(design), lambda: score(design))
-        return self.predicted(design)
+        if (rows := self.tables.rows.scoring(design)) is None:
+            return self.predicted(design)
+        scored = design
+        slow = design.plan and self.effort.rough and not cache.results.peek(self.remembered.key(design))
+        if design.plan and slow and design.plan.trials > _ROUGH_TRIALS:
+            self.effort.refinable, scored = True, design.with_plan(design.plan.changed(trials=_ROUGH_TRIALS))
+        score = partial(rows.result, self.remembered.study(), scored, self.effort.progress)
+        result = cache.results.get(self.remembered.key(scored), score)
+        if design.plan is None:
+            return result
+        delivered = self.predicted(design) if self.study.requirements.capacity else None
+        return replace(result, design=design, delivered=delivered, provisional=scored is not design)
 
     def independent(self, design: Design) -> Result:
         """On held-out rows, which must be at hand, with no subtypes fitted."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 
 from classifier.inference.result import Result
 from classifier.model.designs import Design
@@ -10,7 +9,7 @@ from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.progress import Progress, StoppedError, without_shares
 from classifier.trade.plans import planning, prices
-from classifier.trade.plans.planning import QUICK_TRIALS
+from classifier.trade.plans.planning import QUICK_TRIALS, QUICK_WORK
 from classifier.trade.plans.steering import Score
 from classifier.trade.search.result import rising
 from classifier.workspace import cache
@@ -29,14 +28,19 @@ class Fronts:
 
 def score(analysis: Analysis, design: Design) -> Score | None:
     rows = analysis.tables.rows.scoring(design)
-    return partial(rows.result, analysis.study, progress=without_shares(analysis.effort.progress)) if rows else None
+    return planning.on_rows(analysis.study, rows, without_shares(analysis.effort.progress)) if rows else None
+
+
+def steerable(analysis: Analysis, design: Design) -> Design:
+    """For work that makes many plans. Each fold of the rows needs its own, so there they are rough."""
+    own = prices.plan_of(analysis.study, design)
+    rough = analysis.tables.rows.scoring(design) and planning.work(analysis.study, design.with_plan(own)) > QUICK_WORK
+    return design.with_plan(own.changed(trials=min(own.trials, QUICK_TRIALS)) if rough else own)
 
 
 def _swept(analysis: Analysis, design: Design) -> Design:
-    """Without all that the front does not depend on. Each fold makes its own plan, so those are rough."""
-    own = prices.plan_of(analysis.study, design)
-    trials = min(own.trials, QUICK_TRIALS) if analysis.tables.rows.scoring(design) else own.trials
-    return design.with_plan(own.changed(price=0, tolls={}, trials=trials))
+    """Without all that the front does not depend on."""
+    return design.with_plan(prices.plan_of(analysis.study, steerable(analysis, design)).changed(price=0, tolls={}))
 
 
 def _without_demands(study: Study) -> Study:

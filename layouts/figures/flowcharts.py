@@ -22,6 +22,7 @@ from layouts.tables import Table, Value
 
 _SIZE, _LINE, _PADDING, _GAP = 11.5, 15, 7, 8  # In pixels.
 _BETWEEN_STAGES, _MOST_ROWS, _MOST_RULES, _MOST_TESTS, _MOST_STEPS = 30, 12, 7, 12, 5
+_HELD = "Some capacity may stay idle, since objects that read alike go on together. It keeps to the capacities"
 _TESTING, _STOPPING = ("#e8f1fa", theme.ACCENT), ("#eef7f0", "#136c3a")
 
 
@@ -100,14 +101,14 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
     task = Problem.of(analysis.study, own).task
     assert task is not None
     proven = "No plan of this form does better" if planner.is_exact(task) else "It is fitted to simulated objects"
-    proven = "It is held to the capacities" if own.plan.tolls else proven
+    proven = _HELD if own.plan.tolls else proven
     return _figure(
         title, f"{note} {proven}, at a price of {formats.cost(analysis.study, own.plan.price)}.", table, drawing
     )
 
 
 def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
-    design, limited = result.design, analysis.study.requirements.capacity
+    design = result.design
     assert design.plan is not None
     tied = [name for name, share in zip(result.outcome_names, result.overall(result.outcomes), strict=True) if share]
     outcome = f"a tie between {listing(tied, most=5)}" if tied[1:] else tied[0]
@@ -115,13 +116,9 @@ def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Call
     def draw(width: int) -> _Drawing:
         return [_Box.of((0, 1), width, "All objects: 100%", [f"Make no test. The outcome is {outcome}."], True)], [], []
 
-    first = {*design.plan.stages[0]} if design.plan.stages else {*design}
-    full = [suite for suite, tests in design.costs.members.items() if limited.get(suite, 1) < 1 and first & {*tests}]
     advice = "A higher price would buy some tests."
-    if full and design.plan.stages:
-        advice = f"Stage 1 would send every object to {listing(full)}, past its capacity. Move those tests later."
-    elif design.plan.tolls:
-        advice = "Whatever it starts with, every object gets. Start with a suite that can take them all, in stages."
+    if design.plan.tolls or plans.overloaded_at_first(analysis.study, design):
+        advice = "Every object gets the first stage, so fill that from suites that can take them all."
     return advice, Table(["Share of objects", "Outcome"], [[1, outcome]]), draw
 
 
@@ -146,7 +143,8 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
             "Make these in turn, and stop once sure enough" if cut else "Decide by the rule, from all the readings"
         ]
         if number < len(stops):
-            rules = [plans.stopping_rule(result.outcome_names, len(result.classes), each) for each in stops[number]]
+            own = stops[number] if stops[number][_MOST_RULES:] else sorted(stops[number], key=lambda each: each.outcome)
+            rules = [plans.stopping_rule(result.outcome_names, len(result.classes), each) for each in own]
         rightly = sum(right[ends]) / share if share else float("nan")
         ending = f"{plans.share(share)} stop here" + f", {formats.percent(rightly)} of them rightly" * bool(share)
         shown = [*rules[:_MOST_RULES], *[f"… and {len(rules) - _MOST_RULES} more"] * (len(rules) > _MOST_RULES)]
@@ -220,7 +218,10 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         if not branch.readings:
             return "In some other cases"
         last = tests[parent.tests[-1]]
-        read = f"{last} is " * (len(parent.tests) > 1) + _readings(study, design, last, branch.readings)
+        if not branch.certain and not any(each.readings for each in parent.branches if each is not branch):
+            return "In most cases"
+        named = len(parent.tests) > 1 or not study.test(last).continuous
+        read = f"{last} is " * named + _readings(study, design, last, branch.readings)
         return f"{'If' if branch.certain else 'Mostly if'} {read}"
 
     def rows(branch: Branch, path: Sequence[str]) -> Iterator[list[Value]]:

@@ -1,11 +1,13 @@
 """What a plan achieves: its matrix, its use of each test, and its front beside the fixed designs'."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from classifier.inference.result import Result
 from classifier.model.merits import MERITS
 from classifier.model.uses import use_label
+from classifier.trade.search.result import rising
 from classifier.workspace import study_plans
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.study_plans import Fronts
@@ -25,6 +27,7 @@ def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
     result, costs = analysis.scores.headline(own), own.costs
     used = [(test, use_label(own[test]), share, costs.of_tests[test]) for test, share in result.test_shares.items()]
     used += [("Shared cost", suite, share, costs.of_suites[suite]) for suite, share in result.suite_shares.items()]
+    used = [each for place, each in enumerate(used) if place < len(own) or each[3]]
     rows: list[list[Value]] = [
         [
             test,
@@ -43,6 +46,7 @@ def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
     if error := result.use_cost_error:
         how = "an estimate" if result.modelled else result.method
         note += f" That is {how}, with a standard error of up to {formats.significant(error, 2)} an object."
+    note += " These are the shares of the folds’ plans." * (not result.modelled and own.plan is not None)
     note += " A test that no object gets need not be bought." * bool(idle and costs.purchase)
     header = ["Test", "Sensor", "Share of objects", formats.cost_label(study, "Each use"), "On average"]
     return Figure(f"Where the cost goes, for {name}", note, Table(header, rows))
@@ -59,6 +63,8 @@ def front_of(
     study, (own, name) = analysis.study, analysis.design(design)
     now = analysis.scores.headline(own)
     merit, form = formats.telling_merit(study, now, *found.plans), plans.form(own) or "in free order"
+
+    found = replace(found, fixed=rising(found.fixed, merit))
 
     def points(results: Sequence[Result], title: str, texts: Sequence[str], mode: str, **settings: Any) -> Json:
         hover = {"text": [formats.wrapped(each, 50, 4) for each in texts]}
@@ -91,13 +97,16 @@ def front_of(
         | {"hoverinfo": "skip", "hovertemplate": None},
     ]
     # The cheapest fixed designs would squeeze the plans into a corner.
-    own_values = [each.merit(merit) for each in (now, *found.plans)]
+    own_values = [each.merit(merit) for each in (now, *found.plans, *found.fixed[-1:])]
     values = [*own_values, *(each.merit(merit) for each in found.fixed)]
     best, worst_plan = (max(values), min(own_values)) if MERITS[merit].sign > 0 else (min(values), max(own_values))
     span = (best - worst_plan) or MERITS[merit].sign * 0.02
     layout = {
         "xaxis": axis(formats.cost_label(study, "Total cost"), rangemode="tozero", tickformat=",~f"),
-        "yaxis": axis(MERITS[merit].label, range=sorted([worst_plan - 0.4 * span, best + 0.1 * span])),
+        "yaxis": axis(
+            MERITS[merit].label,
+            range=[max(end, -0.01 * abs(best)) for end in sorted([worst_plan - 0.4 * span, best + 0.1 * span])],
+        ),
         "showlegend": True,
     }
     listed = [
@@ -113,6 +122,7 @@ def front_of(
     )
     note = f"{'Click a plan to take its price. ' * bool(choosing)}{basis}"
     note += " The plans decide by this design’s own rule, and the fixed designs by the stated one." * bool(own.losses)
+    note += " The fixed designs are shown whatever the capacities." * bool(study.requirements.capacity)
     header = ["Design", formats.cost_label(study, "Total cost"), "For each object", MERITS[merit].label]
     return Figure(f"Plans against fixed designs, for {name}", note, Table(header, rows), traces, layout, 340)
 

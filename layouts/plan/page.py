@@ -11,6 +11,7 @@ from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.sides import ComparedDesign
 from classifier.workspace.analysis import Analysis
+from classifier.workspace.edits.plans import form_of
 from classifier.workspace.study_plans import Fronts
 from layouts import controls, demands, plans, rules
 from layouts.components import View, exhibit, lead, note, panel, row, stack, with_sidebar, working
@@ -22,6 +23,10 @@ from layouts.plan.sidebar import changing, chosen_side, finding, holding
 
 ANSWER, SETTINGS, EVIDENCE, FRONT = "plan-answer", "plan-settings", "plan-evidence", "plan-front"
 _CHART_WIDTH = 880  # As assets/pages.css keeps it.
+_IN_FREE_ORDER = (
+    " The order given here is that of the plan from all the rows, which Classify follows. The folds’ plans may start "
+    "elsewhere, so their shares of each test differ from it."
+)
 _ON_ROWS = "Scores are held out: each fold follows a plan that was made without it. Classes count by their priors."
 
 
@@ -39,7 +44,8 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     if not worth_planning(analysis, side):
         return _nothing_to_save(side)
     result = analysis.scores.headline(side.design)
-    basis = validation.basis(analysis, "" if result.modelled or not side.design.plan else _ON_ROWS, [result])
+    on_rows = _ON_ROWS + _IN_FREE_ORDER * (form_of(side.design) == "free")
+    basis = validation.basis(analysis, "" if result.modelled else on_rows, [result])
     if side.design.plan is None:
         free = button("Find the best free order", changing(study, side, "set_form", value="free"))
         return [

@@ -1,9 +1,10 @@
 """Planning one design, as the public interface asks for it."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from classifier.support.kernels import side_by_side
 from classifier.support.progress import Progress, ignore, without_shares
 from classifier.trade.plans import prices, staging
 from classifier.trade.plans.steering import Score, Steering
+
+if TYPE_CHECKING:
+    from classifier.data.held_out import HeldOut
 
 QUICK_TRIALS = 1000
 QUICK_WORK = 1e8  # A plan that takes less is steered as it is, in rough nanoseconds.
@@ -71,6 +75,18 @@ def by_the_model(study: Study, progress: Progress) -> Score:
     def score(design: Design) -> Result:
         progress()
         return choice.solve(Problem.of(study, design), progress=without_shares(progress))
+
+    return score
+
+
+def on_rows(study: Study, rows: "HeldOut", progress: Progress) -> Score:
+    """A capacity must also hold for the plan that will be followed, which is none of the folds'."""
+
+    def score(design: Design) -> Result:
+        progress()
+        result = rows.result(study, design, without_shares(progress))
+        limited = design.plan and study.requirements.capacity
+        return replace(result, delivered=by_the_model(study, progress)(design)) if limited else result
 
     return score
 

@@ -110,7 +110,7 @@ class Steering:
             self.tried.append(result := score(self.design(sensors, trials)))
             self._outcomes = (3 * self._outcomes + (outcomes := np.nan_to_num(result.outcomes))) / 4
             moving = [self._tolls]
-            self._tolls.move(np.array([most - result.suite_shares.get(s, 0) for s, most in self._capacity.items()]))
+            self._tolls.move(np.array([most - result.loads.get(s, 0) for s, most in self._capacity.items()]))
             if self._asked:
                 slacks = np.array([each.slack(outcomes) - _reserve(each, result) for each in self._criteria])
                 # Trading one demand against another hardly moves their weighted mean, so that steers the price.
@@ -155,7 +155,7 @@ class Steering:
         # On rows, a share could otherwise be met by some folds testing every object, and the others none.
         if result.usage and 1e-9 < result.overall(result.usage.stopped)[0] < 1 - 1e-9:
             return False
-        return all(result.suite_shares.get(suite, 0) <= most for suite, most in self._capacity.items())
+        return all(result.loads.get(suite, 0) <= most for suite, most in self._capacity.items())
 
     @property
     def cheapest(self) -> Result | None:

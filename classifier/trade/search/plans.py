@@ -61,7 +61,7 @@ class PlanSearch:
         model = memory.confirming.models(study)[0] if memory.confirming else study
         self._space = space = Space(model, Restrictions.of(study), modelled=True)
         self._predicted = plan_sensors.pruning(space, planning.by_the_model(model, without_shares(progress)))
-        self._score = self._held_out if self._rows else self._predicted
+        self._score = planning.on_rows(study, self._rows, without_shares(progress)) if self._rows else self._predicted
         self._fixed = np.array([space.nearest(each.design) for each in fixed_front[::-1]])
         rows = [*evenly_spaced(self._fixed, _MOST_SEEDS), *space.starts()]
         self._seeds = space.usable(np.array([plan_sensors.completed(space, rows[0]), *rows]))
@@ -71,11 +71,6 @@ class PlanSearch:
         slowed = self._rows or study.requirements.capacity
         self._trials = Plan.model_fields["trials"].default if quick else QUICK_TRIALS if slowed else _TRIALS
         self._quick, self._rough_trials = quick, self._trials if quick else QUICK_TRIALS
-
-    def _held_out(self, design: Design) -> Result:
-        assert self._rows is not None
-        self._progress()
-        return self._rows.result(self._study, design, without_shares(self._progress))
 
     def front(self, offer: Callable[[list[Result]], None]) -> list[Result]:
         """By the stated rule. Each price gets the sensors that suit it, and fixed designs get plans of their own."""

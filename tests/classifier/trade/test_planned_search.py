@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from samples import penguins
 from support import edited, reference, requiring
@@ -178,3 +179,13 @@ def test_an_answer_in_the_meantime_claims_nothing_of_redraws():
     assert offers
     assert not any("of redraws" in verdicts.recommendation(study, each) for each in offers)
     assert "in 90% of redraws" in verdicts.recommendation(study, found)
+
+
+def test_on_rows_a_capacity_holds_for_the_plan_that_is_delivered():
+    study = classifier.fit(rows := penguins(), "species", subtypes=1).study
+    prices = pd.DataFrame({"Test": ["bill_length_mm"], "Group": ["Calipers"], "Use cost": [1]})
+    study = requiring(classifier.with_prices(edited(study, "pay_per_use"), prices), capacity={"Calipers": 0.4})
+    found = classifier.search(study, data=rows)
+    using = [each for each in found.listed if "Calipers" in each.suite_shares]
+    assert using
+    assert all(classifier.evaluate(study, each.design).suite_shares["Calipers"] <= 0.4 for each in using)
