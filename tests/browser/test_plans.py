@@ -6,7 +6,7 @@ import io
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from support import REFERENCE, reference
+from support import reference
 
 import classifier
 from layouts import formats
@@ -55,8 +55,8 @@ def test_from_the_example_to_a_saved_plan_that_a_case_follows(launch):
     expect(board.lead).to_contain_text(formats.percent(case.posterior[case.decision]))
 
 
-def test_tests_are_dragged_into_stages_held_to_a_capacity_and_used_on_a_table(launch, tmp_path):
-    board = launch(REFERENCE / "plans.toml")
+def test_tests_are_dragged_into_stages_held_to_a_capacity_and_used_on_a_table(explore, tmp_path):
+    board = explore(reference("plans"))
     board.field("Use Echo in A").check()
     board.go("Plan")
     board.click("In stages")
@@ -79,7 +79,9 @@ def test_tests_are_dragged_into_stages_held_to_a_capacity_and_used_on_a_table(la
     board.enter("Capacity of Lab", "20%")
     board.enter("Name for this plan", "At once")
     expect(board.field("Design A")).to_have_value("At once")
-    assert 0.15 < classifier.evaluate(board.saved(), "At once").suite_shares["Lab"] <= 0.2
+    board.click("Save")
+    expect(board.page.locator("#file-status")).to_have_text("Same as its file")
+    assert 0.15 < classifier.evaluate(classifier.load(tmp_path / "study.toml"), "At once").suite_shares["Lab"] <= 0.2
     board.go("Classify")
     (cases := tmp_path / "cases.csv").write_text("Mass,Ring,Surface,Echo\n100,150,Clean,Sharp\n100,30,Clean,Sharp\n")
     board.upload("Choose a table of cases…", cases)
@@ -117,8 +119,9 @@ def test_a_duplicated_test_is_pointed_to_looks(explore):
     expect(board.page.locator("#editor")).to_contain_text("Persistence 0.25, as stated")
 
 
-def test_trades_plan_opens_on_the_plan_page(launch):
-    board = launch(REFERENCE / "plans.toml", "trade")
+def test_trades_plan_opens_on_the_plan_page(explore):
+    board = explore(reference("plans"))
+    board.go("Trade")
     found = classifier.search(reference("plans")).recommended
     expect(board.lead).to_contain_text(f"to use in free order, for {formats.amount(found.cost)} in all", **SLOW)
     expect(board.lead).not_to_contain_text("So far", **SLOW)
