@@ -18,7 +18,7 @@ from dash import Dash
 from waitress.server import create_server
 
 import classifier
-from callbacks import data_routes, draft_routes, export_routes, pages, plan, security
+from callbacks import data_routes, draft_routes, export_routes, pages, plan, security, survey_routes
 from callbacks.workspace import Workspace
 from classifier.support import limits
 from classifier.workspace.database import data_folder
@@ -52,7 +52,7 @@ def create_app(launch: Path | str = "satellite", folder: Path | None = None) -> 
     security.guard(app)
     pages.register(app, workspace)
     draft_routes.explain_errors(app.server)
-    for routes in (draft_routes, data_routes, export_routes, plan):
+    for routes in (draft_routes, data_routes, export_routes, plan, survey_routes):
         app.server.register_blueprint(routes.blueprint(workspace))
     return app
 

@@ -13,6 +13,7 @@ import typer
 if TYPE_CHECKING:
     from classifier import Study
     from classifier.workspace.analysis import Analysis
+    from classifier.workspace.given_tables import GivenFiles
     from classifier.workspace.table_store import TableStore
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -37,11 +38,14 @@ def _source(study: str) -> Path | str:
     return Path(study).resolve() if Path(study).is_file() or Path(study).stem != study else study
 
 
-def _load(study: str) -> "Study":
+def _load(study: str, of_any_kind: bool = False) -> "Study":
     import classifier
+    from classifier.model.study import require_study
 
     source = _source(study)
-    return classifier.load(study) if isinstance(source, Path) else classifier.example(source)
+    return require_study(
+        classifier.load(study) if isinstance(source, Path) else classifier.example(source), of_any_kind
+    )
 
 
 def _store() -> "TableStore":
@@ -51,19 +55,19 @@ def _store() -> "TableStore":
     return TableStore(data_folder())
 
 
-def _analysis(study: str, data: Path | None = None) -> "Analysis":
+def _analysis(study: str, data: Path | None = None, of_any_kind: bool = False) -> "Analysis":
     """With the study's rows from a file, or from the dashboard's store if they are there."""
     from classifier.workspace.analysis import Analysis
 
-    loaded = _load(study)
+    loaded = _load(study, of_any_kind and data is None)
     if data is None:
         return Analysis(loaded, _store())
     from classifier.data import held_out, recipes
-    from classifier.workspace import table_store
+    from classifier.workspace.given_tables import OneTable
 
     table = recipes.table_for(loaded, data)
     held_out.HeldOut.of(loaded, table)  # It explains why, if these are not the study's rows.
-    return Analysis(loaded, table_store.OneTable(table))
+    return Analysis(loaded, OneTable(table))
 
 
 def _pairs(texts: Sequence[str] | None, option: str) -> dict[str, str]:
@@ -101,7 +105,7 @@ def serve(
     """Open the dashboard."""
     import app
 
-    _load(study)
+    _load(study, of_any_kind=True)
     app.serve(_source(study), port, browser)
 
 
@@ -358,12 +362,17 @@ def report(
     data: OwnRows = None,
 ) -> None:
     """The report, as the dashboard makes it."""
+    _not_an_input(output, study, data or study)
+    _write_report(
+        output, _analysis(study, data, of_any_kind=True), _analysis(since, of_any_kind=True) if since else None
+    )
+
+
+def _write_report(output: Path, analysis: "Analysis", earlier: "Analysis | None" = None) -> None:
     from classifier.files.study_file import write_atomically
     from layouts import terminal
     from layouts.report import content, files
 
-    _not_an_input(output, study, data or study)
-    analysis, earlier = _analysis(study, data), _analysis(since) if since else None
     with terminal.progress("Starting") as (analysis.effort.progress, announce):
         write_atomically(output, files.file_content(output.suffix, lambda: content.build(analysis, earlier, announce)))
     print(f"Wrote {output}", file=sys.stderr)
@@ -371,6 +380,10 @@ def report(
 
 def _values(help_text: str) -> Any:
     return typer.Option(metavar="VALUES", help=f"{help_text} One value, or several for an axis: 0.5,1,2.")
+
+
+def _of_points(help_text: str, *names: str) -> Any:
+    return typer.Option(*names, help=f"Points. {help_text}")
 
 
 @commands.command()
@@ -387,33 +400,97 @@ def spatial(
     sites: Annotated[str | None, typer.Option(help="4, 8, 12 or 24 neighbours, or offsets: '1,0; 0,1; -1,0'.")] = None,
     label_counts: Annotated[str | None, typer.Option(help="Weights for 0 to n sites in class 1.")] = None,
     labels: Annotated[str | None, typer.Option(help="One labelling of the sites: 1,1,2,…")] = None,
-    points: Annotated[Path | None, typer.Option(help="Instead, estimate the parameters from this table.")] = None,
-    columns: Annotated[
-        str | None, typer.Option(help="The points' x, y, feature and label columns. By default, the likely ones.")
-    ] = None,
-    missing: Annotated[list[str] | None, typer.Option(help="A placeholder for no value, among the points.")] = None,
-    usual_missing: Annotated[bool, typer.Option(help="Set aside −9999 and the like.")] = True,
-    positive: Annotated[str, typer.Option(help="The points' label that is class 1.")] = "1",
-    log: Annotated[bool, typer.Option("--log", help="Take the logarithm of the points' feature.")] = False,
-    degrees: Annotated[bool | None, typer.Option("--degrees/--plane", help="What the points' x and y are.")] = None,
+    anisotropy: Annotated[float | None, typer.Option(help="The range along the direction, over that across.")] = None,
+    direction: Annotated[float | None, typer.Option(help="In degrees, clockwise from the y axis.")] = None,
     check: Annotated[int, typer.Option(help="Also simulate each cell, with this many draws.")] = 0,
+    layout: Annotated[bool, typer.Option("--layout", help="A spatial study's layout, and not its points.")] = False,
+    points: Annotated[Path | None, _of_points("A table of labelled points, to map.")] = None,
+    columns: Annotated[
+        str | None, _of_points("x, y, any features, and the label. By default, the likely ones.")
+    ] = None,
+    label: Annotated[str | None, _of_points("The column of classes. With it, --columns has no label.")] = None,
+    positive: Annotated[str | None, _of_points("A label to set against all the others.")] = None,
+    log: Annotated[bool | None, _of_points("Take every feature as its logarithm, or none.")] = None,
+    log_of: Annotated[list[str] | None, _of_points("One feature to take as its logarithm.")] = None,
+    degrees: Annotated[bool | None, _of_points("What x and y are.", "--degrees/--plane")] = None,
+    missing: Annotated[list[str] | None, _of_points("A placeholder for no value.")] = None,
+    usual_missing: Annotated[bool | None, _of_points("Take −9999 and the like for no value, as by default.")] = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    header_row: HeaderRow = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    outline: Annotated[Path | None, _of_points("GeoJSON, a GeoPackage, a shapefile or a table of corners.")] = None,
+    grid: Annotated[Path | None, _of_points("A table of the map's cells, with any of the features.")] = None,
+    candidates: Annotated[Path | None, _of_points("A table of the sites that can be sampled.")] = None,
+    next_sites: Annotated[int | None, _of_points("How many sites to rank. By default, 10.", "--next")] = None,
+    target: Annotated[str | None, _of_points("An error for the map to reach, such as 15%.")] = None,
+    crs: Annotated[str | None, _of_points("The EPSG code of the coordinates, for a GeoPackage.")] = None,
+    map_to: Annotated[Path | None, _of_points("Write the map, as .csv or .gpkg.")] = None,
+    sites_to: Annotated[Path | None, _of_points("Write the next sites, as .csv or .gpkg.")] = None,
+    report_to: Annotated[Path | None, _of_points("Write the report, as .html, .pdf or .xlsx.")] = None,
+    save: Annotated[Path | None, _of_points("Write the spatial study, as .toml.")] = None,
+    name: Annotated[str | None, _of_points("The study's name. By default, the table's.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Spatial error rates over any two of range, clustering, separation and noise."""
+    """A layout's error rates, over two of its parameters. Or a survey's map, its error and its next sites."""
     from classifier.spatial import request
+    from classifier.support import typed
     from layouts import terminal
 
+    start = _load(study, of_any_kind=True) if study else None
     varied = {"range": ranges, "clustering": clusterings, "separation": separation, "noise": noise}
-    shape = {"model": model, "smoothness": smoothness, "sites": sites, "label_counts": label_counts}
-    if points:
-        fitted = request.own_points(points, columns, positive, log, degrees, shape, missing, usual_missing)
-        _print_json(fitted.as_dict()) if as_json else terminal.points(fitted)
+    correlation = {"model": model, "smoothness": smoothness}
+    shape = {"sites": sites, "label_counts": label_counts, "anisotropy": anisotropy, "direction": direction}
+    reading = {"sheet": sheet, "header": header, "header_row": header_row, "decimal": decimal, "encoding": encoding}
+    choices = {"positive": positive, "log": log_of or log, "geographic": degrees, "usual_missing": usual_missing}
+    paths = {"outline": outline, "grid": grid, "candidates": candidates}
+    asked = {"next_sites": next_sites, "target": target and typed.number(target), "crs": crs}
+    outputs = {"map": map_to, "sites": sites_to, "report": report_to, "study": save}
+    of_layout = layout or check or labels or any(each is not None for each in (varied | shape).values())
+    of_points = any(each is not None for each in (columns, label, *(paths | asked | outputs).values()))
+    if not points and not (start and start.points and (of_points or (start.kind == "spatial" and not of_layout))):
+        if of_points:
+            raise typer.BadParameter("Those options are for a survey. Give its table.", param_hint="--points")
+        answers = request.answer(start.spatial if start else None, varied, shape | correlation, labels, check)
+        _print_json({"setups": [each.as_dict() for each in answers]}) if as_json else terminal.spatial(answers)
         return
-    answers = request.answer(_load(study).spatial if study else None, varied, shape, labels, check)
-    if as_json:
-        _print_json({"setups": [answer.as_dict() for answer in answers]})
-    else:
-        terminal.spatial(answers)
+    from classifier.workspace import survey_request
+    from classifier.workspace.analysis import Analysis
+    from classifier.workspace.given_tables import GivenFiles
+
+    files = GivenFiles(_store())
+    recipe = survey_request.recipe(
+        start.points if start else None, points, reading, files, columns, label, missing, choices
+    )
+    analysis = Analysis(survey_request.study(start, name, recipe, files, paths, asked, correlation), files)
+    _write_survey(analysis, files, outputs, study)
+    _print_json(analysis.survey.as_dict()) if as_json else terminal.survey(analysis)
+
+
+def _write_survey(
+    analysis: "Analysis", files: "GivenFiles", outputs: dict[str, Path | None], study: str | None
+) -> None:
+    import classifier
+    from classifier.files.study_file import write_atomically
+    from layouts import survey_downloads
+
+    wanted = {what: _not_an_input(path, *files.paths) for what, path in outputs.items() if path}
+    if len({path.resolve() for path in wanted.values()}) < len(wanted):
+        raise typer.BadParameter("Two of the files to write have one name. Give each its own.")
+    whole = analysis.study.model_copy(update={"points": analysis.survey.map().points.recipe})
+    if (save := wanted.get("study")) and save.exists() and save.stat().st_size:
+        earlier = classifier.load(save)
+        if earlier != whole and (earlier.kind != "spatial" or save.resolve() != _source(study or "")):
+            raise classifier.StudyError(f"{save} already holds another study. Choose another name.")
+    for what, path in wanted.items():
+        if what == "report":
+            _write_report(path, analysis)
+        elif what == "study":
+            classifier.save(whole, path)
+            files.store()
+        else:
+            write_atomically(path, survey_downloads.content(analysis, what, path.suffix))
 
 
 def _nearest_signs(error: UnicodeError) -> tuple[str, int]:

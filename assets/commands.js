@@ -81,8 +81,8 @@
       tradespace.notify(saved.notice ?? `Downloaded as ${saved.file_name}.`);
       tradespace.show({ saved: Date.now() });
     },
-    async upload({ into, then, limit }) {
-      const file = await tradespace.pickFile(".csv,.tsv,.txt,.data,.dat,.xlsx,.xlsm,.xls,.ods");
+    async upload({ into, then, limit, also = [] }) {
+      const file = await tradespace.pickFile([".csv,.tsv,.txt,.data,.dat,.xlsx,.xlsm,.xls,.ods", ...also].join());
       if (!file) return;
       if (file.size > limit) throw new Error(`${file.name} is past the limit of ${limit / 1e6} MB. Use fewer rows or columns.`);
       const table = { file: file.name, sha256: await send(file) };

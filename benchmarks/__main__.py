@@ -8,7 +8,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-GROUPS = ("engine", "search", "rules", "data", "subtypes", "plans", "spatial", "commands", "browser", "edits")
+GROUPS = (
+    "engine",
+    "search",
+    "rules",
+    "data",
+    "subtypes",
+    "plans",
+    "spatial",
+    "survey",
+    "large_survey",
+    "commands",
+    "browser",
+    "edits",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)}; by default, all")

@@ -1,9 +1,8 @@
 """Spatial heatmaps, against simulating one cell in vectorised NumPy."""
 
 import numpy as np
-import pandas as pd
 
-from benchmarks.common import against, megabytes, peak_memory, seconds, timed
+from benchmarks.common import against, seconds, timed
 from classifier import spatial
 
 
@@ -52,27 +51,3 @@ def run(seed, data):
         f"{seconds(time)}, to ±{rates.standard_error.max():.1g}",
         "",
     )
-    places = random.uniform(0, 1000, (5000, 2))
-    field, patches = (
-        np.cos(places @ random.normal(0, 1 / length, (2, 300)) + random.uniform(0, 7, 300)).sum(axis=1) / 12
-        for length in (30, 80)
-    )
-    points = pd.DataFrame(
-        {
-            "x": places[:, 0],
-            "y": places[:, 1],
-            "z": field + (patches > 0) + random.normal(0, 0.4, 5000),
-            "label": 1 * (patches > 0),
-        }
-    )
-    with peak_memory() as peak:
-        time, _ = timed(lambda: spatial.fit_points(points, "x", "y", "z", "label", 1).error_map())
-    yield "Fit, score and map 5,000 points", f"{seconds(time)}, {megabytes(peak[0])}", ""
-    if data:
-        errors = spatial.fit_points(data / "meuse.txt", "x", "y", "zinc", "ffreq", 1, log=True).errors
-        rule, alone, nearest = (f"{check.rate:.3f}" for check in errors.values())
-        yield (
-            "Held-out error on Meuse, log zinc",
-            rule,
-            f"the feature alone: {alone}; the nearest label: {nearest}",
-        )

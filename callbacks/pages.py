@@ -1,7 +1,8 @@
 """The pages, and the header that leads between them. A new page is one entry in `PAGES`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, remount
@@ -11,11 +12,13 @@ from dash.exceptions import PreventUpdate
 from callbacks import classify, data, explore, panels, plan, report, robustness, spatial, trade
 from callbacks.panels import Panels, Visit
 from callbacks.workspace import Workspace
-from classifier.workspace.draft_rows import MissingDraftError
+from classifier.support.errors import StudyError
+from classifier.workspace.database import StorageError
+from classifier.workspace.drafts import Draft
 from layouts import robustness as robustness_page
 from layouts import shell
 from layouts.classify import page as classify_page
-from layouts.components import View
+from layouts.components import View, picked
 from layouts.data import page as data_page
 from layouts.explore import page as explore_page
 from layouts.plan import page as plan_page
@@ -43,16 +46,30 @@ PAGES = {
 }
 
 
-def _page_name(view: View) -> str:
-    return str(view["page"]) if view.get("page") in PAGES else "explore"
+_OF_A_SPATIAL_STUDY = ("spatial", "report")
+
+
+def offered(draft: Draft | None) -> Sequence[str]:
+    return _OF_A_SPATIAL_STUDY if draft and draft.study.kind == "spatial" else [*PAGES]
+
+
+def _draft(workspace: Workspace, draft: str) -> Draft | None:
+    try:
+        return workspace.drafts.get(draft)
+    except (StudyError, StorageError):  # Each panel says why.
+        return None
 
 
 def _header(visit: Visit) -> Any:
-    try:
-        draft = visit.draft
-    except MissingDraftError:
-        draft = None
-    return shell.header(draft, {name: page.label for name, page in PAGES.items()}, _page_name(visit.selections))
+    names = offered(draft := _draft(visit.workspace, visit.draft_id))
+    return shell.header(draft, {name: PAGES[name].label for name in names}, picked(visit.selections, "page", names))
+
+
+def _if_offered(page: str, draw: Callable[[Visit], Any], visit: Visit) -> Any:
+    """A page is still there for a moment after a study that lacks it is opened."""
+    if page not in offered(visit.draft):
+        raise PreventUpdate
+    return draw(visit)
 
 
 def _recent(visit: Visit) -> Any:
@@ -70,13 +87,16 @@ def register(app: Dash, workspace: Workspace) -> None:
         State(shell.SHOWN_PAGE, "data"),
     )
     def route(view: View | None, draft: dict[str, Any] | None, shown: list[str] | None) -> tuple[Any, list[str]]:
-        if not view or not draft or (wanted := [_page_name(view), draft["id"]]) == shown:
+        if not view or not draft or [view.get("page"), draft["id"]] == shown:
             raise PreventUpdate
-        return remount(PAGES[wanted[0]].frame()), wanted
+        name = picked(view, "page", offered(_draft(workspace, draft["id"])))
+        if [name, draft["id"]] == shown:
+            raise PreventUpdate
+        return remount(PAGES[name].frame()), [name, draft["id"]]
 
     answered = ClientsideFunction("tradespace", "answered")  # In assets/draft.js.
     app.clientside_callback(answered, Input(shell.ANSWERED, "data"))  # type: ignore[no-untyped-call]
     leading = [next(iter(page.panels)) for page in PAGES.values()]
-    every = {name: draw for page in PAGES.values() for name, draw in page.panels.items()}
+    every = {name: partial(_if_offered, page, draw) for page in PAGES for name, draw in PAGES[page].panels.items()}
     for name, draw in (every | {shell.HEADER: _header, shell.RECENT: _recent}).items():
         panels.register(app, workspace, name, draw, name in leading)

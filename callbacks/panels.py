@@ -83,7 +83,7 @@ class Visit:
             time.sleep(_PAINTING)
             return draw(Analysis(study, tables, Effort(progress=job.progress), found))
 
-        at_hand = [tables.has(each) for each in (*study.tables, study.points) if each]
+        at_hand = [tables.has(each) for each in study.files]
         key = digest(self.draft.digest, self.view, at_hand, id(found))
         job = self.workspace.jobs.run((self.draft_id, self.view.get("window"), name), key, work)
         if not (job.answered if self.rough else job.done).wait(PATIENCE) and not job.answered.is_set():

@@ -39,24 +39,30 @@ def preview(table: "DataTable", results: "pd.DataFrame", most: int | None = None
     return Table([header[0], *header[1 + own :], *header[1 : 1 + own]], [*zip(*columns, strict=True)])
 
 
+def spelling(table: "DataTable") -> tuple[str, str]:
+    """The separator and the decimal mark for results. A file with semicolons keeps them, and its mark."""
+    if table.format.separator != ";":
+        return ",", "."
+    return ";", "," if all(column.decimal != "." for column in table.columns) else "."
+
+
 def csv_parts(table: "DataTable", results: "pd.DataFrame") -> Iterator[str]:
-    """The user's columns as they were, then the results. A file with semicolons keeps them, and its decimal mark."""
-    semicolons = table.format.separator == ";"
-    comma = semicolons and all(column.decimal != "." for column in table.columns)
+    """The user's columns as they were, then the results."""
+    separator, decimal = spelling(table)
     for first in range(0, len(results), _AT_ONCE):
         header, (_, *texts), posteriors = _parts(table, results, slice(first, first + _AT_ONCE))
         numbers = [[*map(spreadsheet_cell, each.tolist())] for each in posteriors]
-        numbers = [[cell.replace(".", ",") for cell in each] for each in numbers] if comma else numbers
+        numbers = [[cell.replace(".", ",") for cell in each] for each in numbers] if decimal == "," else numbers
         text = io.StringIO()
-        writer = csv.writer(text, delimiter=";" if semicolons else ",")
+        writer = csv.writer(text, delimiter=separator)
         if not first:
             text.write("\ufeff")  # It tells Excel that this is UTF-8.
             writer.writerow(map(spreadsheet_cell, header[1:]))
-        writer.writerows(zip(*map(_harmless, texts), *numbers, strict=True))
+        writer.writerows(zip(*map(harmless, texts), *numbers, strict=True))
         yield text.getvalue()
 
 
-def _harmless(cells: list[str]) -> list[str]:
+def harmless(cells: list[str]) -> list[str]:
     """A negative number stays a number. Other text that starts like a formula is marked as text."""
     marked = {cell: spreadsheet_cell(cell) for cell in set(cells) if cell[:1] in "=+-@" and not typed.bare_number(cell)}
     return [marked.get(cell, cell) for cell in cells] if any(marked) else cells

@@ -7,7 +7,7 @@ from typing import Any
 
 from classifier.model import designs
 from classifier.model.designs import Design
-from classifier.model.study import Study
+from classifier.model.study import Study, require_study
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.workspace.analysis import Analysis
 from layouts import rules
@@ -24,15 +24,18 @@ from layouts.figures import (
     matrices,
     operating,
     plans,
-    points,
     sensitivity,
     setups,
     slices,
     spatial,
     subtypes,
+    survey_checks,
+    survey_maps,
+    survey_sites,
     tolerances,
     usage,
     validation,
+    variograms,
     volume,
 )
 from layouts.figures.base import Figure
@@ -73,6 +76,15 @@ def _simulation(analysis: Analysis, side: str = "a") -> Figure:
     )
 
 
+_OF_ANY_STUDY: dict[str, Callable[..., Figure]] = {
+    **spatial.KINDS,
+    **slices.KINDS,
+    **setups.KINDS,
+    **survey_maps.KINDS,
+    **survey_sites.KINDS,
+    **survey_checks.KINDS,
+    **variograms.KINDS,
+}
 KINDS: dict[str, Callable[..., Figure]] = {
     "matrix": _matrix,
     "difference": lambda analysis: matrices.difference(analysis.compared, analysis.sides),
@@ -80,9 +92,6 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "per_class": _per_class,
     "histograms": _histograms,
     "simulation": _simulation,
-    **spatial.KINDS,
-    **slices.KINDS,
-    **setups.KINDS,
     **front.KINDS,
     **design.KINDS,
     **flowcharts.KINDS,
@@ -99,7 +108,7 @@ KINDS: dict[str, Callable[..., Figure]] = {
     **usage.KINDS,
     **validation.KINDS,
     **cases.KINDS,
-    **points.KINDS,
+    **_OF_ANY_STUDY,
 }
 
 
@@ -116,6 +125,7 @@ def portable(study: Study, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def draw(analysis: Analysis, kind: str, /, rule: Any = None, plan: Any = None, **options: Any) -> Figure:
+    require_study(analysis.study, of_any_kind=kind in _OF_ANY_STUDY)
     for key in options.keys() & {"design", "selected"} if rule or plan else ():
         options[key] = designs.restored(analysis.study, options[key], rule, plan)
     try:

@@ -65,14 +65,22 @@ _NAMES = {
     "evidence": "The weight of each reading",
     "next_tests": "What to test next",
     "points_map": "The points",
-    "area_map": "Expected error over the area",
+    "area_map": "Chance of error, and where to sample next",
+    "class_map": "Map of the classes",
+    "class_shares": "Each class’s share",
+    "class_chances": "Map of a class’s chance",
+    "next_sites": "Next sites",
+    "outlook": "What more samples would bring",
+    "point_matrix": "Held-out confusion matrix",
+    "variogram": "Variogram",
+    "variogram_estimates": "A variogram’s parameters",
     "point_rules": "Held-out error of each rule",
     "point_estimates": "Estimated from the points",
 }
 
 
 def name(pin: Pin) -> str:
-    about = [pin.settings.test, pin.settings.other_test]
+    about = [pin.settings.test, pin.settings.other_test, pin.settings.layer]
     about += [] if pin.settings.test else [pin.settings.of_class]
     about += [side.name or side.design for side in pin.sides.values()]
     named = listing(filter(None, dict.fromkeys(about)))
@@ -97,9 +105,8 @@ def drawn(analysis: Analysis, pin: Pin) -> Figure:
     as_pinned = analysis.of_study(sides.as_pinned(analysis.study, pin))
     as_pinned.search.found = analysis.search.found
     figure = catalogue.draw(as_pinned, pin.kind, **pin.settings.document())
-    changed = [
-        now.side.upper() for now, then in zip(analysis.sides, as_pinned.sides, strict=True) if now.design != then.design
-    ]
+    pairs = zip(analysis.sides, as_pinned.sides, strict=True) if pin.sides else ()
+    changed = [now.side.upper() for now, then in pairs if now.design != then.design]
     remark = f"Here {listing(changed)} {'are' if changed[1:] else 'is'} as when pinned, and not as elsewhere."
     caption = pin.caption.strip()
     caption += "." * (caption[-1:] not in ".?!…")

@@ -25,7 +25,6 @@ from layouts.tables import Table
 
 if TYPE_CHECKING:
     from classifier.data.fitting import Fitted
-    from classifier.spatial.points import PointsFit
     from classifier.spatial.request import Answer
     from classifier.workspace.analysis import Analysis
 
@@ -176,11 +175,20 @@ def progress(title: str) -> Iterator[tuple[Progress, Callable[[str], None]]]:
         )
 
 
-def points(fit: "PointsFit") -> None:
-    from layouts.figures.points import estimates_of, rules_of
+def survey(analysis: "Analysis") -> None:
+    from layouts import catalogue, surveys
 
-    figure(estimates_of(fit))
-    figure(rules_of(fit))
+    say(surveys.verdict(analysis), "bold")
+    remarks = (
+        surveys.needed(analysis),
+        surveys.what_was_fitted(analysis.survey.fit().rows),
+        f"The map’s error is {surveys.map_error(analysis.survey.map())}. It has {surveys.basis(analysis)}",
+        surveys.unused_features(analysis),
+        *surveys.account(analysis),
+    )
+    say("".join(f"{remark}\n" for remark in remarks if remark))
+    for kind in ("next_sites", "class_shares", "point_rules", "point_matrix", "variogram_estimates", "point_estimates"):
+        figure(catalogue.draw(analysis, kind))
 
 
 def spatial(answers: Sequence["Answer"]) -> None:

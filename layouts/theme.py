@@ -17,6 +17,8 @@ FONT_SIZE = 12
 # After Okabe and Ito's, and Paul Tol's, palettes for colour-blind readers, darkened to carry white text.
 _DESIGN_COLOURS = ("#0067a5", "#b84a00", "#00775a", "#a23f78", "#7a6400", "#5a4fb0", "#4a5560")
 _CLASS_COLOURS = ("#882255", "#117733", "#332288", "#75701c", "#1f766b", "#b04a5c", "#2f6f96", "#93398a", "#5c5c5c")
+# Paul Tol's light scheme, for areas that carry dark marks.
+_AREA_COLOURS = ("#77aadd", "#ee8866", "#44bb99", "#eedd88", "#ffaabb", "#bbcc33", "#99ddff", "#aaaa00", "#bbbbbb")
 DASHES = ("solid", "5px,3px", "dot", "dashdot", "longdash")
 SYMBOLS = ("diamond", "square", "triangle-up", "x", "triangle-down", "cross")
 STAR = {"symbol": "star", "size": 17, "color": "#f2b400", "line": {"color": INK, "width": 1}}  # A search's choice.
@@ -32,6 +34,13 @@ DIFFERENCE_SCALE: Scale = ((0, "#a883c2"), (0.25, "#d6c3e3"), (0.5, "#ffffff"), 
 
 def class_colour(position: int) -> str:
     return _CLASS_COLOURS[position % len(_CLASS_COLOURS)]
+
+
+def area_colour(position: int) -> str:
+    """Past the ninth, they come round again, darker and then paler."""
+    turn, place = divmod(position, len(_AREA_COLOURS))
+    toward, share = ((0, 0), (0, 0.35), (255, 0.6), (0, 0.6), (255, 0.3), (0, 0.18))[turn % 6]
+    return "#" + bytes(round(each + share * (toward - each)) for each in bytes.fromhex(_AREA_COLOURS[place][1:])).hex()
 
 
 def design_position(study: Study, name: str | None) -> int:

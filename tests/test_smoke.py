@@ -63,6 +63,8 @@ def test_spatial_rates_are_computed_and_estimated(run):
     field_points(60).to_csv("points.csv", index=False)
     assert json.loads(run("spatial", "--ranges", "1,2", "--model", "matern", "--json"))["setups"]
     assert json.loads(run("spatial", "--points", "points.csv", "--positive", "wet", "--json"))
+    run("spatial", "--points", "points.csv", "--map-to", "map.gpkg")
+    assert "within map.gpkg" in run("spatial", "--points", "points.csv", "--outline", "map.gpkg")
 
 
 def test_a_search_is_reported(run, tmp_path):

@@ -39,7 +39,11 @@ def classify_table(
     for, and adds each row's tests and their cost.
     """
     table = recipes.table_for(study, cases)
-    results = decisions(study, design, table, columns)
+    return beside_its_table(cases, table, decisions(study, design, table, columns))
+
+
+def beside_its_table(cases: TableSource, table: DataTable, results: pd.DataFrame) -> pd.DataFrame:
+    """A DataFrame keeps its own values and types. A file's cells stay as they were written."""
     if isinstance(cases, pd.DataFrame):
         own = cases.reset_index(allow_duplicates=True) if any(cases.index.names) else cases
         return _beside(own.set_axis(results.index), results)

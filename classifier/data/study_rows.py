@@ -24,6 +24,8 @@ class Tables(Protocol):
 
     def table(self, origin: TableFile) -> "DataTable": ...
 
+    def content(self, origin: TableFile) -> bytes: ...
+
 
 @dataclass(frozen=True, eq=False)
 class StudyRows:

@@ -69,7 +69,7 @@ def dumps(study: Study, original: str = "") -> str:
 
 def save(study: Study, path: FilePath) -> None:
     """Write a study, whole or not at all. Saving over a hand-written file keeps its comments."""
-    require_study(study)
+    require_study(study, of_any_kind=True)
     try:
         original = read_text(path)
         loads(original)

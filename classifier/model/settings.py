@@ -165,7 +165,7 @@ class FigureSettings(Section):
     readings: dict[Name, str | tuple[str, ...]] | None = None
     setup: str | None = None  # "a" or "b".
     along: str | None = None  # "x" or "y".
-    layer: str | None = None  # "labels" or "feature".
+    layer: str | None = None  # "labels" or "feature"; of a survey, a class or a variogram's name.
     separation: Amount | None = None
 
 

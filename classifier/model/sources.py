@@ -1,6 +1,7 @@
 """The sections that say which tables a study's histograms and points came from, and how those were read."""
 
 import codecs
+import re
 from numbers import Real
 from typing import Annotated, Any, Literal
 
@@ -87,6 +88,10 @@ class TableFile(Section):
         """The options of `read_table`."""
         return self.model_dump(include=set(TableFile.model_fields) - {"file", "sha256"})
 
+    def as_file(self) -> "TableFile":
+        """Without whatever a recipe adds."""
+        return TableFile.checked(self.model_dump(include=set(TableFile.model_fields)))
+
 
 class Fingerprint(Section):
     """What lets a study know the rows that it has learnt, without holding them. See data/identity.py."""
@@ -143,26 +148,52 @@ class PointsRecipe(TableFile):
 
     x: str
     y: str
-    feature: str
+    feature: str | Annotated[tuple[str, ...], Field(max_length=limits.FEATURES)] = ()  # One column, or several.
     label: str
-    positive: str  # The label that is class 1; all others are class 2.
-    log: StrictBool = False
+    positive: str | None = None  # A label to set against all the others. Without one, every label is a class.
+    log: StrictBool | tuple[str, ...] = False  # Whether every feature is taken as its logarithm, or which are.
     geographic: StrictBool | None = None  # Whether x and y are longitude and latitude.
-    missing: tuple[str, ...] = ()  # Placeholders that stand for no value, in a coordinate or the feature.
+    missing: tuple[str, ...] = ()  # Placeholders that stand for no value, in a coordinate or a feature.
     usual_missing: StrictBool = True  # Whether the usual placeholders, such as −9999, do too.
 
     @property
-    def columns(self) -> dict[str, str]:
-        """By role."""
-        return {"x": self.x, "y": self.y, "feature": self.feature, "label": self.label}
+    def features(self) -> tuple[str, ...]:
+        return (self.feature,) if isinstance(self.feature, str) else self.feature
 
-    def require_four_columns(self) -> None:
+    @property
+    def logged(self) -> tuple[str, ...]:
+        return tuple(name for name in self.features if (self.log if isinstance(self.log, bool) else name in self.log))
+
+    def require_distinct_columns(self) -> None:
         """Not part of validation, so that a study which names a column twice still opens, to be put right."""
         roles: dict[str, str] = {}
-        for role, column in self.columns.items():
-            called = role if role in ("x", "y") else f"the {role}"
+        features = (("a feature", name) for name in self.features)
+        for called, column in (("x", self.x), ("y", self.y), *features, ("the label", self.label)):
             if not column:
                 raise StudyError(f"No column is chosen for {called}. Choose one.")
             if column in roles:
                 raise StudyError(f"{quoted(column)} cannot be both {roles[column]} and {called}. Choose another.")
             roles[column] = called
+
+
+def _known_system(text: str) -> str:
+    if found := re.fullmatch(r"(?i)\s*(?:EPSG\s*:?\s*)?([0-9]{4,6})\s*", text):
+        return f"EPSG:{found[1]}"
+    if text.strip():
+        raise StudyError(f"{quoted(text)} is not an EPSG code. Give one such as EPSG:28992, or leave it blank.")
+    return ""
+
+
+class SurveySettings(Section):
+    """What is asked of the points: where to map, and how to sample further."""
+
+    outline: TableFile | None = None
+    grid: TableFile | None = None
+    candidates: TableFile | None = None
+    next_sites: Annotated[int, Field(ge=1, le=limits.NEXT_SITES)] = 10
+    target: Annotated[float, Field(gt=0, lt=1)] | None = None  # For the map's error.
+    crs: Annotated[str, AfterValidator(_known_system)] = ""  # Of plane coordinates, for a GeoPackage.
+
+    @property
+    def files(self) -> list[TableFile]:
+        return [each for each in (self.outline, self.grid, self.candidates) if each]

@@ -35,6 +35,8 @@ class Setup(Section):
     noise: Annotated[float, Field(ge=0, le=1e3)] = 0
     range: Annotated[float, Field(gt=0, le=1e12)] = 1
     clustering: Annotated[float, Field(ge=-10, le=10)] = 0.8
+    anisotropy: Annotated[float, Field(ge=1, le=100)] = 1  # The range along the direction, over that across it.
+    direction: Annotated[float, Field(ge=-360, le=360)] = 0  # In degrees, clockwise from the y axis.
     model: Model = "exponential"
     smoothness: Annotated[float, Field(ge=0.2, le=10)] = 1.5
     sites: Annotated[Sites, Field(max_length=limits.SITES)] = neighbours(8)

@@ -33,7 +33,7 @@ from classifier.model.settings import (
     Requirements,
     Simulation,
 )
-from classifier.model.sources import DataRecipe, PointsRecipe
+from classifier.model.sources import DataRecipe, PointsRecipe, SurveySettings, TableFile
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.model.subtypes import Subtypes, Weights, class_weights, rows
 from classifier.model.uses import SensorName, Use, looks_by_sensor, of_looks, suite_and_grade
@@ -141,11 +141,12 @@ class SavedDesign(Section):
 
 class Study(Section):
     format: Literal[1] = 1
+    kind: Literal["trade", "spatial"] = "trade"  # A spatial study has only a layout, points and a report.
     name: Name = "Untitled study"
     notes: Notes = ""
     cost_unit: Unit = ""
     volume: Amount = 1  # Objects, over the system's life.
-    classes: Annotated[tuple[ObjectClass, ...], Field(min_length=2, max_length=limits.CLASSES)]
+    classes: Annotated[tuple[ObjectClass, ...], Field(max_length=limits.CLASSES)] = ()
     tests: Annotated[tuple[Test, ...], Field(max_length=limits.TESTS)] = ()
     suites: Annotated[tuple[Suite, ...], Field(max_length=limits.SUITES)] = ()
     designs: Annotated[tuple[SavedDesign, ...], Field(max_length=limits.DESIGNS)] = ()
@@ -157,6 +158,7 @@ class Study(Section):
     data: DataRecipe | None = None
     spatial: SpatialSettings = SpatialSettings()
     points: PointsRecipe | None = None
+    survey: SurveySettings = SurveySettings()
     report: ReportSettings = ReportSettings()
 
     @property
@@ -197,6 +199,11 @@ class Study(Section):
     def tables(self) -> tuple[DataRecipe, ...]:
         """Those that the study was fitted to, or taught from."""
         return self.data.tables if self.data else ()
+
+    @property
+    def files(self) -> list[TableFile]:
+        """Every file that the study names."""
+        return [*self.tables, *filter(None, [self.points]), *self.survey.files]
 
     @property
     def priced(self) -> list[Suite | Sensor]:
@@ -276,6 +283,12 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if self.kind == "spatial":
+            if self.classes or self.tests or self.suites or self.designs or self.data:
+                raise StudyError("A spatial study has no classes, tests or suites of its own. Remove them, or `kind`.")
+            return self
+        if len(self.classes) < 2:
+            raise StudyError(f"Classes: It has {len(self.classes)}. Give at least 2.")
         require_distinct(self.class_names, "classes")
         require_distinct(self.test_names, "tests")
         require_distinct(self.design_names, "suites or saved designs")
@@ -363,9 +376,11 @@ def _misfit(sensor: Sensor, test: Test) -> str | None:
     return None
 
 
-def require_study(value: object) -> Study:
+def require_study(value: object, of_any_kind: bool = False) -> Study:
     if not isinstance(value, Study):
         raise StudyError(f"{quoted(value)} is not a study. Get one from classifier.load or classifier.example.")
+    if value.kind == "spatial" and not of_any_kind:
+        raise StudyError(f"{quoted(value.name)} is a spatial study, with no tests or sensors. Use tradespace spatial.")
     return value
 
 

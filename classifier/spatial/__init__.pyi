@@ -1,7 +1,6 @@
 from .correlation import kriging as kriging
 from .correlation import practical_range as practical_range
 from .from_study import separation_and_noise as separation_and_noise
-from .points import fit_points as fit_points
 from .rates import Rates as Rates
 from .rates import at as at
 from .rates import error_rates as error_rates
@@ -12,3 +11,5 @@ from .setups import Setup as Setup
 from .setups import neighbours as neighbours
 from .simulation import example_map as example_map
 from .simulation import simulate as simulate
+from .survey.points import fit_points as fit_points
+from .survey.points import fit_study as fit_study

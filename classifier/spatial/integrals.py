@@ -4,11 +4,11 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import roots_genlaguerre
+from scipy.special import erfcx, roots_genlaguerre
 
 from classifier.spatial.correlation import Kriging
 from classifier.support.arrays import Floats, Integers, normalised
-from classifier.support.kernels import kernel
+from classifier.support.kernels import kernel, vector_kernel
 
 _REACH = 7.5  # Standard deviations of the estimated gap that are integrated over.
 
@@ -75,12 +75,37 @@ def known_rates(
     return rates
 
 
-@kernel
+def _mills_series(degree: int = 9) -> Floats:
+    """Φ(−z) e^(z²/2) / t as a polynomial in t = 1 / (1 + z/4), where it is nearly straight. Highest power first."""
+    fitted = np.polynomial.Chebyshev.interpolate(lambda t: erfcx(4 * (1 / t - 1) / 2**0.5) / (2 * t), degree, [0.08, 1])
+    return np.array(fitted.convert(kind=np.polynomial.Polynomial).coef[::-1])
+
+
+_MILLS = _mills_series()
+
+
+@vector_kernel
+def _quick_phi(z: float) -> float:
+    """To seven figures, down to 1e-12. Unlike `erfc`, it compiles to vector instructions."""
+    size = min(abs(z), 36.0)
+    t, y = 1 / (1 + size / 4), size * size * (-1 / 1024)
+    density = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720))))))
+    for _ in range(9):
+        density *= density
+    series = 0.0
+    for power in range(len(_MILLS)):
+        series = series * t + _MILLS[power]
+    tail = density * series * t
+    return tail if z < 0 else 1 - tail
+
+
+@vector_kernel
 def expected_rates(
     cells: Floats, fields: Integers, variances: Floats, terms: Floats, balance: Floats, gaps: Floats, scales: Floats
 ) -> Floats:
     """The exact expected error, for each cell (separation, clustering) and labelling."""
-    rates = np.zeros((len(cells), len(balance)))
+    rates, nodes = np.zeros((len(cells), len(balance))), gaps.shape[1]
+    weights, firsts, seconds, thresholds = np.empty(nodes), np.empty(nodes), np.empty(nodes), np.empty(nodes)
     for cell, field in enumerate(fields):
         separation, r0 = cells[cell, 0], variances[field]
         for labelling in range(len(balance)):
@@ -93,23 +118,26 @@ def expected_rates(
                     continue
                 # The threshold grows as 1/|d|, so nodes crowd toward zero as squares do.
                 low, high = math.sqrt(max(near, 0.0)), math.sqrt(far)
-                for node in range(gaps.shape[1]):
+                for node in range(nodes):
                     root = low + (high - low) * gaps[0, node]
                     miss = side * root * root - separation
-                    weight = gaps[1, node] * (high - low) * 2 * root * math.exp(-miss * miss / (2 * v))
-                    m, k = c / v * miss, gamma * r0 / (root * root)
-                    first, second = -side * (m + separation / 2) / w, side * (m - separation / 2) / w
-                    error = _over_scales(prior, first, second, k / w, scales)
-                    rates[cell, labelling] += weight * error / (deviation * math.sqrt(math.tau))
+                    weights[node] = gaps[1, node] * (high - low) * 2 * root * math.exp(-miss * miss / (2 * v))
+                    m, thresholds[node] = c / v * miss, gamma * r0 / (root * root * w)
+                    firsts[node], seconds[node] = -side * (m + separation / 2) / w, side * (m - separation / 2) / w
+                error = 0.0
+                for scale in range(scales.shape[1] if gamma else 1):
+                    at_scale = _over_gaps(prior, weights, firsts, seconds, thresholds, scales[0, scale])
+                    error += at_scale * (scales[1, scale] if gamma else 1)
+                rates[cell, labelling] += error / (deviation * math.sqrt(math.tau))
     return rates
 
 
-@kernel
-def _over_scales(prior: float, first: float, second: float, threshold: float, scales: Floats) -> float:
-    if threshold == 0:
-        return prior * _phi(first) + (1 - prior) * _phi(second)
+@vector_kernel
+def _over_gaps(
+    prior: float, weights: Floats, firsts: Floats, seconds: Floats, thresholds: Floats, scale: float
+) -> float:
     error = 0.0
-    for node in range(scales.shape[1]):
-        k = threshold * scales[0, node]
-        error += scales[1, node] * (prior * _phi(first - k) + (1 - prior) * _phi(second + k))
+    for node in range(len(weights)):
+        k = thresholds[node] * scale
+        error += weights[node] * (prior * _quick_phi(firsts[node] - k) + (1 - prior) * _quick_phi(seconds[node] + k))
     return error

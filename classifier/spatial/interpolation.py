@@ -39,6 +39,7 @@ def filled(compute: Callable[[Integers], Floats], positions: Floats) -> Floats:
 
 
 def _spline(known: Floats, values: Floats, wanted: Floats) -> Floats:
-    from scipy.interpolate import CubicSpline
+    from scipy.interpolate import make_interp_spline
 
-    return np.asarray(np.exp(CubicSpline(known, np.log(np.maximum(values, 1e-300)))(wanted).clip(max=0)))
+    quintic = make_interp_spline(known, np.log(np.maximum(values, 1e-300)), k=5, check_finite=False)
+    return np.asarray(np.exp(quintic(wanted).clip(max=0)))

@@ -13,6 +13,7 @@ from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError
 
 REPLICATES = 16
+_GEOMETRY = {"sites", "label_counts", "anisotropy", "direction"}  # All that the labellings depend on.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ def _fingerprints(setup: Setup, signs: Floats) -> Floats:
 
     They are the terms that the error depends on, under an arbitrary stand-in for the correlation.
     """
-    apart = distances(np.array([(0, 0), *setup.sites], dtype=float))
+    apart = distances(setup)
     _, ranks = np.unique((apart / (apart.max() or 1)).round(12), return_inverse=True)
     stand_in = np.sin(1.0 + ranks * ranks).reshape(apart.shape)
     inverse = np.linalg.inv(stand_in[1:, 1:] / len(apart) + np.eye(len(apart) - 1))
@@ -59,7 +60,7 @@ def labellings(setup: Setup, cells: int) -> Labellings:
     """All of them where the grid can afford it, and otherwise a sample."""
     n = len(setup.sites)
     if n <= 12 or (n <= 16 and cells <= 25):
-        return _enumerated(Setup(sites=setup.sites, label_counts=setup.label_counts))
+        return _enumerated(Setup.checked(setup.model_dump(include=_GEOMETRY)))
     return _sampled(setup, 32 if cells > 25 else 256)
 
 

@@ -1,5 +1,7 @@
 """Stabingienė and Dučinskas' Table 1, as printed, for comparison with the exact rates."""
 
+AUTHORS = "Stabingienė and Dučinskas"
+CITATION = f"{AUTHORS}, “Error rates in spatial classification of Gaussian data with random labeling”"
 RANGES = (0.5, 1, 2, 3)
 CLUSTERINGS = (0, 0.4, 0.8, 1.2, 1.6, 2)
 

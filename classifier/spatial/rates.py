@@ -87,11 +87,17 @@ def error_rates(
     label_counts: ArrayLike | None = None,
     model: Model = "exponential",
     smoothness: float = 1.5,
+    anisotropy: float = 1,
+    direction: float = 0,
 ) -> Rates:
-    """Error rates by clustering (rows) and range. `sites` are (x, y) offsets from the site to classify."""
+    """Error rates by clustering (rows) and range. `sites` are (x, y) offsets from the site to classify.
+
+    A range holds along `direction`, in degrees clockwise from y, and is `anisotropy` times shorter across it.
+    """
     layout = {"sites": sites, "label_counts": label_counts}
     given = {name: _numbers(name, value).tolist() for name, value in layout.items() if value is not None}
     field = {"separation": separation, "noise": noise, "model": model, "smoothness": smoothness}
+    field |= {"anisotropy": anisotropy, "direction": direction}
     return surface(Setup.checked(field | given), "range", ranges, "clustering", clusterings)
 
 
@@ -144,7 +150,7 @@ def surface(
                 )
             return np.transpose(integrals.known_rates(*given, n) @ averaged.weights.mean(axis=1))
 
-        batches = CORES * (1 + len(chosen) * len(balance) // (2_000 if exact else 100_000))
+        batches = CORES * (1 + len(chosen) * len(balance) // (10_000 if exact else 100_000))
         return np.concatenate(in_parallel(batch, np.array_split(chosen, min(batches, len(chosen)))))
 
     # Cells go column by column, so that a batch of them shares its kriging.

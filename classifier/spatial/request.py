@@ -2,20 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from classifier.model.spatial_settings import Setup, SpatialSettings, neighbours
 from classifier.spatial import paper
-from classifier.spatial.missing import Missing
 from classifier.spatial.rates import Rates, surface
 from classifier.spatial.simulation import Check, simulate
 from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing
 from classifier.support.limits import whole_number
-
-if TYPE_CHECKING:
-    from classifier.spatial.points import PointsFit
 
 
 @dataclass(frozen=True)
@@ -59,31 +54,6 @@ def answer(
         Answer(surface(each, x, xs, y, ys, labelling), [simulate(each.but(**cell), draws) for cell in cells])
         for each in setups
     ]
-
-
-def own_points(
-    path: Path,
-    columns: str | None,
-    positive: str,
-    log: bool,
-    geographic: bool | None,
-    shape: Mapping[str, Any],
-    missing: Missing = None,
-    usual_missing: bool = True,
-) -> "PointsFit":
-    """Without `columns`, the likely ones are taken, as on the page."""
-    from classifier.files.tables.reading import read_table
-    from classifier.spatial.point_columns import likely_columns
-    from classifier.spatial.points import fit_points
-
-    table = read_table(path)
-    limits.require_at_most(len(table.lines), limits.POINTS, "points")  # Before the work of guessing its columns.
-    names = typed.names(columns) if columns else [name for name in likely_columns(table).values() if name]
-    if len(names) != 4:
-        raise StudyError("Name four columns, with commas between: x, y, the feature and the label.")
-    x, y, feature, label = names
-    setup = Setup.checked(_shape(shape))
-    return fit_points(table, x, y, feature, label, positive, log, geographic, setup, missing, usual_missing)
 
 
 def _shape(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def simulate(setup: Setup, draws: int = 200_000, seed: int = 0) -> Check:
     seed = whole_number(seed, "seed", 0, 2**32 - 1)
     ranges, noises = np.array([setup.range], float), np.array([setup.noise], float)
     kriging, n = correlation.kriging(setup, ranges, noises), len(setup.sites)
-    apart = correlation.distances(np.array([(0, 0), *setup.sites], dtype=float))
+    apart = correlation.distances(setup)
     root = np.linalg.cholesky(correlation.measured_correlations(setup, apart, ranges, noises)[0] * (1 + setup.noise**2))
     inverse, weights = kriging.inverse[0], kriging.weights[0]
 
@@ -80,7 +80,9 @@ def example_map(setup: Setup, seed: int = 0) -> tuple[Integers, Floats]:
     first = _gibbs(
         offsets[offsets.any(axis=1)], float(setup.clustering), random.random((_SWEEPS, _MAP_SIDE, _MAP_SIDE))
     )
-    model = correlation.covariance_model(setup.model, setup.smoothness, setup.range)
+    # GSTools turns anticlockwise from its first axis, which here is the rows: y.
+    turn = {"anis": 1 / setup.anisotropy, "angles": math.radians(setup.direction)}
+    model = correlation.covariance_model(setup.model, setup.smoothness, setup.range, **turn)
     field = gstools.SRF(model, seed=seed, mode_no=500).structured([steps, steps])
     return 2 - first, field + setup.separation * first + setup.noise * random.standard_normal(first.shape)
 

@@ -16,6 +16,7 @@ from classifier.workspace.effort import Effort
 from classifier.workspace.scores import Scores
 from classifier.workspace.spatial_work import SpatialWork
 from classifier.workspace.study_search import StudySearch
+from classifier.workspace.study_survey import StudySurvey
 from classifier.workspace.study_tables import StudyTables
 from classifier.workspace.sweeps import Sweeps
 
@@ -31,7 +32,7 @@ class Analysis:
         self.remembered = StudyCache(study, self.tables.absent)
         shared = study, self.tables, self.remembered, self.effort
         self.scores, self.sweeps, self.search = Scores(*shared), Sweeps(*shared), StudySearch(*shared, found)
-        self.spatial = SpatialWork(study, self.tables)
+        self.spatial, self.survey = SpatialWork(study), StudySurvey(study, store, self.effort)
 
     def of_study(self, study: Study) -> "Analysis":
         """Of another study, with the same tables and effort."""

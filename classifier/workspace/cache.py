@@ -12,10 +12,11 @@ _Value = TypeVar("_Value")
 # for one is not given it, and so cannot leave a stale answer. Any new section is in every key until it is named here.
 _ON_REQUEST = (
     *("name", "notes", "cost_unit", "designs", "comparison", "report"),
-    *("simulation", "requirements", "doubt", "spatial", "points"),
+    *("simulation", "requirements", "doubt", "spatial", "points", "survey"),
 )
 
 results, answers, rows, searches = Memo(128), Memo(48), Memo(3), Memo(2)
+surveys, maps = Memo(3), Memo(3)
 
 
 class StudyCache:

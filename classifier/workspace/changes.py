@@ -77,8 +77,10 @@ def _topic(difference: Difference, rebinned: set[Any], taught: Any) -> Path:
             return difference.path
         case ("data", *_):
             return ("data",) if taught else ()
-        case ("points", *_):
+        case ("points", "file" | "sha256" | "x" | "y" | "label" | "feature" | "log", *_):
             return ("points",)
+        case ("survey", "outline" | "grid" | "candidates", *_):
+            return difference.path[:2]
         case ("spatial", "x" | "y" as axis, *_):
             return ("spatial", axis)
     return difference.path
@@ -97,7 +99,10 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
         case _, ("data",):
             return Change(topic, "Rows learnt", *map(_rows, (before, after)))
         case _, ("points",):
-            return Change(topic, "Your own points", *map(_points, (before, after)))
+            return Change(topic, "Points", *map(_points, (before, after)))
+        case _, ("survey", "outline" | "grid" | "candidates" as role):
+            files = (getattr(each.survey, role) for each in (before, after))
+            return Change(topic, place_name(topic), *(each.file if each else "none" for each in files))
         case _, ("designs", _, "rule" | "plan"):
             return Change(topic, place_name(topic), "", "changed")
         case _, ("comparison", side) if all(each.path[2] == "rule" for each in alike) and len(first.path) > 3:
@@ -175,8 +180,10 @@ def _rows(study: Study) -> str:
 
 
 def _points(study: Study) -> str:
-    points = study.points
-    return f"{points.feature} and {points.label} of {points.file}, at {points.x} and {points.y}" if points else "none"
+    if not (points := study.points):
+        return "none"
+    features = listing(("log " * (name in points.logged) + name for name in points.features), most=20)
+    return f"{points.label} of {points.file}, at {points.x} and {points.y}, from {features or 'no feature'}"
 
 
 def _text(value: Any) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import IO, TYPE_CHECKING
 
-from classifier.model.sources import DataRecipe, TableFile
+from classifier.model.sources import TableFile
 from classifier.support import file_errors, limits
 from classifier.support.errors import StudyError
 from classifier.support.memo import Memo
@@ -22,27 +22,9 @@ _DAY = 86_400
 _LIVES = {".part": _DAY / 24, ".upload": 2 * _DAY, ".rows": 365 * _DAY}
 
 
-class OneTable:
-    """A table named on the command line, standing in for the one that a study names."""
-
-    def __init__(self, table: "DataTable") -> None:
-        self._table = table
-
-    def has(self, origin: TableFile) -> bool:
-        return isinstance(origin, DataRecipe)
-
-    def keep(self, origin: TableFile) -> None:
-        """It stays where it is."""
-
-    def table(self, origin: TableFile) -> "DataTable":
-        if not self.has(origin):
-            raise StudyError(f"{origin.file} is not at hand. Leave out --data to use the dashboard's copy.")
-        return self._table
-
-
 class TableStore:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._tables = folder / "tables", Memo(2)
+        self.folder, self._tables = folder / "tables", Memo(3)
 
     def add(self, stream: IO[bytes]) -> str:
         """Stream a file in, and give its hash. It is kept briefly, unless `keep` is called."""
@@ -73,7 +55,7 @@ class TableStore:
         except OSError as error:
             raise StudyError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
         except StudyError as error:
-            logging.getLogger(__name__).warning("%s Until then, give the table with --data.", error)
+            logging.getLogger(__name__).warning("%s Until then, name the table in each command.", error)
 
     def keep(self, origin: TableFile) -> None:
         """A study now refers to this table."""
@@ -90,12 +72,11 @@ class TableStore:
     def table(self, origin: TableFile) -> "DataTable":
         from classifier.files.tables.reading import parse
 
-        reading = TableFile.checked(origin.model_dump(include=set(TableFile.model_fields)))
-        if (path := self._find(origin.sha256)) is None:
-            raise StudyError(f"{origin.file} is not on this computer. Choose the file again.")
-        with suppress(OSError):  # It only puts off `tidy`, which cannot delete from a read-only folder either.
-            os.utime(path)
+        path, reading = self._used(origin), origin.as_file()
         return self._tables.get(reading, lambda: parse(path.read_bytes(), reading))
+
+    def content(self, origin: TableFile) -> bytes:
+        return self._used(origin).read_bytes()
 
     def tidy(self) -> None:
         with suppress(OSError):
@@ -103,6 +84,13 @@ class TableStore:
                 with suppress(OSError):
                     if time.time() - path.stat().st_mtime > _LIVES.get(path.suffix, float("inf")):
                         path.unlink()
+
+    def _used(self, origin: TableFile) -> Path:
+        if (path := self._find(origin.sha256)) is None:
+            raise StudyError(f"{origin.file} is not on this computer. Choose the file again.")
+        with suppress(OSError):  # It only puts off `tidy`, which cannot delete from a read-only folder either.
+            os.utime(path)
+        return path
 
     def _find(self, sha256: str) -> Path | None:
         paths = (self.folder / f"{sha256}{suffix}" for suffix in (".rows", ".upload"))

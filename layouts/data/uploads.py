@@ -1,5 +1,6 @@
 """An uploaded table in a tab's view, and the choices made about it there."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from dash.development.base_component import Component
@@ -7,7 +8,7 @@ from dash.development.base_component import Component
 from classifier.model.sources import ENCODINGS, TableFile
 from layouts import controls
 from layouts.components import View, row
-from layouts.controls import labelled
+from layouts.controls import Json, labelled
 
 if TYPE_CHECKING:
     from classifier.files.tables.reading import DataTable
@@ -42,18 +43,25 @@ def origin(view: View, table: str) -> TableFile | None:
 
 
 def reading_options(view: View, name: str, table: "DataTable | None" = None) -> Component:
+    return reading_menus(
+        lambda choice: chosen(view, name, choice), lambda choice: controls.into(key(view, name, choice)), table
+    )
+
+
+def reading_menus(
+    answer: Callable[[str], str | None], action: Callable[[str], Json], table: "DataTable | None"
+) -> Component:
     """How a table was read, and the other ways that it could be."""
 
     def option(caption: str, choice: str, options: Any, default: str = "") -> Component:
-        action = controls.into(key(view, name, choice))
-        return labelled(caption, controls.select(caption, chosen(view, name, choice) or default, options, action))
+        return labelled(caption, controls.select(caption, answer(choice) or default, options, action(choice)))
 
     found = table.format if table else None
     header = "Find out" if table is None else f"Found: row {table.header_row}" if table.header_row else "Found: none"
     rows = {str(n): f"Row {n}" for n in range(1, max(_OFFERED_ROWS, table.header_row or 0 if table else 0) + 1)}
     encoding = f"Found: {ENCODINGS[found.encoding]}" if found and found.encoding in ENCODINGS else "Find out"
-    headers = {"": "Find out" if chosen(view, name, "header") else header, "none": "None", **rows}
-    encodings = {"": "Find out" if chosen(view, name, "encoding") else encoding, **ENCODINGS}
+    headers = {"": "Find out" if answer("header") else header, "none": "None", **rows}
+    encodings = {"": "Find out" if answer("encoding") else encoding, **ENCODINGS}
     return row(
         option("Sheet", "sheet", found.sheets, found.sheet or "") if found and len(found.sheets) > 1 else None,
         option("Header row", "header", headers),

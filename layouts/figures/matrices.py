@@ -19,10 +19,10 @@ _MOST_NUMBERED = 40  # Classes, past which a cell is too small for its number.
 
 def confusion(result: Result, name: str) -> Figure:
     note = f"The chance of each decision, given the true class: {formats.basis(result)}."
-    return _matrix(
+    return matrix(
         f"Confusion matrix of {name}",
         note,
-        result,
+        (result.classes, result.outcome_names),
         result.outcomes,
         theme.PROBABILITY_SCALE,
         (0, 1),
@@ -45,20 +45,29 @@ def difference(results: Sequence[Result], sides: Sequence[ComparedDesign]) -> Fi
     values = results[0].outcomes - results[1].outcomes
     reach, note = difference_reach(values), f"A's matrix less B's: {difference_provenance(*results)}."
     title = f"Difference of {sides[0].title} and {sides[1].title}"
-    return _matrix(title, note, results[0], values, theme.DIFFERENCE_SCALE, (-reach, reach), formats.change, "A − B")
+    return matrix(
+        title,
+        note,
+        (results[0].classes, results[0].outcome_names),
+        values,
+        theme.DIFFERENCE_SCALE,
+        (-reach, reach),
+        formats.change,
+        "A − B",
+    )
 
 
-def _matrix(
+def matrix(
     title: str,
     note: str,
-    result: Result,
+    names: tuple[Sequence[str], Sequence[str]],
     values: Floats,
     scale: theme.Scale,
     limits: tuple[float, float],
     spell: Callable[[float], str],
     measure: str,
 ) -> Figure:
-    classes, outcomes, count = result.classes, result.outcome_names, len(result.classes)
+    (classes, outcomes), count = names, len(values)
     texts = [[spell(value) for value in row] for row in values.tolist()]
     cells = heatmap(values, range(len(outcomes)), range(count), scale, limits, measure) | {"xgap": 1, "ygap": 1}
     cells["hovertemplate"] = "True %{y}<br>Decided %{x}<br>%{z:.4g}<extra></extra>"
@@ -130,10 +139,10 @@ def simulation(simulated: Result, reference: Result, name: str, seed: int, confi
     note = (
         f"Counts in {simulated.draws[0]:,.0f} runs a class, seed {seed}. The limits are Wilson's, at {confidence:.0%}."
     )
-    figure = _matrix(
+    figure = matrix(
         f"Simulation of {name}",
         note,
-        simulated,
+        (classes, simulated.outcome_names),
         simulated.outcomes,
         theme.PROBABILITY_SCALE,
         (0, 1),

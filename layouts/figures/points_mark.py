@@ -10,14 +10,14 @@ from layouts import theme
 from layouts.figures.base import Json, scatter
 
 if TYPE_CHECKING:
-    from classifier.spatial.estimates import Estimate
-    from classifier.spatial.points import PointsFit
+    from classifier.spatial.survey.estimates import Estimate
+    from classifier.spatial.survey.points import PointsFit
 
 
 def fitted_points(analysis: Analysis) -> "PointsFit | None":
-    """None without points, or if they cannot be fitted: their own tab gives the reason."""
+    """None without points that have a feature, or if they cannot be fitted: their own view gives the reason."""
     try:
-        return analysis.spatial.points() if analysis.study.points else None
+        return analysis.survey.fit() if analysis.study.points and analysis.study.points.features else None
     except StudyError:
         return None
 

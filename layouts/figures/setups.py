@@ -88,15 +88,18 @@ def correlation_curve(setup: Setup, colour: str) -> Figure:
         "shapes": [rule(reach, vertical=True), rule(0.05)],
     }
     note = f"With a range of {setup.range:g}, it falls to 5% at a distance of {formats.significant(reach)}."
-    table = Table(["Distance", "Correlation"], np.column_stack([distances, values]).tolist())
-    return Figure(
-        f"{correlation.MODELS[setup.model]} correlation",
-        note,
-        table,
-        [scatter(distances, values, line={"color": colour})],
-        layout,
-        270,
-    )
+    curves = {"Correlation": values}
+    if turned := setup.anisotropy != 1:
+        across = correlation.correlation(setup, distances * setup.anisotropy / setup.range)
+        curves = {f"Along {setup.direction:g}°": values, "Across": across}
+        note += f" Across the direction, it does at {formats.significant(reach / setup.anisotropy)}."
+    table = Table(["Distance", *curves], np.column_stack([distances, *curves.values()]).tolist())
+    traces = [
+        scatter(distances, each, name * turned, line={"color": colour, "dash": dash})
+        for (name, each), dash in zip(curves.items(), theme.DASHES, strict=False)
+    ]
+    title = f"{correlation.MODELS[setup.model]} correlation"
+    return Figure(title, note, table, traces, layout | {"showlegend": turned}, 270)
 
 
 def example_map(analysis: Analysis, setup: str = "a", layer: str = "labels") -> Figure:

@@ -42,6 +42,7 @@ def setup_named(analysis: Analysis, letter: str) -> Setup:
 
 def described(setup: Setup, without: tuple[str, ...] = ()) -> str:
     fixed = "".join(f"{name} {getattr(setup, name):g}, " for name in PARAMETERS if name not in without)
+    fixed += f"anisotropy {setup.anisotropy:g} along {setup.direction:g}°, " * (setup.anisotropy != 1)
     return f"{fixed}{MODELS[setup.model]} correlation, {len(setup.sites)} training sites"
 
 
@@ -71,7 +72,9 @@ def error_map(analysis: Analysis, setup: str = "a") -> Figure:
         )
     title = f"{setup.upper()}: " * settings.comparing + f"{name} by {rates.x} and {rates.y}"
     method = (
-        "the paper’s first-order formula, for comparison only" if settings.rate == "approximate" else rates.provenance
+        f"the first-order formula of {paper.AUTHORS}, for comparison only"
+        if settings.rate == "approximate"
+        else rates.provenance
     )
     note = f"With {described(chosen, (rates.x, rates.y))}: {method}."
     if not settings.comparing and (fit := points_mark.fitted_points(analysis)):
@@ -162,7 +165,11 @@ def paper_table(analysis: Analysis, separation: float = 3) -> Figure:
     header = [f"Range\u00a0{length:g}, {whose}" for length in paper.RANGES for whose in ("exact", "printed")]
     values = np.stack([ours, printed], axis=2).reshape(len(ours), -1)
     table = Table.of_grid("Clustering", [formats.general(each) for each in paper.CLUSTERINGS], header, values, 5)
-    return Figure(f"The paper’s grid, at separation {separation:g}", paper.WHY_IT_DIFFERS, table)
+    return Figure(
+        f"The paper’s grid, at separation {separation:g}",
+        f"The paper is {paper.CITATION}. {paper.WHY_IT_DIFFERS}",
+        table,
+    )
 
 
 KINDS: dict[str, Callable[..., Figure]] = {

@@ -15,10 +15,29 @@ from layouts.figures.base import Figure
 from layouts.tables import Table, Value
 
 _MOST_ACROSS = 8  # Classes that fit as columns.
+_OF_A_SURVEY = (
+    "The survey takes its labels as right, the classes as the only ones, and the way that they vary as the same all "
+    "over the map. Its chances come from kriging the classes and the features. They are tuned on samples that are "
+    "held out together with their surroundings, to distances like those from the map’s cells to the samples."
+)
 
 
 def assumptions(study: Study) -> Iterator[str | Figure]:
     yield from filter(None, study.notes.split("\n"))
+    yield from _of_a_trade_study(study) if study.kind == "trade" else []
+    yield from [_OF_A_SURVEY] * bool(study.points)
+    for source in study.files:
+        fingerprint, credit = getattr(source, "fingerprint", None), getattr(source, "credit", "")
+        what = f"{counted(fingerprint.rows, 'row')} of {source.file}" if fingerprint else source.file
+        yield f"Data: {what}, SHA-256 {source.sha256[:32]} {source.sha256[32:]}. {credit}".strip()
+    seeds = (
+        f"Seeds: {study.doubt.seed} for redraws, {study.simulation.seed} for simulations, 0 for estimates and folds, "
+        "and 1 for the search’s samples. "
+    ) * (study.kind == "trade")
+    yield f"Made by Tradespace {version('tradespace')}. {seeds}The same study always gives the same report."
+
+
+def _of_a_trade_study(study: Study) -> Iterator[str | Figure]:
     within = "a class’s subtype" if study.subtypes.split else "a class"
     yield f"Tests are taken to be independent within {within}, and a true value to be uniform within its bin."
     classes: list[list[Value]] = [
@@ -55,15 +74,6 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
             [[each.name, _described(designs.resolve(study, each.name)), each.notes] for each in study.designs],
         )
         yield Figure("Saved designs", "", saved)
-    for source in filter(None, (*study.tables, study.points)):
-        fingerprint, credit = getattr(source, "fingerprint", None), getattr(source, "credit", "")
-        what = f"{counted(fingerprint.rows, 'row')} of {source.file}" if fingerprint else source.file
-        yield f"Data: {what}, SHA-256 {source.sha256[:32]} {source.sha256[32:]}. {credit}".strip()
-    yield (
-        f"Made by Tradespace {version('tradespace')}. Seeds: {study.doubt.seed} for redraws, "
-        f"{study.simulation.seed} for simulations, 0 for estimates and folds, and 1 for the search’s samples. "
-        "The same study always gives the same report."
-    )
 
 
 def _described(design: designs.Design) -> str:

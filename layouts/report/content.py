@@ -1,29 +1,22 @@
 """What a report says, in order. Every format and the preview are drawn from this."""
 
-import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 from classifier.inference import requirements
-from classifier.model.spatial_settings import SpatialSettings
-from classifier.support.errors import StudyError, counted, listing
-from classifier.support.progress import StoppedError, without_shares
+from classifier.model.study import Study
+from classifier.support.errors import counted, listing
+from classifier.support.progress import without_shares
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from classifier.workspace.changes import changes
 from classifier.workspace.effort import Effort
-from layouts import catalogue, demands, formats, pins, plans, rules, verdicts
+from layouts import demands, formats, pins, plans, rules, surveys, verdicts
 from layouts.figures import correlated, doubt, sensitivity, subtypes, tolerances, validation
 from layouts.figures.base import Figure
-from layouts.report import assumptions, since
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    text: str
-    lead: bool = False
+from layouts.report import assumptions, since, spatial
+from layouts.report.blocks import Blocks, Paragraph, Sections, explaining, figures, guarded
 
 
 @dataclass(frozen=True)
@@ -52,30 +45,6 @@ class Report:
     @property
     def plotted(self) -> list[Figure]:
         return [each.figure for each in self.exhibits if each.figure.traces]
-
-
-Blocks = Iterator[Paragraph | Figure]
-
-
-def _guarded(what: str, draw: Callable[[], Figure]) -> Paragraph | Figure:
-    """A figure that cannot be drawn says why, and the rest of its section stands."""
-    return next(_explaining(f"{what} cannot be drawn.", lambda: iter([draw()])))
-
-
-def _explaining(failure: str, write: Callable[[], Blocks]) -> Blocks:
-    try:
-        yield from write()
-    except StudyError as error:
-        yield Paragraph(f"{failure} {error}")
-    except StoppedError:
-        raise
-    except Exception:
-        logging.getLogger(__name__).exception("Part of the report failed")
-        yield Paragraph(f"{failure} The cause is a fault in Tradespace, and the terminal has the details.")
-
-
-def _draw(analysis: Analysis, *kinds: str, **options: Any) -> Blocks:
-    return (_guarded("A figure", partial(catalogue.draw, analysis, kind, **options)) for kind in kinds)
 
 
 def _recommendation(analysis: Analysis) -> Blocks:
@@ -122,7 +91,7 @@ def _recommendation(analysis: Analysis) -> Blocks:
             )
         )
     )
-    yield from _draw(analysis, "chosen_sensors", "recommended_matrix")
+    yield from figures(analysis, "chosen_sensors", "recommended_matrix")
 
 
 def _comparison(analysis: Analysis) -> Blocks:
@@ -139,12 +108,12 @@ def _comparison(analysis: Analysis) -> Blocks:
         yield Paragraph(" ".join([f"{letter} uses {sensors}.", *filter(None, remarks)]))
     if standing := verdicts.standing(analysis):
         yield Paragraph(standing)
-    yield from _draw(analysis, "merits")
+    yield from figures(analysis, "merits")
     for side in distinct:
-        yield from _draw(analysis, "matrix", side=side.side)
-    yield from _draw(analysis, *["difference"] * (len(distinct) - 1), "per_class")
-    yield from _draw(analysis, *["undecided"] * (analysis.study.decision.no_decision is not None))
-    yield from _draw(analysis, *["total_cost"] * analysis.study.has_use_costs)
+        yield from figures(analysis, "matrix", side=side.side)
+    yield from figures(analysis, *["difference"] * (len(distinct) - 1), "per_class")
+    yield from figures(analysis, *["undecided"] * (analysis.study.decision.no_decision is not None))
+    yield from figures(analysis, *["total_cost"] * analysis.study.has_use_costs)
 
 
 def _plans(analysis: Analysis) -> Blocks:
@@ -157,39 +126,39 @@ def _plans(analysis: Analysis) -> Blocks:
             name = formats.capitalised(analysis.design(subject)[1])
             yield Paragraph(f"{name}. {plans.summary(analysis, result)}", lead=True)
             yield Paragraph(plans.saving(analysis.study, result, fixed))
-            yield from _draw(analysis, "flowchart", "plan_use", design=subject)
+            yield from figures(analysis, "flowchart", "plan_use", design=subject)
 
 
 def _front(analysis: Analysis) -> Blocks:
-    yield from _draw(analysis, *["open_side"] * bool(analysis.search.result().selection.open_side), "front", "usage")
-    yield from _draw(analysis, "worth", design=RECOMMENDED)
+    yield from figures(analysis, *["open_side"] * bool(analysis.search.result().selection.open_side), "front", "usage")
+    yield from figures(analysis, "worth", design=RECOMMENDED)
 
 
 def _tolerances(analysis: Analysis) -> Blocks:
     yield Paragraph(tolerances.loosest_verdict(analysis, RECOMMENDED), lead=True)
-    yield from _draw(analysis, "curves", "loosest", design=RECOMMENDED)
+    yield from figures(analysis, "curves", "loosest", design=RECOMMENDED)
 
 
 def _robustness(analysis: Analysis) -> Blocks:
     """First the recommended design, and then the two compared ones."""
     if survival := doubt.survival(analysis, RECOMMENDED, standing_alone=True):
         yield Paragraph(survival, lead=True)
-        yield from _draw(analysis, "demand_spread", design=RECOMMENDED)
+        yield from figures(analysis, "demand_spread", design=RECOMMENDED)
     else:
         yield Paragraph(doubt.likely_range(analysis, RECOMMENDED), lead=True)
-    yield from _draw(analysis, "tornado", design=RECOMMENDED)
+    yield from figures(analysis, "tornado", design=RECOMMENDED)
     if sensitivity.has_errors(analysis, [RECOMMENDED]):
-        yield from _draw(analysis, "losses", design=RECOMMENDED)
+        yield from figures(analysis, "losses", design=RECOMMENDED)
     if correlated.applies(analysis) and len(analysis.design(RECOMMENDED)[0]) > 1:
         yield Paragraph(correlated.verdict(analysis, RECOMMENDED))
-        yield from _draw(analysis, "correlated", design=RECOMMENDED)
+        yield from figures(analysis, "correlated", design=RECOMMENDED)
     yield Paragraph(doubt.verdict(analysis), lead=True)
     if survival:
         yield Paragraph(" ".join(doubt.survival(analysis, side.side) for side in analysis.sides.distinct))
-    yield from _draw(analysis, "spread")
+    yield from figures(analysis, "spread")
     if analysis.study.doubt.correlation:
         yield Paragraph(correlated.verdict(analysis))
-        yield from _draw(analysis, "correlated")
+        yield from figures(analysis, "correlated")
 
 
 def _held_out(analysis: Analysis) -> Blocks:
@@ -197,22 +166,12 @@ def _held_out(analysis: Analysis) -> Blocks:
         study, design = analysis.study, validation.scored_sides(analysis)[0].design
         if study.tries_subtypes:
             yield Paragraph(subtypes.gain(study, analysis.scores.headline(design), analysis.scores.independent(design)))
-        yield from _draw(analysis, "gap", "calibration", "repetition", "coverage")
-
-
-def _spatial(analysis: Analysis) -> Blocks:
-    study = analysis.study
-    if study.spatial != SpatialSettings() or study.points:
-        yield Paragraph(verdicts.chosen_cell(analysis), lead=True)
-        yield from (catalogue.draw(analysis, "error_map", setup=letter) for letter in study.spatial.setups)
-        yield from _draw(analysis, *["difference_map"] * study.spatial.comparing, "error_slice")
-    if study.points:
-        yield from _draw(analysis, "point_estimates", "point_rules", "points_map", "area_map")
+        yield from figures(analysis, "gap", "calibration", "repetition", "coverage")
 
 
 def _pinned(analysis: Analysis) -> Blocks:
     for number, pin in enumerate(analysis.study.report.pins, 1):
-        yield _guarded(f"Pinned figure {number}", partial(pins.drawn, analysis, pin))
+        yield guarded(f"Pinned figure {number}", partial(pins.drawn, analysis, pin))
 
 
 def _changes(analysis: Analysis, earlier: Analysis) -> Blocks:
@@ -222,6 +181,10 @@ def _changes(analysis: Analysis, earlier: Analysis) -> Blocks:
         return
     yield Paragraph(f"{counted(len(found), 'input')} changed since the earlier study.", lead=True)
     yield since.inputs(found)
+    if "spatial" in (earlier.study.kind, analysis.study.kind):
+        for when, each in (("earlier", earlier), ("present", analysis)):
+            yield from [Paragraph(f"The {when} survey: {surveys.verdict(each)}")] if each.study.points else []
+        return
     yield from since.results(earlier, analysis)
     for when, each in (("earlier", earlier), ("present", analysis)):
         answer = (
@@ -230,7 +193,7 @@ def _changes(analysis: Analysis, earlier: Analysis) -> Blocks:
         yield Paragraph(f"The {when} recommendation: {answer}".strip())
 
 
-SECTIONS: dict[str, tuple[str, Callable[[Analysis], Blocks]]] = {
+_OF_A_TRADE_STUDY: Sections = {
     "recommendation": ("Recommendation", _recommendation),
     "comparison": ("The two designs compared", _comparison),
     "plans": ("In what order?", _plans),
@@ -238,7 +201,9 @@ SECTIONS: dict[str, tuple[str, Callable[[Analysis], Blocks]]] = {
     "tolerances": ("How accurate?", _tolerances),
     "robustness": ("How sure?", _robustness),
     "held_out": ("On real rows", _held_out),
-    "spatial": ("Spatial error rates", _spatial),
+    "spatial": ("Spatial error rates", spatial.within_a_trade_study),
+}
+_CLOSING: Sections = {
     "pinned": ("Further figures", _pinned),
     "assumptions": (
         "Assumptions",
@@ -249,6 +214,10 @@ SECTIONS: dict[str, tuple[str, Callable[[Analysis], Blocks]]] = {
 }
 
 
+def sections_of(study: Study) -> Sections:
+    return (spatial.SECTIONS if study.kind == "spatial" else _OF_A_TRADE_STUDY) | _CLOSING
+
+
 def build(
     analysis: Analysis,
     earlier: Analysis | None = None,
@@ -257,7 +226,7 @@ def build(
     """With an earlier study, a section before the assumptions says what has changed."""
     study, progress = analysis.study, analysis.effort.progress
     analysis = Analysis(study, analysis.tables.store, Effort(progress=without_shares(progress)), analysis.search.found)
-    chosen = [section for name, section in SECTIONS.items() if name not in study.report.omit]
+    chosen = [section for name, section in sections_of(study).items() if name not in study.report.omit]
     if earlier:
         chosen.insert(
             len(chosen) - ("assumptions" not in study.report.omit),
@@ -267,17 +236,20 @@ def build(
     for done, (title, write) in enumerate(chosen):
         progress(done / len(chosen))
         announce(title)
-        written = _explaining("This section is incomplete.", partial(write, analysis))
+        written = explaining("This section is incomplete.", partial(write, analysis))
         if blocks := [_labelled(block, counts) for block in written]:
             sections.append(Chapter(title, blocks))
     progress(1)
     announce("Setting the pages")
-    shape = listing(
-        counted(len(members), noun)
-        for members, noun in ((study.classes, "class"), (study.tests, "test"), (study.suites, "suite"))
-    )
-    subtitle = f"A trade study of {shape}. Tradespace {version('tradespace')}."
+    subtitle = f"{_what_it_is(study)}. Tradespace {version('tradespace')}."
     return Report(study.report.title or study.name, subtitle, study.report.remarks, sections)
+
+
+def _what_it_is(study: Study) -> str:
+    if study.kind == "spatial":
+        return "A spatial study" + (f" of the points in {study.points.file}" if study.points else "")
+    parts = (study.classes, "class"), (study.tests, "test"), (study.suites, "suite")
+    return f"A trade study of {listing(counted(len(members), noun) for members, noun in parts)}"
 
 
 def _labelled(block: Paragraph | Figure, counts: dict[str, int]) -> Paragraph | Exhibit:

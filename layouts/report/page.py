@@ -9,7 +9,8 @@ from classifier.model.study import Study
 from layouts import controls, pins
 from layouts.components import View, graph, heading, note, panel, row, stack, table, with_sidebar
 from layouts.controls import button, command, edit, fresh, labelled, request, show
-from layouts.report.content import SECTIONS, Chapter, Exhibit, Paragraph, Report
+from layouts.report.blocks import Paragraph
+from layouts.report.content import Chapter, Exhibit, Report, sections_of
 
 PREVIEW, SETTINGS = "report-preview", "report-settings"
 
@@ -57,14 +58,16 @@ def settings(study: Study, view: View) -> list[Any]:
         html.Div(
             [
                 controls.check(title, name not in chosen.omit, edit("include", "report", "omit", name=name))
-                for name, (title, _) in SECTIONS.items()
+                for name, (title, _) in sections_of(study).items()
             ]
         ),
         controls.check(
             "Plot every histogram, in Assumptions",
             chosen.plot_histograms,
             edit("set_value", "report", "plot_histograms"),
-        ),
+        )
+        if study.kind == "trade"
+        else None,
         note("A section with nothing to say is left out."),
         html.H2("Pinned figures"),
         *(pinned or [note("Pin any figure from its Export menu.")]),

@@ -9,7 +9,8 @@ from typing import cast
 from classifier.support.errors import StudyError
 from layouts import lettering
 from layouts.figures.base import SIZES, Figure, Json, printable
-from layouts.report.content import Paragraph, Report
+from layouts.report.blocks import Paragraph
+from layouts.report.content import Report
 from layouts.table_pieces import GAP, LONGEST_WORD, Piece, pieces
 from layouts.theme import FONTS
 

@@ -13,7 +13,8 @@ from typing import Any
 import xlsxwriter
 
 from layouts import lettering
-from layouts.report.content import Exhibit, Paragraph, Report
+from layouts.report.blocks import Paragraph
+from layouts.report.content import Exhibit, Report
 from layouts.tables import Value, number_in
 
 Styles = Callable[..., Any]  # From the properties of a cell's format to the workbook's object for them.

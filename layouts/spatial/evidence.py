@@ -28,7 +28,6 @@ from layouts.components import (
 from layouts.controls import button, edit, labelled, show
 from layouts.figures import setups
 from layouts.figures.spatial import SETUP_COLOURS
-from layouts.spatial import points
 from layouts.spatial.page import chosen_setup
 
 _CHECK_DRAWS = 200_000
@@ -143,7 +142,7 @@ def _table(analysis: Analysis, view: View) -> Any:
 
 
 def _paper(analysis: Analysis, view: View) -> Any:
-    blocks: list[Any] = [html.P(paper.WHY_IT_DIFFERS)]
+    blocks: list[Any] = [html.P(f"The paper is {paper.CITATION}. {paper.WHY_IT_DIFFERS}")]
     for separation in paper.TABLE_1:
         figure = catalogue.draw(analysis, "paper_table", separation=separation)
         preset = button(
@@ -167,7 +166,6 @@ TABS = Tabs(
         "check": ("Check the cell", _check),
         "labelling": ("One labelling", _labelling),
         "table": ("Table", _table),
-        "points": ("Your own points", points.own_points),
         "paper": ("The paper’s Table 1", _paper),
     },
 )

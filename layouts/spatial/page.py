@@ -1,7 +1,8 @@
-"""Spatial: the controls on the left, the heatmap on top, and the evidence below it."""
+"""Spatial: two ways in, the controls on the left, the answer on top, and the evidence below it."""
 
 from typing import Any
 
+from dash import html
 from dash.development.base_component import Component
 
 from classifier import spatial
@@ -9,16 +10,35 @@ from classifier.model.study import Study
 from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import formats, verdicts
-from layouts.components import View, card, columns, exhibit, lead, panel, stack, tile, tiles, with_sidebar
-from layouts.controls import edit
+from layouts.components import View, card, columns, exhibit, lead, panel, picked, stack, tile, tiles, with_sidebar
+from layouts.controls import attributes, button, edit, show
 
-CONTROLS, MAPS, TABS, EVIDENCE = "spatial-controls", "spatial-maps", "spatial-tabs", "spatial-evidence"
+WAYS, CONTROLS, MAPS = "spatial-ways", "spatial-controls", "spatial-maps"
+TABS, EVIDENCE = "spatial-tabs", "spatial-evidence"
+LAYOUT, POINTS = "layout", "points"
+
+_WAYS = {
+    LAYOUT: ("Plan a layout", "Exact error rates for a pattern of sites, before any is sampled"),
+    POINTS: ("Analyse my points", "Maps, their errors and where to sample next, from a table of samples"),
+}
 
 
 def page() -> Component:
-    return with_sidebar(
-        panel(CONTROLS, "card"), stack(panel(MAPS, "card"), card(panel(TABS), panel(EVIDENCE), style="workbench"))
-    )
+    results = stack(panel(MAPS, "card"), card(panel(TABS), panel(EVIDENCE), style="workbench"))
+    return stack(panel(WAYS), with_sidebar(panel(CONTROLS, "card"), results))
+
+
+def way(study: Study, view: View) -> str:
+    return picked(view, "way", (POINTS, LAYOUT) if study.points else (LAYOUT, POINTS))
+
+
+def ways(study: Study, view: View) -> Component:
+    chosen = way(study, view)
+    buttons = [
+        button([html.B(name), html.Span(purpose)], show(way=each), name, aria_pressed=each == chosen)
+        for each, (name, purpose) in _WAYS.items()
+    ]
+    return html.Div(buttons, className="ways", role="group", **attributes(aria_label="Ways in"))
 
 
 def chosen_setup(study: Study, view: View) -> str:

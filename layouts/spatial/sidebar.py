@@ -6,9 +6,10 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.model import designs
-from classifier.model.spatial_settings import USUAL_AXES, Axis
+from classifier.model.spatial_settings import USUAL_AXES, Axis, Setup
 from classifier.model.study import Study
 from classifier.model.uses import use_label
+from classifier.spatial import paper
 from classifier.spatial.correlation import MODELS
 from classifier.spatial.rates import RATES
 from layouts import controls
@@ -21,6 +22,10 @@ _MEANINGS = {
     "noise": "The sensor's error, in standard deviations of the feature.",
     "range": "The length scale of the feature's correlation, in the units of the sites.",
     "clustering": "How strongly a site's label follows its neighbours' labels.",
+}
+_TURNS = {
+    "anisotropy": ((1, 5), "The range along the direction, over that across it. At 1, no direction differs."),
+    "direction": ((0, 180), "Of the longest range, in degrees clockwise from the y axis."),
 }
 
 
@@ -35,7 +40,6 @@ def sidebar(study: Study, view: View) -> list[Any]:
             name.capitalize(), name.capitalize(), getattr(setup, name), (span.start, span.end), action, _MEANINGS[name]
         )
 
-    smoothness = controls.number("Smoothness", setup.smoothness, edit("set_number", "spatial", letter, "smoothness"))
     return [
         html.H2("Heatmap"),
         row(
@@ -52,6 +56,7 @@ def sidebar(study: Study, view: View) -> list[Any]:
         _axis("x", "Across", settings.x),
         _axis("y", "Up", settings.y),
         button("The paper’s grid and its Table 1", edit("preset_paper", value=3) | show(evidence="paper")),
+        note(f"The paper is {paper.CITATION}."),
         html.H2("Chosen cell"),
         *map(slider, axes),
         html.H2("Set-up"),
@@ -62,16 +67,28 @@ def sidebar(study: Study, view: View) -> list[Any]:
             else None,
         ),
         *(slider(name) for name in _MEANINGS if name not in axes),
-        row(
-            labelled(
-                "Correlation",
-                controls.select("Correlation", setup.model, MODELS, edit("set_value", "spatial", letter, "model")),
-                wide=True,
-            ),
-            labelled("Smoothness", smoothness) if setup.model == "matern" else None,
+        *(
+            controls.slider(
+                name.capitalize(),
+                name.capitalize(),
+                getattr(setup, name),
+                ends,
+                edit("set_number", "spatial", letter, name),
+                hint,
+            )
+            for name, (ends, hint) in _TURNS.items()
         ),
-        _from_study(study, view, letter),
+        correlation_model(setup, letter),
+        _from_study(study, view, letter) if study.kind == "trade" else None,
     ]
+
+
+def correlation_model(setup: Setup, letter: str, caption: str = "Correlation") -> Component:
+    menu = controls.select(caption, setup.model, MODELS, edit("set_value", "spatial", letter, "model"))
+    smoothness = controls.number("Smoothness", setup.smoothness, edit("set_number", "spatial", letter, "smoothness"))
+    return row(
+        labelled(caption, menu, wide=True), labelled("Smoothness", smoothness) if setup.model == "matern" else None
+    )
 
 
 def _axis(name: str, caption: str, axis: Axis) -> Component:

@@ -1,6 +1,5 @@
 import pytest
 from playwright.sync_api import expect
-from samples import field_points
 
 from classifier import spatial
 from layouts import formats
@@ -46,20 +45,6 @@ def test_coincident_sites_are_explained_and_the_last_map_stays(launch):
     expect(board.page.locator("#spatial-maps-problem")).to_be_empty()
 
 
-def test_own_points_are_estimated_and_marked(launch, tmp_path):
-    field_points(80).to_csv(path := tmp_path / "points.csv", index=False)
-    board = launch(page="spatial")
-    board.click("Your own points")
-    board.upload("Choose a table of points…", path)
-    board.field("Class 1 is").select_option("wet")
-    board.click("Estimate")
-    board.click("Use these for the heatmap")
-    expect(board.page.locator("#spatial-maps .legend")).to_contain_text("Your points")
-    parameters = spatial.fit_points(path, "east", "north", "value", "kind", "wet").parameters
-    assert board.saved().spatial.a == spatial.Setup(**parameters)
-    expect(board.lead).to_contain_text("undetermined: other values fit them too")
-
-
 def test_set_up_b_outlasts_unticking_and_the_papers_grid(launch):
     board = launch(page="spatial")
     plots, compare = board.page.locator("#spatial-maps .js-plotly-plot"), board.field("Compare two set-ups")
@@ -77,38 +62,10 @@ def test_set_up_b_outlasts_unticking_and_the_papers_grid(launch):
         assert board.saved().spatial.setups["b"].sites == spatial.neighbours(12)
 
 
-def test_a_second_table_starts_afresh_and_its_fields_follow_the_result(launch, tmp_path):
-    points = field_points(60)
-    points.to_csv(first := tmp_path / "first.csv", index=False)
-    renamed = points.assign(id=range(60), lat=points.north / 100, long=points.east / 100)
-    renamed.loc[3, "value"] = -9.9
-    renamed[["id", "value", "lat", "long", "kind"]].to_csv(second := tmp_path / "second.csv", index=False)
+def test_a_direction_changes_the_rate_and_the_paper_is_named(launch):
     board = launch(page="spatial")
-    evidence = board.page.locator("#spatial-evidence")
-    board.click("Your own points")
-    board.upload("Choose a table of points…", first)
-    board.field("Column for y").select_option("east")
-    board.click("Estimate")
-    expect(board.refusal).to_contain_text('"east" cannot be both x and y')
-    board.field("Column for x").select_option("north")
-    board.field("Transform").select_option("Logarithm")
-    board.click("Estimate")
-    expect(evidence).to_contain_text('The logarithm of "value" at "north" and "east"')
-
-    board.upload("Choose a table of points…", second)
-    for role, column in {"x": "long", "y": "lat", "feature": "value"}.items():
-        expect(board.field(f"Column for {role}")).to_have_value(column)
-    expect(board.field("Transform")).to_have_value("no")
-    expect(evidence).not_to_contain_text("Held-out error")
-    board.click("Estimate")
-    expect(evidence).to_contain_text('"long" and "lat", on the globe')
-    board.field("Coordinates").select_option("On a plane")
-    expect(evidence).to_contain_text('"long" and "lat", on a plane')
-    board.enter("Other placeholders", "-9,9")
-    expect(evidence).to_contain_text('placeholder −9.9 in "value": row 5.')
-    board.field("Column for x").select_option("lat")
-    expect(board.field("Column for y")).to_have_value("long")
-    expect(evidence).to_contain_text('"lat" and "long", on a plane')
-    board.click("Undo")
-    expect(board.field("Column for x")).to_have_value("long")
-    expect(evidence).to_contain_text('"long" and "lat", on a plane')
+    board.enter("Anisotropy", 3)
+    board.enter("Direction", 45)
+    turned = spatial.at(spatial.Setup(anisotropy=3, direction=45)).expected.item()
+    expect(board.lead).to_contain_text(f"misclassified {formats.percent(turned)}")
+    expect(board.page.locator("#spatial-controls")).to_contain_text("Stabingienė and Dučinskas")

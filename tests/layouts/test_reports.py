@@ -71,6 +71,8 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
         "joint": {"test": "sex", "other_test": "body_mass_g", "of_class": "Gentoo"},
         "operating": {"of_class": "Gentoo"},
         "looks": {"test": "sex"},
+        "variogram_estimates": {"layer": "value"},
+        "class_chances": {"layer": "wet"},
         **dict.fromkeys(("posterior", "evidence", "next_tests"), readings),
     }
     if kind == "open_side":
@@ -88,7 +90,7 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
         values = np.ravel(np.array(values, float))
         assert len(values)
         assert all(np.isclose(tabulated, value).any() for value in values[~np.isnan(values)])
-    assert len(tabulated) or kind in ("loosest", "point_estimates")
+    assert len(tabulated) or kind == "loosest"
     assert {len(row) for row in figure.table.rows} == {len(figure.table.header)}
     go.Figure(figure.plot())
     assert "heatmap" not in [trace.type for trace in go.Figure(printable(figure, SIZES["column"])).data]
@@ -155,7 +157,10 @@ def test_a_pin_follows_a_rename_and_goes_with_a_deletion(vending):
     study = edited(vending, "pin_figure", value={"kind": "histograms", "settings": {"test": "Weight"}}, caption="Mine.")
     study = Study.checked(
         study.document()
-        | {"report": study.report.document() | {"omit": [name for name in content.SECTIONS if name != "pinned"]}}
+        | {
+            "report": study.report.document()
+            | {"omit": [name for name in content.sections_of(study) if name != "pinned"]}
+        }
     )
     [exhibit] = content.build(Analysis(edited(study, "rename", "tests", "Weight", value="Mass"))).exhibits
     assert (exhibit.figure.title, exhibit.figure.note[:5]) == ("Mass: histograms by class", "Mine.")

@@ -2,14 +2,14 @@ import pytest
 from samples import field_points
 from support import edited, reference
 
-from classifier import Study, StudyError, read_table, spatial
+from classifier import Study, read_table, spatial
 from classifier.files import study_file
 from classifier.workspace import edits
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.table_store import TableStore
 from layouts import catalogue, controls, verdicts
 from layouts.report import content
-from layouts.spatial import evidence, points
+from layouts.spatial import evidence
 
 
 def study_with(**sections):
@@ -66,14 +66,14 @@ def test_the_check_says_whether_its_interval_holds_the_computed_error():
 def test_undetermined_parameters_get_no_star_and_are_named_wherever_they_are_used(tmp_path):
     frame = field_points(100)
     analysis = with_points(frame.assign(value=frame.value + frame.east / 50), tmp_path)
-    fit, drawn = analysis.spatial.points(), marks(analysis)
+    fit, drawn = analysis.survey.fit(), marks(analysis)
     assert "Your points" not in drawn
     box = drawn["Your points: range undetermined"]
     assert min(box["x"]) == fit.estimates["range"].low
     assert max(box["x"]) > max(fit.parameters["range"], analysis.study.spatial.x.end)
     [table] = [
         block.table
-        for block in content.SECTIONS["spatial"][1](analysis)
+        for block in content.sections_of(analysis.study)["spatial"][1](analysis)
         if getattr(block, "title", "") == "Estimated from the points"
     ]
     assert [row[0] for row in table.rows if row[1] != "undetermined"] == ["Clustering"]
@@ -90,21 +90,5 @@ def test_undetermined_parameters_get_no_star_and_are_named_wherever_they_are_use
 
 def test_determined_parameters_get_a_star(tmp_path):
     analysis = with_points(field_points(150), tmp_path)
-    star, parameters = marks(analysis)["Your points"], analysis.spatial.points().parameters
+    star, parameters = marks(analysis)["Your points"], analysis.survey.fit().parameters
     assert ([*star["x"]], [*star["y"]]) == ([parameters["range"]], [parameters["clustering"]])
-
-
-def test_a_file_read_another_way_does_not_show_the_earlier_result(tmp_path):
-    analysis = with_points(field_points(40), tmp_path)
-    view = {"points": {"file": "copy.csv", "sha256": analysis.study.points.sha256}}
-    assert "Held-out error" in controls.serialised(points.own_points(analysis, view))
-    view[points.uploads.key(view, "points", "header")] = "none"
-    assert "Held-out error" not in controls.serialised(points.own_points(analysis, view))
-
-
-def test_changing_a_column_never_leaves_one_serving_twice(tmp_path):
-    study = with_points(field_points(40), tmp_path).study
-    swapped = edited(study, "change_points", "points", "x", value="value").points
-    assert (swapped.x, swapped.feature) == ("value", "east")
-    with pytest.raises(StudyError, match="both the feature and the label"):
-        edited(study, "change_points", "points", "label", value=["value", "1"])

@@ -12,7 +12,7 @@ import cli
 from classifier import Study, StudyError
 from classifier.trade import tolerances
 from classifier.workspace.analysis import Analysis
-from classifier.workspace.table_store import OneTable
+from classifier.workspace.given_tables import OneTable
 from layouts import catalogue, demands, formats, pins, theme, verdicts
 from layouts.classify import page as classify
 from layouts.data.choices import Choices

@@ -56,7 +56,8 @@ def test_its_pins_and_its_points_are_drawn(home):
     assert [block.figure.note.split(".")[0] for block in sections["Further figures"]] == [
         f"A pinned {pin['kind']}" for pin in tomllib.loads((RELEASE / "complete.toml").read_text())["report"]["pins"]
     ]
-    assert "Estimated from the points" in [block.figure.title for block in sections["Spatial error rates"][1:]]
+    titles = [block.figure.title for block in sections["Spatial error rates"] if hasattr(block, "figure")]
+    assert {"Map of soil", "Held-out error of each rule", "Estimated from the points"} <= {*titles}
 
 
 @pytest.mark.parametrize(("name", "rows"), [("fitted", 90), ("taught", 45)])

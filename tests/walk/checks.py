@@ -234,14 +234,29 @@ def a_remembered_answer_equals_a_fresh_one(now):
         assert _numbers(content.build(analysis.Analysis(study, now.tab.workspace.tables))) == remembered
 
 
-CHECKS = [
-    nothing_crashes,
-    every_export_is_what_the_screen_shows,
-    matrices_agree_everywhere,
-    the_recommendation_agrees_everywhere,
-    verdicts_agree_with_their_numbers,
-    a_chosen_rule_travels_with_its_design,
-    held_out_means_rows_were_scored,
-    subtypes_looks_and_plans_agree_with_a_simulation,
-    a_remembered_answer_equals_a_fresh_one,
-]
+def a_survey_agrees_everywhere(now):
+    try:
+        drawn, sites = now.analysis.survey.map(), now.analysis.survey.next_sites()
+    except StudyError:
+        return
+    printed = now.command("spatial", "--next", str(now.tab.study.survey.next_sites))
+    assert printed["map"]["error"] == drawn.error
+    assert [each["gain"] for each in printed["next_sites"]] == [*sites.gain]
+    assert len(now.tab.post("survey/map.csv")["file"].splitlines()) == 1 + len(drawn.chances)
+    assert "fault in Tradespace" not in repr(now.report)
+
+
+_OF_ANY_STUDY = [nothing_crashes, every_export_is_what_the_screen_shows, a_survey_agrees_everywhere]
+CHECKS = {
+    "spatial": _OF_ANY_STUDY,
+    "trade": [
+        *_OF_ANY_STUDY,
+        matrices_agree_everywhere,
+        the_recommendation_agrees_everywhere,
+        verdicts_agree_with_their_numbers,
+        a_chosen_rule_travels_with_its_design,
+        held_out_means_rows_were_scored,
+        subtypes_looks_and_plans_agree_with_a_simulation,
+        a_remembered_answer_equals_a_fresh_one,
+    ],
+}

@@ -94,7 +94,9 @@ def perform(tab, action, tables):
         case "offerExport":
             return tab.request("pin", kind=action["kind"], options=action["options"], caption="Mine.")
         case "upload":
-            table = tab.upload(tables.of_points() if action.get("into") == "points" else tables.of_rows(tab.study))
+            table = tab.upload(
+                tables.of_points() if action.get("then", "").startswith("survey/") else tables.of_rows(tab.study)
+            )
             if "then" in action:
                 return tab.request(action["then"], **table)
             tab.view[action["into"]] = table
@@ -104,7 +106,8 @@ def perform(tab, action, tables):
 def shortcut(random, tab, tables):
     """Jobs of several steps, which single moves would seldom finish, and what the header and its dialogs offer."""
     test = {"name": random.choice(_TEXTS), "kind": random.choice(["continuous", "discrete"])}
-    edits = [{"op": "undo"}, {"op": "undo"}, {"op": "redo"}, {"op": "add", "path": ["tests"], "fields": test}]
+    edits = [{"op": "undo"}, {"op": "undo"}, {"op": "redo"}]
+    edits += [{"op": "add", "path": ["tests"], "fields": test}] * (tab.study.kind == "trade")
     if random.random() < 0.5 or not tab.study.tests:
         return {"edit": random.choice(edits)}
     aim = random.choice(["learn", "learn", "learn", "score", "fit"])

@@ -26,6 +26,11 @@ def _crossed(folder):
     return classifier.fit(folder / "crossed.csv", "label", subtypes=3).study
 
 
+def _survey(folder):
+    field_points(30).assign(depth=np.sin(np.arange(30))).to_csv(folder / "points.csv", index=False)
+    return classifier.spatial.fit_points(folder / "points.csv", "east", "north", ["value", "depth"], "kind").study()
+
+
 def _demanding():
     study = edited(reference("grades"), "set_entry", "requirements", "least_detection", value="0.8", **{"class": "A"})
     return edited(study, "set_number", "requirements", "margin", value="0.01")
@@ -47,6 +52,7 @@ STARTS = {
     "odd": lambda folder: _odd(),
     "bare": lambda folder: classifier.Study.checked({"classes": [{"name": "a"}, {"name": "b"}]}),
     "fitted": _fitted,
+    "survey": _survey,
 }
 
 

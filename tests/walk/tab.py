@@ -10,6 +10,8 @@ from classifier import StudyError
 from layouts import controls
 from layouts.explore import page as explore
 from layouts.spatial import evidence as spatial
+from layouts.spatial.page import POINTS, way
+from layouts.survey import evidence as survey
 from layouts.trade import evidence as trade
 
 # For a panel that shows one of several things, the view's key that chooses, and all its choices.
@@ -95,7 +97,7 @@ class Tab:
         return {"file": path.name, "sha256": self.client.post("/api/tables", data=path.read_bytes()).json["sha256"]}
 
     def request(self, route, **body):
-        reply = self.post(route, view=self.view, **body)
+        reply = self.post(route, **body if "sha256" in body else body | {"view": self.view})
         if "id" in reply:
             self.draft, self.view, self.version = reply["id"], {"window": self.name}, 0
         answer = self.edit(reply["edit"]) if "edit" in reply else reply
@@ -105,9 +107,11 @@ class Tab:
     def draw_everything(self):
         """By panel and tab: its components, or the message that stands in their place."""
         self.version, drawn = self.workspace.drafts.version(self.draft), {}
-        for page in pages.PAGES.values():
-            for name, draw in page.panels.items():
-                key, choices = _TABS.get(name, ("", [""]))
+        surveying = way(self.study, self.view) == POINTS
+        tabs = _TABS | ({"spatial-evidence": (survey.TABS.key, [*survey.TABS.pages])} if surveying else {})
+        for page in pages.offered(self.workspace.drafts.get(self.draft)):
+            for name, draw in pages.PAGES[page].panels.items():
+                key, choices = tabs.get(name, ("", [""]))
                 drawn |= {f"{name} {each}".strip(): self._final(draw, self.view | {key: each}) for each in choices}
         return drawn
 

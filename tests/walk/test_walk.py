@@ -39,7 +39,7 @@ def test_walk(seed, tmp_path, caplog):
     chance, start = random.Random(seed), [*STARTS][seed % len(STARTS)]
     study = edited(STARTS[start](tmp_path), "set_value", "doubt", "redraws", value=20)
     workspace = Workspace(Drafts(data_folder()), TableStore(data_folder()), start)
-    for table in study.tables:
+    for table in study.files:
         workspace.tables.adopt(tmp_path / table.file)
     client, tables = app.create_app().server.test_client(), Tables(tmp_path, chance)
     tab = Tab(client, workspace, workspace.drafts.create(study, "walk.toml"), "first")
@@ -63,6 +63,6 @@ def test_walk(seed, tmp_path, caplog):
             elif user.draft == draft:
                 assert "_" not in " ".join(map(str, changes(before, user.study))), "It shows a key of the file."
         now = Moment(tab, panels := tab.draw_everything(), tmp_path)
-        for check in CHECKS:
+        for check in CHECKS[tab.study.kind]:
             check(now)
         assert not [record for record in caplog.records if record.levelname == "ERROR"]

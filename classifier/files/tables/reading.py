@@ -101,16 +101,20 @@ def read_table(
         return _keeping_case(_from_frame(source), as_spelt)
     if not isinstance(source, str | os.PathLike):
         raise StudyError(f"A table cannot be read from a {type(source).__name__}. Give a path or a DataFrame.")
+    content, origin = read_file(source)
+    layout = {"sheet": sheet, "header": header, "header_row": header_row}
+    spelling = {"decimal": decimal, "encoding": encoding, "as_spelt": as_spelt}
+    return parse(content, TableFile.checked(origin.document() | layout | spelling))
+
+
+def read_file(path: str | os.PathLike[str]) -> tuple[bytes, TableFile]:
     try:
-        with Path(source).open("rb") as file:
+        with Path(path).open("rb") as file:
             limits.require_at_most(os.fstat(file.fileno()).st_size, limits.TABLE_BYTES, "bytes of data")
             content = file.read(limits.TABLE_BYTES)
     except OSError as error:
-        raise StudyError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
-    origin = {"file": Path(source).name, "sha256": hashlib.sha256(content).hexdigest()}
-    layout = {"sheet": sheet, "header": header, "header_row": header_row}
-    spelling = {"decimal": decimal, "encoding": encoding, "as_spelt": as_spelt}
-    return parse(content, TableFile.checked(origin | layout | spelling))
+        raise StudyError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return content, TableFile(file=Path(path).name, sha256=hashlib.sha256(content).hexdigest())
 
 
 def _keeping_case(table: DataTable, columns: Sequence[str]) -> DataTable:

@@ -17,6 +17,7 @@ from classifier.workspace.edits import (
     settings,
     spatial,
     subtypes,
+    survey,
     values,
 )
 from classifier.workspace.edits.base import Edit, Memory, Operation, Workpiece
@@ -38,6 +39,7 @@ OPERATIONS: dict[str, Operation] = {
         costs,
         settings,
         spatial,
+        survey,
     )
     for operation in module.OPERATIONS
 }

@@ -39,6 +39,7 @@ def include(work: Workpiece) -> None:
 
 def pin_figure(work: Workpiece) -> str:
     """The value is a figure's kind and settings, and the letters of the compared designs that it shows."""
+    letters = work.value.get("sides", "")
     sides = {
         side.side: {
             "design": side.base,
@@ -47,8 +48,8 @@ def pin_figure(work: Workpiece) -> str:
             "rule": losses.as_rule(work.study, side.design.losses),
             "plan": side.design.plan,
         }
-        for side in Sides.of(work.study)
-        if side.side in work.value.get("sides", "")
+        for side in (Sides.of(work.study) if letters else ())
+        if side.side in letters
     }
     work.document["report"]["pins"].append(work.value | {"sides": sides, "caption": work.fields.get("caption", "")})
     return "Pinned to the report."

@@ -4,10 +4,9 @@ import re
 
 from classifier.files import pasted
 from classifier.model import designs
-from classifier.model.sources import PointsRecipe
 from classifier.model.spatial_settings import USUAL_AXES, Setup, neighbours
 from classifier.model.uses import use_label
-from classifier.spatial import missing, paper
+from classifier.spatial import paper
 from classifier.spatial.from_study import separation_and_noise
 from classifier.support import typed
 from classifier.support.errors import StudyError, quoted, unknown
@@ -42,47 +41,16 @@ def preset_paper(work: Workpiece) -> None:
 
 
 def adopt_estimates(work: Workpiece) -> str | None:
-    """The value is a set-up's four parameters, which fit the points only together. The axes widen to take them in."""
+    """The value is a set-up's parameters, which fit the points only together. The axes widen to take them in."""
     spatial = work.document["spatial"]
-    spatial["a"] |= work.value
+    spatial["a"] |= ({"anisotropy": 1, "direction": 0} if "range" in work.value else {}) | work.value
     for axis in (spatial["x"], spatial["y"]):
-        value = work.value[axis["parameter"]]
+        value = spatial["a"][axis["parameter"]]
         most = 10 if axis["parameter"] == "clustering" else 1e3
         axis |= {"start": min(axis["start"], value), "end": max(axis["end"], min(typed.rounded(1.25 * value, 2), most))}
     if undetermined := work.fields.get("undetermined"):
         return f"Your points leave the {undetermined} undetermined. The heatmap takes one of the many set-ups that fit."
     return None
-
-
-def choose_points(work: Workpiece) -> None:
-    """The value is the table and its label column, and the fields are the rest of the recipe, as text."""
-    _set_points(work, work.value | {name: _points_choice(name, text) for name, text in work.fields.items()})
-
-
-def change_points(work: Workpiece) -> None:
-    """The path leads to one choice. A label comes with its class 1, and two columns of numbers may trade places."""
-    recipe = work.parent
-    if work.key == "label":
-        recipe["label"], recipe["positive"] = work.value
-    else:
-        of_numbers = ("x", "y", "feature")
-        if work.key in of_numbers:
-            recipe |= {role: work.target for role in of_numbers if recipe[role] == work.value and role != work.key}
-        work.target = _points_choice(work.key, work.value)
-    _set_points(work, recipe)
-
-
-def _points_choice(name: str, text: str) -> object:
-    if name == "missing":
-        return missing.as_texts(text)
-    if name in ("log", "geographic", "usual_missing"):
-        return {"yes": True, "no": False}.get(text)
-    return text
-
-
-def _set_points(work: Workpiece, recipe: dict[str, object]) -> None:
-    PointsRecipe.checked(recipe).require_four_columns()
-    work.document["points"] = recipe
 
 
 def compare_setups(work: Workpiece) -> None:
@@ -155,8 +123,6 @@ OPERATIONS: tuple[Operation, ...] = (
     set_axis,
     preset_paper,
     adopt_estimates,
-    choose_points,
-    change_points,
     choose_cell,
     take_from_study,
     compare_setups,

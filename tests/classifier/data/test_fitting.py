@@ -16,7 +16,8 @@ import classifier
 from classifier import StudyError
 from classifier.data import diagnostics
 from classifier.workspace.analysis import Analysis
-from classifier.workspace.table_store import OneTable, TableStore
+from classifier.workspace.given_tables import OneTable
+from classifier.workspace.table_store import TableStore
 
 SUITE = "As recorded"
 

@@ -61,7 +61,7 @@ def test_a_range_well_inside_the_cap_is_undetermined_if_the_cap_fits_too():
     extent = np.hypot(np.ptp(points.east), np.ptp(points.north))
     best = optimize.minimize(lambda logs: deviance(*np.exp(logs)), np.log([1, 60, 0.5, 1.5]), method="Nelder-Mead")
     capped = optimize.minimize(lambda logs: deviance(np.exp(logs[0]), extent, *np.exp(logs[1:])), [1, -1, -1])
-    assert fit.field.range < extent / 4
+    assert fit.parameters["range"] * fit.spacing < extent / 4
     assert capped.fun - best.fun < CUT
     assert fit.estimates["range"].high is None
 
@@ -105,5 +105,5 @@ def test_the_estimate_leaves_a_lesser_peak_of_the_spherical_model():
     covariance = correlation(setup, distances(points) / 300) + 0.4**2 * np.eye(150)
     feature = np.linalg.cholesky(covariance) @ random.normal(size=150) + 1.5 * wet
     fit = spatial.fit_points(points.assign(value=feature, kind=np.where(wet, "wet", "dry")), *COLUMNS, setup=setup)
-    assert fit.field.range == pytest.approx(300, rel=0.3)
+    assert fit.parameters["range"] * fit.spacing == pytest.approx(300, rel=0.3)
     assert all(each.low <= each.value <= each.high for each in fit.estimates.values() if each.determined)

@@ -4,8 +4,7 @@ import pytest
 from samples import field_points
 
 from classifier import StudyError, read_table, spatial
-from classifier.spatial import request
-from classifier.spatial.point_columns import likely_columns
+from classifier.spatial.survey.columns import likely_columns
 
 COLUMNS = ("east", "north", "value", "kind", "wet")
 
@@ -14,11 +13,10 @@ def test_the_parameters_of_a_known_field_are_recovered_and_the_spatial_rule_wins
     fit = spatial.fit_points(field_points(1500), *COLUMNS)
     assert fit.parameters["separation"] == pytest.approx(1.5, rel=0.25)
     assert fit.parameters["noise"] == pytest.approx(0.4, abs=0.15)
-    assert fit.field.range == pytest.approx(60, rel=0.5)
+    assert fit.variogram("value").estimates["range"].value == pytest.approx(60, rel=0.5)
     assert fit.parameters["clustering"] > 1
     rule, alone, nearest = (check.rate for check in fit.errors.values())
     assert rule < min(alone, nearest)
-    assert np.nanmean(fit.error_map()[2]) == pytest.approx(rule, abs=0.03)
 
 
 def test_with_shuffled_labels_every_rule_is_at_chance():
@@ -45,9 +43,9 @@ def test_degrees_are_measured_on_the_globe_even_across_the_date_line():
 def test_coincident_points_and_blanks_are_taken_in_stride():
     points = field_points(60)
     points.loc[1, ["east", "north"]] = points.loc[0, ["east", "north"]]
-    points.loc[5, "value"] = np.nan
+    points.loc[5, "value"], points.loc[8, "north"] = np.nan, np.nan
     fit = spatial.fit_points(points, *COLUMNS, log=True)
-    assert (fit.set_aside, len(fit.wrong)) == ([6], 59)
+    assert (fit.set_aside, len(fit.wrong)) == ([9], 59)
 
 
 @pytest.mark.parametrize(
@@ -78,13 +76,14 @@ def test_unusable_points_name_the_cause(change, message):
         ("value", -1, [-1, -2.5]),
     ],
 )
-def test_placeholders_are_listed_and_the_fit_is_that_of_the_other_rows(column, placeholder, missing):
+def test_placeholders_are_listed_and_taken_as_blanks(column, placeholder, missing):
     points = field_points(40)
     marked = points.astype({"kind": object})
     marked.loc[[3, 7], column] = placeholder
     fit = spatial.fit_points(marked, *COLUMNS, missing=missing)
-    assert fit.parameters == spatial.fit_points(points.drop([3, 7]), *COLUMNS).parameters
-    assert fit.set_aside == [4, 8]
+    points.loc[[3, 7], column] = None
+    assert fit.parameters == spatial.fit_points(points, *COLUMNS).parameters
+    assert fit.set_aside == ([] if column == "value" else [4, 8])
     assert fit.as_dict()["placeholders"] == [{"column": column, "value": placeholder, "rows": [4, 8]}]
 
 
@@ -92,23 +91,14 @@ def test_a_usual_placeholder_is_kept_among_its_like_or_when_asked():
     points = field_points(40)
     points = points.assign(east=points.east - 500)
     points.loc[3, "east"], points.loc[5, "value"] = -99, -9999
-    assert spatial.fit_points(points, *COLUMNS).set_aside == [6]
-    assert spatial.fit_points(points, *COLUMNS, missing=-99).set_aside == [4, 6]
-    assert spatial.fit_points(points, *COLUMNS, usual_missing=False).set_aside == []
+    for choices, rows in (({}, [[6]]), ({"missing": -99}, [[4], [6]]), ({"usual_missing": False}, [])):
+        assert [each.rows for each in spatial.fit_points(points, *COLUMNS, **choices).placeholders] == rows
 
 
 @pytest.mark.parametrize(("missing", "message"), [("-9 -1", "semicolons"), ({"value": -9}, "Give a list")])
 def test_placeholders_that_would_match_nothing_are_refused(missing, message):
     with pytest.raises(StudyError, match=message):
         spatial.fit_points(field_points(40), *COLUMNS, missing=missing)
-
-
-def test_the_command_takes_placeholders_and_finds_its_columns(tmp_path):
-    points = field_points(40)
-    points.loc[3, "value"] = -9.9
-    points.to_csv(path := tmp_path / "points.csv", index_label="id")
-    fit = request.own_points(path, None, "wet", False, None, {}, "-9,9")
-    assert (fit.set_aside, [*fit.recipe.columns.values()]) == ([5], [*COLUMNS[:4]])
 
 
 @pytest.mark.parametrize(
@@ -140,16 +130,17 @@ def test_the_users_word_on_coordinates_beats_their_names_and_one_name_is_not_eno
         ("zinc,Northing (m),Easting (m)", "Easting (m),Northing (m),zinc"),
         ("x error,y,x", "x,y,x error"),
         ("zinc,long axis,UTM_Y,UTM_X", "UTM_X,UTM_Y,zinc"),
-        ("id,a,b", "a,b,"),
+        ("id,a,b", "a,b"),
     ],
 )
 def test_likely_columns_prefer_coordinates_by_name_and_pass_over_identifiers(names, likely):
     random = np.random.default_rng(0)
     frame = pd.DataFrame({name: random.uniform(0, 50, 40) for name in names.split(",")}).assign(kind=["a", "b"] * 20)
-    assert [*likely_columns(read_table(frame)).values()] == [*likely.split(","), "kind"]
+    found = likely_columns(read_table(frame))
+    assert ([found["x"], found["y"], *found["feature"][:1]], found["label"]) == (likely.split(","), "kind")
 
 
 def test_a_small_lattices_coordinates_are_not_taken_for_its_label():
     y, x = np.divmod(np.arange(36), 6)
     frame = pd.DataFrame({"n": range(36), "soil": ["a", "b"] * 18, "zinc": np.sin(np.arange(36)), "x": x, "y": y})
-    assert likely_columns(read_table(frame)) == {"x": "x", "y": "y", "feature": "zinc", "label": "soil"}
+    assert likely_columns(read_table(frame)) == {"x": "x", "y": "y", "feature": ["zinc"], "log": [], "label": "soil"}

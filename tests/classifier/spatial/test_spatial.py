@@ -43,6 +43,7 @@ def test_reference_rates_and_the_papers_table():
         Setup(sites=[*IRREGULAR, IRREGULAR[0], (0, 0)], noise=0.5),
         Setup(sites=IRREGULAR, label_counts=(0, 5, 1, 0, 0, 2, 0)),
         Setup(separation=0),
+        Setup(sites=IRREGULAR, range=3, anisotropy=4, direction=30, noise=0.2),
     ],
 )
 def test_exact_rates_agree_with_simulation(setup):
@@ -168,3 +169,22 @@ def test_separation_and_noise_from_a_study_match_sampled_values():
     assert spatial.separation_and_noise(reference("grades"), "A", "B", "Length", "Inspector") == pytest.approx(
         expected, rel=5e-3
     )
+
+
+@pytest.mark.parametrize("direction", [0, 30, 115])
+def test_a_direction_is_clockwise_from_y_as_gstools_and_a_stretched_layout_confirm(direction):
+    setup = Setup(sites=IRREGULAR, range=2.5, anisotropy=3, direction=direction)
+    theirs = gstools.Exponential(dim=2, len_scale=[2.5, 2.5 / 3], angles=np.radians(90 - direction))
+    ours = spatial.kriging(setup, np.array([2.5]), np.array([0.0]))
+    variance = gstools.krige.Simple(theirs, np.transpose(IRREGULAR), np.ones(6), mean=0)([[0.0], [0.0]])[1]
+    assert ours.variance[0] == pytest.approx(variance[0], abs=1e-9)
+    stretched = Setup(sites=theirs.isometrize(np.transpose(IRREGULAR)).T.tolist(), range=2.5)
+    assert spatial.at(setup).expected == pytest.approx(spatial.at(stretched).expected, abs=1e-7)
+
+
+def test_an_example_map_is_smoothest_along_its_direction():
+    feature = spatial.example_map(Setup(separation=0, range=8, anisotropy=6, direction=45))[1]
+    north_east, north_west = feature[1:, 1:] - feature[:-1, :-1], feature[1:, :-1] - feature[:-1, 1:]
+    assert north_east.var() < north_west.var() / 2
+    feature = spatial.example_map(Setup(separation=0, range=8, anisotropy=6, direction=90))[1]
+    assert np.diff(feature, axis=1).var() < np.diff(feature, axis=0).var() / 2

@@ -14,7 +14,7 @@ from classifier.model.settings import Plan
 from classifier.support.memo import digest
 from classifier.trade import doubt, tolerances
 from classifier.workspace.analysis import Analysis
-from classifier.workspace.table_store import OneTable
+from classifier.workspace.given_tables import OneTable
 
 EDITS = [
     ("set_number", "classes", "Slug", "prior", 9),

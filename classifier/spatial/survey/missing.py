@@ -15,7 +15,7 @@ def as_texts(given: Missing) -> list[str]:
     if given is None:
         return []
     if isinstance(given, Mapping):
-        raise StudyError("Placeholders apply to both coordinates and the feature. Give a list, as in [-9, -1].")
+        raise StudyError("Placeholders apply to the coordinates and every feature. Give a list, as in [-9, -1].")
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     texts = [text for item in items for text in placeholders.from_text(str(item)) if any(map(str.isdigit, text))]
     for text in texts:

@@ -1,0 +1,84 @@
+"""An outline, from GeoJSON, a GeoPackage, a zipped shapefile or a table of corners."""
+
+import io
+import operator
+import tempfile
+import zipfile
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+import shapely
+
+from classifier.support import limits
+from classifier.support.arrays import Floats
+from classifier.support.errors import StudyError, listing
+
+SUFFIXES = (".geojson", ".json", ".gpkg", ".zip", ".shp")
+_SHAPEFILE_START, _GEOPACKAGE_START = b"\x00\x00\x27\x0a", b"SQLite format 3\x00"
+
+
+def read(content: bytes, name: str, corners: Callable[[], Floats]) -> Any:
+    """All of a file's polygons, as one. `corners` reads it as a table, if it is no map file."""
+    limits.require_at_most(len(content), limits.OUTLINE_BYTES, "bytes of outline")
+    suffix = PurePosixPath(name).suffix.lower()
+    try:
+        if suffix in (".geojson", ".json"):
+            shapes = [shapely.from_geojson(content.decode("utf-8-sig"))]
+        elif suffix == ".zip":
+            shapes = [each for part in _shapefiles(content) for each in _through_gdal(part, ".shp")]
+        elif suffix in (".gpkg", ".shp"):
+            shapes = _through_gdal(content, suffix)
+        else:
+            return of_corners(corners())
+    except (shapely.errors.ShapelyError, zipfile.BadZipFile, UnicodeDecodeError, RuntimeError) as error:
+        raise StudyError(f"{name} cannot be read as an outline ({str(error)[:100]}). Export it again.") from None
+    return as_outline(shapes, name)
+
+
+def as_outline(shapes: Any, name: str = "The outline") -> Any:
+    """A closed line counts as the polygon that it goes round."""
+    parts = shapely.get_parts(shapely.get_parts(shapely.force_2d(shapes)))
+    if not np.isfinite(shapely.get_coordinates(parts)).all():
+        raise StudyError(f"{name} has a corner that is not a number. Correct it.")
+    loops = [shapely.Polygon(each.coords) for each in parts[shapely.is_closed(parts)] if len(each.coords) > 3]
+    valid = shapely.make_valid([*parts[shapely.area(parts) > 0], *loops, *parts[~shapely.is_valid(parts)]])
+    if not (polygons := [each for each in (shapely.get_parts(valid) if len(valid) else valid) if each.area]):
+        kinds = listing(("GeoJSON", "a GeoPackage", "a shapefile", "a table of corners in order"), "or")
+        raise StudyError(f"{name} holds no polygon. Give {kinds}.")
+    return shapely.union_all(polygons)
+
+
+def of_corners(corners: Floats) -> Any:
+    """A ring ends where it comes back to its first corner. One inside another is a hole."""
+    rings, start = list[Any](), 0
+    for end in range(len(corners)):
+        if end == len(corners) - 1 or (end > start + 2 and (corners[end] == corners[start]).all()):
+            rings += [shapely.Polygon(corners[start : end + 1])] if end > start + 1 else []
+            start = end + 1
+    if not all(shapely.is_valid(rings)):
+        raise StudyError("The outline’s sides cross each other. List its corners in order, going round it.")
+    return as_outline([reduce(operator.xor, rings, shapely.Polygon())])
+
+
+def _shapefiles(content: bytes) -> list[bytes]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        named = (each for each in archive.infolist() if not each.filename.startswith("__MACOSX"))
+        members = [each for each in named if each.filename.lower().endswith(".shp")]
+        limits.require_at_most(sum(each.file_size for each in members), limits.OUTLINE_BYTES, "bytes of outline")
+        return [*map(archive.read, members)]
+
+
+def _through_gdal(content: bytes, suffix: str) -> list[Any]:
+    """GDAL goes by a file's content, and some of its formats fetch from other hosts. It is given only these two."""
+    import pyogrio
+
+    if not content.startswith(_SHAPEFILE_START if suffix == ".shp" else _GEOPACKAGE_START):
+        raise RuntimeError(f"it is not what {suffix} says")
+    pyogrio.set_gdal_config_options({"SHAPE_RESTORE_SHX": True})  # So that the .shp serves without its index.
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / f"outline{suffix}").write_bytes(content)
+        layers = [name for name, kind in pyogrio.list_layers(path) if kind and "Point" not in kind]
+        return [each for name in layers for each in shapely.from_wkb(pyogrio.raw.read(path, name, columns=[])[2])]

@@ -1,0 +1,1 @@
+"""A survey: labelled points, the maps that they give, and where to sample next."""

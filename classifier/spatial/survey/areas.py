@@ -1,0 +1,114 @@
+"""The cells that a map is made of: a lattice inside an outline, or the rows of a grid of features."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from classifier.spatial.survey import outlines
+from classifier.spatial.survey.rows import PointRows
+from classifier.spatial.survey.unlabelled import Sites
+from classifier.support.arrays import Floats, Integers
+from classifier.support.errors import StudyError, counted, listing
+
+SIDE = 100  # Cells along a map's longer side.
+_MOST_DRAWN = 160
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    coordinates: Floats  # Of the cells' centres. Longitudes run on across the date line.
+    features: Floats
+    steps: Floats | None  # A cell's width and height, unless the cells are strewn irregularly.
+    outline: Any = None
+    remarks: tuple[str, ...] = ()
+
+    def picture(self, aspect: float) -> tuple[Floats, Floats, Integers]:
+        """Even steps along x and y, and the cell to draw at each: −1 for none. A fine grid is thinned."""
+        tree = KDTree(self.coordinates * [1, aspect])
+        low, high = self.coordinates.min(axis=0), self.coordinates.max(axis=0)
+        finest = ((high - low) * [1, aspect]).max() / _MOST_DRAWN / np.array([1, aspect])
+        if self.steps is None:
+            apart = np.asarray(tree.query(tree.data[:: 1 + tree.n // 2000], [min(5, tree.n)])[0])
+            steps, reach = finest, max(float(np.median(apart)), finest[0])
+        else:
+            steps, reach = self.steps * np.ceil(finest / self.steps).clip(1), 0.3 * (self.steps * [1, aspect]).min()
+        xs, ys = (np.arange(*ends) for ends in zip(low, high + steps / 2, steps, strict=True))
+        spots = np.stack(np.meshgrid(xs, aspect * ys), axis=2)
+        found = np.asarray(tree.query(spots, distance_upper_bound=reach)[1])
+        return xs, ys, np.where(found == tree.n, -1, found)
+
+
+def area_of(points: PointRows, outline: Any = None, grid: Sites | None = None) -> Area:
+    """Without either, the points' own outline."""
+    unbroken: Any = points.surface.unbroken
+    if outline is not None:
+        require_near(points, shapely.get_coordinates(outline), "outline")
+        outline = shapely.make_valid(shapely.transform(outline, unbroken))
+    if grid is not None:
+        return _of_grid(points, grid, outline)
+    outline = outlines.around(unbroken(points.coordinates)) if outline is None else outline
+    centres, steps = outlines.cells(outline, SIDE, points.surface.aspect)
+    centres = centres[np.abs(centres[:, 1]) < 90] if points.surface.geographic else centres
+    if len(centres) < 10:
+        raise StudyError("The outline is too thin to hold a map’s cells. Give a grid of sites instead.")
+    return Area(centres, np.full((len(centres), points.features.shape[1]), np.nan), steps, outline)
+
+
+def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
+    kept = grid.placed
+    require_near(points, grid.coordinates[kept], "grid")
+    remarks = [f"Left out for lack of coordinates: {counted((~kept).sum(), 'row')}."] * (not kept.all())
+    coordinates = points.surface.unbroken(grid.coordinates)
+    if outline is not None:
+        shapely.prepare(outline)
+        kept &= shapely.contains_xy(outline, *coordinates.T)
+    if len(np.unique(coordinates[kept][:1000], axis=0)) < 4:
+        raise StudyError(f"The grid has under four cells{' inside the outline' * (outline is not None)}. Give more.")
+    remarks += [f"The grid has no {listing(grid.absent, 'or')}."] * bool(grid.absent)
+    counts = {text: (rows & kept).sum() for text, rows in grid.remarks.items()}
+    remarks += [f"In {counted(count, 'cell')}, {text}." for text, count in counts.items() if count]
+    return Area(coordinates[kept], grid.features[kept], _steps(coordinates[kept]), outline, tuple(remarks))
+
+
+def _steps(coordinates: Floats) -> Floats | None:
+    """Of the lattice that they lie on, allowing for rounded coordinates."""
+    steps = []
+    for values in (np.unique(each) for each in coordinates.T):
+        if len(values) < 2:
+            return None
+        gaps = np.diff(values)
+        step = np.ptp(values) / np.round(gaps / np.median(gaps[gaps < 1.5 * gaps.min()])).sum()
+        places = (values - values[0]) / step
+        if np.abs(places - places.round()).max() > 0.1:
+            return None
+        steps.append(step)
+    room = np.prod(np.ptp(coordinates, axis=0) / steps + 1)
+    return np.array(steps) if room < 100 * len(coordinates) else None
+
+
+def require_near(points: PointRows, coordinates: Floats, what: str) -> None:
+    """A file in another coordinate system would otherwise give a map that knows nothing."""
+    if not len(coordinates):
+        raise StudyError(f"No row of the {what} has both coordinates. Check its columns.")
+    surface = points.surface
+    possible = not surface.geographic or (np.abs(coordinates) <= [360, 90]).all()
+    own, other = (surface.unbroken(each) for each in (points.coordinates, coordinates))
+    room = np.ptp(own, axis=0).max()
+    if (
+        possible
+        and (other.min(axis=0) < own.max(axis=0) + room).all()
+        and (other.max(axis=0) > own.min(axis=0) - room).all()
+    ):
+        return
+    raise StudyError(
+        f"The {what} lies around {_middle(coordinates)}, and the points around {_middle(own)}. "
+        "Save it in the points’ coordinate system."
+    )
+
+
+def _middle(coordinates: Floats) -> str:
+    x, y = np.median(coordinates, axis=0)
+    return f"({x:.7g}, {y:.7g})"

@@ -1,0 +1,53 @@
+"""A map, its samples and its next sites as layers of one GeoPackage, written by GDAL."""
+
+import tempfile
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from classifier.model.sources import SurveySettings
+from classifier.support.errors import StudyError
+
+if TYPE_CHECKING:
+    from classifier.spatial.survey.maps import SurveyMap
+
+
+def content(drawn: "SurveyMap", next_sites: pd.DataFrame | None, crs: str) -> bytes:
+    points, cells = drawn.points, drawn.frame()
+    system = SurveySettings.checked({"crs": crs}).crs or ("EPSG:4326" if points.surface.geographic else None)
+    centres, steps = cells.iloc[:, :2].to_numpy(), drawn.area.steps
+    shapes = (
+        shapely.points(centres) if steps is None else shapely.box(*(centres - steps / 2).T, *(centres + steps / 2).T)
+    )
+    samples = pd.DataFrame({"row": points.lines, "class": np.array(points.classes, object)[points.truth]})
+    layers = {"map": (shapes, cells.iloc[:, 2:]), "samples": (shapely.points(points.coordinates), samples)}
+    if next_sites is not None:
+        layers["next sites"] = shapely.points(next_sites.iloc[:, :2].to_numpy()), next_sites.iloc[:, 2:].reset_index()
+    # GDAL adds a layer only to a file on disk.
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (geometry, fields) in layers.items():
+            _write(path := Path(folder) / "map.gpkg", name, geometry, fields, system)
+        return path.read_bytes()
+
+
+def _write(path: Path, layer: str, geometry: Any, fields: pd.DataFrame, system: str | None) -> None:
+    from pyogrio import errors, raw
+
+    # Fields may not differ by case alone, as the classes Aa and AA do.
+    folded = fields.columns.str.casefold()
+    names = [
+        f"{name} {n}" if key in folded[:n] else name for n, (name, key) in enumerate(zip(fields, folded, strict=True))
+    ]
+    values = [column.to_numpy(dtype=None if column.dtype.kind in "if" else object) for _, column in fields.items()]
+    options = {"layer": layer, "driver": "GPKG", "geometry_type": geometry[0].geom_type, "crs": system}
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "'crs' was not provided")
+            # Older releases of QGIS warn of any later version.
+            raw.write(path, shapely.to_wkb(geometry), values, names, **options, dataset_options={"VERSION": "1.2"})
+    except errors.CRSError:
+        raise StudyError(f"There is no coordinate system {system}. Check the code, or leave it blank.") from None

@@ -1,0 +1,169 @@
+"""A survey's map: each cell's chances, the error to expect, and where to sample next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from classifier.files.study_file import FilePath
+from classifier.files.tables import header
+from classifier.files.tables.reading import TableSource, read_table
+from classifier.spatial.survey import areas, readings, sites
+from classifier.spatial.survey.areas import Area
+from classifier.spatial.survey.rows import PointRows
+from classifier.spatial.survey.rule import Rule
+from classifier.support import limits
+from classifier.support.arrays import Floats, Integers, normalised
+from classifier.support.errors import StudyError, quoted
+from classifier.support.memo import cached_property
+from classifier.support.progress import Progress, ignore
+
+_BLOCKS = 5  # Along each side, of the blocks of ground whose errors are taken as independent.
+_RANKED = 30  # Sites that an outlook starts with.
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """The map's expected error after so many more samples, from none."""
+
+    samples: Integers
+    errors: Floats
+
+    def samples_needed(self, target: float) -> int | None:
+        """None if the most that were tried fall short."""
+        if not 0 < target < 1:
+            raise StudyError(f"The target error cannot be {quoted(target)}. Give a share between 0 and 1.")
+        if target < self.errors[-1]:
+            return None
+        return int(np.ceil(np.expm1(np.interp(-target, -self.errors, np.log1p(self.samples))) - 1e-9))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SurveyMap:
+    points: PointRows
+    rule: Rule
+    area: Area
+    chances: Floats  # Cells by classes.
+
+    @classmethod
+    def of(cls, points: PointRows, rule: Rule, area: Area) -> "SurveyMap":
+        return cls(points, rule, area, rule.posteriors(points.surface.places(area.coordinates), area.features))
+
+    @cached_property
+    def decided(self) -> Integers:
+        return np.asarray(self.chances.argmax(axis=1))
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Each cell's chance of being wrong."""
+        return np.asarray(1 - self.chances.max(axis=1))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each cell's share of the ground."""
+        return normalised(self.points.surface.areas(self.area.coordinates))
+
+    @property
+    def error(self) -> float:
+        """The share of the ground that is expected to be wrong."""
+        return float(self.shares @ self.errors)
+
+    @cached_property
+    def standard_error(self) -> float:
+        """Of `error`, from how the mistakes that it was tuned on vary between blocks of ground."""
+        rows, wrong = self.rule.mistakes(self.area.features)
+        places = self.rule.samples.places[rows, :2]
+        squares = ((places - places.min(axis=0)) / np.ptp(places, axis=0).max() * (_BLOCKS - 1e-9)).astype(int)
+        blocks = np.unique(squares @ [_BLOCKS, 1], return_inverse=True)[1]
+        surprises, count = np.bincount(blocks, wrong - wrong.mean()), blocks.max() + 1
+        # One mistake a point is added to both, so that a survey with none is not called certain.
+        each_point = len(rows) / len(np.unique(rows))
+        spread = np.sqrt((surprises**2).sum() * count / max(count - 1, 1) + each_point**2)
+        return float(self.error * min(spread / (wrong.sum() + each_point), 1))
+
+    @property
+    def measured(self) -> float:
+        """The share of the ground that has a feature."""
+        return float(self.shares @ (~np.isnan(self.area.features)).any(axis=1))
+
+    @cached_property
+    def picture(self) -> tuple[Floats, Floats, Integers]:
+        return self.area.picture(self.points.surface.aspect)
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each cell."""
+        classes = self.points.classes
+        decided = pd.Categorical.from_codes(self.decided, pd.Index(classes))
+        chances = {f"P({name})": each for name, each in zip(classes, self.chances.T, strict=True)}
+        return self._with_coordinates(
+            self.area.coordinates, {"class": decided, "chance of error": self.errors, **chances}
+        )
+
+    def next_sites(
+        self, count: int = 10, candidates: TableSource | None = None, *, progress: Progress = ignore
+    ) -> pd.DataFrame:
+        """Best first: what each takes off the map's error, given those before it, and the error that is then left.
+
+        They are chosen among the map's cells or the rows of `candidates`, whose numbers the column `row` then gives.
+        """
+        count, surface = limits.whole_number(count, "number of sites", 1, limits.NEXT_SITES), self.points.surface
+        coordinates, lines = (self.area.coordinates, None) if candidates is None else places_in(candidates, self.points)
+        ranked = [*sites.ranked(self._ground, surface.places(coordinates), count, progress)]
+        if not ranked:
+            raise StudyError("Every site that could be chosen is already sampled. Give others.")
+        chosen, gains = (np.array(each) for each in zip(*ranked, strict=True))
+        columns = {"gain": gains, "error after": (self.error - gains.cumsum()).clip(0)}
+        frame = self._with_coordinates(
+            coordinates[chosen], columns | ({} if lines is None else {"row": lines[chosen]}), as_given=lines is not None
+        )
+        return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
+
+    def outlook(self, chosen: pd.DataFrame | None = None) -> Outlook:
+        """It starts with the `chosen` sites of `next_sites`, and goes on anywhere on the map."""
+        chosen = self.next_sites(_RANKED) if chosen is None else chosen
+        places = self.points.surface.places(chosen.iloc[:, :2].to_numpy())
+        steps = [(0, self.error), *enumerate(chosen.iloc[:, 3], 1), *sites.outlook(self._ground, places)]
+        samples, errors = (np.array(each) for each in zip(*steps, strict=True))
+        return Outlook(samples, np.minimum.accumulate(errors))
+
+    def samples_needed(self, target: float) -> int | None:
+        """How many more samples would bring the error down to a target. None if more alone would not."""
+        return self.outlook().samples_needed(target)
+
+    def save(self, path: FilePath, next_sites: pd.DataFrame | None = None, crs: str = "") -> None:
+        """As a GeoPackage of the cells, the samples and any next sites. `crs` is such as "EPSG:28992"."""
+        from classifier.files.study_file import write_atomically
+        from classifier.spatial.survey import geopackage
+
+        if not str(path).lower().endswith(".gpkg"):
+            raise StudyError(f"A map is saved as a GeoPackage. End {path} in .gpkg, or write `frame()` as CSV.")
+        write_atomically(path, geopackage.content(self, next_sites, crs))
+
+    def __repr__(self) -> str:
+        return f"A map of {len(self.chances):,} cells, with an error of {self.error:.3f} ± {self.standard_error:.3f}"
+
+    @cached_property
+    def _ground(self) -> sites.Ground:
+        labels = self.rule.labels_with_drift if self.measured > 0.5 else self.rule.labels_alone
+        cells = self.points.surface.places(self.area.coordinates)
+        return sites.Ground(labels.field.structure, self.points.places, cells, self.shares * self.errors)
+
+    def _with_coordinates(
+        self, coordinates: Floats, columns: dict[str, object], as_given: bool = False
+    ) -> pd.DataFrame:
+        x, y = coordinates.T
+        if self.points.surface.geographic and not as_given:
+            west = 0 if self.points.coordinates[:, 0].max() > 180 else -180
+            x = np.where((x < west) | (x > west + 360), (x - west) % 360 + west, x)
+        names = header.distinct_names([self.points.recipe.x, self.points.recipe.y, *columns])
+        return pd.DataFrame(dict(zip(names, (x, y, *columns.values()), strict=True)))
+
+
+def places_in(candidates: TableSource, points: PointRows) -> tuple[Floats, Integers]:
+    """The coordinates of the rows that have them, and those rows' numbers."""
+    table = read_table(candidates)
+    limits.require_at_most(len(table.lines), limits.MAP_CELLS, "sites")
+    coordinates = readings.stacked(readings.coordinates_in(table, points.recipe), len(table.lines))
+    placed = ~np.isnan(coordinates).any(axis=1)
+    areas.require_near(points, coordinates[placed], "list of sites")
+    return coordinates[placed], table.lines[placed]

@@ -1,0 +1,1 @@
+"""The Spatial page, for a user's own points."""

@@ -1,0 +1,99 @@
+"""A survey in words, for its page, its report and the command line."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from classifier.support.errors import counted, listing, quoted
+from classifier.workspace.analysis import Analysis
+from layouts import formats
+
+if TYPE_CHECKING:
+    from classifier.spatial.survey.maps import SurveyMap
+    from classifier.spatial.survey.rows import PointRows
+
+
+def percent(share: float) -> str:
+    return "under 0.1%" if share < 5e-4 else f"{share:.1%}"
+
+
+def map_error(drawn: "SurveyMap") -> str:
+    return f"{percent(drawn.error)} with a standard error of about {percent(max(drawn.standard_error, 1e-3))}"
+
+
+def verdict(analysis: Analysis) -> str:
+    drawn, sites = analysis.survey.map(), analysis.survey.next_sites()
+    now, after = percent(drawn.error), percent(analysis.survey.error_after)
+    effect = "would hardly change that" if now == after else f"would bring that to {after}"
+    marked = "the marked site" if len(sites) == 1 else f"the {len(sites)} marked sites"
+    return (
+        f"The map of {drawn.points.recipe.label} is expected to be wrong on {now} of the ground. "
+        f"Sampling {marked} {effect}."
+    )
+
+
+def needed(analysis: Analysis) -> str:
+    found, target = analysis.survey.outlook(), analysis.survey.target
+    aim, count = f"an error of {formats.percent(target)}", found.samples_needed(target)
+    if count is None:
+        return f"Even {found.samples[-1]:,} more samples would leave {percent(found.errors[-1])}, and not reach {aim}."
+    return f"It takes about {counted(count, 'more sample')} to reach {aim}." if count else f"The map is within {aim}."
+
+
+def held_out(analysis: Analysis) -> str:
+    (_, own), *others = analysis.survey.scored().errors.items()
+    simple = listing(f"{percent(check.rate)} by {name[0].lower()}{name[1:]}" for name, check in others)
+    known = ", with their features known," * bool(analysis.survey.fit().rows.measures)
+    return f"Held-out points{known} are wrong {percent(own.rate)} of the time, against {simple}."
+
+
+def basis(analysis: Analysis) -> str:
+    """What the map's cells are, and what they are judged by."""
+    drawn, asked = analysis.survey.map(), analysis.study.survey
+    within = f"within {asked.outline.file}" if asked.outline else "" if asked.grid else "within the points’ own outline"
+    cells = " ".join(
+        filter(None, [counted(len(drawn.chances), "cell"), f"of {asked.grid.file}" if asked.grid else "", within])
+    )
+    if not drawn.measured:
+        return f"{cells}, judged by the samples’ classes alone."
+    partly = f", which {percent(drawn.measured)} of them have" * (drawn.measured < 0.9995)
+    return f"{cells}, judged by the samples and by the grid’s features{partly}."
+
+
+def unused_features(analysis: Analysis) -> str:
+    drawn = analysis.survey.map()
+    if drawn.measured or not drawn.points.measures:
+        return ""
+    return "The features are known only at the samples, so the map cannot use them without a grid."
+
+
+def what_was_fitted(points: "PointRows") -> str:
+    recipe = points.recipe
+    features = listing(("log " * each.log + quoted(each.column) for each in points.measures), most=20)
+    classes = (
+        f"{quoted(recipe.positive)} against the rest" if recipe.positive else counted(len(points.classes), "class")
+    )
+    surface = "the globe" if points.surface.geographic else "a plane"
+    return (
+        f"{counted(len(points.truth), 'point')} at {quoted(recipe.x)} and {quoted(recipe.y)}, on {surface}, labelled "
+        f"by {quoted(recipe.label)} ({classes}), with {features or 'no feature'}."
+    )
+
+
+def account(analysis: Analysis) -> Iterator[str]:
+    """Of whatever in the files was not used as it stood."""
+    drawn = analysis.survey.map()
+    points = drawn.points
+    for each in points.placeholders:
+        value = formats.amount(each.value).replace(",", "")
+        outcome = "Left blank" if each.column in points.recipe.features else "Set aside"
+        yield f"{outcome} for the placeholder {value} in {quoted(each.column)}: {_rows(each.rows)}."
+    explained = {row for each in points.placeholders if each.column not in points.recipe.features for row in each.rows}
+    if others := [row for row in points.set_aside if row not in explained]:
+        yield f"Set aside for a missing or unreadable coordinate or label: {_rows(others)}."
+    for column, rows in points.unreadable.items():
+        yield f"Left blank for unreadable text in {quoted(column)}: {_rows(rows)}."
+    yield from drawn.area.remarks
+
+
+def _rows(numbers: list[int]) -> str:
+    return ("row " if len(numbers) == 1 else "rows ") + listing(map(str, numbers), most=8)

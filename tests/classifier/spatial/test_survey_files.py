@@ -1,0 +1,101 @@
+"""Outlines in, and GeoPackages out."""
+
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pyogrio
+import pytest
+import shapely
+
+from benchmarks import maps
+from classifier import StudyError, spatial
+
+OUTER = [(0, 0), (1000, 0), (1000, 600), (400, 1000), (0, 1000), (0, 0)]
+HOLE = [(200, 200), (500, 200), (500, 500), (200, 500), (200, 200)]
+POLYGON = shapely.Polygon(OUTER, [HOLE])
+
+
+@pytest.fixture(scope="module")
+def fit():
+    ground = maps.Ground(3)
+    points = ground.at(ground.scattered(60)).replace({"c0": "=1+1", "c1": "Łąka"})
+    return spatial.fit_points(points, "x", "y", None, "kind")
+
+
+def by_gdal(path):
+    pyogrio.raw.write(path, shapely.to_wkb([POLYGON]), [], [], geometry_type="Polygon", crs="EPSG:28992")
+    return path
+
+
+def zipped(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        for part in by_gdal(path.with_suffix(".shp")).parent.glob("*.[sd]??"):
+            archive.write(part, f"folder/{part.name}")
+    return path
+
+
+def written(path, text):
+    path.write_text(text, "utf-8")
+    return path
+
+
+OUTLINES = {
+    "GeoJSON": lambda folder: by_gdal(folder / "a.geojson"),
+    "bare geometry": lambda folder: written(folder / "a.JSON", "\ufeff" + shapely.to_geojson(POLYGON)),
+    "GeoPackage": lambda folder: by_gdal(folder / "a.gpkg"),
+    "shapefile": lambda folder: by_gdal(folder / "a.shp"),
+    "zipped shapefile": lambda folder: zipped(folder / "a.zip"),
+    "corners": lambda folder: written(
+        folder / "a.csv", "Field\n\nEasting;Northing\n" + "".join(f"{x};{y}\n" for x, y in OUTER + HOLE)
+    ),
+    "DataFrame": lambda folder: pd.DataFrame(OUTER + HOLE, columns=["x", "y"]),
+    "geometry": lambda folder: POLYGON,
+}
+
+
+@pytest.mark.parametrize("kind", OUTLINES)
+def test_every_form_of_an_outline_gives_the_cells_inside_it(fit, tmp_path, kind):
+    x, y = maps.lattice(100).T
+    inside = (600 * (y - 600) < 400 * (1000 - x)) & ~((x > 200) & (x < 500) & (y > 200) & (y < 500))
+    frame = fit.map(OUTLINES[kind](tmp_path)).frame()
+    assert frame[["x", "y"]].to_numpy().tolist() == maps.lattice(100)[inside].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.geojson", json.dumps({"type": "Point", "coordinates": [1, 2]}), "holds no polygon"),
+        ("a.geojson", "{", "cannot be read as an outline"),
+        ("a.geojson", shapely.to_geojson(shapely.box(5e5, 4e6, 6e5, 5e6)), "points’ coordinate system"),
+        ("a.gpkg", "<OGRVRTDataSource/>", "not what .gpkg says"),
+        ("a.zip", "x", "cannot be read as an outline"),
+        ("a.csv", "x,y\n0,0\n900,900\n900,0\n0,900\n", "cross each other"),
+        ("a.csv", "x,y\n0,0\n900,900\n", "holds no polygon"),
+        ("a.csv", "a,b\n0,0\n900,0\n0,900\n", "has no coordinates"),
+    ],
+)
+def test_an_unusable_outline_names_the_cause(fit, tmp_path, name, text, message):
+    with pytest.raises(StudyError, match=message):
+        fit.map(written(tmp_path / name, text))
+
+
+def test_a_geopackage_holds_the_map_the_samples_and_the_sites(fit, tmp_path):
+    drawn = fit.map(POLYGON)
+    drawn.save(path := tmp_path / "map.gpkg", sites := drawn.next_sites(3), "28992")
+    with closing(sqlite3.connect(path)) as database:
+        layers = database.execute("SELECT table_name, srs_id, min_x, max_x FROM gpkg_contents").fetchall()
+        cells = pd.read_sql("SELECT * FROM map", database)
+        ranked = pd.read_sql('SELECT * FROM "next sites"', database)
+    assert [each[:2] for each in layers] == [("map", 28992), ("samples", 28992), ("next sites", 28992)]
+    assert layers[0][2:] == (0, 1000)
+    assert [*cells["class"]] == [*drawn.frame()["class"]]
+    assert cells["P(Łąka)"].to_numpy() == pytest.approx(drawn.frame()["P(Łąka)"].to_numpy())
+    assert [*ranked["rank"]] == [1, 2, 3]
+    # A point's last sixteen bytes are its coordinates.
+    assert [np.frombuffer(each[-16:]).tolist() for each in ranked.geom] == sites[["x", "y"]].to_numpy().tolist()
+    with pytest.raises(StudyError, match="no coordinate system EPSG:999999"):
+        drawn.save(path, crs="999999")

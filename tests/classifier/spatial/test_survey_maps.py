@@ -1,0 +1,149 @@
+"""Maps and next sites, against dense algebra and against ground whose truth is known."""
+
+import gstools
+import numpy as np
+import pandas as pd
+import pytest
+
+import classifier
+from benchmarks import maps
+from classifier import StudyError, spatial
+from classifier.spatial.survey import kriging, sites
+
+
+def fitted(points, features=None, **choices):
+    return spatial.fit_points(points, "x", "y", features, "kind", **choices)
+
+
+@pytest.fixture(scope="module")
+def ground():
+    return maps.Ground(5, classes=4, features=2)
+
+
+@pytest.fixture(scope="module")
+def points(ground):
+    return ground.at(ground.scattered(120))
+
+
+def in_space(places):
+    return np.column_stack([places, np.zeros(len(places))])
+
+
+STRUCTURE = kriging.Structure(
+    range=300, nugget=0.1, anisotropy=2, direction=30, curve=kriging.curve("exponential", 1.5)
+)
+MODEL = gstools.Exponential(dim=2, var=0.9, nugget=0.1, len_scale=[300, 150], angles=np.radians(60))
+
+
+def test_kriging_agrees_with_gstools():
+    random = np.random.default_rng(0)
+    known, wanted, values = random.uniform(0, 1000, (30, 2)), random.uniform(0, 1000, (50, 2)), random.normal(size=30)
+    ours = kriging.Kriger(STRUCTURE, in_space(known), values[:, None]).at(in_space(wanted))
+    theirs = gstools.krige.Simple(MODEL, known.T, values, mean=0)(wanted.T)
+    assert ours[0][:, 0] == pytest.approx(theirs[0], abs=1e-4)
+    assert ours[1] == pytest.approx(theirs[1], abs=1e-4)
+
+
+def test_each_next_site_is_the_one_that_a_brute_force_finds_best():
+    random = np.random.default_rng(1)
+    known, candidates, cells = random.uniform(0, 1000, (15, 2)), random.uniform(0, 1000, (25, 2)), maps.lattice(12)
+    errors = random.uniform(0, 0.5, len(cells)) / len(cells)
+
+    def variances(places):
+        return gstools.krige.Simple(MODEL, places.T, np.zeros(len(places)), mean=0)(cells.T)[1]
+
+    worth, taken = errors / variances(known), []
+    found = sites.ranked(sites.Ground(STRUCTURE, in_space(known), in_space(cells), errors), in_space(candidates), 5)
+    for chosen, gain in found:
+        gains = np.array([worth @ (variances(known) - variances(np.vstack([known, each]))) for each in candidates])
+        gains[taken] = 0
+        assert (chosen, gain) == (gains.argmax(), pytest.approx(gains.max(), rel=1e-3))
+        known, taken = np.vstack([known, candidates[chosen]]), [*taken, chosen]
+
+
+@pytest.mark.parametrize("features", [0, 2])
+@pytest.mark.parametrize("sampling", [maps.Ground.scattered, maps.Ground.clustered])
+def test_the_quoted_error_is_within_a_fifth_of_the_true_one(sampling, features):
+    quoted, true = np.mean([maps.quoted_and_true(seed, sampling, features) for seed in range(100, 130)], axis=0)
+    assert quoted == pytest.approx(true, rel=0.2)
+
+
+def test_next_sites_leave_less_error_than_space_filling_ones():
+    ours, filled = np.mean([maps.errors_after_sampling(seed) for seed in range(20)], axis=0)
+    assert ours < 0.95 * filled
+
+
+def test_a_direction_is_found_where_there_is_one_and_only_there():
+    turned, plain = maps.Ground(2, features=1, anisotropy=4, direction=120), maps.Ground(2, features=1)
+    fit = fitted(turned.at(turned.scattered(500)), "f0")
+    for name in ("kind", "f0"):
+        found = fit.variogram(name).estimates
+        assert found["direction"].value == pytest.approx(120, abs=10)
+        assert 2 < found["anisotropy"].value < 8
+    assert fit.parameters["direction"] == pytest.approx(120, abs=10)
+    assert not fitted(plain.at(plain.scattered(500))).variogram().estimates["direction"].determined
+
+
+def test_a_variogram_is_half_the_share_of_pairs_that_differ_in_each_class(points):
+    variogram = fitted(points).variogram()
+    offsets = points[["x", "y"]].to_numpy()[:, None] - points[["x", "y"]].to_numpy()
+    apart, bearing = np.linalg.norm(offsets, axis=2), np.degrees(np.arctan2(offsets[..., 0], offsets[..., 1]))
+    differ = points.kind.to_numpy(object)[:, None] != points.kind.to_numpy(object)
+    for row, direction in enumerate(variogram.directions):
+        along = np.abs((bearing - direction + 90) % 180 - 90) < 22.5
+        pairs = along & (np.abs(apart - variogram.lags[5]) < variogram.lags[0])
+        assert variogram.pairs[row, 5] == pairs.sum() / 2
+        assert variogram.semivariances[row, 5] == pytest.approx(differ[pairs].mean())
+
+
+def test_the_map_its_frame_and_predictions_agree(ground, points):
+    fit, cells = fitted(points, ground.features), ground.at(maps.lattice(20)).drop(columns="kind")
+    cells.loc[::3, "f0"], cells.loc[::5, "f1"] = np.nan, np.nan
+    drawn, predicted = fit.map(grid=cells), fit.predict(cells)
+    frame, chances = drawn.frame(), [f"P({name})" for name in fit.classes]
+    assert predicted[chances].to_numpy() == pytest.approx(frame[chances].to_numpy())
+    assert (
+        [*predicted.decision] == [*frame["class"]] == [fit.classes[n] for n in frame[chances].to_numpy().argmax(axis=1)]
+    )
+    assert frame[chances].sum(axis=1).to_numpy() == pytest.approx(1)
+    assert drawn.error == pytest.approx(1 - frame[chances].max(axis=1).mean())
+    assert fit.predict(cells[["x", "y"]])[chances][::15].to_numpy() == pytest.approx(frame[chances][::15].to_numpy())
+
+
+def test_features_help_even_when_a_third_of_their_values_are_blank(ground, points):
+    cells, holed = ground.at(maps.lattice(30)), points.copy()
+    holed[ground.features] = holed[ground.features].mask(np.random.default_rng(0).random((120, 2)) < 1 / 3)
+    assert maps.mapped(holed, cells)[1] < 0.8 * maps.mapped(points[["x", "y", "kind"]], cells)[1]
+
+
+def test_the_confusion_matrix_counts_what_the_error_counts(points):
+    fit = fitted(points[:60])
+    assert fit.confusion.sum(axis=1).to_dict() == points[:60].kind.value_counts().to_dict()
+    assert 1 - np.trace(fit.confusion) / 60 == pytest.approx(fit.errors["The spatial rule"].rate)
+
+
+def test_sites_come_from_the_candidates_and_never_from_the_samples(ground, points):
+    candidates = pd.concat([points[["x", "y"]][:30], ground.at(maps.lattice(3))[["x", "y"]]], ignore_index=True)
+    chosen = fitted(points).next_sites(20, candidates=candidates)
+    assert sorted(chosen.row) == [*range(31, 40)]
+    assert chosen[["x", "y"]].to_numpy().tolist() == candidates.iloc[chosen.row - 1].to_numpy().tolist()
+    with pytest.raises(StudyError, match="already sampled"):
+        fitted(points).next_sites(candidates=points)
+
+
+def test_the_samples_needed_agree_with_the_ranked_sites(points):
+    drawn = fitted(points).map()
+    assert drawn.samples_needed(drawn.next_sites(12)["error after"].iloc[-1] + 1e-9) == 12
+    assert drawn.samples_needed(drawn.error + 0.01) == 0
+    assert drawn.samples_needed(1e-6) is None
+
+
+def test_a_study_of_the_points_is_saved_and_fitted_again(ground, points, tmp_path):
+    points.to_csv(path := tmp_path / "north field.csv", index=False)
+    fit = fitted(path, ground.features, positive="c1")
+    classifier.save(fit.study(), tmp_path / "survey.toml")
+    study = classifier.load(tmp_path / "survey.toml")
+    assert (study.kind, study.name) == ("spatial", "north field")
+    pd.testing.assert_frame_equal(spatial.fit_study(study, path).map().frame(), fit.map().frame())
+    with pytest.raises(StudyError, match="is a spatial study"):
+        classifier.search(study)
