@@ -184,7 +184,9 @@ class PointsFit:
 
     def _corners(self, table: DataTable) -> Floats:
         corners = readings.stacked(readings.coordinates_in(table, self.rows.recipe), len(table.lines))
-        return corners[~np.isnan(corners).any(axis=1)]
+        if (lacking := np.isnan(corners).any(axis=1)).any():
+            raise StudyError(f"Row {table.lines[lacking][0]} of the outline lacks a coordinate. Complete it, or delete it.")
+        return corners
 
 
 def fit_points(

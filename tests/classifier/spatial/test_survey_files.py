@@ -75,6 +75,7 @@ def test_every_form_of_an_outline_gives_the_cells_inside_it(fit, tmp_path, kind)
         ("a.zip", "x", "cannot be read as an outline"),
         ("a.csv", "x,y\n0,0\n900,900\n900,0\n0,900\n", "cross each other"),
         ("a.csv", "x,y\n0,0\n900,900\n", "holds no polygon"),
+        ("a.csv", "x,y\n0,0\n900,0\nn/a,900\n0,900\n", "Row 4 of the outline lacks"),
         ("a.csv", "a,b\n0,0\n900,0\n0,900\n", "has no coordinates"),
     ],
 )
