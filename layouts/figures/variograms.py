@@ -78,7 +78,7 @@ def variogram_estimates(analysis: Analysis, layer: str | None = None) -> Figure:
         note += " The range is along the direction. Across it, divide by the anisotropy."
     else:
         note += " The points show no clear direction, so none is used."
-    note += " The features share all but the sill." * (found.response is not None and len(fit.rows.feature_names) > 1)
+    note += " This is its own fit; the map’s rule gives all the features one structure." * (found.response is not None and len(fit.rows.feature_names) > 1)
     note += _UNDETERMINED * any(not each.determined for key, each in found.estimates.items() if key != "direction")
     return Figure(f"Parameters of {found.name}", note, Table(_HEADER, rows))
 

@@ -44,7 +44,7 @@ def _chances(analysis: Analysis) -> Blocks:
 
 
 def _variograms(analysis: Analysis) -> Blocks:
-    """The features share one structure, so the first stands for them all."""
+    """Of the label and the first feature. Any other can be pinned."""
     if analysis.study.points:
         for name in analysis.survey.fit().variogram_names[:2]:
             yield from figures(analysis, "variogram", "variogram_estimates", layer=name)

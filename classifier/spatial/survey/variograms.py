@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.spatial.survey.estimates import Estimate
-from classifier.spatial.survey.evidence import Source
+from classifier.spatial.survey.evidence import Features, Source
 from classifier.spatial.survey.rule import Rule
+from classifier.spatial.survey.samples import Samples
 from classifier.support.arrays import Floats, Integers
 from classifier.support.memo import cached_property
 
@@ -99,9 +100,16 @@ def of_classes(rule: Rule, name: str, with_drift: bool) -> Variogram:
     return Variogram(name, source, samples.indicators - trend, None)
 
 
-def of_feature(rule: Rule, name: str, response: int) -> Variogram:
-    """After each class's mean is taken off. `response` counts the features that the rule can use."""
-    samples = rule.samples
-    means = rule.features.regression(samples.class_columns, samples.feature_columns).coefficients
-    residuals = (samples.features - means[samples.truth])[:, [response]]
-    return Variogram(name, rule.features, residuals, response, float(rule.deviations[response] ** 2))
+def of_feature(rule: Rule, name: str, place: int) -> Variogram:
+    """After each class's mean is taken off. `place` counts the features that the rule can use.
+
+    It is fitted alone, since the structure that the rule gives all the features may suit any one of them badly.
+    """
+    source, values = rule.features, rule.samples.features
+    if values.shape[1] > 1:
+        known = ~np.isnan(values[:, place])
+        truth = np.unique(rule.samples.truth[known], return_inverse=True)[1]
+        source = Features.fitted(Samples(rule.samples.places[known], values[known][:, [place]], truth), source.field.curve)
+    samples = source.samples
+    means = source.regression(samples.class_columns, samples.feature_columns).coefficients
+    return Variogram(name, source, samples.features - means[samples.truth], 0, float(rule.deviations[place] ** 2))
