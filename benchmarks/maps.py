@@ -47,6 +47,10 @@ class Ground:
         centres = self.scattered(clusters)
         return (centres[np.arange(count) % clusters] + self.random.normal(0, 25, (count, 2))).clip(0, SIDE)
 
+    def on_transects(self, count, lines=5):
+        across = (np.arange(count) % lines + self.random.random()) * SIDE / lines
+        return np.column_stack([across, np.linspace(0, SIDE, count)])
+
 
 def space_filling(known, candidates, count):
     """Each in turn is the candidate that lies furthest from all so far."""

@@ -31,7 +31,7 @@ class Source:
 
     def __init__(self, samples: Samples, field: fields.Field, terms: Terms) -> None:
         self.samples, self.field, self._count = samples, field, len(terms.rows)
-        self.kriger = Kriger(field.structure, samples.places, samples.columns)
+        self.kriger = Kriger(field.structure, samples.places, samples.columns, samples.spread)
         self.intervals = Intervals(field)
         whitened = terms.whitened(field.structure, samples.places, samples.columns)[0]
         self._products = whitened.T @ whitened

@@ -12,7 +12,7 @@ from classifier.spatial import correlation
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import in_parallel, kernel, vector_kernel
 
-NEIGHBOURS = 32
+NEIGHBOURS, _CLOSEST = 32, 10
 NONE = -1  # Ends a list of neighbours that is short.
 _REACH, _STEPS = 12, 4096  # Of a tabulated curve. The reach is in ranges.
 _CHUNK = 2500
@@ -48,27 +48,52 @@ class Structure:
 class Kriger:
     """Predicts from some points under one structure. A variance is a share of the whole, the nugget included."""
 
-    def __init__(self, structure: Structure, places: Floats, values: Floats) -> None:
+    def __init__(self, structure: Structure, places: Floats, values: Floats, spread: Integers | None = None) -> None:
+        """Where points crowd, the nearest would all lie on one side. Most neighbours then come from those `spread`."""
         self.structure, self.points, self.values = structure, structure.in_ranges(places), values
-        self.tree = KDTree(self.points)
+        self._sets = [np.arange(len(places)), *([] if spread is None else [spread])]
+        self._trees = [KDTree(self.points[each]) for each in self._sets]
+        self._counts = (NEIGHBOURS,) if spread is None else (_CLOSEST, NEIGHBOURS)
 
     def at(self, places: Floats) -> tuple[Floats, Floats]:
         """The values' predictions, and their variance."""
 
         def chunk(first: int) -> tuple[Floats, Floats]:
             targets = self.structure.in_ranges(places[first : first + _CHUNK])
-            return self._kriged(targets, nearest(self.tree, targets, NEIGHBOURS)[1])
+            found = zip(self._sets, self._trees, self._counts, strict=True)
+            return self._kriged(targets, [rows[nearest(tree, targets, count)[1]] for rows, tree, count in found])
 
         predictions, variances = zip(*in_parallel(chunk, range(0, max(len(places), 1), _CHUNK)), strict=True)
         return np.concatenate(predictions), np.concatenate(variances)
 
     def held_out(self, places: Floats, rows: Integers, radii: Floats) -> tuple[Floats, Floats]:
         """The same at some of its own points, each from those that lie beyond its radius."""
-        ends = np.full(len(rows), len(places))
-        return self._kriged(self.points[rows], nearest_allowed(self.points, places, rows, ends, radii, NEIGHBOURS))
 
-    def _kriged(self, targets: Floats, near: Integers) -> tuple[Floats, Floats]:
+        def among(allowed: Integers, count: int) -> Integers:
+            order, ends = np.append(allowed, rows), np.full(len(rows), len(allowed))
+            near = nearest_allowed(self.points[order], places[order], ends + np.arange(len(rows)), ends, radii, count)
+            return np.where(near == NONE, NONE, order[near])
+
+        return self._kriged(self.points[rows], [*map(among, self._sets, self._counts)])
+
+    def _kriged(self, targets: Floats, lists: list[Integers]) -> tuple[Floats, Floats]:
+        near = _merged(np.hstack(lists)) if lists[1:] else lists[0]
         return kriged(self.points, self.values, targets, near, self.structure.curve, self.structure.nugget)
+
+
+@kernel
+def _merged(lists: Integers) -> Integers:
+    """The first distinct neighbours of each row."""
+    near = np.full((len(lists), NEIGHBOURS), NONE)
+    for row in range(len(lists)):
+        count = 0
+        for each in lists[row]:
+            wanted = each != NONE and count < NEIGHBOURS
+            for earlier in range(count):
+                wanted &= near[row, earlier] != each
+            if wanted:
+                near[row, count], count = each, count + 1
+    return near
 
 
 def nearest(tree: KDTree, places: Floats, count: int) -> tuple[Floats, Integers]:

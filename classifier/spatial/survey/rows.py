@@ -40,6 +40,7 @@ class PointRows:
     truth: Integers
     lines: Integers  # Each point's row in the file.
     set_aside: list[int]  # Rows that lack a coordinate or the label.
+    lacking: dict[str, list[int]]  # Those rows by the column that they lack, unless a placeholder stands there.
     placeholders: list[Placeholder]
     unreadable: dict[str, list[int]]  # By feature, the rows whose text was taken as a blank.
 
@@ -69,6 +70,8 @@ def usable_rows(table: DataTable, recipe: PointsRecipe) -> PointRows:
     for reading in measured:
         _require_measured(reading, kept, table.lines)
     marks = [*((each.name, each.placeholders) for each in (*axes, *measured)), (recipe.label, unlabelled)]
+    needed = {each.name: np.isnan(each.values[:, 0]) for each in axes} | {recipe.label: codes == BLANK}
+    blanks = {name: needed[name] & ~np.any([*found.values()], axis=0) for name, found in marks if name in needed}
     return PointRows(
         recipe=recipe,
         surface=Surface.of(coordinates[kept], are_geographic(recipe, coordinates[kept])),
@@ -79,6 +82,7 @@ def usable_rows(table: DataTable, recipe: PointsRecipe) -> PointRows:
         truth=truth,
         lines=table.lines[kept],
         set_aside=table.lines[~kept].tolist(),
+        lacking={name: rows for name, blank in blanks.items() if (rows := table.lines[blank].tolist())},
         placeholders=[
             Placeholder(name, value, table.lines[rows].tolist())
             for name, found in marks

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from classifier.spatial.survey import outlines
 from classifier.spatial.survey.evidence import Features, Kriged, Labels, Source
 from classifier.spatial.survey.samples import Samples
 from classifier.support.arrays import Flags, Floats, Integers
@@ -34,7 +33,7 @@ class Trials:
         random = np.random.default_rng(0)
         rows = np.lexsort(samples.places.T)[random.permutation(len(samples.truth))[:_TRIED]]
         levels = (np.arange(_RADII)[:, None] + random.random((_RADII, len(rows)))).ravel() / _RADII
-        gaps = outlines.gaps(samples.places[:, :2])
+        gaps = samples.gaps
         radii = np.append(np.zeros(len(rows)), np.quantile(gaps, levels))
         # The points of a cluster count as one, and each counts half beside its neighbours and half far from them.
         crowds = samples.tree.query_ball_point(samples.places[rows], np.quantile(gaps, 0.25), return_length=True)

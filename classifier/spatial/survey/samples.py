@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial import KDTree
 
+from classifier.spatial.survey import outlines
 from classifier.spatial.survey.kriging import nearest
 from classifier.spatial.survey.likelihood import Terms
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.memo import cached_property
+
+_CROWDED = 0.5  # Of the points, left after thinning.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,18 @@ class Samples:
     @cached_property
     def tree(self) -> KDTree:
         return KDTree(self.places)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        return outlines.gaps(self.places[:, :2])
+
+    @cached_property
+    def spread(self) -> Integers | None:
+        """One point to a square half as wide as a usual gap, if that leaves out many, as on transects."""
+        order = np.lexsort(self.places.T)
+        squares = np.floor(self.places[order, :2] / max(float(np.median(self.gaps)) / 2, 1e-300))
+        kept = order[np.unique(squares, axis=0, return_index=True)[1]]
+        return kept if len(kept) < _CROWDED * len(order) else None
 
     def terms(self, most: int, of_each_class: bool = False) -> Terms:
         key = min(most, len(self.truth)), of_each_class and most < len(self.truth)

@@ -109,7 +109,9 @@ def of_feature(rule: Rule, name: str, place: int) -> Variogram:
     if values.shape[1] > 1:
         known = ~np.isnan(values[:, place])
         truth = np.unique(rule.samples.truth[known], return_inverse=True)[1]
-        source = Features.fitted(Samples(rule.samples.places[known], values[known][:, [place]], truth), source.field.curve)
+        source = Features.fitted(
+            Samples(rule.samples.places[known], values[known][:, [place]], truth), source.field.curve
+        )
     samples = source.samples
     means = source.regression(samples.class_columns, samples.feature_columns).coefficients
     return Variogram(name, source, samples.features - means[samples.truth], 0, float(rule.deviations[place] ** 2))

@@ -147,3 +147,14 @@ def test_a_study_of_the_points_is_saved_and_fitted_again(ground, points, tmp_pat
     pd.testing.assert_frame_equal(spatial.fit_study(study, path).map().frame(), fit.map().frame())
     with pytest.raises(StudyError, match="is a spatial study"):
         classifier.search(study)
+
+
+def test_a_cell_between_dense_transects_hears_from_both():
+    along = np.arange(0, 1000, 2.0)
+    lines = [
+        pd.DataFrame({"x": x, "y": along, "kind": np.where(along < end, "a", "b")})
+        for x, end in ((0, 200), (300, 400), (600, 600), (900, 800))
+    ]
+    cells = pd.DataFrame({"x": [448, 452], "y": [500, 500]})
+    chances = fitted(pd.concat(lines)).predict(cells)["P(a)"]
+    assert [*chances] == pytest.approx([0.5, 0.5], abs=0.15)
