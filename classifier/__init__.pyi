@@ -4,6 +4,7 @@ from .data.case_tables import classify_table as classify_table
 from .data.cases import classify as classify
 from .data.cases import next_tests as next_tests
 from .data.fitting import fit as fit
+from .data.handover.source import export as export
 from .data.teaching import learn as learn
 from .data.validation import validate as validate
 from .files.study_file import example as example

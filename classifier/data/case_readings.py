@@ -53,7 +53,7 @@ def unlikely(subtypes: Subtypes, cases: int, read: Iterable[tuple[Floats, Intege
     return np.asarray(joint_scores(every, cases, read).max(axis=0) < math.log(UNLIKELY))
 
 
-def _rarity(chances: Floats, outcomes: int) -> Floats:
+def rarity(chances: Floats, outcomes: int) -> Floats:
     """Chernoff's bound. It holds for any histograms, where a normal approximation would flag every rare state."""
     moment = (chances[:, :outcomes] ** (1 - _POWER)).sum(axis=1, keepdims=True)
     return np.ascontiguousarray(np.where(chances.any(axis=0), _POWER * logarithm(chances) + np.log(moment), 0).T)
@@ -68,7 +68,7 @@ def interpreted(study: Study, name: str, use: Use, columns: Sequence[Column]) ->
     readings, blank, measured = _binned(study, test, sensor, columns[0])
     readings, chances = with_limits(test, measured, readings, likelihoods.likelihood(study, test, ((sensor, 1),)))
     unexplained = ~blank & (chances.max(axis=0) == 0).take(readings)
-    return Interpreted(readings, likelihoods.scores(chances), blank, unexplained, _rarity(chances, test.no_reading))
+    return Interpreted(readings, likelihoods.scores(chances), blank, unexplained, rarity(chances, test.no_reading))
 
 
 def _of_several(study: Study, test: Test, looks: Looks, columns: Sequence[Column]) -> Interpreted:
@@ -93,8 +93,8 @@ def _of_several(study: Study, test: Test, looks: Looks, columns: Sequence[Column
     by_sensor = np.split(distinct, np.cumsum([count for _, count in looks])[:-1])
     chances = histograms @ replace(values, chances=tables).of_readings(sensors, by_sensor)
     possible, rows = chances.max(axis=0) > 0, rows.ravel()
-    rarity = _mean_rarity(study, test, sensors, by_sensor) * possible[:, None]
-    return Interpreted(rows, likelihoods.scores(chances), all_blank, unexplained | ~possible[rows], rarity)
+    rare = _mean_rarity(study, test, sensors, by_sensor) * possible[:, None]
+    return Interpreted(rows, likelihoods.scores(chances), all_blank, unexplained | ~possible[rows], rare)
 
 
 def _mean_rarity(study: Study, test: Test, sensors: Sequence[Sensor], read: Sequence[Integers]) -> Floats:
@@ -102,7 +102,7 @@ def _mean_rarity(study: Study, test: Test, sensors: Sequence[Sensor], read: Sequ
     parts = []
     for sensor, own in zip(sensors, read, strict=True):
         alone = likelihoods.likelihood(study, test, ((sensor.model_copy(update={"availability": 1}), 1),))
-        parts += [*_rarity(alone, test.no_reading).clip(-1e3)[own.clip(max=test.no_reading)]]
+        parts += [*rarity(alone, test.no_reading).clip(-1e3)[own.clip(max=test.no_reading)]]
     return np.asarray(np.mean(parts, axis=0))
 
 

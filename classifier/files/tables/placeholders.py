@@ -9,14 +9,14 @@ from classifier.support import typed
 from classifier.support.arrays import Flags, Floats
 
 _NINES = (-99, -99.9, -99.99, -999, -999.25, -999.9, -999.99, -9999, -9999.9, -99999, -999999, 9999, 99999, 999999)
-_USUAL = np.sort([*_NINES, -32768, -32767])
+USUAL = np.sort([*_NINES, -32768, -32767])
 _FAR = 3  # Times the spread of the other values, by which a placeholder lies outside them.
 
 
 def are_usual(values: Floats) -> Flags:
     """Which values are among those that instruments and map programs write for "no data"."""
     return np.asarray(
-        (_USUAL.take(_USUAL.searchsorted(values), mode="clip") == values) | ((values < -1e30) & np.isfinite(values))
+        (USUAL.take(USUAL.searchsorted(values), mode="clip") == values) | ((values < -1e30) & np.isfinite(values))
     )
 
 

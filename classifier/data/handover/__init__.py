@@ -1,0 +1,1 @@
+"""A design as one Python file, for a colleague to deploy."""
