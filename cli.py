@@ -61,13 +61,23 @@ def _analysis(study: str, data: Path | None = None, of_any_kind: bool = False) -
 
     loaded = _load(study, of_any_kind and data is None)
     if data is None:
-        return Analysis(loaded, _store())
-    from classifier.data import held_out, recipes
-    from classifier.workspace.given_tables import OneTable
+        return Analysis(loaded, _survey_files(study, loaded) if loaded.points else _store())
+    from classifier.workspace import given_tables
 
-    table = recipes.table_for(loaded, data)
-    held_out.HeldOut.of(loaded, table)  # It explains why, if these are not the study's rows.
-    return Analysis(loaded, OneTable(table))
+    return Analysis(loaded, given_tables.for_study(loaded, data))
+
+
+def _survey_files(study: str | None, loaded: "Study | None", replacing_points: bool = False) -> "GivenFiles":
+    from classifier.workspace.given_tables import GivenFiles
+
+    files = GivenFiles(_store())
+    if study and loaded and loaded.points:
+        for name in files.look_beside(Path(study), [*[loaded.points] * (not replacing_points), *loaded.survey.files]):
+            print(
+                f"{name} has changed since {study} was saved. To use it, name it to tradespace spatial.",
+                file=sys.stderr,
+            )
+    return files
 
 
 def _pairs(texts: Sequence[str] | None, option: str) -> dict[str, str]:
@@ -232,6 +242,26 @@ def plan(
             edits.apply(loaded, {"op": "save_design", "value": result.design, "fields": fields}).study, target
         )
     _print_json(result.as_dict()) if as_json else terminal.plan(analysis, result)
+
+
+@commands.command()
+def export(
+    study: StudyName,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The Python file to write.")],
+    design: Annotated[
+        str | None,
+        typer.Option(help="A suite, a saved design, A or B. By default, the one that the report recommends."),
+    ] = None,
+    data: OwnRows = None,
+) -> None:
+    """A design, with its rule and its plan, as one Python file that needs no packages."""
+    import classifier
+    from layouts.report import brief
+
+    analysis = _analysis(study, data)
+    if design is None:
+        print(brief.headline(analysis.advice), file=sys.stderr)
+    classifier.export(analysis.study, design or analysis.advice.found.choice.design, output)
 
 
 @commands.command()
@@ -457,9 +487,8 @@ def spatial(
         return
     from classifier.workspace import survey_request
     from classifier.workspace.analysis import Analysis
-    from classifier.workspace.given_tables import GivenFiles
 
-    files = GivenFiles(_store())
+    files = _survey_files(study, start, replacing_points=bool(points))
     recipe = survey_request.recipe(
         start.points if start else None, points, reading, files, columns, label, missing, choices
     )

@@ -45,6 +45,7 @@
   const show = (changes, pushed) => {
     view = { ...view, ...changes, window: tab, serial: ++serial };
     history[pushed ? "pushState" : "replaceState"](view, "", `/${view.page}?draft=${draft}`);
+    if (pushed || "way" in changes) scrollTo(0, 0);
     dash_clientside.set_props("view", { data: view });
   };
 

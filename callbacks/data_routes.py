@@ -1,5 +1,6 @@
 """The requests that store tables and work on them, and that stop and restart a search."""
 
+import io
 from typing import Any
 
 from flask import Blueprint, Response, request
@@ -26,6 +27,13 @@ def blueprint(workspace: Workspace) -> Blueprint:
     def upload() -> Reply:
         request.max_content_length = limits.TABLE_BYTES
         return {"sha256": tables.add(request.stream)}
+
+    @routes.post("/drafts/<draft>/sample")
+    def sample(draft: str) -> Reply:
+        from classifier.data import sample_table
+
+        table = {"file": sample_table.NAME, "sha256": tables.add(io.BytesIO(sample_table.content()))}
+        return {"view": {page.KEY: table, "aim": "fit"}}
 
     def chosen(draft: str) -> Choices:
         view = request.get_json()["view"]

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from callbacks.workspace import Workspace
+from classifier.model import designs
 from classifier.support.errors import StudyError
 from classifier.support.memo import digest
 from classifier.workspace.analysis import Analysis
@@ -41,6 +42,18 @@ def blueprint(workspace: Workspace) -> Blueprint:
     @routes.post("/figure.pdf")
     def figure_pdf(draft: str) -> Response:
         return Response(pdf.figure_pdf(request.get_json()["svg"]), mimetype=_DOWNLOAD)
+
+    @routes.post("/design.py")
+    def python_file(draft: str) -> Response:
+        from classifier.data.handover.source import source
+
+        asked, study = request.get_json(), workspace.drafts.get(draft).study
+        design = (
+            designs.restored(study, asked["sensors"], asked.get("rule"), asked.get("plan"))
+            if "sensors" in asked
+            else designs.side_design(study, asked["side"])
+        )
+        return Response(source(study, design), mimetype=_DOWNLOAD)
 
     def report(draft: str) -> content.Report:
         earlier = request.get_json()["earlier"]

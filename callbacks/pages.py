@@ -9,7 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, remount
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from callbacks import classify, data, explore, panels, plan, report, robustness, spatial, trade
+from callbacks import classify, data, explore, panels, plan, report, robustness, spatial, study, trade
 from callbacks.panels import Panels, Visit
 from callbacks.workspace import Workspace
 from classifier.support.errors import StudyError
@@ -24,6 +24,7 @@ from layouts.explore import page as explore_page
 from layouts.plan import page as plan_page
 from layouts.report import page as report_page
 from layouts.spatial import page as spatial_page
+from layouts.study import page as study_page
 from layouts.trade import page as trade_page
 
 
@@ -35,22 +36,25 @@ class Page:
 
 
 PAGES = {
+    "study": Page("Study", study_page.page, study.PANELS),
+    "data": Page("Data", data_page.page, data.PANELS),
     "explore": Page("Explore", explore_page.page, explore.PANELS),
     "trade": Page("Trade", trade_page.page, trade.PANELS),
     "plan": Page("Plan", plan_page.page, plan.PANELS),
     "robustness": Page("Robustness", robustness_page.page, robustness.PANELS),
     "classify": Page("Classify", classify_page.page, classify.PANELS),
-    "spatial": Page("Spatial", spatial_page.page, spatial.PANELS),
-    "data": Page("Data", data_page.page, data.PANELS),
     "report": Page("Report", report_page.page, report.PANELS),
+    "spatial": Page("Spatial", spatial_page.page, spatial.PANELS),
 }
-
-
 _OF_A_SPATIAL_STUDY = ("spatial", "report")
 
 
 def offered(draft: Draft | None) -> Sequence[str]:
     return _OF_A_SPATIAL_STUDY if draft and draft.study.kind == "spatial" else [*PAGES]
+
+
+def _page_name(view: View, names: Sequence[str]) -> str:
+    return picked(view, "page", sorted(names, key=lambda name: name != "explore"))
 
 
 def _draft(workspace: Workspace, draft: str) -> Draft | None:
@@ -62,7 +66,7 @@ def _draft(workspace: Workspace, draft: str) -> Draft | None:
 
 def _header(visit: Visit) -> Any:
     names = offered(draft := _draft(visit.workspace, visit.draft_id))
-    return shell.header(draft, {name: PAGES[name].label for name in names}, picked(visit.selections, "page", names))
+    return shell.header(draft, {name: PAGES[name].label for name in names}, _page_name(visit.selections, names))
 
 
 def _if_offered(page: str, draw: Callable[[Visit], Any], visit: Visit) -> Any:
@@ -89,7 +93,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     def route(view: View | None, draft: dict[str, Any] | None, shown: list[str] | None) -> tuple[Any, list[str]]:
         if not view or not draft or [view.get("page"), draft["id"]] == shown:
             raise PreventUpdate
-        name = picked(view, "page", offered(_draft(workspace, draft["id"])))
+        name = _page_name(view, offered(_draft(workspace, draft["id"])))
         if [name, draft["id"]] == shown:
             raise PreventUpdate
         return remount(PAGES[name].frame()), [name, draft["id"]]

@@ -6,6 +6,7 @@ from flask import Blueprint, Response, request
 
 from callbacks.workspace import Workspace
 from classifier.model.sources import TableFile
+from classifier.model.spatial_settings import SpatialSettings
 from classifier.model.study import Study
 from layouts import survey_downloads
 
@@ -20,16 +21,16 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     @routes.post("/points")
     def points(draft: str) -> Reply:
-        """Points that are brought to a trade study start a study of their own."""
+        """Points start a study of their own, unless they carry on the present one's survey."""
         from classifier.spatial.survey.studies import study_of
         from classifier.workspace import survey_files
 
         study = workspace.drafts.get(draft).study
         recipe = survey_files.recipe_for(TableFile.checked(request.get_json()), tables, study.points)
         tables.keep(recipe)
-        if study.kind == "trade" and not study.points:
-            return opened(study_of(recipe, study.spatial))
-        return {"edit": survey_files.with_points(study, recipe)}
+        if survey_files.continues(study.points, recipe) or (study.kind == "spatial" and not study.points):
+            return {"edit": {"op": "set_points", "value": recipe.document()}}
+        return opened(study_of(recipe, SpatialSettings() if study.points else study.spatial))
 
     @routes.post("/columns")
     def columns(draft: str) -> Reply:
@@ -39,7 +40,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
         if (recipe := workspace.drafts.get(draft).study.points) is None:
             return {}
         found = survey_files.recipe_for(recipe.as_file(), tables, recipe)
-        return {"edit": {"op": "set_survey", "value": {"points": found.document()}}}
+        return {"edit": {"op": "set_points", "value": found.document()}}
 
     @routes.post("/alone")
     def alone(draft: str) -> Reply:

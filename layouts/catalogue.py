@@ -12,6 +12,7 @@ from classifier.support.errors import StudyError, quoted, unknown
 from classifier.workspace.analysis import Analysis
 from layouts import rules
 from layouts.figures import (
+    acceptance,
     cases,
     correlated,
     curves,
@@ -92,6 +93,7 @@ KINDS: dict[str, Callable[..., Figure]] = {
     "per_class": _per_class,
     "histograms": _histograms,
     "simulation": _simulation,
+    **acceptance.KINDS,
     **front.KINDS,
     **design.KINDS,
     **flowcharts.KINDS,

@@ -49,10 +49,11 @@ class Tabs:
 
     key: str
     pages: Mapping[str, tuple[str, Callable[[Analysis, View], Any]]]  # A label, and what draws the tab.
+    label: str = "Evidence"
 
     def bar(self, view: View) -> Component:
         labels = {name: label for name, (label, _) in self.pages.items()}
-        return tab_bar("Evidence", self.key, labels, picked(view, self.key, self.pages))
+        return tab_bar(self.label, self.key, labels, picked(view, self.key, self.pages))
 
     def content(self, analysis: Analysis, view: View) -> Any:
         return self.pages[picked(view, self.key, self.pages)][1](analysis, view)
@@ -101,12 +102,24 @@ def note(*text: Any) -> Component:
     return html.P(list(text), className="note")
 
 
+def more(summary: str, *content: Any) -> Component:
+    """A click away."""
+    return html.Details([html.Summary(summary), stack(*content)])
+
+
 def chip(text: str, colour: str, title: str | None = None) -> Component:
     return html.Span(text, className="chip", style={"background": colour}, title=title)
 
 
 def side_chip(study: Study, side: ComparedDesign) -> Component:
     return chip(side.side.upper(), theme.side_colours(study)[side.side], side.name)
+
+
+def side_choice(analysis: Analysis, view: View, key: str, label: str) -> tuple[str, Component | None]:
+    """The letter of the chosen design, and a switch unless the two are one."""
+    letters = {side.side: side.side.upper() for side in analysis.sides.distinct}
+    chosen = picked(view, key, letters)
+    return chosen, choice(label, key, letters, chosen) if len(letters) > 1 else None
 
 
 def tile(label: str, value: str, detail: str = "", hint: str | None = None) -> Component:

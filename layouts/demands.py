@@ -1,15 +1,18 @@
 """Whether a result meets the requirements, in words whose numbers bear the verdict out."""
 
 import math
+import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from classifier.inference import requirements
 from classifier.inference.measures import Measure
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.errors import listing
-from layouts import formats
+from layouts import formats, words
 
 
 def _decimals(values: Sequence[float], bounds: Sequence[float]) -> int:
@@ -44,6 +47,17 @@ def rate(wanted: Requirements, measure: Measure, result: Result) -> str:
     if 0 < value < 1e-4:
         text = formats.significant(value, max(2, decimals + 1 + math.floor(math.log10(value))))
     return text if result.exact else text + formats.plus_minus(measure.error(result))
+
+
+def as_share(measure: Measure, rate: str) -> str:
+    """A rate as it was written out, but in percent. A loss stays as it is."""
+    if measure.name == "miss_cost":
+        return rate
+    return re.sub(r"\d[\d.]*(e[-−]\d+)?", lambda found: f"{Decimal(found[0].replace('−', '-')).scaleb(2):f}%", rate)
+
+
+def in_words(study: Study, demand: Demand) -> str:
+    return f"{words.measure(study, demand.measure)} of {as_share(demand.measure, demand.limit)}"
 
 
 def missed(study: Study, wanted: Requirements, result: Result) -> str:

@@ -11,6 +11,8 @@ from classifier.model.study import Study, Test
 from classifier.model.uses import Use
 from classifier.support import units
 
+SPECIFICATIONS = "± is the most that a reading is off, σ its standard deviation, and ≈ the mean of an error matrix."
+
 
 class Numeral(str):
     """A number as it is shown. It keeps its value, so that in a table's cell it reaches a spreadsheet as a number."""
@@ -70,6 +72,8 @@ def cost_label(study: Study, what: str = "Cost") -> str:
 
 
 def percent(value: float) -> str:
+    if math.isnan(value):
+        return numeral(value, "–")
     return numeral(value, f"{100 * value:.3g}%" if value < 0.9995 or value >= 1 - 1e-12 else ">99.9%")
 
 

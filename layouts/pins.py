@@ -15,7 +15,7 @@ from layouts.figures.base import Figure
 _OF_BOTH_SIDES = ("difference", "merits", "per_class", "spread", "gap", "calibration", "total_cost")
 
 # For the list of pins, where the figure's own title would take a search or a sweep to find.
-_NAMES = {
+NAMES = {
     "matrix": "Confusion matrix",
     "difference": "Difference of two matrices",
     "merits": "Figures of merit",
@@ -34,7 +34,9 @@ _NAMES = {
     "front_table": "The designs on the front",
     "by_size": "The best design for each number of tests",
     "recommended_matrix": "The recommendation’s confusion matrix",
-    "chosen_sensors": "What to buy",
+    "chosen_sensors": "What a design uses",
+    "acceptance": "Acceptance test",
+    "predictive_values": "Predictive values",
     "flowchart": "A plan’s flowchart",
     "plan_matrix": "A plan’s confusion matrix",
     "plan_use": "Where a plan’s cost goes",
@@ -85,7 +87,7 @@ def name(pin: Pin) -> str:
     about += [side.name or side.design for side in pin.sides.values()]
     named = listing(filter(None, dict.fromkeys(about)))
     within = f", in {pin.settings.of_class}" if pin.settings.test and pin.settings.of_class else ""
-    return _NAMES.get(pin.kind, "An unknown figure") + (f": {named}" if named else "") + within
+    return NAMES.get(pin.kind, "An unknown figure") + (f": {named}" if named else "") + within
 
 
 def pinning(analysis: Analysis, kind: str, options: dict[str, Any]) -> dict[str, Any]:

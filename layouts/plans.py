@@ -12,7 +12,7 @@ from classifier.support import typed
 from classifier.support.errors import counted, listing
 from classifier.trade.plans.accounts import Stop
 from classifier.workspace.analysis import Analysis
-from layouts import formats
+from layouts import formats, words
 
 _MOST_NAMED, _SURE = 5, 1 - 1e-9
 
@@ -63,6 +63,7 @@ def order(analysis: Analysis, result: Result) -> str:
     if result.design.plan and result.design.plan.stages is None and not result.modelled:
         result = analysis.scores.predicted(result.design)
     design, shares = result.design, result.test_shares
+    one, many = analysis.study.object_name, words.objects(analysis.study)
     assert design.plan is not None
     if not any(shares.values()):
         if full := overloaded_at_first(analysis.study, design):
@@ -73,21 +74,21 @@ def order(analysis: Analysis, result: Result) -> str:
         always = [test for test, each in shares.items() if each > _SURE]
         dearest = max(design.costs.of_suites, key=design.costs.of_suites.__getitem__)
         reached = result.suite_shares[dearest]
-        going = f", and {share(reached)} of objects go on to {dearest}" * (0 < reached < _SURE)
-        first = f"every object gets {group(design, always)}" if always else "the tests depend on the readings"
+        going = f", and {share(reached)} of {many} go on to {dearest}" * (0 < reached < _SURE)
+        first = f"every {one} gets {group(design, always)}" if always else "the tests depend on the readings"
         return f"{first}{going}, with {sum(shares.values()):.1f} of the {len(design)} tests made on average"
     later = [
-        f"{share(sent)}{' of objects' * (number == 1)} go on to {group(design, stage)}"
+        f"{share(sent)}{f' of {many}' * (number == 1)} go on to {group(design, stage)}"
         for number, stage in enumerate(stages)
         if number and (sent := shares[stage[0]])
     ]
     return f"start with {group(design, stages[0])}; " + (
-        "; ".join(later[:3]) + "; and so on" * bool(later[3:]) or "no object goes on"
+        "; ".join(later[:3]) + "; and so on" * bool(later[3:]) or f"no {one} goes on"
     )
 
 
 def for_each(study: Study, use_cost: float) -> str:
-    return f"{formats.cost(study, typed.rounded(use_cost, 3))} an object"
+    return f"{formats.cost(study, typed.rounded(use_cost, 3))} {words.an_object(study)}"
 
 
 def spending(study: Study, result: Result) -> str:
@@ -101,7 +102,7 @@ def summary(analysis: Analysis, result: Result) -> str:
     undecided = f" and undecided {share(result.undecided_share)}" * (study.decision.no_decision is not None)
     right = f"It is right {formats.percent(result.accuracy)}{undecided} of the time"
     if result.design.plan is None:
-        return f"Every object gets every test. {right}, for {spending(study, result)}."
+        return f"Every {study.object_name} gets every test. {right}, for {spending(study, result)}."
     opening = "Roughly: " * result.provisional + formats.sentence(order(analysis, result))
     return f"{opening} {right}, for {spending(study, result)}."
 

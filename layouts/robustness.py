@@ -9,10 +9,10 @@ from classifier.inference import requirements
 from classifier.model.settings import Doubt
 from classifier.support.errors import counted
 from classifier.workspace.analysis import Analysis
-from layouts import controls, formats
-from layouts.components import View, columns, exhibit, lead, note, panel, picked, row, stack, with_sidebar
+from layouts import controls, formats, words
+from layouts.components import View, columns, exhibit, lead, note, panel, row, side_choice, stack, with_sidebar
 from layouts.controls import edit, labelled
-from layouts.explore.tests import side_picker
+from layouts.explore.tests import shown_sides, side_picker
 from layouts.figures import correlated, doubt
 from layouts.trade.sidebar import merit_picker
 
@@ -25,8 +25,8 @@ _FIELDS = {
         "Fewer observations mean more doubt: with 50, a stated 50% may really be 38% to 62%.",
     ),
     "room": (
-        "Room for what is stated as impossible",
-        "The share of probability spread evenly over all of a test's states before redrawing.",
+        "Share of objects unlike their histograms",
+        "So many may show any state of a test, even one that their class is given 0% of.",
     ),
     "prior_observations": (
         "The class priors are worth, in observations",
@@ -54,14 +54,15 @@ def page() -> Component:
 
 def settings(analysis: Analysis) -> list[Any]:
     study = analysis.study
+    sides = shown_sides(study, analysis.sides, {})
     return [
-        html.H2("Compare two designs"),
-        *(side_picker(study, side) for side in analysis.sides),
+        html.H2("Compare two designs" if sides[1:] else "The design"),
+        *(side_picker(study, side) for side in sides),
         note(
             " ".join(
-                f"{side.side.upper()} has {counted(len(side.design), 'sensor')}, for "
+                f"{side.side.upper()} has {counted(len(side.design), words.means(study))}, for "
                 f"{formats.cost(study, side.design.cost)}{' at most, with its plan' * bool(side.design.plan)}."
-                for side in analysis.sides
+                for side in sides
             )
         ),
         row(merit_picker(study)),
@@ -109,6 +110,5 @@ def if_correlated(analysis: Analysis) -> list[Any] | None:
 
 
 def causes(analysis: Analysis, view: View) -> Component:
-    side = picked(view, "doubted", "ab")
-    switch = controls.choice("Design in the chart", "doubted", {"a": "A", "b": "B"}, side)
+    side, switch = side_choice(analysis, view, "doubted", "Design in the chart")
     return stack(exhibit(analysis, "tornado", switch, design=side), exhibit(analysis, "losses"))

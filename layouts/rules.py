@@ -6,6 +6,7 @@ from classifier.inference.result import Result
 from classifier.inference.rule import Rule
 from classifier.model import losses
 from classifier.model.designs import Design
+from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.support.arrays import Floats
 from classifier.support.errors import listing
@@ -25,6 +26,17 @@ def in_words(study: Study, design: Design) -> str:
     if study.decision.no_decision is not None and own.shape[1] == len(own):
         clauses.append("leave nothing undecided")
     return f"Its rule: {'; '.join(clauses)}."
+
+
+def stated_in_words(study: Study) -> str:
+    table = losses.stated(study)
+    if len(table) == table.shape[1] == 2:
+        name = sought(study)
+        return f"Its rule: {_clause(name, *thresholds.of_class(table, study.class_names.index(name)))}."
+    if np.array_equal(table, table.max() * (1 - np.eye(len(table)))):
+        return "Its rule: decide the likeliest class."
+    undecided = ", or make no decision where that risks less" * (study.decision.no_decision is not None)
+    return f"Its rule: decide the class that risks least, given what each mistake loses{undecided}."
 
 
 def _subjects(study: Study, own: Floats) -> list[int]:

@@ -145,6 +145,11 @@ def _new_study() -> Component:
         "Create study",
         labelled("Name", controls.text("Study name", "", named("name")), wide=True),
         labelled(
+            "The question, for the report",
+            controls.text("Its question", "", named("question"), placeholder="Optional"),
+            wide=True,
+        ),
+        labelled(
             "1. The classes to tell apart, one to a line or between commas",
             controls.field("textarea", "Classes", "", named("classes"), rows=3),
             wide=True,
@@ -155,7 +160,7 @@ def _new_study() -> Component:
             controls.text("A first suite", "", named("suite"), placeholder="Baseline"),
             wide=True,
         ),
-        note("All of it can be changed later."),
+        note("All of it can be changed later, on Study."),
         style="stack",
         primary=True,
     )

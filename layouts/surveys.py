@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from classifier.support.errors import counted, listing, quoted
 from classifier.workspace.analysis import Analysis
 from layouts import formats
@@ -49,14 +51,17 @@ def held_out(analysis: Analysis) -> str:
 def basis(analysis: Analysis) -> str:
     """What the map's cells are, and what they are judged by."""
     drawn, asked = analysis.survey.map(), analysis.study.survey
-    within = f"within {asked.outline.file}" if asked.outline else "" if asked.grid else "within the points’ own outline"
+    within = f"within {asked.outline.file}" if asked.outline else "within the points’ own outline" * drawn.area.own
     cells = " ".join(
         filter(None, [counted(len(drawn.chances), "cell"), f"of {asked.grid.file}" if asked.grid else "", within])
     )
     if not drawn.measured:
         return f"{cells}, judged by the samples’ classes alone."
     partly = f", which {percent(drawn.measured)} of them have" * (drawn.measured < 0.9995)
-    return f"{cells}, judged by the samples and by the grid’s features{partly}."
+    known = np.ravel(~np.isnan(drawn.area.features).all(axis=0))
+    names = [each.column for each in drawn.points.measures for _ in each.names]
+    used = listing(dict.fromkeys(name for name, has in zip(names, known, strict=True) if has), most=5)
+    return f"{cells}, judged by the samples and by the grid’s {used}{partly}."
 
 
 def unused_features(analysis: Analysis) -> str:
@@ -87,13 +92,15 @@ def account(analysis: Analysis) -> Iterator[str]:
         value = formats.amount(each.value).replace(",", "")
         outcome = "Left blank" if each.column in points.recipe.features else "Set aside"
         yield f"{outcome} for the placeholder {value} in {quoted(each.column)}: {_rows(each.rows)}."
-    explained = {row for each in points.placeholders if each.column not in points.recipe.features for row in each.rows}
-    if others := [row for row in points.set_aside if row not in explained]:
-        yield f"Set aside for a missing or unreadable coordinate or label: {_rows(others)}."
+    for column, rows in points.lacking.items():
+        fault = "is blank, NA or the like" if column == points.recipe.label else "is not a number"
+        yield f"Set aside, since {quoted(column)} {fault}: {_rows(rows)}."
     for column, rows in points.unreadable.items():
         yield f"Left blank for unreadable text in {quoted(column)}: {_rows(rows)}."
     yield from drawn.area.remarks
 
 
 def _rows(numbers: list[int]) -> str:
-    return ("row " if len(numbers) == 1 else "rows ") + listing(map(str, numbers), most=8)
+    if len(numbers) > 5:
+        return f"{len(numbers):,} rows, the first being {listing(map(str, numbers[:3]))}"
+    return ("row " if len(numbers) == 1 else "rows ") + listing(map(str, numbers))

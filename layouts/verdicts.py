@@ -14,25 +14,20 @@ from classifier.trade.rules import one_sided
 from classifier.trade.search.result import NEARLY_BEST, SearchResult
 from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
-from layouts import demands, formats, plans, rules
+from layouts import demands, formats, plans, rules, words
 from layouts.figures import points_mark
 
 _MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
 
 
-def recommendation(study: Study, found: SearchResult) -> str:
+def recommendation(study: Study, found: SearchResult, with_merit: bool = True) -> str:
     """One verdict. Its numbers never come from the rows that chose the design."""
     choice, quoted, wanted = found.choice, found.quoted, found.requirements
-    merit = formats.telling_merit(study, choice) if found.merit == wanted.merit else found.merit
-    demanded = wanted.required_merit is not None and merit == wanted.merit
-    value = demands.rate(wanted, Measure(merit), quoted) if demanded else formats.merit(quoted, merit)
-    score = f"{MERITS[merit].label.lower()} {value}" + " on rows that did not choose it" * bool(found.confirmation)
-    if merit != found.merit:
-        ranking = MERITS[found.merit].label.lower()
-        score += f" (its {ranking}, which ranks the designs, is only {formats.merit(quoted, found.merit)})"
-    bought = _bought(choice.design) + f", to use {plans.form(choice.design)}," * bool(choice.design.plan)
+    score = f"right {formats.percent(quoted.accuracy)} of the time" + _merit(study, found) * with_merit
+    score += " on rows that did not choose it" * bool(found.confirmation)
+    bought = _bought(study, choice.design) + f", {plans.form(choice.design)}," * bool(choice.design.plan)
     cost = formats.cost(study, quoted.cost) + " in all" * bool(quoted.use_cost and quoted.cost != quoted.use_cost)
-    what = f"{bought} for {cost}, with {score}"
+    what = f"{bought} for {cost}, {score}"
     known = "" if (found.exhaustive or found.settled) and not found.planned else " found"
     selection, either = found.selection, ", by any rule" * (wanted.tune and wanted.demanding)
     if found.verdict == "undetermined" and choice.modelled:
@@ -45,7 +40,7 @@ def recommendation(study: Study, found: SearchResult) -> str:
     if found.verdict == "missed" and (shortfall := _shortfall(study, found)):
         return f"No design{known} meets the requirements{either}. The closest is {what}: {shortfall}."
     if found.verdict == "missed":
-        return f"No design{known} is worth buying for these requirements, since each must all but ignore its readings."
+        return f"No design{known} is worth having for these requirements, since each must all but ignore its readings."
     # On real rows, the cheapest design that cannot be told from the best is taken.
     best = (
         f"the cheapest design{known} within the rows’ noise of the best"
@@ -61,7 +56,17 @@ def recommendation(study: Study, found: SearchResult) -> str:
         "value": f"the cheapest design{known} within {1 - NEARLY_BEST:.0%} of the best"
         + (", or within the rows’ noise" if found.confirmation else ""),
     }
-    return f"Buy {what}: {why[found.reason]}."
+    return f"{'Buy' if words.has_sensors(study) else 'Use'} {what}: {why[found.reason]}."
+
+
+def _merit(study: Study, found: SearchResult) -> str:
+    """What follows the accuracy: the merit that ranks the designs, with its error."""
+    wanted, quoted, name = found.requirements, found.quoted, found.merit
+    demanded = wanted.required_merit is not None and name == wanted.merit
+    if name == "accuracy" and quoted.exact and not demanded:
+        return ""
+    value = demands.rate(wanted, Measure(name), quoted) if demanded else formats.merit(quoted, name)
+    return f" ({MERITS[name].label.lower()} {value})"
 
 
 def _in_redraws(found: SearchResult) -> str:
@@ -117,7 +122,9 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
     return " ".join(sentences)
 
 
-def _bought(uses: Uses) -> str:
+def _bought(study: Study, uses: Uses) -> str:
+    if not words.has_sensors(study):
+        return counted(len(uses), "test") if len(uses) > 1 else f"the test {next(iter(uses))}"
     if (count := sum(len(looks_by_sensor(use)) for use in uses.values())) > 1:
         return counted(count, "sensor")
     [(test, use)] = uses.items()
@@ -213,7 +220,7 @@ def standing(analysis: Analysis) -> str:
             analysis.tables.rows.why_not(dict.fromkeys(test for side in modelled for test in side.design))
         )
     caveats = dict.fromkeys(caveat for _, result in sides for caveat in result.caveats)
-    opening = f"These are held-out scores on the rows of {data.files}. The model’s own prediction is beside them."
+    opening = f"These are held-out scores on the rows of {data.files}."
     for side in modelled:
         opening = (
             f"{'B' if side.side == 'a' else 'A'} is scored on held-out rows of {data.files}, while {side.side.upper()} "

@@ -1,7 +1,6 @@
 """A design's confusion matrix, with its merits, its method and its error."""
 
 from dataclasses import dataclass, replace
-from html import escape
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,8 @@ from classifier.inference.usage import Usage, apart, tallied
 from classifier.model import losses, merits
 from classifier.model.designs import Design
 from classifier.model.study import Study
+from classifier.model.uses import use_label
+from classifier.support import notebook
 from classifier.support.arrays import Flags, Floats, Integers, normalised
 from classifier.support.errors import StudyError
 from classifier.support.memo import cached_property
@@ -276,7 +277,17 @@ class Result:
         )
 
     def _repr_html_(self) -> str:
-        return f"<p>{escape(repr(self))}</p>{self.frame().to_html(float_format='{:.4f}'.format)}"
+        import pandas as pd
+
+        design = self.design
+        tests = pd.DataFrame({"from": [*map(use_label, design.values())]}, pd.Index([*design], name="test"))
+        if design.plan and design.plan.stages:
+            tests["stage"] = pd.Series({test: n for n, stage in enumerate(design.plan.stages, 1) for test in stage})
+        if design.plan:
+            tests["share of objects"] = pd.Series(self.test_shares)
+            tests = tests.sort_values("share of objects", ascending=False, kind="stable")
+        plan = f"Its plan: {design.plan}. It spends {self.use_cost:.4g} on each object." if design.plan else ""
+        return notebook.shown(repr(self), self.frame().round(4), plan, tests)
 
 
 def _without_nan(values: Floats) -> Any:

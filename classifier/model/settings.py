@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, StrictBool, model_validator
 
 from classifier.model.merits import merit_named
-from classifier.model.schema import Amount, Name, Notes, Probability, Section
+from classifier.model.schema import Amount, Name, Notes, Probability, Section, Unit
 from classifier.model.uses import Use
 from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing, quoted
@@ -181,7 +181,12 @@ class Pin(Section):
 
 class ReportSettings(Section):
     title: Annotated[str, Field(max_length=limits.NAME_LENGTH)] = ""
+    author: Unit = ""
+    date: Unit = ""  # As it is to be printed. Blank is the day that the report is made.
     remarks: Notes = ""
+    prevalence: Annotated[float, Field(strict=True, gt=0, lt=1)] | None = None  # For predictive values.
+    confidence: Annotated[float, Field(strict=True, ge=0.5, le=0.9999)] = 0.9  # Of the acceptance test.
+    most_tried: Annotated[int, Field(ge=1, le=limits.TRIED)] = 1000  # In that test, for each demand.
     omit: tuple[str, ...] = ()
     plot_histograms: StrictBool = False
     pins: Annotated[tuple[Pin, ...], Field(max_length=limits.PINS)] = ()

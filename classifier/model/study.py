@@ -37,7 +37,7 @@ from classifier.model.sources import DataRecipe, PointsRecipe, SurveySettings, T
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.model.subtypes import Subtypes, Weights, class_weights, rows
 from classifier.model.uses import SensorName, Use, looks_by_sensor, of_looks, suite_and_grade
-from classifier.support import limits
+from classifier.support import limits, notebook
 from classifier.support.arrays import Floats, normalised
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
 
@@ -55,6 +55,7 @@ class ObjectClass(Section):
     miss_cost: Amount = 1
     notes: Notes = ""
     subtypes: dict[Name, Positive] = Field(default_factory=dict)  # Relative shares.
+    matters: StrictBool = False  # Whether it is the one that is sought, such as a disease.
 
 
 class Test(Section):
@@ -143,6 +144,8 @@ class Study(Section):
     format: Literal[1] = 1
     kind: Literal["trade", "spatial"] = "trade"  # A spatial study has only a layout, points and a report.
     name: Name = "Untitled study"
+    question: Notes = ""
+    object_name: Name = "object"  # What is classified, such as "patient".
     notes: Notes = ""
     cost_unit: Unit = ""
     volume: Amount = 1  # Objects, over the system's life.
@@ -272,6 +275,22 @@ class Study(Section):
         if grade is not None and grade not in sensors[test].grades:
             raise unknown(f"{quoted(suite)} sensor for {quoted(test)} of grade", grade, sensors[test].grades)
         return sensors[test] if grade is None else sensors[test].grades[grade]
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        shares = self.priors.tolist() if self.classes else []
+        classes = pd.DataFrame(
+            {"prior": shares, "miss cost": self.miss_costs}, pd.Index(self.class_names, name="class")
+        )
+        tests = pd.DataFrame({"states": [test.size for test in self.tests]}, pd.Index(self.test_names, name="test"))
+        for suite in self.suites:
+            errors = {
+                test: f"{each.kind.summary(each.error)}, for {each.cost:g}" for test, each in suite.sensors.items()
+            }
+            tests.insert(len(tests.columns), suite.name, pd.Series(errors, dtype=object), allow_duplicates=True)
+        points = f"Its points are in {self.points.file}." if self.points else ""
+        return notebook.shown(self.name, self.question, points, classes, tests)
 
     @model_validator(mode="before")
     @classmethod

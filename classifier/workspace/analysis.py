@@ -11,12 +11,13 @@ from classifier.model.study import Study
 from classifier.support.errors import counted
 from classifier.support.memo import cached_property
 from classifier.trade.search.result import SearchResult
+from classifier.workspace.advice import Advice
 from classifier.workspace.cache import StudyCache
 from classifier.workspace.effort import Effort
 from classifier.workspace.scores import Scores
 from classifier.workspace.spatial_work import SpatialWork
 from classifier.workspace.study_search import StudySearch
-from classifier.workspace.study_survey import StudySurvey
+from classifier.workspace.study_survey import GivenSurvey, StudySurvey
 from classifier.workspace.study_tables import StudyTables
 from classifier.workspace.sweeps import Sweeps
 
@@ -25,22 +26,35 @@ RECOMMENDED = "recommended"
 
 class Analysis:
     def __init__(
-        self, study: Study, store: Tables | None = None, effort: Effort | None = None, found: SearchResult | None = None
+        self,
+        study: Study,
+        store: Tables | None = None,
+        effort: Effort | None = None,
+        found: SearchResult | None = None,
+        survey: StudySurvey | None = None,
     ) -> None:
-        """`found` is a search to use in place of a finished one."""
+        """`found` is a search to use in place of a finished one, and `survey` one that is already fitted."""
         self.study, self.effort, self.tables = study, effort or Effort(), StudyTables(study, store)
         self.remembered = StudyCache(study, self.tables.absent)
         shared = study, self.tables, self.remembered, self.effort
         self.scores, self.sweeps, self.search = Scores(*shared), Sweeps(*shared), StudySearch(*shared, found)
-        self.spatial, self.survey = SpatialWork(study), StudySurvey(study, store, self.effort)
+        self.spatial, self.survey = SpatialWork(study), survey or StudySurvey(study, store, self.effort)
 
     def of_study(self, study: Study) -> "Analysis":
         """Of another study, with the same tables and effort."""
         return Analysis(study, self.tables.store, self.effort)
 
+    def with_effort(self, effort: Effort) -> "Analysis":
+        given = self.survey if isinstance(self.survey, GivenSurvey) else None
+        return Analysis(self.study, self.tables.store, effort, self.search.found, given)
+
     @cached_property
     def sides(self) -> Sides:
         return Sides.of(self.study)
+
+    @cached_property
+    def advice(self) -> Advice:
+        return Advice(self)
 
     @cached_property
     def compared(self) -> tuple[Result, Result]:

@@ -11,7 +11,7 @@ _Value = TypeVar("_Value")
 # Sections that most answers do not read, so that editing one need not compute them again. Work that does not ask
 # for one is not given it, and so cannot leave a stale answer. Any new section is in every key until it is named here.
 _ON_REQUEST = (
-    *("name", "notes", "cost_unit", "designs", "comparison", "report"),
+    *("name", "question", "object_name", "notes", "cost_unit", "designs", "comparison", "report"),
     *("simulation", "requirements", "doubt", "spatial", "points", "survey"),
 )
 

@@ -15,7 +15,7 @@ from classifier.support import typed
 from classifier.support.errors import counted, listing, quoted
 from classifier.workspace.differences import Difference, Path, differences
 
-_VALUES = {"in": "forced in", "out": "left out", **{name: merit.label.lower() for name, merit in MERITS.items()}}
+_VALUES = {"in": "required", "out": "left out", **{name: merit.label.lower() for name, merit in MERITS.items()}}
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,8 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
         case _, ("data",):
             return Change(topic, "Rows learnt", *map(_rows, (before, after)))
         case _, ("points",):
-            return Change(topic, "Points", *map(_points, (before, after)))
+            was, now = map(_points, (before, after))
+            return Change(topic, "Points", was, now + ", with other rows" * (was == now))
         case _, ("survey", "outline" | "grid" | "candidates" as role):
             files = (getattr(each.survey, role) for each in (before, after))
             return Change(topic, place_name(topic), *(each.file if each else "none" for each in files))
@@ -128,8 +129,8 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
         case _, ("tests", _, "edges"):
             first = next(each for each in alike if each.path == topic)
         case _, (*_, "error") | ("spatial", "x" | "y") if len(alike) > 1:
-            was, now = ([(each.path, getattr(each, when)) for each in alike] for when in ("before", "after"))
-            return Change(topic, place_name(topic), _fields(was, topic), _fields(now, topic))
+            fields = ([(each.path, getattr(each, when)) for each in alike] for when in ("before", "after"))
+            return Change(topic, place_name(topic), *(_fields(each, topic) for each in fields))
     values = first.before, first.after
     numbers = values if all(type(each) in (int, float) for each in values) else None
     return Change(topic, place_name(first.path), _text(first.before), _text(first.after), numbers=numbers)

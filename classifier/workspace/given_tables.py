@@ -1,11 +1,14 @@
-"""Tables that are named on the command line, and so are not stored."""
+"""Tables that are named on the command line or in Python, and so are not stored."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from classifier.files.tables.reading import DataTable, parse, read_file
+from classifier.files.tables.reading import DataTable, TableSource, parse, read_file
 from classifier.model.sources import DataRecipe, TableFile
+from classifier.model.study import Study, require_study
 from classifier.support.errors import StudyError
 from classifier.support.memo import Memo
+from classifier.workspace.database import data_folder
 from classifier.workspace.table_store import TableStore
 
 
@@ -48,6 +51,14 @@ class GivenFiles:
         self.paths.append(path)
         return origin
 
+    def look_beside(self, study: Path, named: Iterable[TableFile]) -> Iterator[str]:
+        """Takes those files that lie beside a study, and names any that have changed since it was saved."""
+        for each in named:
+            if (path := study.parent / Path(each.file).name).is_file():
+                content, found = read_file(path)
+                self._contents[found.sha256] = content
+                yield from [each.file] * (found.sha256 != each.sha256)
+
     def store(self) -> None:
         """For a study that is saved, so that the dashboard can open it."""
         for path in self.paths:
@@ -64,3 +75,14 @@ class GivenFiles:
 
     def content(self, origin: TableFile) -> bytes:
         return self._contents[origin.sha256] if origin.sha256 in self._contents else self._store.content(origin)
+
+
+def for_study(study: Study, data: TableSource | None) -> OneTable | TableStore:
+    """The rows that a study was fitted to: from a table that is given, or else from the dashboard's store."""
+    from classifier.data import held_out, recipes
+
+    if data is None:
+        return TableStore(data_folder())
+    table = recipes.table_for(require_study(study), data)
+    held_out.HeldOut.of(study, table)  # It explains why, if these are not the study's rows.
+    return OneTable(table)

@@ -7,7 +7,7 @@ from classifier.data.study_rows import Tables
 from classifier.model.spatial_settings import Setup
 from classifier.model.study import Study
 from classifier.support import typed
-from classifier.support.errors import StudyError
+from classifier.support.errors import StudyError, quoted
 from classifier.support.memo import cached_property, digest
 from classifier.workspace import cache
 from classifier.workspace.effort import Effort
@@ -110,3 +110,30 @@ class StudySurvey:
     @cached_property
     def _sites_key(self) -> str:
         return digest(self._map_key, self.study.survey.candidates, self.study.survey.next_sites)
+
+
+@dataclass(frozen=True, eq=False)
+class GivenSurvey(StudySurvey):
+    """Of a map that was made in Python, from tables that no store holds."""
+
+    given: "SurveyMap"
+
+    @classmethod
+    def of(cls, subject: object) -> "GivenSurvey":
+        from classifier.spatial.survey.maps import SurveyMap
+        from classifier.spatial.survey.points import PointsFit
+
+        if not isinstance(subject, PointsFit | SurveyMap):
+            raise StudyError(f"{quoted(subject)} has no figures. Give a study, a fit of points or its map.")
+        drawn = subject.map() if isinstance(subject, PointsFit) else subject
+        return cls(drawn.fit.study(), None, Effort(), drawn)
+
+    def fit(self) -> "PointsFit":
+        return self.given.fit
+
+    def map(self) -> "SurveyMap":
+        return self.given
+
+    @cached_property
+    def _map_key(self) -> str:
+        return digest(self._fit_key, self.given.area.coordinates, self.given.chances)

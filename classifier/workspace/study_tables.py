@@ -27,9 +27,12 @@ class StudyTables:
             raise StudyError(f"{origin.file} is not at hand. Choose it in the dashboard.")
         return self.store.table(origin)
 
+    def has(self, origin: TableFile) -> bool:
+        return bool(self.store and self.store.has(origin))
+
     @cached_property
     def absent(self) -> list[str]:
-        return [each.file for each in self.study.tables if not (self.store and self.store.has(each))]
+        return [each.file for each in self.study.tables if not self.has(each)]
 
     @cached_property
     def rows(self) -> StudyRows:

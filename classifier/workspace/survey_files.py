@@ -25,14 +25,11 @@ def recipe_for(origin: TableFile, tables: Tables, earlier: PointsRecipe | None) 
         return studies.recipe_for(supposed, earlier).model_copy(update={"decimal": None})
 
 
-def with_points(study: Study, recipe: PointsRecipe) -> Edit:
-    """Other columns mean another survey, which the earlier outline and grid are not for."""
-    earlier, sections = study.points, dict[str, Any](points=recipe.document())
-    if earlier and (earlier.x, earlier.y, earlier.label) != (recipe.x, recipe.y, recipe.label) and earlier.x:
-        sections["survey"] = SurveySettings().document()
-    if earlier and study.kind == "spatial" and study.name == studies.name_for(earlier):
-        sections["name"] = studies.name_for(recipe)
-    return {"op": "set_survey", "value": sections}
+def continues(earlier: PointsRecipe | None, recipe: PointsRecipe) -> bool:
+    """Other columns mean another survey, which the earlier study's outline, pins and layout are not for."""
+    return earlier is not None and all(
+        getattr(earlier, role) in ("", getattr(recipe, role)) for role in ("x", "y", "label")
+    )
 
 
 def standing_alone(study: Study) -> Study:
@@ -59,6 +56,6 @@ def _try(analysis: Analysis, role: str, origin: TableFile) -> None:
         places_in(analysis.tables.read(origin), analysis.survey.fit().rows)
         return
     settings = study.survey.model_copy(update={role: origin})
-    at_hand = analysis.tables.store and all(map(analysis.tables.store.has, settings.files))
+    at_hand = all(map(analysis.tables.has, settings.files))
     alone = SurveySettings().model_copy(update={role: origin})
     analysis.of_study(study.model_copy(update={"survey": settings if at_hand else alone})).survey.map()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.designs import Design
@@ -47,6 +48,11 @@ class Sweeps:
     def redraws(self, design: Design) -> list[Result]:
         self.effort.refinable |= not self._redrawing_all
         return self.run(doubt.redraws if self._redrawing_all else doubt.first_redraws, design, reading=["doubt"])
+
+    def passing_share(self, design: Design) -> float:
+        """Of its redraws, that meet the study's demands."""
+        gaps = doubt.gaps(requirements.without_margin(self.study.requirements), self.redraws(design))
+        return float((gaps >= 0).all(axis=0).mean())
 
     @cached_property
     def _redrawing_all(self) -> bool:

@@ -20,6 +20,7 @@ from layouts.components import (
     fault,
     heading,
     lead,
+    more,
     note,
     picked,
     row,
@@ -82,13 +83,13 @@ def _cautions(*sentences: str) -> Component | None:
 def _fit(choices: Choices) -> list[Any]:
     held = choices.fitted.held_out
     model = Analysis(choices.fitted.study, effort=Effort(rough=True)).scores.predicted(held.design)
-    verdict = f"Held out, the accuracy is {_accuracy(held)}; the model would claim {_accuracy(model)}."
+    verdict = f"Held out, the accuracy is {_accuracy(held)}."
     create = button("Create the study", request_with_view("fit", "explore"), style="primary")
     study = choices.fitted.study
     gain = html.P(subtypes.gain(study, held, choices.fitted.independent)) if study.tries_subtypes else None
     return [
         row(lead(verdict), create, style="spread"),
-        gain,
+        more("Other scores", html.P(f"The model itself would claim {_accuracy(model)}."), gain),
         _cautions(*held.caveats, verdicts.worse_than_guessing(held)),
     ]
 

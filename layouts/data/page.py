@@ -10,8 +10,8 @@ from classifier.model.designs import Design
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
 from layouts import controls, formats, verdicts
-from layouts.components import View, columns, exhibit, heading, lead, note, panel, row, stack, table
-from layouts.controls import button, edit, labelled, request_with_view, upload
+from layouts.components import View, columns, exhibit, heading, lead, more, note, panel, row, stack, table
+from layouts.controls import button, edit, labelled, request, request_with_view, upload
 from layouts.data import dependence, validation
 from layouts.figures import subtypes
 from layouts.figures.validation import scored_sides
@@ -35,7 +35,10 @@ def own_rows(analysis: Analysis, view: View) -> Any:
     if rows is None or study.data is None:
         return stack(
             row(
-                lead("Fit a study to real rows, teach this one from them, or score it on them."), choose, style="spread"
+                lead("Fit a study to real rows, teach this one from them, or score it on them."),
+                button("Try a sample table", request("sample")),
+                choose,
+                style="spread",
             ),
             html.P(
                 "A table needs a row for each case, a column with its class, and a column for each test. CSV, "
@@ -47,20 +50,20 @@ def own_rows(analysis: Analysis, view: View) -> Any:
             style="card",
         )
     side = scored_sides(analysis)[0]
-    held, model = analysis.scores.headline(side.design), analysis.scores.predicted(side.design)
-    verdict = (
-        f"On held-out rows, {side.name} has an accuracy of {formats.merit(held, 'accuracy')}; the model "
-        f"predicts {formats.merit(model, 'accuracy')}."
-    )
+    held = analysis.scores.headline(side.design)
+    verdict = f"On held-out rows, {side.name} has an accuracy of {formats.merit(held, 'accuracy')}. Quote this score."
     cautions = " ".join([analysis.tables.rows.why_not(analysis.sides[0].design), *held.caveats])
     cautions = f"{cautions} {verdicts.worse_than_guessing(held)}".strip()
     return [
         stack(
             row(lead(verdict), choose, style="spread"),
-            html.P(_comparisons(analysis, side.design)) if side.design else None,
             html.P(cautions, className="caution") if cautions else None,
             _settings(analysis, study.data),
-            columns(exhibit(analysis, "yardstick"), exhibit(analysis, "gap")),
+            more(
+                "Other scores: the model’s own prediction, and a standard learner’s",
+                html.P(_comparisons(analysis, side.design)) if side.design else None,
+                columns(exhibit(analysis, "yardstick"), exhibit(analysis, "gap")),
+            ),
             style="card",
         ),
         *dependence.cards(analysis, view),
@@ -73,7 +76,8 @@ def own_rows(analysis: Analysis, view: View) -> Any:
 
 
 def _comparisons(analysis: Analysis, design: Design) -> str:
-    study, scores, sentences = analysis.study, analysis.scores, []
+    study, scores = analysis.study, analysis.scores
+    sentences = [f"The model predicts {formats.merit(scores.predicted(design), 'accuracy')}."]
     if study.tries_subtypes:
         sentences.append(subtypes.gain(study, scores.headline(design), scores.independent(design)))
     if boosted := scores.yardstick(design):

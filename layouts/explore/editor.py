@@ -7,7 +7,7 @@ from classifier.model.study import Test
 from classifier.model.uses import SensorName
 from classifier.workspace.analysis import Analysis
 from layouts.components import View, note
-from layouts.explore import costs, evidence, histograms, looks, page, rule, sensors, structure, subtypes, tests
+from layouts.explore import evidence, histograms, looks, page, rule, sensors, tests
 
 
 def _shown(analysis: Analysis, test: Test, view: View) -> list[SensorName]:
@@ -17,16 +17,8 @@ def _shown(analysis: Analysis, test: Test, view: View) -> list[SensorName]:
 def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Analysis]]) -> Any:
     study = analysis.study
     match page.chosen_tab(view), page.chosen_test(study, view):
-        case "classes", _:
-            return subtypes.editor(study, view) or [*structure.classes(study), *rule.stated_losses(study)]
         case "rule", _:
             return rule.rule(analysis, view)
-        case "suites", _:
-            return structure.suites(study, analysis.sides)
-        case "costs", _:
-            return costs.costs(analysis, tests.listed(study, view), view)
-        case "study", _:
-            return structure.notes(study)
         case "each", _:
             return evidence.each_class(analysis)
         case "simulation", _:
@@ -39,11 +31,9 @@ def editor(analysis: Analysis, view: View, since_pin: Callable[[], Sequence[Anal
             return sensors.error_matrices(study, test, _shown(analysis, test, view))
         case "looks", Test() as test:
             return looks.chart(analysis, test, view)
-        case "test", Test() as test:
-            return histograms.set_up(study, test)
         case _, Test() as test:
             return histograms.chart(study, test, _shown(analysis, test, view), view)
-    return note("This study has no tests yet. Add one with + Test.")
+    return note("This study has no tests yet. Add one on Study.")
 
 
 def beside(analysis: Analysis, view: View) -> Any:
@@ -52,5 +42,7 @@ def beside(analysis: Analysis, view: View) -> Any:
     if test and page.chosen_tab(view) == "looks":
         return looks.settings(analysis, test)
     if test and page.chosen_tab(view) in page.TEST_TABS:
-        return sensors.sensors(analysis.study, test, _shown(analysis, test, view), analysis.sides)
+        return sensors.sensors(
+            analysis.study, test, _shown(analysis, test, view), tests.shown_sides(analysis.study, analysis.sides, view)
+        )
     return None

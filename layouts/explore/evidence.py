@@ -12,18 +12,21 @@ from classifier.inference.solvers.simulation import runs_needed
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.changes import changes, summary
 from layouts import controls, formats, theme
-from layouts.components import View, columns, exhibit, export_button, heading, note, row, stack, table
+from layouts.components import View, columns, exhibit, export_button, heading, note, row, side_choice, stack, table
 from layouts.controls import edit, labelled
 from layouts.explore.results import MOST_TABULATED, matrix_table
 from layouts.tables import Table
 
 
 def each_class(analysis: Analysis) -> Component:
-    return columns(*(exhibit(analysis, kind) for kind in ("per_class", "merits")), style="wide-first")
+    two = len(analysis.study.classes) == 2
+    values = [exhibit(analysis, "predictive_values", design=side.side) for side in analysis.sides.distinct if two]
+    return columns(stack(exhibit(analysis, "per_class"), *values), exhibit(analysis, "merits"), style="wide-first")
 
 
 def simulation(analysis: Analysis, view: View) -> list[Any]:
-    settings, letter = analysis.study.simulation, view.get("simulated", "a")
+    settings = analysis.study.simulation
+    letter, switch = side_choice(analysis, view, "simulated", "Design to simulate")
     uses = analysis.sides[letter == "b"].design
     simulated, reference = analysis.scores.simulated(uses), analysis.scores.predicted(uses)
     low, high = simulated.outcome_interval(settings.confidence)
@@ -31,7 +34,7 @@ def simulation(analysis: Analysis, view: View) -> list[Any]:
     needed = runs_needed(reference.outcomes, settings.margin, settings.confidence)
     fields = {"Runs a class": "runs", "Seed": "seed", "Wanted margin, ±": "margin", "Confidence": "confidence"}
     account = stack(
-        controls.choice("Design to simulate", "simulated", {"a": "Simulate A", "b": "Simulate B"}, letter),
+        switch,
         row(
             *(
                 labelled(label, controls.number(label, getattr(settings, name), edit("set_number", "simulation", name)))

@@ -1,4 +1,4 @@
-"""One test's histograms: to drag, to type, to paste and to fill; and the test's own set-up."""
+"""One test's histograms: to drag, to type, to paste and to fill."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +8,9 @@ from dash.development.base_component import Component
 
 from classifier.model.study import ObjectClass, Study, Test
 from classifier.model.uses import SensorName
-from classifier.support import typed
 from classifier.workspace.edits.subtypes import shown_weights
 from layouts import controls
-from layouts.components import View, export_button, graph, grid, heading, note, row, scrolling, stack
+from layouts.components import View, export_button, graph, heading, note, scrolling
 from layouts.controls import Json, edit, form, labelled, named
 from layouts.figures import histograms
 from layouts.tables import Table
@@ -104,69 +103,3 @@ def _fill(test: Test, names: Sequence[str], scope: dict[str, str], view: View) -
         labelled("from", controls.select("Shape", shape, shapes, controls.into("shape"))),
         *details,
     )
-
-
-def set_up(study: Study, test: Test) -> list[Any]:
-    path = ("tests", test.name)
-    return [
-        heading(
-            f"{test.name}: set-up",
-            controls.button("Measure it again…", controls.show(tab="looks"), style="quiet"),
-            controls.member_buttons("test", test.name, path),
-        ),
-        stack(
-            row(
-                labelled("Name", controls.text("Test name", test.name, edit("rename", *path))),
-                labelled("Unit", controls.text("Unit", study.unit(test), edit("set_value", *path, "unit"), size=8))
-                if test.edges
-                else None,
-                labelled(
-                    "Notes", controls.text("Test notes", test.notes, edit("set_value", *path, "notes")), wide=True
-                ),
-            ),
-            *(_bins(test, test.edges) if test.edges else _states(test)),
-        ),
-    ]
-
-
-def _bins(test: Test, edges: Sequence[float]) -> list[Component]:
-    path = ("tests", test.name)
-    spacings = {"even": "evenly", "logarithmic": "logarithmically"}
-    return [
-        row(
-            labelled(
-                "Bin edges",
-                controls.text("Bin edges", ", ".join(map(typed.shown, edges)), edit("set_edges", *path)),
-                wide=True,
-            )
-        ),
-        form(
-            edit("space_edges", *path),
-            "Set edges",
-            labelled("Or from", controls.number("Edges from", edges[0], named("from"))),
-            labelled("to", controls.number("Edges to", edges[-1], named("to"))),
-            labelled("in bins", controls.number("Number of bins", test.size, named("bins"))),
-            labelled("spaced", controls.select("Spacing", "even", spacings, named("spacing"))),
-        ),
-        note("Each class's probability is carried over to new bins by their overlap with the old."),
-        controls.check(
-            "Periodic: readings wrap from the last edge to the first, as angles do",
-            test.periodic,
-            edit("set_value", *path, "periodic"),
-        ),
-    ]
-
-
-def _states(test: Test) -> list[Component]:
-    path = ("tests", test.name, "states")
-    lines = [
-        [
-            controls.text(f"Name of state {n}", state, edit("rename", *path, state)),
-            controls.member_buttons("state", state, (*path, state)),
-        ]
-        for n, state in enumerate(test.state_labels, 1)
-    ]
-    adding = form(
-        edit("add", *path), "Add state", controls.text("New state", "", named("name"), placeholder="New state")
-    )
-    return [scrolling(grid(["State", ""], lines), "States"), adding]

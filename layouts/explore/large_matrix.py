@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from classifier.model.losses import NO_DECISION
 from classifier.workspace.analysis import Analysis
 from layouts import catalogue, controls, lettering, theme
-from layouts.components import View, exhibit, export_button, heading, note, scrolling
+from layouts.components import View, exhibit, export_button, heading, note, picked, scrolling
 from layouts.figures.base import Figure
 
 _MOST_ROOMY = 12  # Classes whose rows have room for a name on several lines.
@@ -17,9 +17,11 @@ _NAME_WIDTH = 20  # In ems.
 
 
 def shown(analysis: Analysis, view: View) -> Component:
-    which = view.get("matrix", "a")
-    switch = controls.choice("Matrix shown", "matrix", {"a": "A", "b": "B", "difference": "A − B"}, which)
-    kind, options = ("difference", {}) if which == "difference" else ("matrix", {"side": which})
+    views = {"a": "A", "b": "B", "difference": "A − B"} if analysis.sides.distinct[1:] else {"a": "A"}
+    which = picked(view, "matrix", views)
+    switch = controls.choice("Matrix shown", "matrix", views, which) if len(views) > 1 else None
+    kind = "difference" if which == "difference" else "matrix"
+    options: dict[str, Any] = {} if which == "difference" else {"side": which}
     figure = catalogue.draw(analysis, kind, **options)
     if "text" not in figure.traces[0]:
         return exhibit(analysis, kind, switch, figure=figure, **options)

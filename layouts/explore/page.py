@@ -6,19 +6,24 @@ from dash.development.base_component import Component
 from classifier.model.study import Study, Test
 from classifier.model.uses import SensorName, Use, looks_by_sensor
 from layouts import controls
-from layouts.components import View, panel
+from layouts.components import View, panel, picked
 
 TESTS, RESULTS, TABS, EDITOR, SENSORS = "tests", "results", "tabs", "editor", "sensors"
 
-TEST_TABS = {
-    "histograms": "Histograms",
-    "numbers": "Numbers",
-    "errors": "Error matrices",
-    "looks": "Looks",
-    "test": "Test set-up",
+# A tab may have several views, which then go by their own keys.
+TEST_VIEWS = {
+    "histograms": {"histograms": "Bars", "numbers": "Numbers"},
+    "errors": {"errors": "Error matrices", "looks": "Looks"},
 }
-STUDY_TABS = {"classes": "Classes", "suites": "Suites and designs", "costs": "Costs", "study": "Notes"}
-RESULT_TABS = {"each": "Each class", "rule": "Rule", "simulation": "Simulation", "history": "Since the pin"}
+TEST_TABS = [view for views in TEST_VIEWS.values() for view in views]
+RESULT_TABS = ["each", "rule", "simulation", "history"]
+_TABS = {
+    "histograms": "Histograms",
+    "errors": "Readings",
+    "each": "Each class",
+    "rule": "Rule",
+    "simulation": "Simulation",
+}
 
 
 def page() -> Component:
@@ -34,15 +39,14 @@ def page() -> Component:
 
 
 def chosen_tab(view: View) -> str:
-    return str(view.get("tab") or "histograms")
+    return picked(view, "tab", [*TEST_TABS, *RESULT_TABS])
 
 
 def tabs(view: View) -> Component:
-    groups = {"This test": TEST_TABS, "The study": STUDY_TABS, "Results": RESULT_TABS}
-    return html.Div(
-        [controls.choice(label, "tab", options, chosen_tab(view), "tabs") for label, options in groups.items()],
-        className="tab-bar",
-    )
+    chosen = chosen_tab(view)
+    tab = next((name for name, views in TEST_VIEWS.items() if chosen in views), chosen)
+    switch = controls.choice("View", "tab", TEST_VIEWS[tab], chosen) if tab in TEST_VIEWS else None
+    return html.Div([controls.choice("Editors and results", "tab", _TABS, tab, "tabs"), switch], className="tab-bar")
 
 
 def chosen_test(study: Study, view: View) -> Test | None:

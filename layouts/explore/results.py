@@ -9,13 +9,12 @@ from dash.development.base_component import Component
 from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.model.losses import NO_DECISION
-from classifier.model.merits import MERITS
 from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, lettering, plans, rules, theme, verdicts
 from layouts.components import View, chip, export_button, lead, note, row, side_chip
-from layouts.controls import button, edit
+from layouts.controls import button, edit, show
 from layouts.data import validation
-from layouts.explore import large_matrix
+from layouts.explore import large_matrix, tiles
 from layouts.figures import matrices
 
 MOST_TABULATED = 7  # Classes whose three matrices fit side by side.
@@ -25,9 +24,10 @@ _MATRICES_WIDTH, _CLASS_WIDTH, _HEADING_WIDTH = 74, 10, 10
 
 
 def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[Any]:
-    now = analysis.compared
-    before = baseline.compared if baseline else (None, None)
+    now = analysis.compared[: len(analysis.sides.distinct)]
+    before = (baseline.compared if baseline else (None, None))[: len(now)]
     pin = [
+        button("What changed", show(tab="history"), style="quiet") if baseline else None,
         button("Pin again" if baseline else "Pin as baseline", edit("pin")),
         button("Unpin", edit("unpin"), style="quiet") if baseline else None,
     ]
@@ -37,8 +37,8 @@ def results(analysis: Analysis, baseline: Analysis | None, view: View) -> list[A
         _against_requirements(analysis),
         _own_rules(analysis),
         validation.standing(analysis),
-        html.Div([_tile(analysis, name, now, before) for name in (*MERITS, "cost")], className="merits"),
-        _tables(analysis, now, before) if tabulated else large_matrix.shown(analysis, view),
+        *tiles.tiles(analysis, now, before),
+        _tables(analysis, now, before, view) if tabulated else large_matrix.shown(analysis, view),
     ]
 
 
@@ -62,54 +62,14 @@ def _own_rules(analysis: Analysis) -> Component | None:
     return note(" ".join(said)) if said else None
 
 
-def _tile(analysis: Analysis, name: str, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
-    label, meaning = (
-        (
-            formats.cost_label(analysis.study),
-            "The sensors, each suite’s shared cost once, and their use on every object.",
-        )
-        if name == "cost"
-        else (MERITS[name].label, MERITS[name].meaning)
-    )
-    lines = []
-    for side, result, old in zip(analysis.sides, now, before, strict=True):
-        value = formats.amount(result.cost) if name == "cost" else formats.merit_value(result.merit(name))
-        detail = "" if name == "cost" else formats.merit_error(result, name)
-        if name == "cost" and result.use_cost and result.use_cost != result.cost and not old:
-            detail = f"{formats.general(result.use_cost, 3)} each"
-        elif name != "cost" and not result.modelled and not old:
-            detail += f", model\u00a0{formats.merit_value(analysis.scores.predicted(side.design).merit(name))}"
-        elif name == "diagonal_product" and not old:
-            detail += "," * bool(detail) + f" root {formats.probability(result.diagonal_root)}"
-        lines += [
-            side_chip(analysis.study, side),
-            html.B(value, id=f"{name}-{side.side}"),
-            html.Small([detail, _moved(name, result, old)]),
-        ]
-    return html.Div([html.Span(label, title=meaning, className="term"), *lines], className="merit")
-
-
-def _moved(name: str, result: Result, old: Result | None) -> Component | None:
-    if old is None:
-        return None
-    step = result.cost - old.cost if name == "cost" else result.merit(name) - old.merit(name)
-    if abs(step) < 1e-12:
-        return html.Span(" no change")
-    better = step * (-1 if name == "cost" else MERITS[name].sign) > 0
-    size = formats.amount(abs(step)) if name == "cost" else formats.probability(abs(step))
-    return html.Span(
-        f" {'▲' if step > 0 else '▼'} {size}", className="better" if better else "worse", title="Since the pin"
-    )
-
-
-def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result | None]) -> Component:
+def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result | None], view: View) -> Component:
     blocks: list[Component] = []
     classes = now[0].classes
     names_fit = max(map(lettering.width, classes)) <= min(
         _MATRICES_WIDTH - _CLASS_WIDTH * len(now[0].outcome_names), 16
     )
     headings = lettering.abbreviated(tuple(side.name for side in analysis.sides), _HEADING_WIDTH, 2)
-    for side, heading, result, old in zip(analysis.sides, headings, now, before, strict=True):
+    for side, heading, result, old in zip(analysis.sides, headings, now, before, strict=False):
         moved = result.outcomes - old.outcomes if old and old.outcome_names == result.outcome_names else None
 
         def cell(i: int, j: int, result: Result = result, moved: Any = moved) -> Component:
@@ -121,9 +81,20 @@ def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result |
             )
 
         export = export_button(f"matrix {side.side.upper()}", "matrix", side=side.side)
-        title = [side_chip(analysis.study, side), html.H2(heading, title=side.name), export]
+        title = [side_chip(analysis.study, side) if now[1:] else None, html.H2(heading, title=side.name), export]
         table = matrix_table(f"matrix-{side.side}", result, cell, named=names_fit and not blocks)
         blocks.append(_block(title, table, formats.basis(result)))
+    shown = bool(view.get("difference"))
+    blocks += [_difference(now)] if shown and now[1:] else []
+    switch = button(
+        "Hide the difference" if shown else "Show the difference", show(difference=not shown), style="quiet"
+    )
+    undecided = note("The column marked ? is no decision.") if len(now[0].outcome_names) > len(classes) else None
+    below = [None if names_fit else _key(classes), undecided]
+    return html.Div([html.Div(blocks, className="matrices"), *below, switch if now[1:] else None], className="tables")
+
+
+def _difference(now: Sequence[Result]) -> Component:
     gaps = now[0].outcomes - now[1].outcomes
     reach = matrices.difference_reach(gaps)
 
@@ -133,9 +104,7 @@ def _tables(analysis: Analysis, now: Sequence[Result], before: Sequence[Result |
         )
 
     title = [html.H2("Difference, A − B"), export_button("the difference", "difference")]
-    blocks.append(_block(title, matrix_table("matrix-difference", now[0], gap), matrices.difference_provenance(*now)))
-    undecided = note("The column marked ? is no decision.") if len(now[0].outcome_names) > len(classes) else None
-    return html.Div([html.Div(blocks, className="matrices"), None if names_fit else _key(classes), undecided])
+    return _block(title, matrix_table("matrix-difference", now[0], gap), matrices.difference_provenance(*now))
 
 
 def _class_chips(classes: Sequence[str]) -> list[Component]:
@@ -148,7 +117,7 @@ def _key(classes: Sequence[str]) -> Component:
     return html.Div([*entries, note("Rows are true classes, and columns decisions.")], className="class-key")
 
 
-def _block(title: list[Component], table: Component, provenance: str) -> Component:
+def _block(title: list[Any], table: Component, provenance: str) -> Component:
     return html.Div([html.Div(title, className="heading"), table, note(formats.sentence(provenance))])
 
 

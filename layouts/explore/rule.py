@@ -1,49 +1,27 @@
-"""How decisions are made: the study's losses, and one design's operating point."""
+"""One design's operating point."""
 
 from typing import Any
 
 from dash.development.base_component import Component
 
 from classifier.inference.rule import Rule
-from classifier.model import losses
-from classifier.model.study import Study
+from classifier.model.sought import sought
 from classifier.trade.rules import curves, thresholds
 from classifier.workspace.analysis import Analysis
 from layouts import controls, rules
-from layouts.components import View, columns, exhibit, heading, note, picked, row, scrolling
+from layouts.components import View, columns, exhibit, note, picked, row, side_choice
 from layouts.controls import button, edit, labelled
 
-_MOST_IN_A_GRID = 40  # Classes.
-_NO_DECISION = "Leave it blank, and every object must be given a class."
 _THRESHOLD = (
     "Type it, or drag the point along the curve. The stated rule then chooses among the other outcomes. "
     "Until then, the chance that a class needs varies with its rivals."
 )
 
 
-def stated_losses(study: Study) -> list[Any]:
-    names, table = study.class_names, losses.stated(study)[:, : len(study.classes)]
-    action = edit("set_limit", "decision", "no_decision")
-    undecided = controls.number("Loss of not deciding", study.decision.no_decision, action, placeholder="not allowed")
-    if len(names) > _MOST_IN_A_GRID:
-        grid = note("With so many classes, set losses other than the miss costs in the study file.")
-    else:
-        actions = {"cellAction": edit("set_loss"), "paste": edit("paste_losses")}
-        grid = scrolling(
-            controls.sheet("Losses", names, names, table.tolist(), **actions), "Losses by true and decided class"
-        )
-    return [
-        heading("What each decision loses"),
-        grid,
-        note("Rows are the truth, and columns the decision. A cleared cell goes back to its class’s miss cost."),
-        row(labelled("Loss of not deciding", undecided, hint=_NO_DECISION), style="inline"),
-    ]
-
-
-def other_rules(analysis: Analysis, view: View, design: Any, picker: Component) -> list[Any]:
+def other_rules(analysis: Analysis, view: View, design: Any, picker: Component | None) -> list[Any]:
     """A compared design's operating point can be dragged, or its threshold typed."""
     study = analysis.study
-    name = picked(view, "of class", dict.fromkeys([*study.requirements.least_detection, *study.class_names]))
+    name = picked(view, "of class", dict.fromkeys([sought(study), *study.class_names]))
     of_class = controls.select("Class", name, study.class_names, controls.into("of class"))
     tools, dragging = [of_class, note("To move its point, open this design in Explore.")], None
     if design in ("a", "b"):
@@ -68,5 +46,4 @@ def other_rules(analysis: Analysis, view: View, design: Any, picker: Component) 
 
 
 def rule(analysis: Analysis, view: View) -> list[Any]:
-    side = picked(view, "ruled", "ab")
-    return other_rules(analysis, view, side, controls.choice("Design to rule", "ruled", {"a": "A", "b": "B"}, side))
+    return other_rules(analysis, view, *side_choice(analysis, view, "ruled", "Design to rule"))

@@ -72,7 +72,7 @@ def _unused_by(study: Study, test: Test, shown: SensorName, sides: Sequence[Comp
             words = f" uses the grade {grade or 'Standard'}, not this one."
             lines.append(html.P([side_chip(study, side), words, switch], className="caution"))
     if not lines and all(shown not in _sensors_of(side, test) for side in sides):
-        lines.append(note("Neither A nor B uses this sensor."))
+        lines.append(note("Neither A nor B uses this sensor." if sides[1:] else "The design leaves this out."))
     return lines
 
 
@@ -93,7 +93,7 @@ def _sensor(study: Study, test: Test, suite: Suite, use: SensorName, sides: Sequ
     return [
         heading(
             suite.name,
-            _users(study, test, use, sides),
+            _users(study, test, use, sides) if sides[1:] else None,
             button(
                 "+ Grade",
                 edit("add", *base, "grades", name=added) | show(**{grade_key(suite.name, test.name): added}),

@@ -7,11 +7,11 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.model import designs
-from classifier.model.sides import ComparedDesign
+from classifier.model.sides import ComparedDesign, Sides
 from classifier.model.study import Study, Test
 from classifier.model.uses import each_look, use_label
-from layouts import controls
-from layouts.components import View, note, row, side_chip
+from layouts import controls, words
+from layouts.components import View, heading, note, row, side_chip
 from layouts.controls import button, command, edit, show
 from layouts.explore.page import TEST_TABS, chosen_tab, chosen_test
 
@@ -29,26 +29,46 @@ def listed(study: Study, view: View) -> list[Test]:
     return matching[:_PAGE] + [test for test in matching[_PAGE:] if test is chosen]
 
 
-def tests(study: Study, sides: Sequence[ComparedDesign], view: View) -> list[Any]:
-    chosen, shown = chosen_test(study, view), listed(study, view)
-    hidden = len(_matching(study, view)) - len(shown)
+def finder(study: Study, view: View, shown: Component) -> list[Component | None]:
+    """Around a list of tests that may be too long to show whole."""
+    hidden = len(_matching(study, view)) - len(listed(study, view))
+    field = controls.text("Find a test", view.get("find", ""), controls.into("find"), placeholder="Find a test")
+    more = note(f"{hidden} more: type part of a name to find one.")
+    return [field if len(study.tests) > _WITHOUT_SEARCH else None, shown, more if hidden else None]
+
+
+def shown_sides(study: Study, sides: Sides, view: View) -> Sequence[ComparedDesign]:
+    """A study with one design has a second side only once that is wanted, or differs."""
+    return sides if len(study.design_names) > 1 or view.get("varying") else sides.distinct
+
+
+def tests(study: Study, both: Sides, view: View, is_example: bool) -> list[Any]:
+    chosen, sides = chosen_test(study, view), shown_sides(study, both, view)
     tab = {} if chosen_tab(view) in TEST_TABS else {"tab": "histograms"}
-    header = html.Tr([html.Th("Test", scope="col"), *(html.Th(side_chip(study, side), scope="col") for side in sides)])
-    lines = [_line(study, test, sides, test is chosen, tab) for test in shown]
+    heads = [side_chip(study, side) for side in sides] if sides[1:] else ["Made"]
+    header = html.Tr([html.Th(each, scope="col") for each in ("Test", *heads)])
+    lines = [_line(study, test, sides, test is chosen, tab) for test in listed(study, view)]
+    table = html.Table([html.Thead(header), html.Tbody(lines)], className="test-list")
+    pickers = [html.H2("Compare two designs"), *(side_picker(study, side) for side in sides)]
+    vary = button("Compare with a variation", show(varying=True), style="quiet")
     return [
-        html.H2("Compare two designs"),
-        *(side_picker(study, side) for side in sides),
-        controls.text("Find a test", view.get("find", ""), controls.into("find"), placeholder="Find a test")
-        if len(study.tests) > _WITHOUT_SEARCH
-        else None,
-        html.Div(html.Table([html.Thead(header), html.Tbody(lines)], className="test-list"), className="test-scroll"),
-        note(f"{hidden} more: type part of a name to find one.") if hidden else None,
+        _question(study, is_example),
+        *(pickers if sides[1:] else [heading(sides[0].name, vary)]),
+        *finder(study, view, html.Div(table, className="test-scroll")),
         row(
             button("+ Test", command("openDialog", dialog="add-test"), "Add a test"),
-            button("+ Suite", show(tab="suites"), "Add a suite"),
-            button("Classes…", show(tab="classes")),
+            button("Classes, suites and costs…", show(page="study", **{"set-up": "classes"}), style="quiet"),
         ),
     ]
+
+
+def _question(study: Study, is_example: bool) -> Component:
+    ways = row(
+        button("Try an example", command("browse")),
+        button("Build a study", command("openDialog", dialog="new-study")),
+        button("Bring a table", show(page="data")),
+    )
+    return html.Div([html.P(words.question(study), tabIndex=0), ways if is_example else None], className="question")
 
 
 def side_picker(study: Study, side: ComparedDesign) -> Component:
@@ -74,7 +94,10 @@ def _line(study: Study, test: Test, sides: Sequence[ComparedDesign], chosen: boo
 
 def _summary(study: Study, test: Test, use: Any) -> str:
     (sensor, count), *others = study.looks(test.name, use)
-    return f"{len(each_look(use))} looks" if others or count > 1 else sensor.kind.summary(sensor.error)
+    if others or count > 1:
+        return f"{len(each_look(use))} looks"
+    error = sensor.kind.summary(sensor.error) + (" error" if test.continuous else " right")
+    return "exact" if sensor.error_free else error
 
 
 def _switch(test: Test, side: ComparedDesign, options: dict[Any, tuple[str, str]]) -> Any:
@@ -85,7 +108,7 @@ def _switch(test: Test, side: ComparedDesign, options: dict[Any, tuple[str, str]
         "checkbox", f"Use {where}", test.name in side.design, edit("switch_test", *path, test=test.name)
     )
     if len(options) == 1:
-        return [switch, html.Span(options[use][0], className="only")]
+        return [switch, html.Span(options[use][0], className="only") if options[use][0] != "exact" else None]
     choices = {each: "  ".join(texts) for each, texts in options.items()}
     action = edit("swap_sensor", *path, test=test.name)
     return [switch, controls.select(f"Sensor for {where}", use, choices, action, brief=options[use][0])]

@@ -8,6 +8,7 @@ import numpy as np
 
 from classifier.support.arrays import Floats
 from layouts import formats, theme
+from layouts.figures import vector_cells
 from layouts.figures.fitting import Fitted, Names, depth, fitted, wrapped
 from layouts.tables import Table
 
@@ -69,8 +70,8 @@ SIZES = {
 }
 
 
-def printable(figure: Figure, size: Size, titled: bool = True) -> Json:
-    """A plot of fixed size with only vector marks. In a report, a caption takes the title's place."""
+def printable(figure: Figure, size: Size, titled: bool = True, sharp: bool = True) -> Json:
+    """A plot of fixed size and, if `sharp`, with only vector marks. In a report, a caption takes the title's place."""
     plot = figure.fitted_to(size.width)
     title, note = wrapped(figure.title, 0.95 * size.width - 16, 15), wrapped(figure.note, size.width - 16, 11)
     heading = round(depth(title, 15) + depth(note, 11)) + 22 if titled else 0
@@ -93,39 +94,12 @@ def printable(figure: Figure, size: Size, titled: bool = True) -> Json:
         layout["title"] = {"text": title, "font": {"size": 15, "weight": 600}, "subtitle": subtitle, **place}
     if any(trace["type"] == "heatmap" for trace in plot.traces):
         layout["uniformtext"] = {"mode": "show"}  # As bars, its cells would each find a size for their own number.
-    traces = [_as_bars(trace) if trace["type"] == "heatmap" else trace for trace in plot.traces]
+    drawn = [
+        vector_cells.redrawn(trace) if sharp and trace["type"] == "heatmap" else (trace, []) for trace in plot.traces
+    ]
+    traces, cells = [trace for trace, _ in drawn], [shape for _, shapes in drawn for shape in shapes]
+    layout |= {"shapes": [*cells, *plot.layout.get("shapes", ())]} if cells else {}
     return {"data": traces, "layout": layout | {"meta": {"scale": size.printed / size.width}}}
-
-
-def _as_bars(heatmap: Json) -> Json:
-    """Plotly draws a heatmap as a bitmap with a pixel for each cell, which viewers blur. Bars stay sharp."""
-    values = np.array(heatmap["z"], dtype=float)
-    drawn = ~np.isnan(values)
-    x, y = (each[drawn] for each in np.meshgrid(heatmap["x"], heatmap["y"]))
-    width, height = (abs(float(steps[1] - steps[0])) if len(steps) > 1 else 1 for steps in (heatmap["x"], heatmap["y"]))
-    colours = {
-        "color": values[drawn].tolist(),
-        "colorscale": heatmap["colorscale"],
-        "cmin": heatmap["zmin"],
-        "cmax": heatmap["zmax"],
-    }
-    # An outline in the cell's own colour closes the hairline between neighbours.
-    outline = {"color": theme.GRID, "width": 0.5} if heatmap.get("xgap") else colours | {"width": 0.6}
-    return {
-        "type": "bar",
-        "x": x.tolist(),
-        "base": (y - height / 2).tolist(),
-        "y": [height] * x.size,
-        "width": width,
-        "marker": colours | {"line": outline, "showscale": heatmap["showscale"], "colorbar": heatmap["colorbar"]},
-        "text": np.array(heatmap["text"])[drawn].tolist() if "texttemplate" in heatmap else None,
-        "textfont": heatmap.get("textfont", {}),
-        "textposition": "inside",
-        "insidetextanchor": "middle",
-        "textangle": 0,
-        "showlegend": False,
-        "zorder": -1,  # Bars would otherwise cover contour lines.
-    }
 
 
 def heatmap(

@@ -39,6 +39,12 @@ def _merit(analysis: Analysis, curves: dict[Any, dict[float, Result]]) -> Measur
     return Measure(formats.telling_merit(analysis.study, *(curve[0] for curve in curves.values())))
 
 
+def quoted(analysis: Analysis, design: Any) -> tuple[float, Result, Result]:
+    """The correlation to speak of, and a design's results without it and with it."""
+    [curve], at = _curves(analysis, design).values(), analysis.study.doubt.correlation or _QUOTED
+    return at, curve[0], curve[at]
+
+
 def verdict(analysis: Analysis, design: Any = None) -> str:
     study, curves = analysis.study, _curves(analysis, design)
     if not design and len(names := {side.name: None for side in analysis.sides.distinct}) == len(curves):

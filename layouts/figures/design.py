@@ -8,7 +8,7 @@ from classifier.model.merits import MERITS
 from classifier.model.uses import looks_by_sensor, of_looks, use_label
 from classifier.trade.search.result import signed
 from classifier.workspace.analysis import RECOMMENDED, Analysis
-from layouts import formats, plans
+from layouts import formats, plans, words
 from layouts.figures import matrices
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value
@@ -41,9 +41,11 @@ def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
         note += f", and {each} at a volume of {formats.amount(study.volume)}"
     note += "".join(f"; {name} {formats.amount(amount)}" for name, amount in uses.costs.resources.items())
     costs = [formats.cost_label(study, each) for each in (("Purchase", "Each use") if per_use else ("Cost",))]
-    return Figure(
-        f"What to buy for {name}", f"{note}.", Table(["Test", "Sensor", "Specification", *costs, *resources], rows)
-    )
+    if words.has_sensors(study):
+        header = ["Test", "Sensor", "Specification", *costs, *resources]
+        return Figure(f"What to buy for {name}", f"{note}. {formats.SPECIFICATIONS}", Table(header, rows))
+    table = Table(["Test", "From", *costs, *resources], [[*row[:2], *row[3:]] for row in rows])
+    return Figure(f"The tests of {name}", f"{note}.", table)
 
 
 def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
@@ -69,7 +71,7 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
         )
     header = [
         "Test",
-        "Sensor",
+        "From",
         "Accuracy alone",
         "Change if dropped",
         "Best addition or upgrade",

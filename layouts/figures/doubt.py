@@ -45,10 +45,6 @@ def _how_often(share: float, count: int) -> str:
     return f"in {part} {count:,} redraws"
 
 
-def passing_share(analysis: Analysis, design: Any) -> float:
-    return float((_gaps(analysis, design) >= 0).all(axis=0).mean())
-
-
 def survival(analysis: Analysis, design: Any, standing_alone: bool = False) -> str:
     """How often a design still meets the study's demands, if it makes any."""
     if not analysis.study.requirements.demanding:

@@ -17,13 +17,16 @@ def point_rules(analysis: Analysis) -> Figure:
     from classifier.spatial.survey.held_out import fold_count
 
     fit = analysis.survey.scored()
-    rows: list[list[Value]] = [[rule, check.rate, check.standard_error] for rule, check in fit.errors.items()]
+    rows: list[list[Value]] = [
+        [rule, *(formats.numeral(each, f"{each:.1%}") for each in (check.rate, check.standard_error))]
+        for rule, check in fit.errors.items()
+    ]
     note = (
         f"{fold_count(len(fit.wrong))} folds of {len(fit.wrong):,} points, with every parameter fitted without the "
         "fold. These hold for sites that lie among the samples as the samples themselves do. For the whole "
         "ground, quote the map’s error."
     )
-    return Figure("Held-out error of each rule", note, Table(["Rule", "Error", "Standard error"], rows, 3))
+    return Figure("Held-out error of each rule", note, Table(["Rule", "Error", "Standard error"], rows))
 
 
 def point_matrix(analysis: Analysis) -> Figure:

@@ -1,7 +1,7 @@
 """A survey's maps: the class, each class's chance, the chance of error, and the points."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from classifier.support.arrays import Floats, Integers
 from classifier.support.errors import counted, unknown
 from classifier.workspace.analysis import Analysis
-from layouts import formats, surveys, theme
+from layouts import formats, lettering, surveys, theme
 from layouts.figures.base import Figure, Json, heatmap, scatter
 from layouts.figures.setups import plane
 from layouts.tables import Table
@@ -27,12 +27,17 @@ def _layout(points: "PointRows", *extents: Floats) -> Json:
     """All of a survey's maps have one frame, so that they can be read against each other."""
     surface, every = points.surface, np.concatenate([points.surface.unbroken(each) for each in extents])
     names = [name + " (degrees)" * surface.geographic for name in (points.recipe.x, points.recipe.y)]
-    layout = plane(names[0], names[1], tickformat=",~f", nticks=5)
+    layout = plane(names[0], names[1], tickformat=",~f", nticks=4)
     margin = 0.035 * (np.ptp(every, axis=0) * [1, surface.aspect]).max() / np.array([1, surface.aspect])
     for name, *ends in zip(("xaxis", "yaxis"), every.min(axis=0) - margin, every.max(axis=0) + margin, strict=True):
         layout[name]["range"] = [*map(float, ends)]
-    layout["yaxis"]["scaleratio"] = surface.aspect
-    return layout | {"barmode": "overlay", "showlegend": True, "uirevision": str(layout)}
+    layout["yaxis"] |= {"scaleratio": surface.aspect, "constraintoward": "top"}
+    return layout | {
+        "barmode": "overlay",
+        "showlegend": True,
+        "legend": {"itemsizing": "constant"},
+        "uirevision": str(layout),
+    }
 
 
 def _cells(drawn: "SurveyMap", values: Floats, scale: theme.Scale, ends: tuple[float, float], title: str) -> Json:
@@ -66,6 +71,17 @@ def _marks(points: "PointRows", rows: Integers, name: str, marker: Json) -> Json
     return scatter(x, y, name, "markers", marker=marker, **hover)
 
 
+def _keyed(classes: tuple[str, ...]) -> Sequence[str]:
+    """Short enough for a legend of two or three columns."""
+    return classes if len(classes) <= 4 else lettering.abbreviated(classes, 14 if len(classes) <= 12 else 8, 1)
+
+
+def _height(points: "PointRows") -> int:
+    """With room for the legend, so that the map keeps its size."""
+    count = len(points.classes)
+    return _HEIGHT + 20 * (0 if count <= 4 else math.ceil(count / (2 if count <= 12 else 3)) - 2)
+
+
 def _by_class(points: "PointRows") -> list[Json]:
     rows = _drawn_rows(points)
     size = {"size": 7 if len(rows) < 400 else 4, "line": {"color": theme.INK, "width": 0.8 if len(rows) < 400 else 0.4}}
@@ -76,7 +92,7 @@ def _by_class(points: "PointRows") -> list[Json]:
             name,
             size | {"color": theme.area_colour(n), "symbol": _SYMBOLS[n % len(_SYMBOLS)]},
         )
-        for n, name in enumerate(points.classes)
+        for n, name in enumerate(_keyed(points.classes))
     ]
 
 
@@ -99,7 +115,7 @@ def class_map(analysis: Analysis) -> Figure:
     note = f"The likeliest class in each cell, and the samples. {surveys.basis(analysis)}{_thinning(points)}"
     layout = _layout(points, points.coordinates, drawn.area.coordinates)
     table = class_shares(analysis).table
-    return Figure(f"Map of {points.recipe.label}", note, table, [cells, *_by_class(points)], layout, _HEIGHT)
+    return Figure(f"Map of {points.recipe.label}", note, table, [cells, *_by_class(points)], layout, _height(points))
 
 
 def class_shares(analysis: Analysis) -> Figure:
@@ -139,6 +155,7 @@ def area_map(analysis: Analysis) -> Figure:
     note = f"The chance that each cell’s class is wrong. Its mean is the map’s error, {surveys.map_error(drawn)}."
     traces = [cells, _dots(points, _drawn_rows(points), "Samples"), ranked]
     layout = _layout(points, points.coordinates, drawn.area.coordinates, places)
+    layout["legend"] = {}  # A sample's dot is to stay small there too.
     title = "Chance of error, and where to sample next"
     return Figure(title, note + _thinning(points), _as_table(drawn, drawn.errors), traces, layout, _HEIGHT)
 
@@ -157,7 +174,12 @@ def class_chances(analysis: Analysis, layer: str) -> Figure:
     note = f"It is expected to cover {surveys.percent(float(drawn.shares @ chances))} of the ground.{_thinning(points)}"
     layout = _layout(points, points.coordinates, drawn.area.coordinates)
     return Figure(
-        f"Chance that {points.recipe.label} is {layer}", note, _as_table(drawn, chances), traces, layout, _HEIGHT
+        f"Chance that {points.recipe.label} is {layer}",
+        note,
+        _as_table(drawn, chances),
+        traces,
+        layout | {"legend": {}},
+        _HEIGHT,
     )
 
 
@@ -169,7 +191,7 @@ def points_map(analysis: Analysis) -> Figure:
     columns = (points.lines.tolist(), *points.coordinates.T.tolist(), names[points.truth], names[fit.held_out()[0]])
     note = f"Of {counted(len(points.truth), 'point')}, {fit.wrong.sum():,} wrong.{_thinning(points)}"
     table = Table(header, [*zip(*columns, strict=True)])
-    return Figure("The points", note, table, traces, _layout(points, points.coordinates), _HEIGHT)
+    return Figure("The points", note, table, traces, _layout(points, points.coordinates), _height(points))
 
 
 KINDS: dict[str, Callable[..., Figure]] = {

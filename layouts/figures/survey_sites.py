@@ -15,8 +15,8 @@ def next_sites(analysis: Analysis) -> Figure:
             formats.general(rank),
             *(formats.numeral(each, f"{each:,.10g}") for each in (x, y)),
             *map(formats.general, row),
-            formats.significant(gain, 2),
-            after,
+            formats.numeral(gain, f"{100 * gain:.3f}%"),
+            formats.numeral(after, f"{after:.2%}"),
         ]
         for rank, x, y, gain, after, *row in sites.itertuples(name=None)
     ]
@@ -24,7 +24,7 @@ def next_sites(analysis: Analysis) -> Figure:
     among = f"the rows of {asked.candidates.file}" if asked.candidates else "the map’s cells"
     note = f"Chosen among {among}. A gain is what a site is expected to take off the map’s error, after those above it."
     note += f" Only {len(sites)} are not already sampled." * (len(sites) < asked.next_sites)
-    return Figure("Next sites", note, Table(header, rows, 4))
+    return Figure("Next sites", note, Table(header, rows))
 
 
 def outlook(analysis: Analysis) -> Figure:
@@ -36,7 +36,7 @@ def outlook(analysis: Analysis) -> Figure:
             found.samples,
             found.errors,
             line={"color": theme.ACCENT},
-            hovertemplate="%{x} more: %{y:.3f}<extra></extra>",
+            hovertemplate="%{x} more: %{y:.1%}<extra></extra>",
         )
     ]
     if needed:
@@ -45,9 +45,15 @@ def outlook(analysis: Analysis) -> Figure:
         )
     layout = {
         "xaxis": axis("More samples", range=[0, int(min(reach, found.samples[-1]))], tickformat=",d"),
-        "yaxis": axis("The map’s error", range=[0, 1.08 * max(float(found.errors[0]), target)]),
+        "yaxis": axis(
+            "The map’s error",
+            range=[0, 1.08 * max(float(found.errors[0]), target)],
+            tickformat=".0%" if found.errors[0] > 0.05 else ".1%",
+        ),
         "shapes": [rule(target)],
-        "annotations": [label(f"Target, {target:g}", 0, target, xref="x domain", xanchor="left", yanchor="top")],
+        "annotations": [
+            label(f"Target, {formats.percent(target)}", 0, target, xref="x domain", xanchor="left", yanchor="top")
+        ],
     }
     note = (
         f"{surveys.needed(analysis)} This forecast takes the present variogram as true; fit again as samples come in."

@@ -78,7 +78,9 @@ def variogram_estimates(analysis: Analysis, layer: str | None = None) -> Figure:
         note += " The range is along the direction. Across it, divide by the anisotropy."
     else:
         note += " The points show no clear direction, so none is used."
-    note += " This is its own fit; the map’s rule gives all the features one structure." * (found.response is not None and len(fit.rows.feature_names) > 1)
+    note += " This is its own fit; the map’s rule gives all the features one structure." * (
+        found.response is not None and len(fit.rows.feature_names) > 1
+    )
     note += _UNDETERMINED * any(not each.determined for key, each in found.estimates.items() if key != "direction")
     return Figure(f"Parameters of {found.name}", note, Table(_HEADER, rows))
 
@@ -94,12 +96,12 @@ def _row(name: str, estimate: "Estimate", unit: float = 1) -> list[Value]:
 
 def point_estimates(analysis: Analysis) -> Figure:
     fit = analysis.survey.fit()
-    rows = [_row(name.capitalize(), each) for name, each in fit.estimates.items()]
+    rows = [_row(name.capitalize() + ", in spacings" * (name == "range"), each) for name, each in fit.estimates.items()]
     note = surveys.what_was_fitted(fit.rows)
     if length := fit.estimates.get("range"):
         rows.append(_row(f"Range, in {_units(fit)}", length, fit.spacing))
         spacing = formats.amount(typed.rounded(fit.spacing, 4)) + " km" * fit.rows.surface.geographic
-        note += f" {_METHOD} The first range is in spacings of the points, each {spacing}."
+        note += f" {_METHOD} The points’ spacing is {spacing}."
         note += " The separation is that of the two classes that are most alike." * (len(fit.classes) > 2)
         if length.low is None and length.high is None:
             note += " The features show no correlation between places that can be told from noise."

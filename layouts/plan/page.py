@@ -77,7 +77,7 @@ def _nothing_to_save(side: ComparedDesign) -> list[Any]:
         lead("These sensors cost nothing to use, so every object may as well get every test."),
         html.P("A plan saves use costs: it makes each test only where that pays, and stops once it is sure enough."),
         row(
-            button("Enter use costs", show(page="explore", tab="costs", priced="use_cost"), style="primary"),
+            button("Enter use costs", show(page="study", priced="use_cost", **{"set-up": "costs"}), style="primary"),
             button("Pay the purchase costs on each use", edit("pay_per_use")) if side.design.costs.purchase else None,
             button("Open an example", controls.command("example", name="satellite-tasking")),
         ),

@@ -9,7 +9,7 @@ from classifier.model.settings import Decision
 from classifier.model.study import Study, Suite
 from classifier.model.uses import use_label
 from classifier.support.errors import counted
-from layouts import formats
+from layouts import formats, words
 from layouts.figures import histograms, subtypes
 from layouts.figures.base import Figure
 from layouts.tables import Table, Value
@@ -34,7 +34,7 @@ def assumptions(study: Study) -> Iterator[str | Figure]:
         f"Seeds: {study.doubt.seed} for redraws, {study.simulation.seed} for simulations, 0 for estimates and folds, "
         "and 1 for the search’s samples. "
     ) * (study.kind == "trade")
-    yield f"Made by Tradespace {version('tradespace')}. {seeds}The same study always gives the same report."
+    yield f"Made by Tradespace {version('tradespace')}. {seeds}The same study always gives the same numbers."
 
 
 def _of_a_trade_study(study: Study) -> Iterator[str | Figure]:
@@ -70,7 +70,7 @@ def _of_a_trade_study(study: Study) -> Iterator[str | Figure]:
         yield from _sensors(study)
     if study.designs:
         saved = _noted(
-            ["Design", "Sensors"],
+            ["Design", "Tests"],
             [[each.name, _described(designs.resolve(study, each.name)), each.notes] for each in study.designs],
         )
         yield Figure("Saved designs", "", saved)
@@ -159,7 +159,13 @@ def _sensors(study: Study) -> Iterator[Figure]:
         "±% is uniform within a share of the value, ± within a fixed amount, and σ is normal. ≈ marks an error matrix."
     )
     header = ["Test", "Sensor", "Specification", "Availability", formats.cost_label(study), *_further_names(study)]
-    yield Figure("Sensors", note, Table(header + ["Most looks", "Persistence"] * looking, rows))
+    header += ["Most looks", "Persistence"] * looking
+    if words.has_sensors(study):
+        yield Figure("Sensors", note, Table(header, rows))
+    else:
+        yield Figure(
+            "The tests’ costs", "", Table(["Test", "From", *header[4:]], [[*row[:2], *row[4:]] for row in rows])
+        )
     for test, name, sensor in offered:
         if sensor.matrix:
             table = Table.of_grid("True state", test.state_labels, test.state_labels, sensor.matrix)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from classifier.support.errors import StudyError
 from classifier.support.progress import StoppedError
@@ -17,6 +17,7 @@ from layouts.figures.base import Figure
 class Paragraph:
     text: str
     lead: bool = False
+    role: Literal["", "heading", "point"] = ""
 
 
 Blocks = Iterator[Paragraph | Figure]

@@ -38,7 +38,9 @@ def draw(make_plots: Callable[[], Sequence[Json]]) -> list[str]:
         try:
             return drawing.result()
         except (RuntimeError, TimeoutError) as error:
-            raise StudyError(f"Chrome could not draw the figures ({error}). {_REMEDY}") from None
+            raise StudyError(
+                f"Chrome could not draw the figures ({str(error) or 'it took over a minute'}). {_REMEDY}"
+            ) from None
 
 
 def _font_script(face: str, weight: int) -> str:

@@ -10,13 +10,23 @@ from layouts import controls, pins
 from layouts.components import View, graph, heading, note, panel, row, stack, table, with_sidebar
 from layouts.controls import button, command, edit, fresh, labelled, request, show
 from layouts.report.blocks import Paragraph
-from layouts.report.content import Chapter, Exhibit, Report, sections_of
+from layouts.report.content import Chapter, Exhibit, Report, sections_of, today
 
 PREVIEW, SETTINGS = "report-preview", "report-settings"
 
 
 def page() -> Component:
     return with_sidebar(panel(SETTINGS, "card"), panel(PREVIEW, "card preview"))
+
+
+def acceptance_settings(study: Study) -> Component:
+    fields = {"confidence": "Confidence", "most_tried": "Most tries for a demand"}
+    return row(
+        *(
+            labelled(caption, controls.number(caption, getattr(study.report, name), edit("set_number", "report", name)))
+            for name, caption in fields.items()
+        )
+    )
 
 
 def settings(study: Study, view: View) -> list[Any]:
@@ -49,9 +59,19 @@ def settings(study: Study, view: View) -> list[Any]:
             controls.text("Title", chosen.title, edit("set_value", "report", "title"), placeholder=study.name),
             wide=True,
         ),
+        row(
+            labelled(
+                "Author", controls.text("Author", chosen.author, edit("set_value", "report", "author")), wide=True
+            ),
+            labelled(
+                "Date",
+                controls.text("Date", chosen.date, edit("set_value", "report", "date"), size=13, placeholder=today()),
+            ),
+            style="unbroken",
+        ),
         labelled(
             "Remarks",
-            controls.field("textarea", "Remarks", chosen.remarks, edit("set_value", "report", "remarks"), rows=5),
+            controls.field("textarea", "Remarks", chosen.remarks, edit("set_value", "report", "remarks"), rows=3),
             wide=True,
         ),
         html.H2("Sections"),
@@ -61,6 +81,9 @@ def settings(study: Study, view: View) -> list[Any]:
                 for name, (title, _) in sections_of(study).items()
             ]
         ),
+        controls.check("Plans’ flowcharts", "plans" not in chosen.omit, edit("include", "report", "omit", name="plans"))
+        if study.has_use_costs or "plans" in chosen.omit
+        else None,
         controls.check(
             "Plot every histogram, in Assumptions",
             chosen.plot_histograms,
@@ -69,6 +92,7 @@ def settings(study: Study, view: View) -> list[Any]:
         if study.kind == "trade"
         else None,
         note("A section with nothing to say is left out."),
+        *([html.H2("Acceptance test"), acceptance_settings(study)] if study.kind == "trade" else []),
         html.H2("Pinned figures"),
         *(pinned or [note("Pin any figure from its Export menu.")]),
         html.H2("What has changed"),
@@ -96,18 +120,20 @@ def preview(report: Report, view: View) -> list[Any]:
         html.H2(report.title, className="title"),
         note(report.subtitle),
         html.P(report.remarks),
-        *(_section(number, section) for number, section in enumerate(report.sections, 1)),
+        *map(_section, report.sections),
     ]
 
 
-def _section(number: int, section: Chapter) -> Component:
+def _section(section: Chapter) -> Component:
     """The key lets its plots stay drawn when a section above it comes or goes."""
-    title = html.H2(f"{number} {section.title}", className="section")
+    title = html.H2(section.heading, className="section") if section.heading else None
     return html.Div([title, *map(_block, section.blocks)], className="stack", key=section.title)
 
 
 def _block(block: Paragraph | Exhibit) -> Component:
+    if isinstance(block, Paragraph) and block.role == "heading":
+        return html.H2(block.text, className="minor")
     if isinstance(block, Paragraph):
-        return html.P(block.text, className="lead" if block.lead else None)
+        return html.P(block.text, className="lead" if block.lead else block.role)
     figure, title = block.figure, f"{block.label}. {block.figure.title}"
     return stack(heading(title), graph(figure) if figure.traces else table(figure.table, title), note(figure.note))

@@ -10,12 +10,11 @@ from classifier.support.errors import StudyError
 from layouts import lettering
 from layouts.figures.base import SIZES, Figure, Json, printable
 from layouts.report.blocks import Paragraph
-from layouts.report.content import Report
+from layouts.report.content import Chapter, Report
 from layouts.table_pieces import GAP, LONGEST_WORD, Piece, pieces
 from layouts.theme import FONTS
 
-_PAGE_LETTERS = 116  # That fit across a table.
-_TALLEST = 940  # Pixels of a figure that fit on a page with its caption.
+_PAGE_LETTERS, _BRIEF_LETTERS = 116, 102  # That fit across a table.
 _ONE_FIGURE = b'#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), format: "svg")'
 
 
@@ -41,14 +40,14 @@ def figure_pdf(svg: str) -> bytes:
 def report_pdf(report: Report, svgs: Sequence[str]) -> bytes:
     drawn = iter(svgs)
 
-    def body(figure: Figure) -> Json:
+    def body(figure: Figure, section: Chapter) -> Json:
         if figure.traces:
-            return {"svg": next(drawn), "width": min(1, _TALLEST / figure.fitted_to(SIZES["page"].width).height)}
-        return {"pieces": [*map(_typeset, pieces(figure.table, _PAGE_LETTERS))]}
+            return {"svg": next(drawn)}
+        return {"pieces": [*map(_typeset, pieces(figure.table, _PAGE_LETTERS if section.heading else _BRIEF_LETTERS))]}
 
     sections = [
         {
-            "title": section.title,
+            "heading": section.heading,
             "blocks": [
                 vars(block)
                 if isinstance(block, Paragraph)
@@ -56,7 +55,7 @@ def report_pdf(report: Report, svgs: Sequence[str]) -> bytes:
                     "label": block.label,
                     "title": block.figure.title,
                     "note": block.figure.note,
-                    **body(block.figure),
+                    **body(block.figure, section),
                 }
                 for block in section.blocks
             ],

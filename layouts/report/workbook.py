@@ -41,13 +41,13 @@ def _write_contents(sheet: Any, report: Report, style: Styles) -> None:
     lines: list[Paragraph | Exhibit] = [Paragraph(report.title, lead=True)]
     lines += [Paragraph(report.subtitle), Paragraph(report.remarks)]
     for section in report.sections:
-        lines += [Paragraph(""), Paragraph(section.title, lead=True), *section.blocks]
+        lines += [Paragraph(""), Paragraph(section.heading, lead=True), *section.blocks]
     for row, line in enumerate(lines):
         if isinstance(line, Exhibit):
             link = style(text_wrap=True, underline=1, font_color="blue")
             sheet.write_url(row, 0, f"internal:'{line.label}'!A1", link, f"{line.label}. {line.figure.title}")
         elif line.text:
-            sheet.write_string(row, 0, line.text, style(text_wrap=True, bold=line.lead))
+            sheet.write_string(row, 0, line.text, style(text_wrap=True, bold=line.lead or line.role == "heading"))
 
 
 def _write_exhibit(sheet: Any, exhibit: Exhibit, style: Styles) -> None:

@@ -5,11 +5,12 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from classifier.support.errors import StudyError
+from classifier.model.sources import TableFile
+from classifier.support.errors import StudyError, listing
 from classifier.workspace.analysis import Analysis
 from layouts import formats, surveys
 from layouts.components import columns, exhibit, fault, lead, note, row, stack, tile, tiles
-from layouts.controls import button, edit, request, upload
+from layouts.controls import Json, button, edit, request, upload
 
 _WAITING = "…"
 _ANSWERS = {
@@ -20,12 +21,34 @@ _DOWNLOADS = {"map.csv": "Map as CSV", "sites.csv": "Next sites as CSV", "map.gp
 
 
 def choose_points(caption: str, style: str = "") -> Component:
-    return button(caption, upload(then="survey/points"), style=style)
+    return button(caption, choose("points"), style=style)
+
+
+def choose(role: str) -> Json:
+    from classifier.files.outline_file import SUFFIXES
+
+    return upload(then=f"survey/{role}", also=SUFFIXES * (role == "outline"))
+
+
+def absent(analysis: Analysis) -> dict[str, TableFile]:
+    """By role: the survey's files that are not on this computer."""
+    study = analysis.study
+    named = {"points": study.points} | {role: getattr(study.survey, role) for role in ("outline", "grid", "candidates")}
+    return {role: file for role, file in named.items() if file and not analysis.tables.has(file)}
+
+
+def _wanted(files: dict[str, TableFile]) -> Component:
+    buttons = [button(f"Choose {file.file}…", choose(role)) for role, file in files.items()]
+    names = listing(each.file for each in files.values())
+    needed = f"A saved study names its files, and does not hold them. This one needs {names}."
+    return stack(fault(needed), row(*buttons[: 1 if "points" in files else None]))
 
 
 def answer(analysis: Analysis) -> Any:
     if not analysis.study.points:
         return _invitation(analysis)
+    if files := absent(analysis):
+        return _wanted(files)
     try:
         return _results(analysis)
     except StudyError as error:

@@ -13,10 +13,10 @@ from classifier.support.errors import StudyError
 from classifier.workspace.analysis import Analysis
 from layouts import controls
 from layouts.components import note, row, scrolling, stack
-from layouts.controls import Json, blocking, button, edit, labelled, request, upload
+from layouts.controls import Json, blocking, button, edit, labelled, request
 from layouts.data import uploads
 from layouts.spatial.sidebar import correlation_model
-from layouts.survey.results import choose_points
+from layouts.survey.results import absent, choose, choose_points
 
 if TYPE_CHECKING:
     from classifier.files.tables.columns import Column
@@ -45,7 +45,7 @@ def sidebar(analysis: Analysis) -> list[Any]:
         row(name) if study.kind == "spatial" else button("Make this a study of its own", request("survey/alone")),
         _file("Points", recipe.file, choose_points("Choose another…", "quiet")),
         *choices,
-        _reading(analysis, recipe, table, not choices),
+        _reading(analysis, recipe, table, not choices and recipe not in absent(analysis).values()),
         html.H2("The map"),
         _optional(
             "Outline",
@@ -85,15 +85,12 @@ def _file(caption: str, name: str, *buttons: Component | None, hint: str | None 
 
 
 def _optional(caption: str, role: str, chosen: TableFile | None, otherwise: str, hint: str) -> Component:
-    from classifier.files.outline_file import SUFFIXES
-
-    choose = upload(then=f"survey/{role}", also=SUFFIXES * (role == "outline"))
     remove = button("✕", edit("set_value", "survey", role), f"Remove the {role}", "icon danger") if chosen else None
     return _file(
         caption,
         chosen.file if chosen else otherwise,
         remove,
-        button("Choose…", choose, f"Choose the {role}", "quiet"),
+        button("Choose…", choose(role), f"Choose the {role}", "quiet"),
         hint=hint,
     )
 
@@ -174,7 +171,7 @@ def _reading(analysis: Analysis, recipe: PointsRecipe, table: "DataTable | None"
                 "geographic",
                 {"": "As their names say", "no": "On a plane", "yes": "Longitude and latitude"},
             ),
-            menu("−9999 and the like", "usual_missing", {"yes": "No value", "no": "Real values"}),
+            menu("−9999 and the like", "usual_missing", {"yes": "Count as blanks", "no": "Are real values"}),
             labelled("Other placeholders", missing, hint="Numbers that stand for no value, with semicolons between."),
         ),
         correlation_model(analysis.study.spatial.a, "a", "The features’ correlation") if recipe.features else None,

@@ -23,12 +23,16 @@ from layouts.components import (
     table,
 )
 from layouts.explore.rule import other_rules
-from layouts.figures import front, tolerances
+from layouts.figures import acceptance, front, tolerances
+from layouts.report.page import acceptance_settings
 
 
 def _subject(analysis: Analysis, view: View) -> tuple[Any, Component]:
     """The design that a tab is about, as a figure's setting, and its picker."""
-    options = {"selected": "The search’s selected design", "a": analysis.design("a")[1], "b": analysis.design("b")[1]}
+    options = {
+        "selected": "The search’s selected design",
+        **{side.side: side.title for side in analysis.sides.distinct},
+    }
     chosen = picked(view, "subject", options)
     picker = row(controls.choice("Design to study", "subject", options, chosen))
     if chosen != "selected":
@@ -87,6 +91,12 @@ def _operating(analysis: Analysis, view: View) -> Any:
     return other_rules(analysis, view, *_subject(analysis, view))
 
 
+def _acceptance(analysis: Analysis, view: View) -> Any:
+    design, picker = _subject(analysis, view)
+    settings = row(picker, acceptance_settings(analysis.study), style="spread")
+    return [settings, lead(acceptance.verdict(analysis, design)), exhibit(analysis, "acceptance", design=design)]
+
+
 TABS = Tabs(
     "trade",
     {
@@ -94,7 +104,8 @@ TABS = Tabs(
         "size": ("By number of tests", _by_size),
         "worth": ("Each test’s worth", _worth),
         "accuracy": ("How accurate?", _accuracy),
-        "pair": ("Two sensors", _pair),
+        "pair": ("Two errors at once", _pair),
         "operating": ("Detection and false alarm", _operating),
+        "acceptance": ("Acceptance test", _acceptance),
     },
 )

@@ -9,8 +9,9 @@ from dash.development.base_component import Component
 from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.trade.search.result import CLOSE_COST, SearchResult
+from classifier.workspace.advice import FRAIL, STURDY
 from classifier.workspace.analysis import RECOMMENDED, Analysis
-from layouts import controls, formats, plans, rules, verdicts
+from layouts import controls, formats, plans, rules, verdicts, words
 from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
 from layouts.controls import button, edit, fresh, named, request, show
 from layouts.data import validation
@@ -18,7 +19,6 @@ from layouts.figures import doubt, front
 
 ANSWER, REQUIREMENTS, TABS, EVIDENCE = "trade-answer", "trade-requirements", "trade-tabs", "trade-evidence"
 STURDINESS = "trade-sturdiness"
-STURDY = 0.9  # The share of redraws that a sturdier design is offered to pass.
 
 
 def page() -> Component:
@@ -56,7 +56,7 @@ def answer(analysis: Analysis, found: SearchResult, view: View, share: float | N
         else None,
         lead("So far: " * (share is not None) + verdicts.recommendation(analysis.study, found)),
         html.P(warning, className="caution") if warning else None,
-        validation.basis(analysis, verdicts.search_basis(analysis, found), [found.quoted]),
+        validation.basis(analysis, verdicts.search_basis(analysis, found), [found.quoted], "Its other scores"),
         row(
             html.Span(
                 f"Too close to call, at about its cost and near or above its {own_merit}{chooser}:",
@@ -78,13 +78,17 @@ def sturdiness(analysis: Analysis) -> list[Any]:
     offer = button(
         f"Find the cheapest that passes {STURDY:.0%}", edit("set_limit", "requirements", "confidence", value=STURDY)
     )
-    frail = (
-        doubt.passing_share(analysis, RECOMMENDED) < STURDY and (wanted.confidence or 0) < STURDY and found.recommended
+    share = analysis.sweeps.passing_share(found.choice.design)
+    frail = share < STURDY and (wanted.confidence or 0) < STURDY and found.recommended
+    instead = " The report recommends a sturdier design, if there is one." * bool(
+        frail and share < FRAIL and wanted.confidence is None
     )
     return [
-        html.P(words) if (words := verdicts.tuning(analysis, found, with_rule=False)) else None,
+        html.P(said) if (said := verdicts.tuning(analysis, found, with_rule=False)) else None,
         row(
-            html.P(doubt.survival(analysis, RECOMMENDED, standing_alone=True)), offer if frail else None, style="spread"
+            html.P(doubt.survival(analysis, RECOMMENDED, standing_alone=True) + instead),
+            offer if frail else None,
+            style="spread",
         ),
     ]
 
@@ -96,13 +100,13 @@ def searching(share: float) -> Component:
 def _selected(analysis: Analysis, found: SearchResult, chosen: Result) -> Component:
     study, own = analysis.study, chosen is found.choice
     title = "" if own else f"The selected design costs {formats.cost(study, chosen.cost)}. "
-    name = f"{len(chosen.design)}-sensor {'plan' if chosen.design.plan else 'design'}"
+    name = f"{len(chosen.design)}-{words.means(study)} {'plan' if chosen.design.plan else 'design'}"
     carried = {"carried": json.dumps(designs.carried(study, chosen.design))}
     opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name, **carried))
     return stack(
         html.P([html.B(title), chosen.design.label(14), ". ", verdicts.achieved(found) if own else ""]),
-        html.P(words) if (words := plans.in_words(analysis, found.quoted if own else chosen)) else None,
-        html.P(words) if (words := rules.in_words(study, chosen.design)) else None,
+        html.P(said) if (said := plans.in_words(analysis, found.quoted if own else chosen)) else None,
+        html.P(said) if (said := rules.in_words(study, chosen.design)) else None,
         row(
             button("Open in Explore", opening | show(page="explore"), style="primary"),
             button("See its plan", opening | show(page="plan", planned="a")) if chosen.design.plan else None,
@@ -111,6 +115,15 @@ def _selected(analysis: Analysis, found: SearchResult, chosen: Result) -> Compon
                 fresh(edit("save_design", value=chosen.design, **carried)),
                 "Save design",
                 controls.text("Name for this design", "", named("name"), placeholder="A name for it", size=11),
+            ),
+            button(
+                "Download as Python",
+                fresh(
+                    request(
+                        "design.py", sensors=chosen.design, name="design.py", **designs.carried(study, chosen.design)
+                    )
+                ),
+                style="quiet",
             ),
             None if own else button("Back to the recommendation", show(selected=None), style="quiet"),
         ),

@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.model.merits import MERITS
+from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.trade.search.space import combines
 from layouts import controls, formats
@@ -71,9 +72,12 @@ def sidebar(study: Study) -> list[Any]:
     wanted = study.requirements
     bound = "At least" if MERITS[wanted.merit].sign > 0 else "At most"
     demands = {"least_detection": "Least detection of", "greatest_false_alarm": "Greatest false alarm for"}
+    names = sorted(study.class_names, key=lambda name: len(study.classes) == 2 and name != sought(study))
     classes = [
         [
-            name,
+            [name, html.Small(" (sensitivity)" if name == names[0] else " (specificity)", className="note")]
+            if len(names) == 2
+            else name,
             *(
                 controls.number(
                     f"{words} {name}",
@@ -84,9 +88,9 @@ def sidebar(study: Study) -> list[Any]:
                 for key, words in demands.items()
             ),
         ]
-        for name in study.class_names
+        for name in names
     ]
-    choices = {"": "Free", "in": "Forced in", "out": "Left out"}
+    choices = {"": "Optional", "in": "Required", "out": "Left out"}
     tests = [
         [
             name,

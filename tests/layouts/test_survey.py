@@ -74,11 +74,33 @@ def test_further_samples_keep_the_choices_and_another_survey_starts_afresh(tab, 
     tab.edit({"op": "use_feature", "value": False, "fields": {"column": "f0"}})
     pd.concat([points, points[:5].assign(x=7)]).to_csv("marsh 2.csv", index=False)
     tab.request("survey/points", **tab.upload(tmp_path / "marsh 2.csv"))
-    assert (tab.study.name, tab.study.points.features, tab.study.survey.grid.file) == ("marsh 2", ("f1",), "grid.csv")
-    tab.edit({"op": "set_value", "path": ["name"], "value": "Mine"})
+    assert (tab.study.name, tab.study.points.features, tab.study.survey.grid.file) == ("marsh", ("f1",), "grid.csv")
+    draft, study = tab.draft, tab.study
     points.set_axis(["east", "north", "soil", "a", "b"], axis=1).to_csv("other.csv", index=False)
     tab.request("survey/points", **tab.upload(tmp_path / "other.csv"))
-    assert (tab.study.name, tab.study.points.label, tab.study.survey.grid) == ("Mine", "soil", None)
+    assert (tab.study.name, tab.study.points.label, tab.study.survey.grid) == ("other", "soil", None)
+    assert tab.workspace.drafts.get(draft).study == study
+
+
+def test_a_colleague_is_asked_for_every_file_and_the_command_finds_them_beside_the_study(
+    points, tmp_path, capsys, monkeypatch
+):
+    printed = command(
+        capsys, "spatial", "--points", "marsh.csv", "--grid", "grid.csv", "--save", "marsh.toml", "--json"
+    )
+    original = (tmp_path / "marsh.csv").read_bytes()
+    points[:30].to_csv("marsh.csv", index=False)
+    assert "marsh.csv has changed" in command(capsys, "report", "marsh.toml", "-o", "report.xlsx")
+    (tmp_path / "marsh.csv").write_bytes(original)
+    monkeypatch.setenv("TRADESPACE_HOME", str(tmp_path / "elsewhere"))
+    assert command(capsys, "spatial", "marsh.toml", "--json") == printed
+    workspace = Workspace(Drafts(data_folder()), TableStore(data_folder()), "vending")
+    tab = Tab(app.create_app().server.test_client(), workspace, workspace.open(tmp_path / "marsh.toml"), "tab")
+    assert "needs marsh.csv and grid.csv" in text_of(tab.draw_everything()["spatial-maps"])
+    tab.request("survey/points", **tab.upload(tmp_path / "marsh.csv"))
+    tab.request("survey/grid", **tab.upload(tmp_path / "grid.csv"))
+    assert tab.study == classifier.load("marsh.toml")
+    assert f"{printed['map']['error']:.1%}" in text_of(tab.draw_everything()["spatial-maps"])
 
 
 @pytest.mark.parametrize("role", ["outline", "grid", "candidates"])

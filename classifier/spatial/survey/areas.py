@@ -24,6 +24,7 @@ class Area:
     steps: Floats | None  # A cell's width and height, unless the cells are strewn irregularly.
     outline: Any = None
     remarks: tuple[str, ...] = ()
+    own: bool = False  # Whether the outline is the points'.
 
     def picture(self, aspect: float) -> tuple[Floats, Floats, Integers]:
         """Even steps along x and y, and the cell to draw at each: −1 for none. A fine grid is thinned."""
@@ -49,12 +50,13 @@ def area_of(points: PointRows, outline: Any = None, grid: Sites | None = None) -
         outline = shapely.make_valid(shapely.transform(outline, unbroken))
     if grid is not None:
         return _of_grid(points, grid, outline)
-    outline = outlines.around(unbroken(points.coordinates)) if outline is None else outline
+    if own := outline is None:
+        outline = outlines.around(unbroken(points.coordinates))
     centres, steps = outlines.cells(outline, SIDE, points.surface.aspect)
     centres = centres[np.abs(centres[:, 1]) < 90] if points.surface.geographic else centres
     if len(centres) < 10:
         raise StudyError("The outline is too thin to hold a map’s cells. Give a grid of sites instead.")
-    return Area(centres, np.full((len(centres), points.features.shape[1]), np.nan), steps, outline)
+    return Area(centres, np.full((len(centres), points.features.shape[1]), np.nan), steps, outline, own=own)
 
 
 def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
@@ -67,7 +69,7 @@ def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
         kept &= shapely.contains_xy(outline, *coordinates.T)
     if len(np.unique(coordinates[kept][:1000], axis=0)) < 4:
         raise StudyError(f"The grid has under four cells{' inside the outline' * (outline is not None)}. Give more.")
-    remarks += [f"The grid has no {listing(grid.absent, 'or')}."] * bool(grid.absent)
+    remarks += [f"The grid has no {listing(grid.absent, 'or')}, so the map does without."] * bool(grid.absent)
     counts = {text: (rows & kept).sum() for text, rows in grid.remarks.items()}
     remarks += [f"In {counted(count, 'cell')}, {text}." for text, count in counts.items() if count]
     return Area(coordinates[kept], grid.features[kept], _steps(coordinates[kept]), outline, tuple(remarks))
@@ -110,5 +112,5 @@ def require_near(points: PointRows, coordinates: Floats, what: str) -> None:
 
 
 def _middle(coordinates: Floats) -> str:
-    x, y = np.median(coordinates, axis=0)
+    x, y = (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
     return f"({x:.7g}, {y:.7g})"

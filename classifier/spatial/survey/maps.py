@@ -1,6 +1,7 @@
 """A survey's map: each cell's chances, the error to expect, and where to sample next."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,14 @@ from classifier.spatial.survey import areas, readings, sites
 from classifier.spatial.survey.areas import Area
 from classifier.spatial.survey.rows import PointRows
 from classifier.spatial.survey.rule import Rule
-from classifier.support import limits
+from classifier.support import limits, notebook
 from classifier.support.arrays import Floats, Integers, normalised
 from classifier.support.errors import StudyError, quoted
 from classifier.support.memo import cached_property
 from classifier.support.progress import Progress, ignore
+
+if TYPE_CHECKING:
+    from classifier.spatial.survey.points import PointsFit
 
 _BLOCKS = 5  # Along each side, of the blocks of ground whose errors are taken as independent.
 _RANKED = 30  # Sites that an outlook starts with.
@@ -40,14 +44,21 @@ class Outlook:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SurveyMap:
-    points: PointRows
-    rule: Rule
+    fit: "PointsFit"
     area: Area
     chances: Floats  # Cells by classes.
 
     @classmethod
-    def of(cls, points: PointRows, rule: Rule, area: Area) -> "SurveyMap":
-        return cls(points, rule, area, rule.posteriors(points.surface.places(area.coordinates), area.features))
+    def of(cls, fit: "PointsFit", area: Area) -> "SurveyMap":
+        return cls(fit, area, fit.rule.posteriors(fit.rows.surface.places(area.coordinates), area.features))
+
+    @property
+    def points(self) -> PointRows:
+        return self.fit.rows
+
+    @property
+    def rule(self) -> Rule:
+        return self.fit.rule
 
     @cached_property
     def decided(self) -> Integers:
@@ -141,6 +152,11 @@ class SurveyMap:
 
     def __repr__(self) -> str:
         return f"A map of {len(self.chances):,} cells, with an error of {self.error:.3f} ± {self.standard_error:.3f}"
+
+    def _repr_html_(self) -> str:
+        mapped = np.bincount(self.decided, self.shares, len(self.points.classes))
+        shares = {"share of the map": mapped, "expected share of the ground": self.shares @ self.chances}
+        return notebook.shown(repr(self), pd.DataFrame(shares, pd.Index(self.points.classes, name="class")))
 
     @cached_property
     def _ground(self) -> sites.Ground:

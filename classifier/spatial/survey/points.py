@@ -24,6 +24,7 @@ from classifier.spatial.survey.rows import Placeholder, PointRows, usable_rows
 from classifier.spatial.survey.rule import Rule
 from classifier.spatial.survey.studies import study_of
 from classifier.spatial.survey.variograms import Variogram
+from classifier.support import notebook
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
 from classifier.support.memo import Memo, cached_property
@@ -71,7 +72,7 @@ class PointsFit:
         elif outline is not None:
             outline = outline_file.of_corners(self._corners(read_table(outline)))
         cells = None if grid is None else unlabelled.sites_in(read_table(grid), self.rows, self.rule)
-        return SurveyMap.of(self.rows, self.rule, areas.area_of(self.rows, outline, cells))
+        return SurveyMap.of(self, areas.area_of(self.rows, outline, cells))
 
     def outline_in(self, content: bytes, origin: TableFile) -> Any:
         return outline_file.read(content, origin.file, lambda: self._corners(parse(content, origin)))
@@ -178,6 +179,11 @@ class PointsFit:
         sizes = (len(self.rows.truth), "point"), (len(self.classes), "class"), (len(self.rows.measures), "feature")
         return f"A survey of {listing(counted(*each) for each in sizes)}"
 
+    def _repr_html_(self) -> str:
+        errors = {rule: (each.rate, each.standard_error) for rule, each in self.errors.items()}
+        scores = pd.DataFrame.from_dict(errors, orient="index", columns=["held-out error", "standard error"])
+        return notebook.shown(repr(self), scores, self.confusion)
+
     @cached_property
     def _curve(self) -> Floats:
         return kriging.curve(self.setup.model, self.setup.smoothness)
@@ -185,7 +191,9 @@ class PointsFit:
     def _corners(self, table: DataTable) -> Floats:
         corners = readings.stacked(readings.coordinates_in(table, self.rows.recipe), len(table.lines))
         if (lacking := np.isnan(corners).any(axis=1)).any():
-            raise StudyError(f"Row {table.lines[lacking][0]} of the outline lacks a coordinate. Complete it, or delete it.")
+            raise StudyError(
+                f"Row {table.lines[lacking][0]} of the outline lacks a coordinate. Complete it, or delete it."
+            )
         return corners
 
 

@@ -9,7 +9,7 @@ from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.merits import MERITS, telling
 from classifier.model.settings import Requirements
-from classifier.support import typed
+from classifier.support import notebook, typed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -131,7 +131,7 @@ class SearchResult:
         return f"SearchResult({len(self.front)} designs on the front, {how})"
 
     def _repr_html_(self) -> str:
-        return f"<p>{self!r}</p>{self.frame().to_html()}"
+        return notebook.shown(repr(self), self.frame().assign(design=[each.design.label() for each in self.front]))
 
 
 def signed(result: Result, merit: str) -> float:

@@ -109,7 +109,7 @@ def _regrouped(work: Workpiece, entries: list["Entry"]) -> Iterator[str]:
         if len(makers) != 1 or len(groups[each.test]) > 1:
             raise StudyError(
                 f"Suite {quoted(each.suite)} has no sensor for {quoted(each.test)}. "
-                "Add one under Costs, or name another."
+                "Add one under Costs on Study, or name another."
             )
         if group is None:
             name = new_name(work, "suites", (), each.suite)

@@ -31,6 +31,7 @@ def new_study(fields: Mapping[str, str]) -> Study:
     return Study.checked(
         {
             "name": fields.get("name", "").strip() or "Untitled study",
+            "question": fields.get("question", "").strip(),
             "classes": [{"name": name} for name in classes],
             "tests": [test],
             "suites": [_new_suite(fields.get("suite", "").strip() or "Suite 1", [test])],

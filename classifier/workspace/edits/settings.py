@@ -37,6 +37,12 @@ def include(work: Workpiece) -> None:
     work.target = [each for each in work.target if each != name] + [name] * (not work.value)
 
 
+def seek_class(work: Workpiece) -> None:
+    name = work.present_name("class", work.value, work.study.class_names)
+    for each in work.document["classes"]:
+        each["matters"] = each["name"] == name
+
+
 def pin_figure(work: Workpiece) -> str:
     """The value is a figure's kind and settings, and the letters of the compared designs that it shows."""
     letters = work.value.get("sides", "")
@@ -79,4 +85,4 @@ def learn(work: Workpiece) -> str:
     return str(work.value["notice"])
 
 
-OPERATIONS: tuple[Operation, ...] = (set_merit, set_entry, include, pin_figure, unpin_figure, learn)
+OPERATIONS: tuple[Operation, ...] = (set_merit, set_entry, include, seek_class, pin_figure, unpin_figure, learn)

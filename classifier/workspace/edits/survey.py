@@ -10,9 +10,12 @@ from classifier.workspace.edits.base import Operation, Workpiece
 _ROLES = ("x", "y", "label")
 
 
-def set_survey(work: Workpiece) -> None:
-    """The value holds the sections that a new table of points changes."""
-    work.document |= {name: work.value[name] for name in ("name", "points", "survey") if name in work.value}
+def set_points(work: Workpiece) -> str | None:
+    earlier, work.document["points"] = work.study.points, work.value
+    if earlier is None or earlier.sha256 == work.value["sha256"]:
+        return None
+    former = "the earlier file of that name, whose rows differ" if earlier.file == work.value["file"] else earlier.file
+    return f"{work.value['file']} replaces {former}. Your choices stay, and Undo brings it back."
 
 
 def choose_column(work: Workpiece) -> None:
@@ -71,7 +74,7 @@ def _set_features(work: Workpiece, features: Sequence[str], logged: Sequence[str
 
 
 OPERATIONS: tuple[Operation, ...] = (
-    set_survey,
+    set_points,
     choose_column,
     use_feature,
     use_no_features,

@@ -14,6 +14,7 @@ from layouts import controls
 from layouts.components import View, columns, exhibit, grid, note, picked, row, scrolling, stack
 from layouts.controls import Path, button, edit, form, labelled, named, upload
 from layouts.explore.sensors import sensor_path
+from layouts.explore.tests import finder
 
 _COSTS = {"cost": ("Purchase", "Cost"), "use_cost": ("Each use", "Use cost")}  # A tab's name, and its fields'.
 _RESOURCE = "resource\n"
@@ -29,7 +30,7 @@ def costs(analysis: Analysis, tests: Sequence[Test], view: View) -> list[Any]:
     unit = controls.text("Unit of cost", study.cost_unit, edit("set_value", "cost_unit"), size=6, placeholder="k$")
     volume = controls.number("Volume", study.volume, edit("set_number", "volume"))
     adding = controls.text("New resource", "", named("name"), placeholder="Mass (kg)", size=10)
-    prices = scrolling(_prices(study, tests, kind), "Costs", "tall")
+    prices = stack(*finder(study, view, scrolling(_prices(study, tests, kind), "Costs", "tall")))
     narrow = len(study.suites) <= 2 and not any(getattr(each, "grades", None) for each in study.priced)
     return [
         row(

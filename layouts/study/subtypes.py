@@ -45,7 +45,7 @@ def editor(study: Study, view: View) -> list[Any]:
         ]
         for number, ((name, weight), share) in enumerate(zip(each.subtypes.items(), shares, strict=True), 1)
     ]
-    histograms = show(tab="histograms", **{SUBTYPES_OF: each.name, SPLITTING: None})
+    histograms = show(page="explore", tab="histograms", **{SUBTYPES_OF: each.name, SPLITTING: None})
     return [
         title,
         scrolling(grid(["Subtype", "Weight", "Share of the class", ""], lines), "Subtypes", "tall"),

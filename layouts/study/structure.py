@@ -1,4 +1,4 @@
-"""The study's classes, suites, saved designs, costs and notes."""
+"""The study's classes, suites and saved designs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +8,9 @@ from dash.development.base_component import Component
 from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study
 from layouts import controls, formats, theme
-from layouts.components import chip, grid, heading, note, row, scrolling, stack
-from layouts.controls import edit, form, labelled, member_buttons, named
-from layouts.explore import subtypes
+from layouts.components import chip, grid, heading, note, row, scrolling
+from layouts.controls import edit, form, member_buttons, named
+from layouts.study import subtypes
 
 _STARTS = {"every": "with a sensor for every test", "none": "with no sensors yet"}
 
@@ -85,7 +85,7 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
             f"Save {letter} as a design",
             controls.text(f"Name for design {letter}", "", named("name"), placeholder=f"A name for {letter}"),
         )
-        for side, letter in zip(sides, "AB", strict=True)
+        for side, letter in zip(sides, "AB", strict=False)
     ]
     return [
         scrolling(
@@ -97,23 +97,11 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
         ),
         _adding("suite", "suites", controls.select("Its sensors", "every", _STARTS, named("sensors"))),
         note(
+            "A suite is a group of tests with one source, such as a platform or a laboratory. "
             "New sensors are free and error-free. Add, remove and price them under Costs, and set their errors "
-            "beside each test's histograms."
+            "on Explore."
         ),
         heading("Saved designs"),
         scrolling(grid(["Design", "Tests", "Notes", ""], design_lines), "Saved designs") if design_lines else None,
         row(*saving),
     ]
-
-
-def notes(study: Study) -> Component:
-    return stack(
-        labelled(
-            "Name of the study", controls.text("Name of the study", study.name, edit("set_value", "name"), size=50)
-        ),
-        labelled(
-            "Notes: sources and assumptions",
-            controls.field("textarea", "Study notes", study.notes, edit("set_value", "notes"), rows=9),
-            wide=True,
-        ),
-    )

@@ -1,0 +1,87 @@
+"""The main risks of a recommendation, each in a sentence or two."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from classifier.inference import requirements
+from classifier.inference.result import Result
+from classifier.inference.screening import Screening
+from classifier.model.sought import sought
+from classifier.model.study import Study
+from classifier.trade import doubt
+from classifier.workspace.advice import Advice
+from classifier.workspace.analysis import RECOMMENDED
+from layouts import formats, verdicts, words
+from layouts.figures import correlated, sensitivity
+
+_MOST, _NOTICEABLE = 5, 0.005
+
+
+def main(advice: Advice) -> list[str]:
+    return [*islice(filter(None, _risks(advice)), _MOST)]
+
+
+def _risks(advice: Advice) -> Iterator[str]:
+    """The gravest first."""
+    analysis, found = advice.analysis, advice.found
+    study, design = analysis.study, found.choice.design
+    yield "The search was stopped early, so a better design may have been missed." * (not found.finished)
+    yield (
+        verdicts.predictions(analysis.search.why_modelled) if not found.confirmation else " ".join(found.quoted.caveats)
+    )
+    yield verdicts.crying_wolf(found)
+    yield _weakest(study, found.quoted)
+    if found.confirmation:
+        yield f"The scores hold only for {words.objects(study)} like those in {study.data.files if study.data else ''}."
+    else:
+        low, high = np.quantile([each.accuracy for each in analysis.sweeps.redraws(design)], [0.05, 0.95])
+        yield (
+            f"The histograms may be off. If each is worth {study.doubt.observations:g} observations, it is right "
+            f"between {formats.percent(low)} and {formats.percent(high)} of the time, nine times in ten."
+        )
+    if correlated.applies(analysis) and len(design) > 1:
+        at, stated, result = correlated.quoted(analysis, RECOMMENDED)
+        yield _fall(study, f"The tests may mislead together. With a correlation of {at:g} between them", stated, result)
+    if sensitivity.has_errors(analysis, [RECOMMENDED]):
+        stated, _, unknown, _ = analysis.sweeps.run(doubt.losses, design, reading=["doubt"]).values()
+        yield _fall(
+            study, f"The sensors may fall short. With errors {study.doubt.worse:g} times as large", stated, unknown
+        )
+    yield "The search was not exhaustive, so a slightly better design may exist." * (
+        not found.exhaustive and not found.settled
+    )
+
+
+def _fall(study: Study, supposing: str, stated: Result, result: Result) -> str:
+    def misses(each: Result) -> bool:
+        return any(d.gap(d.measure.of(each)) < 0 for d in requirements.without_margin(study.requirements))
+
+    fails = misses(result) and not misses(stated)
+    if stated.accuracy - result.accuracy < _NOTICEABLE and not fails:
+        return ""
+    missing = ", and misses the requirements" * fails
+    return f"{supposing}, it is right {formats.percent(result.accuracy)} of the time{missing}."
+
+
+def _weakest(study: Study, result: Result) -> str:
+    if len(study.classes) == 2:
+        found = Screening.of(result, name := sought(study), study.report.prevalence)
+        alarms = f", and {formats.percent(1 - found.positive_value)} of its decisions for {name} are wrong"
+        prevalence = f", where {formats.percent(found.prevalence)} of {words.objects(study)} are {name}"
+        return (
+            f"It misses {formats.percent(1 - found.sensitivity)} of {name}"
+            + (alarms + prevalence) * (found.positive_value < 1)
+            + "."
+        )
+    place = int(np.nanargmin(result.detection))
+    if result.detection[place] > 1 - 1e-9:
+        return ""
+    others = np.where(np.arange(result.outcomes.shape[1]) == place, -1, result.outcomes[place])
+    mistake = int(others.argmax())
+    fate = f"taken for {result.classes[mistake]}" if mistake < len(result.classes) else "left undecided"
+    return (
+        f"{result.classes[place]} is recognised least often, {formats.percent(result.detection[place])} of the time. "
+        f"It is {fate} {formats.percent(others[mistake])} of the time."
+    )
