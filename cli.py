@@ -38,7 +38,7 @@ def _source(study: str) -> Path | str:
     return Path(study).resolve() if Path(study).is_file() or Path(study).stem != study else study
 
 
-def _load(study: str, of_any_kind: bool = False) -> "Study":
+def _load(study: str, of_any_kind: bool = False) -> Study:
     import classifier
     from classifier.model.study import require_study
 
@@ -48,14 +48,14 @@ def _load(study: str, of_any_kind: bool = False) -> "Study":
     )
 
 
-def _store() -> "TableStore":
+def _store() -> TableStore:
     from classifier.workspace.database import data_folder
     from classifier.workspace.table_store import TableStore
 
     return TableStore(data_folder())
 
 
-def _analysis(study: str, data: Path | None = None, of_any_kind: bool = False) -> "Analysis":
+def _analysis(study: str, data: Path | None = None, of_any_kind: bool = False) -> Analysis:
     """With the study's rows from a file, or from the dashboard's store if they are there."""
     from classifier.workspace.analysis import Analysis
 
@@ -67,7 +67,7 @@ def _analysis(study: str, data: Path | None = None, of_any_kind: bool = False) -
     return Analysis(loaded, given_tables.for_study(loaded, data))
 
 
-def _survey_files(study: str | None, loaded: "Study | None", replacing_points: bool = False) -> "GivenFiles":
+def _survey_files(study: str | None, loaded: Study | None, replacing_points: bool = False) -> GivenFiles:
     from classifier.workspace.given_tables import GivenFiles
 
     files = GivenFiles(_store())
@@ -398,7 +398,7 @@ def report(
     )
 
 
-def _write_report(output: Path, analysis: "Analysis", earlier: "Analysis | None" = None) -> None:
+def _write_report(output: Path, analysis: Analysis, earlier: Analysis | None = None) -> None:
     from classifier.files.study_file import write_atomically
     from layouts import terminal
     from layouts.report import content, files
@@ -497,9 +497,7 @@ def spatial(
     _print_json(analysis.survey.as_dict()) if as_json else terminal.survey(analysis)
 
 
-def _write_survey(
-    analysis: "Analysis", files: "GivenFiles", outputs: dict[str, Path | None], study: str | None
-) -> None:
+def _write_survey(analysis: Analysis, files: GivenFiles, outputs: dict[str, Path | None], study: str | None) -> None:
     import classifier
     from classifier.files.study_file import write_atomically
     from layouts import survey_downloads

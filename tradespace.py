@@ -38,7 +38,7 @@ def figures() -> pd.DataFrame:
 
 
 def figure(
-    subject: "Subject",
+    subject: Subject,
     kind: str,
     /,
     a: DesignLike | None = None,
@@ -55,7 +55,7 @@ def figure(
 
 
 def numbers(
-    subject: "Subject",
+    subject: Subject,
     kind: str,
     /,
     a: DesignLike | None = None,
@@ -67,7 +67,7 @@ def numbers(
     return _frame(catalogue.draw(_analysis(subject, a, b, data), kind, **settings).table)
 
 
-def report(subject: "Subject", path: FilePath, data: TableSource | None = None) -> None:
+def report(subject: Subject, path: FilePath, data: TableSource | None = None) -> None:
     """Write the report, as .html, .pdf or .xlsx."""
     from layouts.report import content, files
 
@@ -75,7 +75,7 @@ def report(subject: "Subject", path: FilePath, data: TableSource | None = None) 
     write_atomically(path, files.file_content(Path(path).suffix, lambda: content.build(analysis)))
 
 
-def _analysis(subject: "Subject", a: DesignLike | None, b: DesignLike | None, data: TableSource | None) -> Analysis:
+def _analysis(subject: Subject, a: DesignLike | None, b: DesignLike | None, data: TableSource | None) -> Analysis:
     if not isinstance(subject, Study):
         survey = GivenSurvey.of(subject)
         return Analysis(survey.study, survey=survey)

@@ -50,7 +50,11 @@ def real_tables(data):
         for fit in (lambda frame: classifier.fit(frame, "label"), boosting, tree_augmented)
     )
     names = ("boosting", "pyAgrum's tree-augmented classifier")
-    yield "Fit them all, from data frames", seconds(ours), "; ".join(map(against, peers, [ours] * 2, names))
+    yield (
+        "Fit them all, from data frames",
+        seconds(ours),
+        "; ".join(map(against, peers, [ours] * 2, names, strict=True)),
+    )
 
 
 def detections(scores):

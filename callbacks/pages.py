@@ -60,7 +60,7 @@ def _page_name(view: View, names: Sequence[str]) -> str:
 def _draft(workspace: Workspace, draft: str) -> Draft | None:
     try:
         return workspace.drafts.get(draft)
-    except (StudyError, StorageError):  # Each panel says why.
+    except StudyError, StorageError:  # Each panel says why.
         return None
 
 

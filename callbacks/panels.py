@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, no_update, set_props
@@ -11,7 +12,7 @@ from dash.exceptions import PreventUpdate
 from callbacks.workspace import Workspace
 from classifier.model.study import Study
 from classifier.support.errors import StudyError
-from classifier.support.memo import cached_property, digest
+from classifier.support.memo import digest
 from classifier.trade.search.result import SearchResult
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.database import StorageError

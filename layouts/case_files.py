@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _AT_ONCE = 20_000  # Rows, so that a million need little memory.
 
 
-def _parts(table: "DataTable", results: "pd.DataFrame", rows: slice) -> tuple[list[str], list[list[Any]], list[Any]]:
+def _parts(table: DataTable, results: pd.DataFrame, rows: slice) -> tuple[list[str], list[list[Any]], list[Any]]:
     """The header, the columns of text, and the columns of numbers."""
     from classifier.data.case_tables import with_cells
 
@@ -30,7 +30,7 @@ def _parts(table: "DataTable", results: "pd.DataFrame", rows: slice) -> tuple[li
     return header, [[*map(str, whole.index)], *texts], [*whole.iloc[:, len(texts) :].to_numpy().T]
 
 
-def preview(table: "DataTable", results: "pd.DataFrame", most: int | None = None) -> Table:
+def preview(table: DataTable, results: pd.DataFrame, most: int | None = None) -> Table:
     """The results come first, where a wide table would push them out of sight."""
     header, (lines, *texts), posteriors = _parts(table, results, slice(most))
     own = len(table.columns)
@@ -39,14 +39,14 @@ def preview(table: "DataTable", results: "pd.DataFrame", most: int | None = None
     return Table([header[0], *header[1 + own :], *header[1 : 1 + own]], [*zip(*columns, strict=True)])
 
 
-def spelling(table: "DataTable") -> tuple[str, str]:
+def spelling(table: DataTable) -> tuple[str, str]:
     """The separator and the decimal mark for results. A file with semicolons keeps them, and its mark."""
     if table.format.separator != ";":
         return ",", "."
     return ";", "," if all(column.decimal != "." for column in table.columns) else "."
 
 
-def csv_parts(table: "DataTable", results: "pd.DataFrame") -> Iterator[str]:
+def csv_parts(table: DataTable, results: pd.DataFrame) -> Iterator[str]:
     """The user's columns as they were, then the results."""
     separator, decimal = spelling(table)
     for first in range(0, len(results), _AT_ONCE):

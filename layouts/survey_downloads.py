@@ -24,7 +24,7 @@ def content(analysis: Analysis, what: str, suffix: str) -> bytes:
     return _csv(analysis, frame if what == "map" else frame.reset_index(allow_duplicates=True))
 
 
-def _csv(analysis: Analysis, frame: "pd.DataFrame") -> bytes:
+def _csv(analysis: Analysis, frame: pd.DataFrame) -> bytes:
     """Spelt as the points' own file is."""
     separator, decimal = case_files.spelling(analysis.tables.read(analysis.survey.fit().rows.recipe))
     for name in frame.select_dtypes("category"):

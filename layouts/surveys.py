@@ -18,7 +18,7 @@ def percent(share: float) -> str:
     return "under 0.1%" if share < 5e-4 else f"{share:.1%}"
 
 
-def map_error(drawn: "SurveyMap") -> str:
+def map_error(drawn: SurveyMap) -> str:
     return f"{percent(drawn.error)} with a standard error of about {percent(max(drawn.standard_error, 1e-3))}"
 
 
@@ -71,7 +71,7 @@ def unused_features(analysis: Analysis) -> str:
     return "The features are known only at the samples, so the map cannot use them without a grid."
 
 
-def what_was_fitted(points: "PointRows") -> str:
+def what_was_fitted(points: PointRows) -> str:
     recipe = points.recipe
     features = listing(("log " * each.log + quoted(each.column) for each in points.measures), most=20)
     classes = (

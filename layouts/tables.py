@@ -35,7 +35,7 @@ class Table:
         columns: Sequence[str],
         values: Floats | Sequence[Sequence[float]],
         decimals: int | None = None,
-    ) -> "Table":
+    ) -> Table:
         return cls(
             [corner, *columns], [[row, *map(float, line)] for row, line in zip(rows, values, strict=True)], decimals
         )

@@ -65,7 +65,7 @@ def _merits(result: Result) -> str:
     return ", ".join(f"{merit.label.lower()} {formats.merit(result, key)}" for key, merit in MERITS.items())
 
 
-def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
+def results(analysis: Analysis, by_name: Mapping[str, Result], predictions: Mapping[str, Result]) -> None:
     from layouts import demands, plans, rules, verdicts
 
     if not by_name:
@@ -99,7 +99,7 @@ def results(analysis: "Analysis", by_name: Mapping[str, Result], predictions: Ma
         )
 
 
-def search(analysis: "Analysis") -> None:
+def search(analysis: Analysis) -> None:
     from layouts import plans, verdicts
     from layouts.figures import doubt, front
 
@@ -119,7 +119,7 @@ def search(analysis: "Analysis") -> None:
     say(front.method(found))
 
 
-def plan(analysis: "Analysis", result: Result) -> None:
+def plan(analysis: Analysis, result: Result) -> None:
     from layouts import catalogue, plans
 
     say(plans.summary(analysis, result), "bold")
@@ -129,7 +129,7 @@ def plan(analysis: "Analysis", result: Result) -> None:
     results(analysis, {"The plan": result}, {"The plan": analysis.scores.predicted(result.design)})
 
 
-def fitted(fit: "Fitted", yardstick: bool) -> None:
+def fitted(fit: Fitted, yardstick: bool) -> None:
     from layouts.figures import subtypes
     from layouts.figures.validation import coverage_of
 
@@ -175,7 +175,7 @@ def progress(title: str) -> Iterator[tuple[Progress, Callable[[str], None]]]:
         )
 
 
-def survey(analysis: "Analysis") -> None:
+def survey(analysis: Analysis) -> None:
     from layouts import catalogue, surveys
 
     say(surveys.verdict(analysis), "bold")
@@ -191,7 +191,7 @@ def survey(analysis: "Analysis") -> None:
         figure(catalogue.draw(analysis, kind))
 
 
-def spatial(answers: Sequence["Answer"]) -> None:
+def spatial(answers: Sequence[Answer]) -> None:
     from layouts.figures.spatial import described
 
     for answer in answers:

@@ -3,14 +3,10 @@
 import zipfile
 
 import numpy as np
-import pytest
 from hatchling.builders.wheel import WheelBuilder
-from packaging.requirements import Requirement
 from support import ROOT
 
 from classifier.inference.solvers import sobol, sobol_directions
-
-INTEL_MAC = {"sys_platform": "darwin", "platform_machine": "x86_64"}
 
 
 def test_the_script_makes_the_stored_direction_numbers(tmp_path):
@@ -26,10 +22,3 @@ def test_the_wheel_carries_the_licences_of_what_it_bundles(tmp_path):
             "classifier/inference/solvers/sobol_directions.LICENSE.txt"
         )
         assert b"SIL Open Font License" in wheel.read("assets/fonts/LICENSE.txt")
-
-
-@pytest.mark.parametrize("lock", ["requirements.lock", "requirements-dev.lock"])
-def test_an_intel_mac_is_given_the_last_numba_that_has_wheels_for_it(lock):
-    pins = [Requirement(line) for line in (ROOT / lock).read_text().splitlines() if line.startswith("numba==")]
-    [pin] = [each for each in pins if not each.marker or each.marker.evaluate(INTEL_MAC)]
-    assert str(pin.specifier).startswith("==0.62.")

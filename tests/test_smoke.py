@@ -1,4 +1,4 @@
-"""One quick pass through each library. CI runs it again on the lowest versions that pyproject.toml allows."""
+"""One quick pass through each library."""
 
 import json
 

@@ -35,7 +35,7 @@ class Interpreted:
     unexplained: Flags  # Not blank, but no class can give it.
     rarity: Floats  # Like the scores. Its sum over the tests bounds the log chance of a case so unlikely.
 
-    def where(self, made: Flags) -> "Interpreted":
+    def where(self, made: Flags) -> Interpreted:
         """The other cells tell nothing."""
         scores, rarity = (np.vstack([each, np.zeros(each.shape[1])]) for each in (self.scores, self.rarity))
         readings = np.where(made, self.readings, len(self.scores))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,7 +24,6 @@ from classifier.support import limits, typed
 from classifier.support.arrays import Integers
 from classifier.support.errors import StudyError, quoted, unknown
 from classifier.support.kernels import in_parallel
-from classifier.support.memo import cached_property
 
 SUITE = "As recorded"
 

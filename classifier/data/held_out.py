@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.errors import StudyError, listing, quoted
 from classifier.support.kernels import CORES, in_parallel, side_by_side
-from classifier.support.memo import Memo, cached_property
+from classifier.support.memo import Memo
 from classifier.support.progress import Progress, ignore
 
 FOLDS = 5
@@ -62,25 +62,25 @@ class HeldOut:
         self.repeats = min(20, math.ceil(_MEASUREMENTS / len(self.rows)))
 
     @classmethod
-    def of(cls, study: Study, data: TableSource) -> "HeldOut":
+    def of(cls, study: Study, data: TableSource) -> HeldOut:
         """The rows that a study was fitted to, or a StudyError that says why these cannot be held out."""
         return cls.folded(own_rows(study, [recipes.table_for(study, data)]))
 
     @classmethod
-    def folded(cls, seen: Observations) -> "HeldOut":
+    def folded(cls, seen: Observations) -> HeldOut:
         return cls.in_folds(seen, clusters(seen))
 
     @classmethod
-    def in_folds(cls, seen: Observations, together: Integers | None) -> "HeldOut":
+    def in_folds(cls, seen: Observations, together: Integers | None) -> HeldOut:
         return cls(seen, together, _dealt(seen, together, np.arange(len(seen.truth))), HELD_OUT)
 
     @classmethod
-    def as_it_stands(cls, seen: Observations, method: str) -> "HeldOut":
+    def as_it_stands(cls, seen: Observations, method: str) -> HeldOut:
         """All the rows, to be scored by the study's own histograms."""
         return cls(seen, clusters(seen), [Fold(None, np.arange(len(seen.truth)))], method)
 
     @cached_property
-    def parts(self) -> tuple["HeldOut", "HeldOut"]:
+    def parts(self) -> tuple[HeldOut, HeldOut]:
         """Two thirds of the rows to choose a design by, and a third, untouched, to score the choice on."""
         seen, together = self.seen, self.together
         apart = fold_numbers(seen.truth, together, 3) == 2
@@ -115,7 +115,7 @@ class HeldOut:
         """Without the tests that these rows lack."""
         return design.with_sensors(study, {test: use for test, use in design.items() if test in self.seen.measured})
 
-    def without_subtypes(self) -> "HeldOut":
+    def without_subtypes(self) -> HeldOut:
         """The same folds, with none fitted in them."""
         return HeldOut(self.seen, self.together, self.folds, self.method, replace(self._studies, independent=True))
 
@@ -124,7 +124,7 @@ class HeldOut:
 
         def laid_out() -> tuple[Subtypes, tuple[Floats, Integers]]:
             own = [each.subtypes for each in self._studies.of(study, self.folds)]
-            counts = np.max([each.counts for each in own], axis=0)
+            counts = np.array([each.counts for each in own]).max(axis=0)
             room, shares = Subtypes(counts, np.ones(counts.sum())), np.zeros((len(own), counts.sum()))
             for row, each in zip(shares, own, strict=True):
                 row[_places(each, room)] = each.shares

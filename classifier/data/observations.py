@@ -47,10 +47,10 @@ class Observations:
     groups: Integers | None  # A hash of each row's group, or BLANK.
     set_aside: list[SetAside]
     labelled: Sequence[Column] = ()  # The columns that were read as labels, whose spellings may have been merged.
-    parts: Sequence["Observations"] = ()  # If there are several tables. `table` is then the first.
+    parts: Sequence[Observations] = ()  # If there are several tables. `table` is then the first.
 
     @classmethod
-    def joined(cls, parts: Sequence["Observations"]) -> "Observations":
+    def joined(cls, parts: Sequence[Observations]) -> Observations:
         """A table has blanks for any test that it lacks."""
         if len(parts) == 1:
             return parts[0]
@@ -72,7 +72,7 @@ class Observations:
             parts=parts,
         )
 
-    def subset(self, chosen: Integers | Flags) -> "Observations":
+    def subset(self, chosen: Integers | Flags) -> Observations:
         return replace(
             self,
             rows=self.rows[chosen],
@@ -81,7 +81,7 @@ class Observations:
             groups=None if self.groups is None else self.groups[chosen],
         )
 
-    def without_learnt(self, learnt: Flags, relabelled: Flags | None = None) -> "Observations":
+    def without_learnt(self, learnt: Flags, relabelled: Flags | None = None) -> Observations:
         if not learnt.any():
             return self
         relabelled = np.zeros_like(learnt) if relabelled is None else relabelled

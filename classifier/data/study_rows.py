@@ -1,12 +1,12 @@
 """Where a study stands with its rows: whether they can score it, and if not, why."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from classifier.model.sources import TableFile
 from classifier.model.study import Study
 from classifier.support.errors import StudyError, listing, quoted
-from classifier.support.memo import cached_property
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -22,18 +22,18 @@ class Tables(Protocol):
 
     def keep(self, origin: TableFile) -> None: ...
 
-    def table(self, origin: TableFile) -> "DataTable": ...
+    def table(self, origin: TableFile) -> DataTable: ...
 
     def content(self, origin: TableFile) -> bytes: ...
 
 
 @dataclass(frozen=True, eq=False)
 class StudyRows:
-    held_out: "HeldOut | None" = None  # While they are at hand, and the histograms are as they left them.
+    held_out: HeldOut | None = None  # While they are at hand, and the histograms are as they left them.
     obstacle: str = ""  # Otherwise why not, in a sentence. A study that never met a table has neither.
 
     @classmethod
-    def of(cls, study: Study, tables: Tables | None) -> "StudyRows":
+    def of(cls, study: Study, tables: Tables | None) -> StudyRows:
         absent = [each.file for each in study.tables if not (tables and tables.has(each))]
         if absent or not tables or not study.data:
             return cls(None, f"Held-out scores need the rows of {listing(absent, most=4)}." if absent else "")
@@ -50,16 +50,16 @@ class StudyRows:
             return cls(rows, f"The rows of {study.data.files} hold no {listing(lacking, 'or', 4)}.")
         return cls(rows)
 
-    def why_not(self, tests: "Iterable[str]") -> str:
+    def why_not(self, tests: Iterable[str]) -> str:
         """What keeps the rows from scoring a design with these tests, if anything does."""
         absent = [quoted(test) for test in tests if self.held_out and test not in self.held_out.seen.measured]
         return self.obstacle or (f"The rows have no column for {listing(absent, 'or', 3)}." if absent else "")
 
-    def scoring(self, tests: "Iterable[str]") -> "HeldOut | None":
+    def scoring(self, tests: Iterable[str]) -> HeldOut | None:
         return None if self.why_not(tests) else self.held_out
 
     @property
-    def usable(self) -> "HeldOut | None":
+    def usable(self) -> HeldOut | None:
         """If they can score a design whose tests they have."""
         return self.scoring(())
 

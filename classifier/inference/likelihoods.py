@@ -1,6 +1,7 @@
 """The model: how likely each reading is, for each subtype of each class."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from classifier.model.study import Study, Test, require_study
 from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats, logarithm
 from classifier.support.errors import StudyError, quoted
-from classifier.support.memo import cached_property
 
 Readings = tuple[Floats, Floats]  # Chances and scores, readings by subtypes.
 
@@ -26,7 +26,7 @@ class SensorTable:
     believed: bool = True  # Whether those are the chances' own.
 
     @classmethod
-    def of(cls, position: int, believed: Floats, true: Floats | None = None) -> "SensorTable":
+    def of(cls, position: int, believed: Floats, true: Floats | None = None) -> SensorTable:
         """From likelihoods, subtypes by readings."""
         return cls(
             position, np.ascontiguousarray((believed if true is None else true).T), scores(believed), true is None
@@ -53,7 +53,7 @@ class Model:
     true_subtypes: Subtypes  # Those of their chances.
 
     @classmethod
-    def of(cls, study: Study, uses: Uses, truth: Study | None = None) -> "Model":
+    def of(cls, study: Study, uses: Uses, truth: Study | None = None) -> Model:
         """With a truth, the readings come from that study, and the scores still from this one."""
         if truth is not None:
             _require_same_shape(study, truth)

@@ -1,6 +1,7 @@
 """A problem: all that a result depends on, and so its key in every cache."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from classifier.inference.likelihoods import Model
 from classifier.inference.plans import planner
@@ -11,7 +12,7 @@ from classifier.inference.result import Population
 from classifier.inference.rule import Rule
 from classifier.model.designs import Design
 from classifier.model.study import Study
-from classifier.support.memo import cached_property, digest
+from classifier.support.memo import digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Problem:
     task: Task | None = None  # Of the design's plan, which stays as it is when the model is varied.
 
     @classmethod
-    def of(cls, study: Study, design: Design, truth: Study | None = None) -> "Problem":
+    def of(cls, study: Study, design: Design, truth: Study | None = None) -> Problem:
         """With a truth, the readings and the priors come from that study, and the rule and the costs from this."""
         model, rule = Model.of(study, design, truth), Rule.of(study, design)
         task = Task.of(Model.of(study, design) if truth else model, rule, design) if design.plan else None

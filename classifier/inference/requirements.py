@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from classifier.support.arrays import Floats
 
 _ROUNDING = 1e-9
 _ROW_NOISE, _ESTIMATE_NOISE = 2, 3  # Standard errors, within which other rows or draws could well reverse a verdict.
-_Value = TypeVar("_Value", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Demand:
     bound: float
     spare: float
 
-    def gap(self, value: _Value) -> _Value:
+    def gap[Value: (float, Floats)](self, value: Value) -> Value:
         """By how much it is exceeded. Rounding is forgiven in proportion, since a rate may be very near 0 or 1."""
         nearness = min(self.bound, abs(self.measure.shortfall(self.bound)))
         rounding = _ROUNDING * nearness + (1e-15 if self.measure.sign < 0 or self.bound > 0.5 else 0)

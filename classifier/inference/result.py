@@ -1,6 +1,7 @@
 """A design's confusion matrix, with its merits, its method and its error."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,6 @@ from classifier.model.uses import use_label
 from classifier.support import notebook
 from classifier.support.arrays import Flags, Floats, Integers, normalised
 from classifier.support.errors import StudyError
-from classifier.support.memo import cached_property
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +42,7 @@ class Result:
     draws: Floats  # For each class: the draws, runs or rows behind its row. Zero when exact.
     caveats: tuple[str, ...] = ()  # What the rows lacked, in sentences.
     usage: Usage | None = None  # Of a plan.
-    delivered: "Result | None" = None  # On rows, where each fold has its own plan: the prediction for the real one.
+    delivered: Result | None = None  # On rows, where each fold has its own plan: the prediction for the real one.
     provisional: bool = False  # Whether that plan is a rough one, which stands in until the real one is made.
 
     def __post_init__(self) -> None:
@@ -237,11 +237,11 @@ class Result:
         how = basis.get(self.method, f"{self.method}, {self.draws.sum():,.0f} rows")
         return f"{how}; standard error up to {np.nanmax(self.standard_error):.2g}"
 
-    def over(self, other: "Result") -> "Result":
+    def over(self, other: Result) -> Result:
         """With only the classes that another result scored, so that their merits compare."""
         return replace(self, outcomes=np.where(np.isnan(other.outcomes), np.nan, self.outcomes))
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """The confusion matrix, labelled."""
         import pandas as pd
 
@@ -249,7 +249,7 @@ class Result:
             self.outcomes, pd.Index(self.classes, name="true"), pd.Index(self.outcome_names, name="decided")
         )
 
-    def per_class(self) -> "pd.DataFrame":
+    def per_class(self) -> pd.DataFrame:
         import pandas as pd
 
         columns = {"detection": self.detection, "false_alarm": self.false_alarm, "precision": self.precision}
@@ -317,7 +317,7 @@ class Population:
     losses: Floats
 
     @classmethod
-    def of(cls, study: Study, truth: Study | None = None) -> "Population":
+    def of(cls, study: Study, truth: Study | None = None) -> Population:
         return cls(study.class_names, (truth or study).priors, losses.stated(study))
 
     def widened(self, table: Floats) -> Floats:

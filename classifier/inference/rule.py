@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from classifier.model.study import Study
 from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.errors import StudyError
 from classifier.support.kernels import kernel, vector_kernel
-from classifier.support.memo import cached_property
 
 TIE = 1e-9  # Outcomes whose preferences are this close to the best share the decision.
 LAST_RESORT = -1e6  # The preference for a class that costs nothing to miss. It beats only those that are ruled out.
@@ -26,7 +26,7 @@ class Rule:
     losses: Floats  # True classes by outcomes.
 
     @classmethod
-    def of(cls, study: Study, design: Design | None = None) -> "Rule":
+    def of(cls, study: Study, design: Design | None = None) -> Rule:
         """A design's own rule, or else the one that the study states."""
         if design is None or design.losses is None:
             return cls(study.priors, losses.stated(study))

@@ -17,7 +17,7 @@ class Screening:
     negative_value: float
 
     @classmethod
-    def of(cls, result: Result, positive: str, prevalence: float | None = None) -> "Screening":
+    def of(cls, result: Result, positive: str, prevalence: float | None = None) -> Screening:
         """The rule stays as it is, whatever the prevalence. By default, that is the class's prior."""
         order = [place := result.classes.index(positive), 1 - place]
         (found, missed), (alarmed, cleared) = result.matrix[order][:, order].tolist()

@@ -43,7 +43,7 @@ class Costs:
     members: dict[str, list[str]]  # Each suite's tests.
 
     @classmethod
-    def of(cls, study: Study, uses: Mapping[str, Use]) -> "Costs":
+    def of(cls, study: Study, uses: Mapping[str, Use]) -> Costs:
         charges, resources = bill(study, uses), dict[str, float]()
         of_tests, of_suites, members = dict.fromkeys(uses, 0.0), dict[str, float](), dict[str, list[str]]()
         for (sensor, test), price in charges.items():

@@ -28,7 +28,7 @@ class Design(FrozenDict, dict[str, Use]):
         )
 
     @classmethod
-    def of(cls, study: Study, uses: Uses, losses: Losses | None = None, plan: Plan | None = None) -> "Design":
+    def of(cls, study: Study, uses: Uses, losses: Losses | None = None, plan: Plan | None = None) -> Design:
         for name in uses.keys() - {*study.test_names}:
             study.test(name)
         ordered = {name: uses[name] for name in study.test_names if name in uses}
@@ -39,13 +39,13 @@ class Design(FrozenDict, dict[str, Use]):
         """Over the system's life, if every test is made. A plan's result has what it is expected to cost."""
         return self.costs.total(self.costs.use)
 
-    def with_sensors(self, study: Study, uses: Uses) -> "Design":
+    def with_sensors(self, study: Study, uses: Uses) -> Design:
         return Design.of(study, uses, self.losses, self.plan)
 
-    def with_losses(self, losses: Losses | None) -> "Design":
+    def with_losses(self, losses: Losses | None) -> Design:
         return Design(self, self.costs, losses, self.plan)
 
-    def with_plan(self, plan: Plan | None) -> "Design":
+    def with_plan(self, plan: Plan | None) -> Design:
         return Design(self, self.costs, self.losses, plan)
 
     def label(self, most: int = 100) -> str:

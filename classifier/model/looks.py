@@ -36,7 +36,7 @@ class TrueValues:
     chances: list[Floats]  # For each sensor: values by readings, with "no reading" last.
 
     @classmethod
-    def of(cls, test: Test, sensors: Sequence[Sensor]) -> "TrueValues":
+    def of(cls, test: Test, sensors: Sequence[Sensor]) -> TrueValues:
         if not test.continuous:
             return cls(np.arange(test.size), np.ones(test.size), [readings.reading_chances(test, s) for s in sensors])
         edges = np.array(test.edges)

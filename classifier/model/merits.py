@@ -87,7 +87,7 @@ def telling(name: str, values: ArrayLike, negligible: float = 0) -> str:
 
 def gradient(function: Callable[[Floats, Floats], Floats], rates: Floats, priors: Floats) -> Floats:
     """Taken numerically, so that a merit need not supply one."""
-    size = 1e-7 * max(1, rates.max())
+    size = 1e-7 * max(1, float(rates.max()))
     step = size * np.eye(len(rates))
     return np.asarray((function(rates + step, priors) - function(rates - step, priors)) / (2 * size))
 

@@ -78,7 +78,7 @@ def _named_path(document: Any, location: Sequence[int | str]) -> list[int | str]
     for step in (each for each in location if each not in BRANCHES):
         try:
             document = document[step]
-        except (KeyError, IndexError, TypeError):
+        except KeyError, IndexError, TypeError:
             break  # A missing field, or the name of a union's branch.
         name = document.get("name") if isinstance(document, dict) and isinstance(step, int) else None
         path.append(name if isinstance(name, str) else step)

@@ -282,7 +282,7 @@ class Sensor(Section):
     resources: Resources = Field(default_factory=dict)
     most_looks: Annotated[int, Field(ge=1, le=limits.LOOKS)] = 1  # That a search may take.
     persistence: Probability = 0  # The chance that all its looks at an object repeat the first.
-    grades: Annotated[dict[Name, "Sensor"], Field(max_length=limits.GRADES)] = Field(default_factory=dict)
+    grades: Annotated[dict[Name, Sensor], Field(max_length=limits.GRADES)] = Field(default_factory=dict)
 
     @property
     def kind(self) -> SensorKind:

@@ -53,10 +53,10 @@ class Plan(Section):
         tolls = listing(f"{typed.shown(toll)} on {suite}" for suite, toll in self.tolls.items())
         return f"{order}, at a price of {typed.shown(self.price)}" + f", with a toll of {tolls}" * bool(tolls)
 
-    def changed(self, **fields: object) -> "Plan":
+    def changed(self, **fields: object) -> Plan:
         return Plan.checked(vars(self) | fields)
 
-    def over(self, tests: Sequence[str], suites: Collection[str]) -> "Plan":
+    def over(self, tests: Sequence[str], suites: Collection[str]) -> Plan:
         """For a design that has since gained or lost tests. New ones join the last stage."""
         tolls = {suite: toll for suite, toll in self.tolls.items() if toll and suite in suites}
         if self.stages is None:

@@ -29,7 +29,7 @@ class Sides(NamedTuple):
     b: ComparedDesign
 
     @classmethod
-    def of(cls, study: Study) -> "Sides":
+    def of(cls, study: Study) -> Sides:
         spare: dict[str, Use] = {test: found[0] for test in study.test_names if (found := designs.options(study, test))}
         return cls(_compared(study, "a", spare), _compared(study, "b", spare))
 

@@ -88,7 +88,7 @@ class TableFile(Section):
         """The options of `read_table`."""
         return self.model_dump(include=set(TableFile.model_fields) - {"file", "sha256"})
 
-    def as_file(self) -> "TableFile":
+    def as_file(self) -> TableFile:
         """Without whatever a recipe adds."""
         return TableFile.checked(self.model_dump(include=set(TableFile.model_fields)))
 
@@ -124,10 +124,10 @@ class DataRecipe(TableFile):
     deleted: tuple[Source, ...] = ()  # Of tests since deleted, whose values are still in the fingerprint.
     stamps: dict[Name, Checksum] = Field(default_factory=dict)  # By test, of its histograms as rows left them.
     fingerprint: Fingerprint | None = None
-    lessons: Annotated[tuple["DataRecipe", ...], Field(max_length=limits.LESSONS)] = ()
+    lessons: Annotated[tuple[DataRecipe, ...], Field(max_length=limits.LESSONS)] = ()
 
     @property
-    def tables(self) -> tuple["DataRecipe", ...]:
+    def tables(self) -> tuple[DataRecipe, ...]:
         return (self, *self.lessons)
 
     @property

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Protocol, Self, TypeVar
+from typing import Annotated, Any, Literal, Protocol, Self
 
 import numpy as np
 from pydantic import Discriminator, Field, StrictBool, Tag, model_validator
@@ -408,10 +408,7 @@ class _HasName(Protocol):
     def name(self) -> str: ...
 
 
-_Member = TypeVar("_Member", bound=_HasName)
-
-
-def named(members: tuple[_Member, ...], name: str, kind: str) -> _Member:
+def named[Member: _HasName](members: tuple[Member, ...], name: str, kind: str) -> Member:
     for member in members:
         if member.name == name:
             return member

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from classifier.support.arrays import Floats, Integers, normalised
-from classifier.support.memo import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,18 +18,18 @@ class Subtypes:
     shares: Floats  # Of each subtype, within its class.
 
     @classmethod
-    def of(cls, by_class: Iterable[Mapping[str, float]]) -> "Subtypes":
+    def of(cls, by_class: Iterable[Mapping[str, float]]) -> Subtypes:
         """From each class's relative shares."""
         weights = [[*each.values()] or [1] for each in by_class]
         return cls.weighted(np.array([*map(len, weights)]), np.array([w for each in weights for w in each], float))
 
     @classmethod
-    def weighted(cls, counts: Integers, weights: Floats) -> "Subtypes":
+    def weighted(cls, counts: Integers, weights: Floats) -> Subtypes:
         owners = np.repeat(np.arange(len(counts)), counts)
         return cls(counts, weights / np.bincount(owners, weights)[owners])
 
     @classmethod
-    def whole(cls, classes: int) -> "Subtypes":
+    def whole(cls, classes: int) -> Subtypes:
         return cls(np.ones(classes, np.int64), np.ones(classes))
 
     @property
@@ -67,7 +67,7 @@ class Subtypes:
         """Each class's log-likelihoods, from its subtypes' with their log shares already added."""
         return np.logaddexp.reduceat(logs, self.starts[:-1], axis=axis)
 
-    def joined(self, more: "Subtypes") -> "Subtypes":
+    def joined(self, more: Subtypes) -> Subtypes:
         return Subtypes(np.concatenate([self.counts, more.counts]), np.concatenate([self.shares, more.shares]))
 
     def raked(self, histograms: Floats, targets: Floats, rounds: int) -> Floats:

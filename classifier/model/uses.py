@@ -55,41 +55,41 @@ def suite_and_grade(sensor: SensorName) -> tuple[str, str | None]:
     return (sensor, None) if isinstance(sensor, str) else (sensor[0], sensor[1])
 
 
-def looks_by_sensor(use: "Use") -> dict[SensorName, int]:
+def looks_by_sensor(use: Use) -> dict[SensorName, int]:
     if isinstance(use, str) or isinstance(use[0], str):
         return {use: 1}
     return {each.sensor: each.looks for each in use}
 
 
-def of_looks(looks: Mapping[SensorName, int]) -> "Use":
+def of_looks(looks: Mapping[SensorName, int]) -> Use:
     """One look by one sensor is just that sensor, so that equal designs compare equal."""
     if [*looks.values()] == [1]:
         return next(iter(looks))
     return tuple(Measurement(*each) for each in looks.items())
 
 
-def leading(use: "Use") -> SensorName:
+def leading(use: Use) -> SensorName:
     """The first sensor, which stands for the test wherever only one can be shown or varied."""
     return next(iter(looks_by_sensor(use)))
 
 
-def suites_of(use: "Use") -> list[str]:
+def suites_of(use: Use) -> list[str]:
     return [*dict.fromkeys(suite_and_grade(each)[0] for each in looks_by_sensor(use))]
 
 
-def each_look(use: "Use") -> list[SensorName]:
+def each_look(use: Use) -> list[SensorName]:
     """In the order of a case's list of readings."""
     return [sensor for sensor, looks in looks_by_sensor(use).items() for _ in range(looks)]
 
 
-def use_label(use: "Use") -> str:
+def use_label(use: Use) -> str:
     return " + ".join(
         (sensor if isinstance(sensor, str) else f"{sensor[0]} ({sensor[1]})") + f" ×{looks}" * (looks > 1)
         for sensor, looks in looks_by_sensor(use).items()
     )
 
 
-def checked_use(value: object) -> "Use":
+def checked_use(value: object) -> Use:
     match value:
         case str() | int() if str(value).strip():
             return str(value)

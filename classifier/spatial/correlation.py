@@ -76,7 +76,7 @@ def kriging(setup: Setup, ranges: Floats, noises: Floats) -> Kriging:
     whole = measured_correlations(setup, apart, ranges, noises)
     smallest = np.linalg.eigvalsh(whole)[:, 0]
     if smallest.min() < 1e-11:
-        raise _singular(setup, apart, ranges[smallest < 1e-11].min())
+        raise _singular(setup, apart, float(ranges[smallest < 1e-11].min()))
     inverse, to_origin = np.linalg.inv(whole[:, 1:, 1:]), whole[:, 1:, :1]
     weights = np.linalg.solve(whole[:, 1:, 1:], to_origin)
     return Kriging(inverse, weights[..., 0], 1 - (weights * to_origin).sum(axis=(1, 2)))

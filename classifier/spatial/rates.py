@@ -60,7 +60,7 @@ class Rates:
             return "exact, to 2e-5"
         return f"labellings sampled; standard error up to {self.standard_error.max():.2g}"
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """A row for each cell."""
         import pandas as pd
 
@@ -172,7 +172,7 @@ def surface(
 def _numbers(name: str, values: ArrayLike) -> Floats:
     try:
         return np.atleast_1d(np.asarray(values, dtype=float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise StudyError(f"The {name} cannot be {quoted(values)}. Give an even list of numbers.") from None
 
 

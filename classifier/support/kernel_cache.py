@@ -37,7 +37,7 @@ class _Locator(caching._CacheLocator):
         self._module, self._py_file = function.__module__, file  # Numba's warnings read the second.
 
     @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "_Locator":
+    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> _Locator:
         return cls(py_func, py_file)
 
     def get_cache_path(self) -> str:
@@ -66,7 +66,7 @@ class KernelCache(caching.FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             with suppress(OSError):  # A damaged index would stop the new copy from being saved.
                 self.flush()  # type: ignore[no-untyped-call]
         except OSError:

@@ -4,15 +4,11 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from classifier.support.kernel_cache import KernelCache
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-_Item = TypeVar("_Item")
-_Output = TypeVar("_Output")
 
 CORES = min(os.cpu_count() or 1, 16)
 _NEGLIGIBLE = -48.0  # A log weight that vanishes beside the rarest error that may be asked for.
@@ -21,14 +17,14 @@ _NEGLIGIBLE = -48.0  # A log weight that vanishes beside the rarest error that m
 _pool = ThreadPoolExecutor(CORES, thread_name_prefix="kernel")
 
 
-def kernel(function: _Function, fastmath: bool = False) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function, fastmath: bool = False) -> Function:
     compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
     # This is where `cache=True` puts Numba's own.
     compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
-    return cast(_Function, compiled)
+    return cast(Function, compiled)
 
 
-def vector_kernel(function: _Function) -> _Function:
+def vector_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """For finite values only. Its sums may be reordered, which lets them use vector instructions."""
     return kernel(function, fastmath=True)
 
@@ -43,7 +39,7 @@ def quick_exp(x: float) -> float:
     return y if x > _NEGLIGIBLE else 0.0
 
 
-def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:
+def in_parallel[Item, Output](work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     """Results in order. Items go a few at a time, so that a long job never queues far ahead of a short one."""
     pending = list(items)
     if len(pending) == 1 or threading.current_thread().name.startswith("kernel"):
@@ -52,7 +48,7 @@ def in_parallel(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> lis
     return [done for at in range(0, len(pending), step) for done in _pool.map(work, pending[at : at + step])]
 
 
-def side_by_side(work: Callable[[_Item], _Output], items: Iterable[_Item]) -> list[_Output]:
+def side_by_side[Item, Output](work: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     """For items that each take long. They get threads of their own, so that no edit waits behind them."""
     pending = list(items)
     if len(pending) <= 1 or threading.current_thread().name.startswith("kernel"):

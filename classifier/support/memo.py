@@ -7,29 +7,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import fields
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from pydantic import BaseModel
 
-_Value = TypeVar("_Value")
-
 _models: dict[int, str] = {}  # Digests, by the identity of models that are still alive.
-
-if TYPE_CHECKING:
-    from functools import cached_property as cached_property
-else:
-
-    class cached_property:  # noqa: N801
-        """Python 3.11's own holds one lock for all instances, so one slow study would hold up every other."""
-
-        def __init__(self, compute):
-            self.compute, self.__doc__ = compute, compute.__doc__
-
-        def __get__(self, instance, owner):
-            if instance is None:
-                return self
-            return instance.__dict__.setdefault(self.compute.__name__, self.compute(instance))
 
 
 class Memo:
@@ -48,7 +31,7 @@ class Memo:
     def put(self, key: Hashable, value: object) -> None:
         self.get(key, lambda: value)
 
-    def get(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+    def get[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         with self._lock:
             computing, held = self._slots.setdefault(key, (threading.Lock(), []))
             self._slots.move_to_end(key)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def shown(*parts: "str | pd.DataFrame") -> str:
+def shown(*parts: str | pd.DataFrame) -> str:
     """Paragraphs and tables as HTML. The class tells MathJax that a name such as "$5 to $9" is no formula."""
     pieces = (
         f"<p>{escape(part)}</p>"

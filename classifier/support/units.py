@@ -29,13 +29,13 @@ def in_name(name: str) -> tuple[str, str]:
 
 
 @cache
-def _registry() -> "pint.UnitRegistry[Any]":
+def _registry() -> pint.UnitRegistry[Any]:
     import pint  # It takes half a second, and most tables never need it.
 
     return pint.UnitRegistry()
 
 
-def _meanings(unit: str) -> list["pint.Unit"]:
+def _meanings(unit: str) -> list[pint.Unit]:
     """As it is spelt, and then as people spell "kg" with a capital, or "°F" without its sign."""
     meanings = []
     for spelling in (unit, unit.lower(), f"°{unit}") if re.fullmatch(f"{SPELLING}|%", unit) else ():
@@ -66,7 +66,7 @@ def are_at_odds(given: str, wanted: str) -> bool:
     return bool(given and wanted) and not conversion(given, wanted) and all(map(_meanings, (given, wanted)))
 
 
-def _converted(source: "pint.Unit", target: "pint.Unit", values: Floats) -> Floats:
+def _converted(source: pint.Unit, target: pint.Unit, values: Floats) -> Floats:
     return _tidied(_registry().Quantity(values, source).m_as(target))
 
 

@@ -32,7 +32,7 @@ class Factor:
     rivals: Integers  # For each of the study's subtypes: the nearest class that is not its own.
 
     @classmethod
-    def of(cls, study: Study, correlation: float) -> "Factor":
+    def of(cls, study: Study, correlation: float) -> Factor:
         levels, own = _levels(correlation, len(study.tests)), study.subtypes
         shares = np.outer(own.shares, normalised(np.exp(-(levels**2) / 2))).ravel()
         return cls(correlation, levels, Subtypes(own.counts * len(levels), shares), _rivals(study))

@@ -84,7 +84,7 @@ def _redraws(varied: Variations, count: int) -> list[Result]:
     return [replace(result, priors=priors) for result, priors in zip(results, shares, strict=True)]
 
 
-def _factor(study: Study) -> "Factor | None":
+def _factor(study: Study) -> Factor | None:
     if not study.doubt.correlation:
         return None
     from classifier.trade.correlation import Factor

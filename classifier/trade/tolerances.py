@@ -86,10 +86,10 @@ class Limit:
     unbounded: bool  # Whether the requirements hold to the loose end of the sweep.
     tightest: float | None = None  # None if they hold all the way to a perfect sensor.
     coarse_bins: bool = False  # Whether the bins hide what a finer sensor would see.
-    beyond: "Limit | None" = None  # The stretch around the error specified, if a failure parts it from this one.
+    beyond: Limit | None = None  # The stretch around the error specified, if a failure parts it from this one.
 
     @property
-    def nearest(self) -> "Limit":
+    def nearest(self) -> Limit:
         return self.beyond or self
 
 

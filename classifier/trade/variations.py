@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import count as counter
-from typing import Any, TypeVar
+from typing import Any
 
 from classifier.inference import likelihoods
 from classifier.inference.likelihoods import Model, SensorTable
@@ -22,7 +22,6 @@ from classifier.support.kernels import in_parallel
 from classifier.support.progress import Progress, without_shares
 
 Swaps = Mapping[str, SensorTable]  # By test.
-_Case = TypeVar("_Case")
 
 
 class Variations:
@@ -96,8 +95,8 @@ class Variations:
             return result
         return replace(result, outcomes=(result.outcomes + self._shift).clip(0, 1))
 
-    def scores(
-        self, swaps: Callable[[_Case], Swaps], cases: Iterable[_Case], true_subtypes: Subtypes | None = None
+    def scores[Case](
+        self, swaps: Callable[[Case], Swaps], cases: Iterable[Case], true_subtypes: Subtypes | None = None
     ) -> list[Result]:
         """Many small scores keep the cores busier side by side than one after another."""
         return in_parallel(lambda case: self.score(swaps(case), true_subtypes), cases)

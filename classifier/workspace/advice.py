@@ -1,11 +1,11 @@
 """What a report recommends, and the alternatives that a board will ask about."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from classifier.inference.result import Result
 from classifier.model.designs import Design
-from classifier.support.memo import cached_property
 from classifier.trade.search.result import SearchResult
 
 if TYPE_CHECKING:
@@ -25,10 +25,10 @@ class Option:
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    stated: "Analysis"
+    stated: Analysis
 
     @cached_property
-    def analysis(self) -> "Analysis":
+    def analysis(self) -> Analysis:
         """The one whose search's choice is recommended. A frail design gives way to a sturdy one, if there is one."""
         frail = self.stated.study.requirements.confidence is None and (self.share or 0) < FRAIL
         return self.sturdy if frail and self.sturdy and self.sturdy.search.result().verdict == "met" else self.stated
@@ -43,7 +43,7 @@ class Advice:
         return self._share(self.stated.search.result().choice.design)
 
     @cached_property
-    def sturdy(self) -> "Analysis | None":
+    def sturdy(self) -> Analysis | None:
         """None if there is no call for another search."""
         found = self.stated.search.result()
         wanted = self.share is not None and self.share < STURDY and found.recommended and found.finished
@@ -86,7 +86,7 @@ class Advice:
     def _share(self, design: Design) -> float | None:
         return self.stated.sweeps.passing_share(design) if self.stated.study.requirements.demanding else None
 
-    def _with_confidence(self, confidence: float | None) -> "Analysis":
+    def _with_confidence(self, confidence: float | None) -> Analysis:
         study = self.stated.study
         wanted = study.requirements.model_copy(update={"confidence": confidence})
         return self.stated.of_study(study.model_copy(update={"requirements": wanted}))

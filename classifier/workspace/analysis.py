@@ -1,5 +1,6 @@
 """What a page or a report is drawn from: a study, and the parts that compute its answers."""
 
+from functools import cached_property
 from typing import Any
 
 from classifier.data.study_rows import Tables
@@ -9,7 +10,6 @@ from classifier.model.designs import Design
 from classifier.model.sides import Sides
 from classifier.model.study import Study
 from classifier.support.errors import counted
-from classifier.support.memo import cached_property
 from classifier.trade.search.result import SearchResult
 from classifier.workspace.advice import Advice
 from classifier.workspace.cache import StudyCache
@@ -40,11 +40,11 @@ class Analysis:
         self.scores, self.sweeps, self.search = Scores(*shared), Sweeps(*shared), StudySearch(*shared, found)
         self.spatial, self.survey = SpatialWork(study), survey or StudySurvey(study, store, self.effort)
 
-    def of_study(self, study: Study) -> "Analysis":
+    def of_study(self, study: Study) -> Analysis:
         """Of another study, with the same tables and effort."""
         return Analysis(study, self.tables.store, self.effort)
 
-    def with_effort(self, effort: Effort) -> "Analysis":
+    def with_effort(self, effort: Effort) -> Analysis:
         given = self.survey if isinstance(self.survey, GivenSurvey) else None
         return Analysis(self.study, self.tables.store, effort, self.search.found, given)
 

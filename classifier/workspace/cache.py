@@ -1,12 +1,11 @@
 """Answers that are remembered by all that they were computed from."""
 
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 from classifier.model.study import Study
-from classifier.support.memo import Memo, cached_property, digest
-
-_Value = TypeVar("_Value")
+from classifier.support.memo import Memo, digest
 
 # Sections that most answers do not read, so that editing one need not compute them again. Work that does not ask
 # for one is not given it, and so cannot leave a stale answer. Any new section is in every key until it is named here.
@@ -35,9 +34,9 @@ class StudyCache:
     def key(self, *arguments: object, reading: Collection[str] = ()) -> str:
         return digest(self._common_key, [getattr(self._whole, name) for name in reading], arguments)
 
-    def answer(
-        self, compute: Callable[..., _Value], *arguments: object, reading: Collection[str] = (), **helpers: Any
-    ) -> _Value:
+    def answer[Value](
+        self, compute: Callable[..., Value], *arguments: object, reading: Collection[str] = (), **helpers: Any
+    ) -> Value:
         """Of `compute(study, *arguments, **helpers)`. Helpers, such as a progress or its rows, are not keyed."""
         key = self.key(compute, *arguments, reading=reading)
         return answers.get(key, lambda: compute(self.study(reading), *arguments, **helpers))
@@ -46,6 +45,6 @@ class StudyCache:
         return answers.peek(self.key(compute, *arguments, reading=reading)) is not None
 
 
-def answer(compute: Callable[..., _Value], *arguments: object) -> _Value:
+def answer[Value](compute: Callable[..., Value], *arguments: object) -> Value:
     """Of a function of its arguments alone."""
     return answers.get(digest(compute, arguments), lambda: compute(*arguments))

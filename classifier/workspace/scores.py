@@ -87,11 +87,11 @@ class Scores:
         return self.remembered.answer(simulate, design, self.study.simulation.runs, self.study.simulation.seed)
 
 
-def _independent(study: Study, design: Design, rows: "HeldOut") -> Result:
+def _independent(study: Study, design: Design, rows: HeldOut) -> Result:
     return rows.without_subtypes().result(study, design)
 
 
-def _boosting(study: Study, design: Design, rows: "HeldOut", progress: Progress) -> Result:
+def _boosting(study: Study, design: Design, rows: HeldOut, progress: Progress) -> Result:
     from classifier.data.yardstick import boosting
 
     return boosting(study, design, rows, progress)

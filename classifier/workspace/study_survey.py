@@ -1,6 +1,7 @@
 """A study's survey: the fit to its points, its map, and where to sample next."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from classifier.data.study_rows import Tables
@@ -8,7 +9,7 @@ from classifier.model.spatial_settings import Setup
 from classifier.model.study import Study
 from classifier.support import typed
 from classifier.support.errors import StudyError, quoted
-from classifier.support.memo import cached_property, digest
+from classifier.support.memo import digest
 from classifier.workspace import cache
 from classifier.workspace.effort import Effort
 
@@ -28,26 +29,26 @@ class StudySurvey:
     store: Tables | None
     effort: Effort
 
-    def fit(self) -> "PointsFit":
+    def fit(self) -> PointsFit:
         from classifier.spatial.survey.points import fit_study
 
         return cache.surveys.get(self._fit_key, lambda: fit_study(self.study, self._table(self.study.points)))
 
-    def scored(self) -> "PointsFit":
+    def scored(self) -> PointsFit:
         """With its held-out decisions made."""
         (fit := self.fit()).held_out(self.effort.progress)
         return fit
 
-    def map(self) -> "SurveyMap":
-        def drawn() -> "SurveyMap":
+    def map(self) -> SurveyMap:
+        def drawn() -> SurveyMap:
             fit, outline, grid = self.fit(), self.study.survey.outline, self.study.survey.grid
             within = fit.outline_in(self._files.content(outline), outline) if outline else None
             return fit.map(within, self._table(grid) if grid else None)
 
         return cache.maps.get(self._map_key, drawn)
 
-    def next_sites(self) -> "pd.DataFrame":
-        def ranked() -> "pd.DataFrame":
+    def next_sites(self) -> pd.DataFrame:
+        def ranked() -> pd.DataFrame:
             candidates = self._table(asked.candidates) if asked.candidates else None
             return self.map().next_sites(asked.next_sites, candidates, progress=self.effort.progress)
 
@@ -59,7 +60,7 @@ class StudySurvey:
         """Once the next sites are sampled."""
         return float(self.next_sites().iloc[:, 3].min())
 
-    def outlook(self) -> "Outlook":
+    def outlook(self) -> Outlook:
         return cache.answers.get(("outlook", self._sites_key), lambda: self.map().outlook(self.next_sites()))
 
     @property
@@ -94,7 +95,7 @@ class StudySurvey:
             raise StudyError("There are no points at hand. Choose a table of them on the Spatial page.")
         return self.store
 
-    def _table(self, origin: Any) -> "DataTable":
+    def _table(self, origin: Any) -> DataTable:
         self._files.keep(origin)
         return self._files.table(origin)
 
@@ -116,10 +117,10 @@ class StudySurvey:
 class GivenSurvey(StudySurvey):
     """Of a map that was made in Python, from tables that no store holds."""
 
-    given: "SurveyMap"
+    given: SurveyMap
 
     @classmethod
-    def of(cls, subject: object) -> "GivenSurvey":
+    def of(cls, subject: object) -> GivenSurvey:
         from classifier.spatial.survey.maps import SurveyMap
         from classifier.spatial.survey.points import PointsFit
 
@@ -128,10 +129,10 @@ class GivenSurvey(StudySurvey):
         drawn = subject.map() if isinstance(subject, PointsFit) else subject
         return cls(drawn.fit.study(), None, Effort(), drawn)
 
-    def fit(self) -> "PointsFit":
+    def fit(self) -> PointsFit:
         return self.given.fit
 
-    def map(self) -> "SurveyMap":
+    def map(self) -> SurveyMap:
         return self.given
 
     @cached_property

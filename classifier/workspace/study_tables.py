@@ -1,13 +1,14 @@
 """The tables that a study names: which are at hand, and the rows in them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from classifier.data.study_rows import StudyRows, Tables
 from classifier.model.sources import DataRecipe, TableFile
 from classifier.model.study import ObjectClass, Study
 from classifier.support.errors import StudyError
-from classifier.support.memo import cached_property, digest
+from classifier.support.memo import digest
 from classifier.workspace import cache
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class StudyTables:
     study: Study
     store: Tables | None
 
-    def read(self, origin: TableFile) -> "DataTable":
+    def read(self, origin: TableFile) -> DataTable:
         if self.store is None:
             raise StudyError(f"{origin.file} is not at hand. Choose it in the dashboard.")
         return self.store.table(origin)
@@ -45,21 +46,21 @@ class StudyTables:
         shape = Study.model_construct(classes=classes, tests=self.study.tests, data=self.study.data)
         return cache.rows.get(digest(shape, self.absent), lambda: StudyRows.of(shape, self.store))
 
-    def lesson(self, table: "DataTable", recipe: DataRecipe) -> "Lesson":
+    def lesson(self, table: DataTable, recipe: DataRecipe) -> Lesson:
         """Teaching from another table, whose rows are checked against those at hand."""
         from classifier.data.teaching import lesson
 
         study, own = self._with_own_rows()
         return lesson(study, table, recipe, own)
 
-    def scoring_rows(self, data: "TableSource", label: object, **choices: Any) -> "HeldOut":
+    def scoring_rows(self, data: TableSource, label: object, **choices: Any) -> HeldOut:
         """Another table's rows, checked against those at hand."""
         from classifier.data.validation import scoring_rows
 
         study, own = self._with_own_rows()
         return scoring_rows(study, data, label, own, **choices)
 
-    def _with_own_rows(self) -> tuple[Study, "Observations | None"]:
+    def _with_own_rows(self) -> tuple[Study, Observations | None]:
         """If they are at hand, the study gains any fingerprint that it lacked."""
         from classifier.data.own_rows import with_record
 

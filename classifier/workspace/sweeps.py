@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
+from functools import cached_property, partial
 
 from classifier.inference import requirements
 from classifier.inference.result import Result
@@ -11,13 +10,11 @@ from classifier.model import designs
 from classifier.model.designs import Design
 from classifier.model.sides import Sides
 from classifier.model.study import Study
-from classifier.support.memo import cached_property
 from classifier.trade import doubt, worth
 from classifier.workspace.cache import StudyCache
 from classifier.workspace.effort import Effort
 from classifier.workspace.study_tables import StudyTables
 
-_Value = TypeVar("_Value")
 _DEMANDS = ["requirements"]  # Every estimate takes care over the rates that these name.
 
 
@@ -28,9 +25,9 @@ class Sweeps:
     remembered: StudyCache
     effort: Effort
 
-    def run(
-        self, sweep: Callable[..., _Value], design: Design, *given: object, reading: Collection[str] = ()
-    ) -> _Value:
+    def run[Value](
+        self, sweep: Callable[..., Value], design: Design, *given: object, reading: Collection[str] = ()
+    ) -> Value:
         """A function of `trade.tolerances` or `trade.doubt`. It is given only the settings that it is reading."""
         reading = [*_DEMANDS, *reading]
         return self.remembered.answer(sweep, design, *given, reading=reading, progress=self.effort.progress)
@@ -40,7 +37,7 @@ class Sweeps:
         score = partial(rows.result, self.remembered.study()) if rows else None
         return self.remembered.answer(worth.worth, design, progress=self.effort.progress, score=score)
 
-    def on_rows(self, curve: Callable[..., _Value], design: Design, *given: object) -> tuple[_Value, bool]:
+    def on_rows[Value](self, curve: Callable[..., Value], design: Design, *given: object) -> tuple[Value, bool]:
         """A function of `trade.rules.curves`, and whether held-out rows gave it."""
         rows = self.tables.rows.scoring(design)
         return self.remembered.answer(curve, design, *given, rows=rows), rows is not None

@@ -69,7 +69,7 @@ class TableStore:
     def has(self, origin: TableFile) -> bool:
         return self._find(origin.sha256) is not None
 
-    def table(self, origin: TableFile) -> "DataTable":
+    def table(self, origin: TableFile) -> DataTable:
         from classifier.files.tables.reading import parse
 
         path, reading = self._used(origin), origin.as_file()

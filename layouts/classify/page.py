@@ -37,7 +37,7 @@ def page() -> Component:
     return with_sidebar(panel(READINGS, "card"), stack(panel(ANSWER, "card"), panel(CASES, "card")))
 
 
-def _following(analysis: Analysis, view: View, case: "Case") -> list[Any]:
+def _following(analysis: Analysis, view: View, case: Case) -> list[Any]:
     """The answer's lead, where there is a plan to follow."""
     study, design = analysis.study, analysis.design(chosen_side(view))[0]
     spent = design.with_sensors(study, {test: design[test] for test in case.made}).costs.use
@@ -64,7 +64,7 @@ def _following(analysis: Analysis, view: View, case: "Case") -> list[Any]:
     ]
 
 
-def verdict(case: "Case") -> str:
+def verdict(case: Case) -> str:
     if not case.rivals:
         return "No class explains these readings."
     likeliest = case.rivals[0]
@@ -101,7 +101,7 @@ def _unexplained(study: Study, name: str, reading: str | list[str]) -> str:
     return f"Set aside, since {why}: {test.name} = {reading}."
 
 
-def _likeliest_subtype(study: Study, case: "Case") -> str:
+def _likeliest_subtype(study: Study, case: Case) -> str:
     """Fitted subtypes have no names that would mean anything."""
     if study.has_fitted_subtypes or not (chances := case.subtypes.get(case.decision or "")):
         return ""

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _KEY, _PREVIEWED = "cases", 50
 
 
-def classified(analysis: Analysis, view: View) -> tuple["DataTable", "pd.DataFrame"]:
+def classified(analysis: Analysis, view: View) -> tuple[DataTable, pd.DataFrame]:
     from classifier.data.case_tables import decisions
 
     if (origin := uploads.origin(view, _KEY)) is None:
@@ -41,7 +41,7 @@ def classified(analysis: Analysis, view: View) -> tuple["DataTable", "pd.DataFra
     return cases_table, decisions(study, analysis.design(chosen_side(view))[0], cases_table, given)
 
 
-def _columns_of_looks(analysis: Analysis, view: View, cases_table: "DataTable") -> Component | None:
+def _columns_of_looks(analysis: Analysis, view: View, cases_table: DataTable) -> Component | None:
     from classifier.data import look_columns
 
     study, design = analysis.study, analysis.design(chosen_side(view))[0]

@@ -1,5 +1,6 @@
 """What the user has chosen about a table, with defaults for the rest."""
 
+from functools import cached_property
 from typing import Any
 
 from classifier.data import fitting, recipes, teaching
@@ -10,7 +11,7 @@ from classifier.files.tables.columns import Column
 from classifier.files.tables.reading import DataTable
 from classifier.model.sources import DataRecipe
 from classifier.support import typed
-from classifier.support.memo import cached_property, digest
+from classifier.support.memo import digest
 from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
 from layouts import controls

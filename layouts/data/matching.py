@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 _MOST_OPTIONS = 20_000  # In all of a page's menus together. Past that, names are typed.
 
 
-def chosen_columns(study: Study, view: View, key: str, table: "DataTable") -> dict[str, str]:
+def chosen_columns(study: Study, view: View, key: str, table: DataTable) -> dict[str, str]:
     """By test, where the user has chosen. An empty name is for no column."""
     found = {test: uploads.chosen(view, key, "column", test) for test in study.test_names}
     return {test: name for test, name in found.items() if name == "" or (name and table.find(name))}
 
 
 def column_menus(
-    study: Study, view: View, key: str, table: "DataTable", tests: Iterable[str], several_looks: Uses | None = None
+    study: Study, view: View, key: str, table: DataTable, tests: Iterable[str], several_looks: Uses | None = None
 ) -> Mapping[str, Component]:
     from classifier.data import look_columns, recipes
 

@@ -85,7 +85,7 @@ def _comparisons(analysis: Analysis, design: Design) -> str:
     return " ".join(sentences)
 
 
-def _settings(analysis: Analysis, data: "DataRecipe") -> Component:
+def _settings(analysis: Analysis, data: DataRecipe) -> Component:
     try:
         names = analysis.tables.read(data).names
     except StudyError:
@@ -99,7 +99,7 @@ def _settings(analysis: Analysis, data: "DataRecipe") -> Component:
     )
 
 
-def audit(seen: "Observations") -> Component:
+def audit(seen: Observations) -> Component:
     totals, title = seen.audit_totals(), "What was set aside or merged"
     if not totals.total():
         return stack(heading(title), note("Nothing."))

@@ -42,14 +42,14 @@ def origin(view: View, table: str) -> TableFile | None:
     )
 
 
-def reading_options(view: View, name: str, table: "DataTable | None" = None) -> Component:
+def reading_options(view: View, name: str, table: DataTable | None = None) -> Component:
     return reading_menus(
         lambda choice: chosen(view, name, choice), lambda choice: controls.into(key(view, name, choice)), table
     )
 
 
 def reading_menus(
-    answer: Callable[[str], str | None], action: Callable[[str], Json], table: "DataTable | None"
+    answer: Callable[[str], str | None], action: Callable[[str], Json], table: DataTable | None
 ) -> Component:
     """How a table was read, and the other ways that it could be."""
 

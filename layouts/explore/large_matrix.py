@@ -53,7 +53,7 @@ def _table(figure: Figure) -> Component:
         [corner, *(html.Th(mark, scope="col", title=name) for mark, name in zip(marks, outcomes, strict=True))]
     )
     rows = [
-        html.Tr([html.Th([name, html.B(mark)], scope="row", title=whole), *map(cell, texts, values)])
+        html.Tr([html.Th([name, html.B(mark)], scope="row", title=whole), *map(cell, texts, values, strict=True)])
         for name, whole, mark, texts, values in zip(names, classes, marks, cells["text"], cells["z"], strict=False)
     ]
     style, least = "matrix large" + " crowded" * (not roomy), {"minWidth": room + (44 if roomy else 19) * len(outcomes)}

@@ -28,7 +28,7 @@ def _scored(analysis: Analysis, design: Any) -> Result:
     )
 
 
-def _trials(analysis: Analysis, design: Any) -> list["Trial"]:
+def _trials(analysis: Analysis, design: Any) -> list[Trial]:
     from classifier.trade.acceptance import trials
 
     return trials(analysis.study, _scored(analysis, design))
@@ -47,7 +47,7 @@ def verdict(analysis: Analysis, design: Any = RECOMMENDED) -> str:
     return f"A trial of {total} can show {aim} {sure}. The chance that this design passes is {passing}."
 
 
-def _whom(study: Study, trial: "Trial") -> str:
+def _whom(study: Study, trial: Trial) -> str:
     counts = {name: round(count) for name, count in trial.objects.items()}
     if trial.demand.measure.name == "diagonal_product":
         return "Sets, of one from each class; a set fails if any of it does"

@@ -29,7 +29,7 @@ class Figure:
     layout: Json = field(default_factory=dict)
     least_height: int = 340  # In pixels. Long names can add to it.
     least_width: int = HALF_WIDTH  # On the screen, where the text is fitted without knowing the window's size.
-    redrawn: Callable[[int], "Figure"] | None = None  # For another width, if its own marks hold text.
+    redrawn: Callable[[int], Figure] | None = None  # For another width, if its own marks hold text.
 
     def fitted_to(self, width: int) -> Fitted:
         if self.redrawn and width != self.least_width:

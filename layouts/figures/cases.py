@@ -22,7 +22,7 @@ NO_READING = "(no reading)"  # Says that a test was made, and gave none.
 Typed = Mapping[str, str | Sequence[str]]  # By test: its reading, or one for each look.
 
 
-def case_of(analysis: Analysis, design: Any, readings: Typed) -> "Case":
+def case_of(analysis: Analysis, design: Any, readings: Typed) -> Case:
     """A pin may hold readings of tests and looks that its design has since lost."""
     used = analysis.design(design)[0]
     looks = {test: _listed(typed)[: len(each_look(used[test]))] for test, typed in readings.items() if test in used}

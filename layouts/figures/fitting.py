@@ -38,7 +38,7 @@ class Names:
         """In ems."""
         return max(map(lettering.width, self.names))
 
-    def sized_for(self, length: float) -> "Names":
+    def sized_for(self, length: float) -> Names:
         """Crowded or long names get a smaller font."""
         pitch = length / len(self.names)
         return replace(self, size=9 if pitch < 14 else 11 if pitch < 20 or self.longest > 12 else theme.FONT_SIZE)
@@ -46,7 +46,7 @@ class Names:
     def lines_in(self, thickness: float) -> int:
         return max(1, min(_MOST_LINES, int((thickness - 2) / (LINE_HEIGHT * self.size))))
 
-    def ticks(self, room: float, most_lines: int) -> "_Ticks":
+    def ticks(self, room: float, most_lines: int) -> _Ticks:
         ems = room / self.size - (2 if self.numbered else 0)
         texts = [lettering.lines(name, ems) for name in lettering.abbreviated(self.names, ems, most_lines)]
         if self.numbered:

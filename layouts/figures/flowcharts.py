@@ -37,7 +37,7 @@ class _Box:
     top: float = 0
 
     @classmethod
-    def of(cls, sides: tuple[float, float], width: int, heading: str, texts: Sequence[str], stops: bool) -> "_Box":
+    def of(cls, sides: tuple[float, float], width: int, heading: str, texts: Sequence[str], stops: bool) -> _Box:
         room = ((sides[1] - sides[0]) * (width - 24) - 2 * _PADDING) / _SIZE
         lines = [f"<b>{formats.plain(line)}</b>" for line in lettering.lines(heading, room / 1.06)]
         lines += [formats.plain(line) for text in texts for line in lettering.lines(text, room)]

@@ -70,7 +70,9 @@ def priors(study: Study, test: Test, uses: Sequence[SensorName], of_class: str |
         classes = [f"All of {of_class}", *(f"{name} ({share})" for name, share in zip(names, shares, strict=False))]
         colours = [colours[at], *[theme.MUTED] * len(names)]
     read = [true @ reading_chances(test, study.sensor(test.name, use)) for use in uses]
-    bars, layout = stacked(true, classes, colours, max([true.max(), *(table[:, :-1].max() for table in read)]))
+    bars, layout = stacked(
+        true, classes, colours, float(np.max([true.max(), *(table[:, :-1].max() for table in read)]))
+    )
     first = -1 if test.has_outer_readings else 0
     lines = [
         _as_read(study, use, table[:, :-1] * layout["meta"]["scale"], first)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from classifier.spatial.survey.points import PointsFit
 
 
-def fitted_points(analysis: Analysis) -> "PointsFit | None":
+def fitted_points(analysis: Analysis) -> PointsFit | None:
     """None without points that have a feature, or if they cannot be fitted: their own view gives the reason."""
     try:
         return analysis.survey.fit() if analysis.study.points and analysis.study.points.features else None
@@ -22,7 +22,7 @@ def fitted_points(analysis: Analysis) -> "PointsFit | None":
         return None
 
 
-def traces(fit: "PointsFit", rates: Rates) -> list[Json]:
+def traces(fit: PointsFit, rates: Rates) -> list[Json]:
     """A box for the two intervals, and a star only if the points determine both parameters."""
     across, up = fit.estimates[rates.x], fit.estimates[rates.y]
     (left, right), (bottom, top) = _span(across, rates.x_values), _span(up, rates.y_values)
@@ -40,7 +40,7 @@ def traces(fit: "PointsFit", rates: Rates) -> list[Json]:
     return [scatter([across.value], [up.value], "Your points", "markers", marker=star, hoverinfo="skip"), box]
 
 
-def _span(estimate: "Estimate", steps: Floats) -> tuple[float, float]:
+def _span(estimate: Estimate, steps: Floats) -> tuple[float, float]:
     """An open end runs off the plot."""
     beyond = float(steps[-1] - steps[0])
     low = min(float(steps[0]), estimate.value) - beyond if estimate.low is None else estimate.low
@@ -48,7 +48,7 @@ def _span(estimate: "Estimate", steps: Floats) -> tuple[float, float]:
     return low, high
 
 
-def note(fit: "PointsFit") -> str:
+def note(fit: PointsFit) -> str:
     found = (f"{name} {estimate!r}" for name, estimate in fit.estimates.items())
     return f"Your points give {listing(found)}. The dashed box spans their intervals. Marks may lie off the plot."
 

@@ -95,10 +95,12 @@ def joint(analysis: Analysis, test: str, other_test: str, of_class: str) -> Figu
     if absent := [quoted(name) for name in (test, other_test) if name not in seen.measured]:
         raise StudyError(f"The rows have no column for {listing(absent, 'or')}. Choose another test.")
     counts, chances = joint_histograms(study, test, other_test, named(study.classes, of_class, "class").name, seen)
-    shares = counts / max(counts.sum(), 1)
+    shares = counts / max(float(counts.sum()), 1)
     both = np.hstack([shares, np.full((up.size, 1), np.nan), chances])
     top = max(shares.max(), chances.max())
-    cells = heatmap(both, range(both.shape[1]), range(up.size), theme.PROBABILITY_SCALE, (0, top), "Share of the class")
+    cells = heatmap(
+        both, range(both.shape[1]), range(up.size), theme.PROBABILITY_SCALE, (0, float(top)), "Share of the class"
+    )
     cells["colorbar"]["tickformat"], cells["hovertemplate"] = ".0%" if top > 0.05 else ".1%", "%{z:.2%}<extra></extra>"
     middle, heads = (across.size - 1) / 2, (f"{counted(int(counts.sum()), 'row')} with both", "The model")
     layout = {

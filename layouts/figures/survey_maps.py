@@ -23,7 +23,7 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pent
 _CROSS = {"symbol": "x-thin", "size": 9, "line": {"color": "#b3261e", "width": 1.6}}
 
 
-def _layout(points: "PointRows", *extents: Floats) -> Json:
+def _layout(points: PointRows, *extents: Floats) -> Json:
     """All of a survey's maps have one frame, so that they can be read against each other."""
     surface, every = points.surface, np.concatenate([points.surface.unbroken(each) for each in extents])
     names = [name + " (degrees)" * surface.geographic for name in (points.recipe.x, points.recipe.y)]
@@ -40,32 +40,32 @@ def _layout(points: "PointRows", *extents: Floats) -> Json:
     }
 
 
-def _cells(drawn: "SurveyMap", values: Floats, scale: theme.Scale, ends: tuple[float, float], title: str) -> Json:
+def _cells(drawn: SurveyMap, values: Floats, scale: theme.Scale, ends: tuple[float, float], title: str) -> Json:
     xs, ys, cells = drawn.picture
     shown = np.where(cells < 0, np.nan, values[cells].round(3))
     hover = {"hovertemplate": "%{x:,.7~g}, %{y:,.7~g}<br>%{z:.3f}<extra></extra>", "hoverongaps": False}
     return heatmap(shown, xs.tolist(), ys.tolist(), scale, ends, title) | hover
 
 
-def _as_table(drawn: "SurveyMap", values: Floats) -> Table:
+def _as_table(drawn: SurveyMap, values: Floats) -> Table:
     xs, ys, cells = drawn.picture
     rows, columns = ([formats.general(value, 9) for value in steps] for steps in (ys, xs))
     corner = f"{drawn.points.recipe.y}, by {drawn.points.recipe.x}"
     return Table.of_grid(corner, rows, columns, np.where(cells < 0, np.nan, values[cells]))
 
 
-def _drawn_rows(points: "PointRows") -> Integers:
+def _drawn_rows(points: PointRows) -> Integers:
     """An even share of each class, with at least one of each."""
     step = math.ceil(len(points.truth) / _MOST_DRAWN)
     return np.concatenate([np.flatnonzero(points.truth == each)[::step] for each in range(len(points.classes))])
 
 
-def _thinning(points: "PointRows") -> str:
+def _thinning(points: PointRows) -> str:
     step = math.ceil(len(points.truth) / _MOST_DRAWN)
     return f" One sample in {step} is drawn." * (step > 1)
 
 
-def _marks(points: "PointRows", rows: Integers, name: str, marker: Json) -> Json:
+def _marks(points: PointRows, rows: Integers, name: str, marker: Json) -> Json:
     x, y = points.surface.unbroken(points.coordinates[rows]).T
     hover = {"customdata": points.lines[rows].tolist(), "hovertemplate": "Row %{customdata}<extra></extra>"}
     return scatter(x, y, name, "markers", marker=marker, **hover)
@@ -76,13 +76,13 @@ def _keyed(classes: tuple[str, ...]) -> Sequence[str]:
     return classes if len(classes) <= 4 else lettering.abbreviated(classes, 14 if len(classes) <= 12 else 8, 1)
 
 
-def _height(points: "PointRows") -> int:
+def _height(points: PointRows) -> int:
     """With room for the legend, so that the map keeps its size."""
     count = len(points.classes)
     return _HEIGHT + 20 * (0 if count <= 4 else math.ceil(count / (2 if count <= 12 else 3)) - 2)
 
 
-def _by_class(points: "PointRows") -> list[Json]:
+def _by_class(points: PointRows) -> list[Json]:
     rows = _drawn_rows(points)
     size = {"size": 7 if len(rows) < 400 else 4, "line": {"color": theme.INK, "width": 0.8 if len(rows) < 400 else 0.4}}
     return [
@@ -96,7 +96,7 @@ def _by_class(points: "PointRows") -> list[Json]:
     ]
 
 
-def _dots(points: "PointRows", rows: Integers, name: str) -> Json:
+def _dots(points: PointRows, rows: Integers, name: str) -> Json:
     outline = {"color": "#fff", "width": 0.6 if len(rows) < 400 else 0}
     return _marks(points, rows, name, {"size": 4.5 if len(rows) < 400 else 2, "color": theme.INK, "line": outline})
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from classifier.data.observations import Observations
 
 
-def usable_rows(analysis: Analysis) -> "HeldOut":
+def usable_rows(analysis: Analysis) -> HeldOut:
     if analysis.tables.rows.usable is None:
         raise StudyError(analysis.tables.rows.obstacle or "This study has no rows. Give it some on the Data page.")
     return analysis.tables.rows.usable
@@ -37,7 +37,7 @@ def scored_sides(analysis: Analysis) -> list[ComparedDesign]:
     return sides
 
 
-def folds(rows: "HeldOut", group: str | None) -> str:
+def folds(rows: HeldOut, group: str | None) -> str:
     whole = f", with each value of {group} held out whole" if group else ""
     whole = whole or ", with the copies of a row held out together" * (rows.together is not None)
     return f"{len(rows.folds)} folds of {len(rows.rows):,} rows{whole}; each is scored by what the others teach"
@@ -74,7 +74,7 @@ def gap(analysis: Analysis) -> Figure:
     )
 
 
-def coverage_of(seen: "Observations") -> Figure:
+def coverage_of(seen: Observations) -> Figure:
     known = (seen.coverage() * seen.counts).round()
     rows: list[list[Value]] = [["All rows", "", *seen.counts.tolist()]]
     rows += [

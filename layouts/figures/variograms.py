@@ -21,7 +21,7 @@ _UNDETERMINED = " A parameter is undetermined where the points do not limit it o
 _HEADER = ["Parameter", "Estimate", "95% interval"]
 
 
-def _units(fit: "PointsFit") -> str:
+def _units(fit: PointsFit) -> str:
     return "km" if fit.rows.surface.geographic else "the coordinates’ units"
 
 
@@ -85,7 +85,7 @@ def variogram_estimates(analysis: Analysis, layer: str | None = None) -> Figure:
     return Figure(f"Parameters of {found.name}", note, Table(_HEADER, rows))
 
 
-def _row(name: str, estimate: "Estimate", unit: float = 1) -> list[Value]:
+def _row(name: str, estimate: Estimate, unit: float = 1) -> list[Value]:
     shown = estimate.shown(unit)
     return [
         name,

@@ -18,7 +18,7 @@ def inputs(found: Sequence[Change]) -> Figure:
     rows: list[list[Value]] = []
     for each in found:
         texts = each.before, each.after
-        rows.append([each.place, *(map(formats.numeral, each.numbers, texts) if each.numbers else texts)])
+        rows.append([each.place, *(map(formats.numeral, each.numbers, texts, strict=True) if each.numbers else texts)])
     return Figure("Changes to the inputs", "", Table(["Where", "Before", "Now"], rows))
 
 
@@ -33,7 +33,7 @@ def results(earlier: Analysis, now: Analysis) -> Iterator[Figure]:
     for name in now.study.class_names:
         for rate in ("detection", "false_alarm"):
             pair = Measure(rate, old_class.get(name, name)), Measure(rate, name)
-            if pair[0].of_class in earlier.study.class_names and any(map(_demands, (earlier, now), pair)):
+            if pair[0].of_class in earlier.study.class_names and any(map(_demands, (earlier, now), pair, strict=True)):
                 measures[pair[1]] = pair[0]
     rows: list[list[Value]] = []
     for name in now.study.design_names:

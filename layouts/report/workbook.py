@@ -64,7 +64,7 @@ def _write_exhibit(sheet: Any, exhibit: Exhibit, style: Styles) -> None:
         for row, (values, texts) in enumerate(zip(table.rows, shown, strict=True), _HEADER_ROW + 1):
             _write_cell(sheet, row, column, values[column], texts[column], aligned)
     for row, texts in enumerate([list(table.header), *shown], _HEADER_ROW):
-        if (lines := max(map(_lines_in, texts, widths))) > 1:
+        if (lines := max(map(_lines_in, texts, widths, strict=True))) > 1:
             sheet.set_row(row, _LINE_HEIGHT * lines)
     sheet.freeze_panes(_HEADER_ROW + 1, 1)
 

@@ -95,7 +95,7 @@ def _optional(caption: str, role: str, chosen: TableFile | None, otherwise: str,
     )
 
 
-def _columns(table: "DataTable", recipe: PointsRecipe) -> list[Component]:
+def _columns(table: DataTable, recipe: PointsRecipe) -> list[Component]:
     from classifier.spatial.survey.columns import label_columns
 
     def menu(caption: str, role: str, names: Sequence[str]) -> Component:
@@ -125,10 +125,10 @@ def _columns(table: "DataTable", recipe: PointsRecipe) -> list[Component]:
     ]
 
 
-def _features(spare: Sequence["Column"], table: "DataTable", recipe: PointsRecipe) -> Component:
+def _features(spare: Sequence[Column], table: DataTable, recipe: PointsRecipe) -> Component:
     from classifier.spatial.survey.columns import is_skewed
 
-    def line(name: str, column: "Column | None") -> Component:
+    def line(name: str, column: Column | None) -> Component:
         used, skewed = name in recipe.features, False
         with suppress(StudyError):  # Its decimal mark is in doubt.
             skewed = bool(column and is_skewed(column))
@@ -152,7 +152,7 @@ def _features(spare: Sequence["Column"], table: "DataTable", recipe: PointsRecip
     )
 
 
-def _reading(analysis: Analysis, recipe: PointsRecipe, table: "DataTable | None", in_doubt: bool) -> Component:
+def _reading(analysis: Analysis, recipe: PointsRecipe, table: DataTable | None, in_doubt: bool) -> Component:
     def change(choice: str) -> Json:
         return edit("change_points", "points", choice)
 

@@ -37,7 +37,7 @@ def holds(whole, part):
     if isinstance(part, dict):
         return all(key in whole and holds(whole[key], value) for key, value in part.items())
     if isinstance(part, list):
-        return len(whole) == len(part) and all(map(holds, whole, part))
+        return len(whole) == len(part) and all(map(holds, whole, part, strict=True))
     return whole == part
 
 

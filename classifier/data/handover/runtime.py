@@ -221,7 +221,7 @@ def _log(value: float) -> float:
 
 
 def _paired(*rows: Any) -> Iterator[Any]:
-    return zip(*rows)  # noqa: B905 (Python 3.9 has no `strict`.)
+    return zip(*rows)
 
 
 def _total(rows: list[Row]) -> Row:

@@ -26,7 +26,7 @@ class Binned:
     classes: int
 
     @classmethod
-    def of(cls, tests: Sequence[Test], measured: Mapping[str, Measurements], truth: Integers, classes: int) -> "Binned":
+    def of(cls, tests: Sequence[Test], measured: Mapping[str, Measurements], truth: Integers, classes: int) -> Binned:
         firsts = np.cumsum([0, *(test.size for test in tests), 1])
         cells = np.full((len(truth), len(tests) + -len(tests) % 4), firsts[-2], np.uint32)
         for place, test in enumerate(tests):
@@ -35,10 +35,10 @@ class Binned:
                 cells[:, place] = np.where(found < 0, firsts[-2], firsts[place] + found)
         return cls(tests, firsts, cells, truth.astype(np.int64), classes)
 
-    def subset(self, rows: Flags) -> "Binned":
+    def subset(self, rows: Flags) -> Binned:
         return replace(self, cells=self.cells[rows], truth=self.truth[rows])
 
-    def without(self, places: Sequence[int]) -> "Binned":
+    def without(self, places: Sequence[int]) -> Binned:
         """With some tests blank in every row."""
         cells = self.cells.copy()
         cells[:, places] = self.firsts[-2]

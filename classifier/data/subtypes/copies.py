@@ -28,7 +28,7 @@ Copies = Sequence[int]  # Places of tests. The first stands for the rest.
 def found(tests: Sequence[Test], measured: Mapping[str, Measurements]) -> list[Copies]:
     """The largest sets first, each led by its member with the fewest blanks."""
     values = [measured[test.name].values[:: 1 + len(measured[test.name].values) // _MOST_ROWS] for test in tests]
-    ranks, known = np.array([*map(_ranks, tests, values)]), ~np.isnan(values) + 0.0
+    ranks, known = np.array([*map(_ranks, tests, values, strict=True)]), ~np.isnan(values) + 0.0
     # Each pair is judged on the rows that have both.
     squares = ranks**2 @ known.T
     alike = (np.abs(ranks @ ranks.T) > _ALIKE * np.sqrt(squares * squares.T)) & (known @ known.T >= _FEWEST_ROWS)
@@ -74,7 +74,7 @@ def tied(mixture: Mixture, rows: Binned, copies: Copies, ways: int) -> Mixture:
     groups = np.arange(first.stop - first.start) * ways // (first.stop - first.start)
     weights = subtypes.shares[:, None] * (mixture.table[first].T @ np.eye(ways)[groups])
     parents, states = np.nonzero(weights > 1e-7)
-    table, known = mixture.table.take(parents, axis=1), rows.subset(rows.cells[:, copies[0]] < first.stop)
+    table, known = np.asarray(mixture.table.take(parents, axis=1)), rows.subset(rows.cells[:, copies[0]] < first.stop)
     together = known.counts(groups[known.cells[:, copies[0]] - first.start], ways)
     table[first] = normalised((together[first].T + 1) * np.eye(ways)[groups].T)[states].T
     for test, span in ((rows.tests[place], rows.spans[place]) for place in copies[1:]):

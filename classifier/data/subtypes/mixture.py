@@ -24,11 +24,11 @@ class Mixture:
     copies: tuple[Sequence[int], ...] = ()  # The places of each set of tests that it ties together.
 
     @classmethod
-    def independent(cls, histograms: Floats) -> "Mixture":
+    def independent(cls, histograms: Floats) -> Mixture:
         return cls(Subtypes.whole(histograms.shape[1]), histograms + _FLOOR)
 
     @classmethod
-    def fitted(cls, rows: Binned, histograms: Floats, counts: Integers) -> "Mixture":
+    def fitted(cls, rows: Binned, histograms: Floats, counts: Integers) -> Mixture:
         """With at most so many subtypes for each class, whose own histograms are given."""
         blur, double_blur = rows.blurs(len(rows.truth))
         clustered = _clustered(rows, histograms + _FLOOR, counts, blur)
@@ -40,7 +40,7 @@ class Mixture:
     def brier_scores(self, rows: Binned) -> Floats:
         return passes.brier_scores(rows.cells, rows.truth, self.table, self.subtypes.shares, self.subtypes.starts)
 
-    def raked(self, rows: Binned, histograms: Floats) -> "Mixture":
+    def raked(self, rows: Binned, histograms: Floats) -> Mixture:
         """As `Subtypes.raked`, for all the tests at once."""
         subtypes, table = self.subtypes, self.table
         for _ in range(_RAKES):
@@ -49,12 +49,12 @@ class Mixture:
             )
         return Mixture(subtypes, table)
 
-    def narrowed(self, rows: Binned) -> "Mixture":
+    def narrowed(self, rows: Binned) -> Mixture:
         """With some of the blur taken out of each continuous test, which would make it understate the sensors."""
         powers = rows.by_cell(np.array([[_NARROWING if test.continuous else 1] for test in rows.tests]))
         return replace(self, table=rows.normalised(self.table**powers))
 
-    def sharpened(self, rows: Binned, double_blur: Floats, share: float = 1) -> "Mixture":
+    def sharpened(self, rows: Binned, double_blur: Floats, share: float = 1) -> Mixture:
         """Gradient steps on the chance of each row's own class.
 
         If these are only a share of the rows learnt, steps are shorter by its square, since the rest cannot object.

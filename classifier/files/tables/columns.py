@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,6 @@ from classifier.files.tables.measurements import Measurements
 from classifier.support import typed, units
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, quoted
-from classifier.support.memo import cached_property
 
 _MISSING_SPELLINGS = {spelling for word in MISSING for spelling in (word, word.upper(), word.title())} | {"NaN"}
 _GENOTYPE = re.compile(r"(?i)(([a-z])/?\2)+")

@@ -14,11 +14,11 @@ class Measurements:
     values: Floats  # Numbers, or the numbers of states. NaN where there is none.
     sides: Integers | None = None  # −1 where the truth is below the value, and +1 above. None if that never occurs.
 
-    def __getitem__(self, rows: Integers | Flags) -> "Measurements":
+    def __getitem__(self, rows: Integers | Flags) -> Measurements:
         return Measurements(self.values[rows], None if self.sides is None else self.sides[rows])
 
     @classmethod
-    def joined(cls, parts: Sequence["Measurements"]) -> "Measurements":
+    def joined(cls, parts: Sequence[Measurements]) -> Measurements:
         values = np.concatenate([each.values for each in parts])
         if all(each.sides is None for each in parts):
             return cls(values)
@@ -42,7 +42,7 @@ class Measurements:
             limits, starts = np.unique(self.values[rows], return_index=True)
             yield from ((limit, side, some) for limit, some in zip(limits, np.split(rows, starts[1:]), strict=False))
 
-    def within(self, edges: Sequence[float], span: tuple[float, float] | None = None) -> "Measurements":
+    def within(self, edges: Sequence[float], span: tuple[float, float] | None = None) -> Measurements:
         """For a test whose end bins are open: whatever lies past the span, by default the edges, is brought in."""
         values = self.values.clip(*(span or (edges[0], edges[-1])))
         if self.sides is not None:

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
@@ -20,7 +20,6 @@ from classifier.model.sources import TableFile
 from classifier.support import limits, units
 from classifier.support.arrays import Flags, Integers
 from classifier.support.errors import StudyError, counted, quoted, unknown
-from classifier.support.memo import cached_property
 
 _CHUNK = 20_000
 _STUDIED = 500  # The first rows, among which the header is sought.

@@ -19,7 +19,7 @@ _IDENTIFIER = re.compile(r"(?i)(^|[\W_])(id|no|nr|num|number|index|row|serial|ke
 _REMARKS = re.compile(r"(?i)(^|[\W_])(comment|note|remark|memo)s?\W*$")
 
 
-def kind_of(column: "Column") -> tuple[ColumnKind, str]:
+def kind_of(column: Column) -> tuple[ColumnKind, str]:
     """With the reason."""
     spellings = column.sampled
     cells = [*spellings.elements()]
@@ -75,4 +75,4 @@ def _numbers_rows(name: str, values: Floats, all_different: bool) -> bool:
         return False
     # In shuffled rows, such a count still takes nearly every value, and none often.
     counts = np.unique(values, return_counts=True)[1]
-    return bool(len(counts) >= max(20, 0.9 * values.max()) and counts.max() <= 3 * np.median(counts))
+    return bool(len(counts) >= max(20, 0.9 * float(values.max())) and counts.max() <= 3 * np.median(counts))

@@ -1,13 +1,14 @@
 """The readings of a test that a plan tells apart."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from classifier.inference.likelihoods import SensorTable, scores
 from classifier.inference.solvers import clustering
 from classifier.support.arrays import Floats, Integers
-from classifier.support.memo import Memo, cached_property
+from classifier.support.memo import Memo
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class Alphabet:
     _known: Memo = field(default_factory=lambda: Memo(4))
 
     @classmethod
-    def of(cls, table: SensorTable, most: int) -> "Alphabet":
+    def of(cls, table: SensorTable, most: int) -> Alphabet:
         """Past so many readings, those that tell much the same share a letter."""
         chances, own = table.merged
         if len(chances) <= most:

@@ -179,7 +179,7 @@ def _value_for_cost(tests: _Tests, belief: Floats, made: int, paid: int) -> Floa
     found, classes = np.full(len(tests.sizes), -1.0), tests.classes
     before = 0.0
     for i in range(len(classes) - 1):
-        before += belief[classes[i] : classes[i + 1]].sum() ** 2
+        before += float(belief[classes[i] : classes[i + 1]].sum()) ** 2
     for test in range(len(found)):
         if test < MOST_TESTS and made >> test & 1:
             continue

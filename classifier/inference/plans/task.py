@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from classifier.inference.rule import Rule
 from classifier.model.costs import Costs
 from classifier.model.designs import Design
 from classifier.support.arrays import Floats, Integers
-from classifier.support.memo import cached_property, digest
+from classifier.support.memo import digest
 
 MOST_LETTERS = 2000  # Of a test, in a plan that is exact.
 WORTHWHILE = 1 - 1e-12  # Going on must beat stopping by more than rounding.
@@ -33,7 +34,7 @@ class Task:
     tolled: int  # A bit for each suite that has a toll.
 
     @classmethod
-    def of(cls, model: Model, rule: Rule, design: Design) -> "Task":
+    def of(cls, model: Model, rule: Rule, design: Design) -> Task:
         plan, costs, places = design.plan, design.costs, {test: place for place, test in enumerate(design)}
         assert plan is not None
         return cls(

@@ -51,7 +51,7 @@ class Objects:
     _risks: Memo = field(default_factory=lambda: Memo(256))
 
     @classmethod
-    def of(cls, task: Task, most: int = 2**16, scrambling: int = 0) -> "Objects":
+    def of(cls, task: Task, most: int = 2**16, scrambling: int = 0) -> Objects:
         model, classes = task.model, len(task.rule.priors)
         wanted = min(most, task.trials * _VALUES_A_TRIAL / len(model.tables) / len(task.prior))
         each = 2 ** int(np.log2(max(64, wanted / classes)))

@@ -26,7 +26,7 @@ class Blocks:
     summaries: Floats  # By block: the least and the greatest likelihoods, and the total chances.
 
     @classmethod
-    def of(cls, chances: Floats, scores: Floats, size: int = 64) -> "Blocks":
+    def of(cls, chances: Floats, scores: Floats, size: int = 64) -> Blocks:
         """From classes by joint readings."""
         order = clustering.order(scores, size)
         # The last block is filled up with copies that have no chance.

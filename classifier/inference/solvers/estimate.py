@@ -85,7 +85,7 @@ def _summary(problem: Problem, tallies: Floats, draws: int, unseen: Flags) -> Re
         "loss": ((replicates * population.losses).sum(axis=2), np.ptp(population.losses, axis=1)),
     }
     covariances = {
-        rate: np.cov(values.T) / SCRAMBLINGS + np.diag(floors.diagonal() * reach**2)
+        rate: np.cov(values.T) / SCRAMBLINGS + np.diag(floors.diagonal() * np.square(np.asarray(reach)))
         for rate, (values, reach) in by_class.items()
     }
     return population.result(

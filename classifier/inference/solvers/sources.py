@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from classifier.model.subtypes import Subtypes
 from classifier.support import limits
 from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.kernels import kernel
-from classifier.support.memo import cached_property
 
 _FEW_CUTS = 64  # Up to which counting them beats a binary search.
 _SUBTYPE_DIMENSION = limits.TESTS  # Of the Sobol points: the one after the last test's.

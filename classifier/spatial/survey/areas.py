@@ -62,7 +62,7 @@ def area_of(points: PointRows, outline: Any = None, grid: Sites | None = None) -
 def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
     kept = grid.placed
     require_near(points, grid.coordinates[kept], "grid")
-    remarks = [f"Left out for lack of coordinates: {counted((~kept).sum(), 'row')}."] * (not kept.all())
+    remarks = [f"Left out for lack of coordinates: {counted(int((~kept).sum()), 'row')}."] * (not kept.all())
     coordinates = points.surface.unbroken(grid.coordinates)
     if outline is not None:
         shapely.prepare(outline)
@@ -70,7 +70,7 @@ def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
     if len(np.unique(coordinates[kept][:1000], axis=0)) < 4:
         raise StudyError(f"The grid has under four cells{' inside the outline' * (outline is not None)}. Give more.")
     remarks += [f"The grid has no {listing(grid.absent, 'or')}, so the map does without."] * bool(grid.absent)
-    counts = {text: (rows & kept).sum() for text, rows in grid.remarks.items()}
+    counts = {text: int((rows & kept).sum()) for text, rows in grid.remarks.items()}
     remarks += [f"In {counted(count, 'cell')}, {text}." for text, count in counts.items() if count]
     return Area(coordinates[kept], grid.features[kept], _steps(coordinates[kept]), outline, tuple(remarks))
 

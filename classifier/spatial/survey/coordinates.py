@@ -51,7 +51,7 @@ class Surface:
     middle: Floats
 
     @classmethod
-    def of(cls, coordinates: Floats, geographic: bool) -> "Surface":
+    def of(cls, coordinates: Floats, geographic: bool) -> Surface:
         as_first = cls(geographic, coordinates[0]).unbroken(coordinates)
         return cls(geographic, (as_first.min(axis=0) + as_first.max(axis=0)) / 2)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from classifier.spatial.survey.likelihood import Regression
 from classifier.spatial.survey.profile import CUT, Ends
 from classifier.support import typed
 from classifier.support.arrays import Floats
-from classifier.support.memo import cached_property
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Kriged:
     columns: Floats
     variance: Floats
 
-    def __getitem__(self, rows: Integers | Flags) -> "Kriged":
+    def __getitem__(self, rows: Integers | Flags) -> Kriged:
         return Kriged(self.columns[rows], self.variance[rows])
 
 
@@ -50,7 +50,7 @@ class Labels(Source):
     """The classes' indicators, kriged with the features as drift."""
 
     @classmethod
-    def fitted(cls, samples: Samples, drift: bool) -> "Labels":
+    def fitted(cls, samples: Samples, drift: bool) -> Labels:
         design = samples.columns[:, samples.drift(np.full(samples.features.shape[1], drift))]
         likelihood = Likelihood(samples.terms(_SEARCHED), samples.places, design, samples.indicators, pooled=True)
         # An indicator changes in steps, so its variogram starts straight, whatever the features' is like.
@@ -72,7 +72,7 @@ class Features(Source):
     """The features, as a mean for each class plus a residual that the neighbours predict."""
 
     @classmethod
-    def fitted(cls, samples: Samples, shape: Floats) -> "Features":
+    def fitted(cls, samples: Samples, shape: Floats) -> Features:
         terms = samples.terms(_SEARCHED, of_each_class=True)
         response = samples.columns[:, samples.feature_columns]
         likelihood = Likelihood(terms, samples.places, samples.indicators, response, pooled=False)
@@ -87,6 +87,7 @@ class Features(Source):
         whitening = np.linalg.inv(np.linalg.cholesky(regularised(fit.scatter, fit.freedom))).T
         means, near_shares = fit.coefficients @ whitening, kriged.columns[:, design]
         own = (features[:, measured] - kriged.columns[:, response]) @ whitening + near_shares @ means
+        squares: Floats
         if truth is None:
             squares = (means**2).sum(axis=1) - 2 * own @ means.T
         else:

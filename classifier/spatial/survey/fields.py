@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from scipy import optimize
 from classifier.spatial.survey.kriging import Structure
 from classifier.spatial.survey.likelihood import Likelihood, Regression
 from classifier.support.arrays import Floats
-from classifier.support.memo import cached_property
 
 # The search's coordinates, in which the deviance is about equally curved, and their limits.
 RANGE, NUGGET, ANISOTROPY, DIRECTION = range(4)

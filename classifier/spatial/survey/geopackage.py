@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from classifier.spatial.survey.maps import SurveyMap
 
 
-def content(drawn: "SurveyMap", next_sites: pd.DataFrame | None, crs: str) -> bytes:
+def content(drawn: SurveyMap, next_sites: pd.DataFrame | None, crs: str) -> bytes:
     points, cells = drawn.points, drawn.frame()
     system = SurveySettings.checked({"crs": crs}).crs or ("EPSG:4326" if points.surface.geographic else None)
     centres, steps = cells.iloc[:, :2].to_numpy(), drawn.area.steps

@@ -74,7 +74,7 @@ class Kriger:
             near = nearest_allowed(self.points[order], places[order], ends + np.arange(len(rows)), ends, radii, count)
             return np.where(near == NONE, NONE, order[near])
 
-        return self._kriged(self.points[rows], [*map(among, self._sets, self._counts)])
+        return self._kriged(self.points[rows], [*map(among, self._sets, self._counts, strict=True)])
 
     def _kriged(self, targets: Floats, lists: list[Integers]) -> tuple[Floats, Floats]:
         near = _merged(np.hstack(lists)) if lists[1:] else lists[0]

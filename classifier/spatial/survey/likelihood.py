@@ -21,7 +21,7 @@ class Terms:
     near: Integers
 
     @classmethod
-    def of(cls, places: Floats, most: int, classes: Integers | None = None) -> "Terms":
+    def of(cls, places: Floats, most: int, classes: Integers | None = None) -> Terms:
         """Past `most` points, a sample. With `classes`, the sample has some of each."""
         # Sorting first makes the order, and so the fit, the same however the table's rows are arranged.
         order = np.lexsort(places.T)[np.random.default_rng(0).permutation(len(places))]
@@ -53,7 +53,7 @@ class Regression:
     freedom: int
 
     @classmethod
-    def of(cls, products: Floats, design: Integers, response: Integers, count: int) -> "Regression":
+    def of(cls, products: Floats, design: Integers, response: Integers, count: int) -> Regression:
         """From WᵀW, for `count` whitened rows."""
         uncertainty = np.linalg.inv(products[design][:, design] + _RIDGE * np.eye(len(design)))
         moments = products[design][:, response]

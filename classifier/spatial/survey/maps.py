@@ -1,6 +1,7 @@
 """A survey's map: each cell's chances, the error to expect, and where to sample next."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +17,6 @@ from classifier.spatial.survey.rule import Rule
 from classifier.support import limits, notebook
 from classifier.support.arrays import Floats, Integers, normalised
 from classifier.support.errors import StudyError, quoted
-from classifier.support.memo import cached_property
 from classifier.support.progress import Progress, ignore
 
 if TYPE_CHECKING:
@@ -44,12 +44,12 @@ class Outlook:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SurveyMap:
-    fit: "PointsFit"
+    fit: PointsFit
     area: Area
     chances: Floats  # Cells by classes.
 
     @classmethod
-    def of(cls, fit: "PointsFit", area: Area) -> "SurveyMap":
+    def of(cls, fit: PointsFit, area: Area) -> SurveyMap:
         return cls(fit, area, fit.rule.posteriors(fit.rows.surface.places(area.coordinates), area.features))
 
     @property
@@ -86,7 +86,7 @@ class SurveyMap:
         places = self.rule.samples.places[rows, :2]
         squares = ((places - places.min(axis=0)) / np.ptp(places, axis=0).max() * (_BLOCKS - 1e-9)).astype(int)
         blocks = np.unique(squares @ [_BLOCKS, 1], return_inverse=True)[1]
-        surprises, count = np.bincount(blocks, wrong - wrong.mean()), blocks.max() + 1
+        surprises, count = np.bincount(blocks, wrong - wrong.mean()), int(blocks.max()) + 1
         # One mistake a point is added to both, so that a survey with none is not called certain.
         each_point = len(rows) / len(np.unique(rows))
         spread = np.sqrt((surprises**2).sum() * count / max(count - 1, 1) + each_point**2)

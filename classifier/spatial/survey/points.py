@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ from classifier.spatial.survey.variograms import Variogram
 from classifier.support import notebook
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
-from classifier.support.memo import Memo, cached_property
+from classifier.support.memo import Memo
 from classifier.support.progress import Progress, ignore
 
 OutlineSource = TableSource | shapely.Geometry

@@ -26,7 +26,7 @@ class Feature:
     levels: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, column: Column, log: bool) -> "Feature":
+    def of(cls, column: Column, log: bool) -> Feature:
         if column.numeric:
             return cls(column.name, log, column.unit or column.header_unit)
         if not 2 <= len(levels := column.labels[1]) <= _MOST_LEVELS:

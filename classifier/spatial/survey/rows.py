@@ -1,6 +1,7 @@
 """The rows of a table that make usable points, with an account of the others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from classifier.spatial.survey.readings import Feature, Reading
 from classifier.support import limits, typed
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
-from classifier.support.memo import cached_property
 
 _LEAST_POINTS, _LEAST_OF_A_CLASS, _LEAST_MEASURED = 20, 4, 10
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -9,7 +10,6 @@ from scipy import special
 from classifier.spatial.survey.evidence import Features, Kriged, Labels, Source
 from classifier.spatial.survey.samples import Samples
 from classifier.support.arrays import Flags, Floats, Integers
-from classifier.support.memo import cached_property
 
 _USUAL_WEIGHTS, _PULL = np.array([0.8, 1, 0.7]), 3  # What the weights are drawn toward, and how hard.
 _FLOOR = 0.03  # The chance that is left to a class whose kriged share is zero.
@@ -28,7 +28,7 @@ class Trials:
     weights: Floats
 
     @classmethod
-    def of(cls, samples: Samples) -> "Trials":
+    def of(cls, samples: Samples) -> Trials:
         """Samples lie nearer each other than a map's cells lie to them, so radii are drawn from the cells' gaps."""
         random = np.random.default_rng(0)
         rows = np.lexsort(samples.places.T)[random.permutation(len(samples.truth))[:_TRIED]]

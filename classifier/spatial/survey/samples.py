@@ -1,6 +1,7 @@
 """Points as the rule learns from them: with standardised features, and no blanks."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,7 +10,6 @@ from classifier.spatial.survey import outlines
 from classifier.spatial.survey.kriging import nearest
 from classifier.spatial.survey.likelihood import Terms
 from classifier.support.arrays import Flags, Floats, Integers
-from classifier.support.memo import cached_property
 
 _CROWDED = 0.5  # Of the points, left after thinning.
 

@@ -29,7 +29,7 @@ class Ground:
     cells: Floats
     errors: Floats  # Each cell's part of the map's error.
 
-    def coarsened(self, most: int) -> "Ground":
+    def coarsened(self, most: int) -> Ground:
         if len(self.cells) <= most:
             return self
         bins = _bins(self.cells, most)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from classifier.spatial.survey.evidence import Features, Source
 from classifier.spatial.survey.rule import Rule
 from classifier.spatial.survey.samples import Samples
 from classifier.support.arrays import Floats, Integers
-from classifier.support.memo import cached_property
 
 _LAGS, _MOST_POINTS, _LEAST_PAIRS = 10, 2500, 8
 

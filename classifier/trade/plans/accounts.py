@@ -76,7 +76,7 @@ class Branch:
     outcome: int = 0  # If they stop.
     right: float = 0  # The chance that it then is.
     certain: bool = True  # Whether those readings alone settle it.
-    branches: list["Branch"] = field(default_factory=list)  # Empty if they are not shown.
+    branches: list[Branch] = field(default_factory=list)  # Empty if they are not shown.
 
 
 _States = tuple[Integers, Floats]  # The nodes that a branch's objects are at, and their beliefs.
@@ -134,7 +134,7 @@ def _forks(task: Task, graph: Graph, states: _States, readings: Integers) -> dic
     return dict(sorted(forks.items(), key=lambda each: (not each[0].readings, each[0].readings, -each[0].share)))
 
 
-def _decided(subtypes: Subtypes, rule: Rule, beliefs: Floats) -> tuple[Floats, Floats]:
+def _decided(subtypes: Subtypes, rule: Rule, beliefs: Floats) -> tuple[Integers, Floats]:
     """Each belief's outcome, and the part of its mass for which that is right."""
     by_class = np.add.reduceat(beliefs.T, subtypes.starts[:-1])
     decisions = rule.decide(np.ascontiguousarray(logarithm(by_class / rule.priors[:, None])))

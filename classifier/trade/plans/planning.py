@@ -79,7 +79,7 @@ def by_the_model(study: Study, progress: Progress) -> Score:
     return score
 
 
-def on_rows(study: Study, rows: "HeldOut", progress: Progress) -> Score:
+def on_rows(study: Study, rows: HeldOut, progress: Progress) -> Score:
     """A capacity must also hold for the plan that will be followed, which is none of the folds'."""
 
     def score(design: Design) -> Result:

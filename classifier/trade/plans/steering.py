@@ -37,7 +37,7 @@ class _Dials:
     turned: Floats
 
     @classmethod
-    def of(cls, count: int, step: float) -> "_Dials":
+    def of(cls, count: int, step: float) -> _Dials:
         return cls(np.zeros(count), np.full(count, step), np.zeros(count), np.zeros(count))
 
     def move(self, slacks: Floats) -> None:
@@ -123,7 +123,7 @@ class Steering:
             if all(each.settled for each in moving):
                 return
 
-    def forked(self) -> "Steering":
+    def forked(self) -> Steering:
         """With multipliers of its own, and the same list of what was tried."""
         return deepcopy(self, {id(each): each for each in (self.tried, self._population, self._criteria)})
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from classifier.inference.requirements import Demand
 from classifier.inference.result import Population
 from classifier.model.merits import MERITS, gradient
 from classifier.support.arrays import Floats
-from classifier.support.memo import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Tangent:
     def at(self, outcomes: Floats) -> float:
         return self.constant - float(np.vdot(self.weights, outcomes))
 
-    def halfway_to(self, other: "Tangent") -> "Tangent":
+    def halfway_to(self, other: Tangent) -> Tangent:
         return Tangent((self.constant + other.constant) / 2, (self.weights + other.weights) / 2)
 
 
@@ -41,11 +41,11 @@ class Criterion:
     offset: float = 0  # Of slack, held in reserve.
 
     @classmethod
-    def of(cls, population: Population, demand: Demand) -> "Criterion":
+    def of(cls, population: Population, demand: Demand) -> Criterion:
         return cls(population, demand.measure, demand.threshold, demand.allowance)
 
     @classmethod
-    def of_merit(cls, population: Population, merit: str) -> "Criterion":
+    def of_merit(cls, population: Population, merit: str) -> Criterion:
         """To be made as great as it can."""
         scale = float(population.priors @ population.losses.max(axis=1)) if MERITS[merit].rate == "loss" else 1
         return cls(population, Measure(merit), float(MERITS[merit].sign > 0), scale)

@@ -40,7 +40,7 @@ class UndecidedCurve:
     error: float
 
 
-def _trials(study: Study, design: DesignLike, rows: "HeldOut | None") -> tuple[Trials, Floats]:
+def _trials(study: Study, design: DesignLike, rows: HeldOut | None) -> tuple[Trials, Floats]:
     """With the posteriors, classes by joint readings."""
     resolved = designs.resolve(study, design).with_plan(None)
     trials = (
@@ -63,7 +63,7 @@ def _spaced(*coordinates: Floats) -> Integers:
     return np.unique(np.searchsorted(along, np.linspace(0, along[-1], _POINTS)).clip(max=len(along) - 1))
 
 
-def operating(study: Study, design: DesignLike, of_class: str, rows: "HeldOut | None" = None) -> OperatingCurve:
+def operating(study: Study, design: DesignLike, of_class: str, rows: HeldOut | None = None) -> OperatingCurve:
     if of_class not in study.class_names:
         raise unknown("class", of_class, study.class_names)
     (trials, posteriors), own = _trials(study, design, rows), np.array(study.class_names) == of_class
@@ -88,7 +88,7 @@ def threshold_rule(study: Study, of_class: str, threshold: float) -> losses.Loss
     return losses.frozen(table)
 
 
-def undecided(study: Study, design: DesignLike, rows: "HeldOut | None" = None) -> UndecidedCurve:
+def undecided(study: Study, design: DesignLike, rows: HeldOut | None = None) -> UndecidedCurve:
     (trials, posteriors), stated = _trials(study, design, rows), losses.stated(study)[:, : len(study.classes)]
     expected, weights = stated.T @ posteriors, study.priors[:, None] * trials.chances
     order, below, gaps = _levels(expected.min(axis=0) / stated.max())

@@ -50,7 +50,7 @@ def limited(measures: tuple[Measure, ...], error: float) -> tuple[Demand, ...]:
 
 
 def along_the_front(
-    study: Study, designs: Sequence[Design], rows: "HeldOut | None" = None, progress: Progress = ignore
+    study: Study, designs: Sequence[Design], rows: HeldOut | None = None, progress: Progress = ignore
 ) -> list[Result]:
     """Some of the designs, each with the rule that meets the demands and errs least on the open side."""
     population, wanted, results = Population.of(study), study.requirements, list[Result]()

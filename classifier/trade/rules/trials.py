@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +16,6 @@ from classifier.inference.solvers.blocks import Blocks, relative_likelihoods
 from classifier.model.designs import Design
 from classifier.model.study import Study
 from classifier.support.arrays import Floats, normalised
-from classifier.support.memo import cached_property
 
 if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
@@ -33,7 +33,7 @@ class Trials:
     draws: float  # For each class. Infinite if every joint reading is here.
 
     @classmethod
-    def of_model(cls, classes: Sequence[str], model: Model, asked: Sequence[Demand] = ()) -> "Trials":
+    def of_model(cls, classes: Sequence[str], model: Model, asked: Sequence[Demand] = ()) -> Trials:
         """A sample also reaches any rare errors that are asked about."""
         count = len(classes)
         if math.prod(halves.sizes(model)) * max(count, model.subtypes.size / 4) <= _MOST_VALUES:
@@ -51,7 +51,7 @@ class Trials:
         return cls(normalised(likelihoods[:count] / likelihoods.sum(axis=0)), scores, draws)
 
     @classmethod
-    def of_rows(cls, study: Study, design: Design, rows: "HeldOut") -> "Trials":
+    def of_rows(cls, study: Study, design: Design, rows: HeldOut) -> Trials:
         part = slice(None, None, 1 + rows.size // _MOST_MEASUREMENTS)
         belongs = np.arange(len(study.classes))[:, None] == rows.truth[part]
         fewest = np.bincount(rows.seen.truth[rows.rows]).min()

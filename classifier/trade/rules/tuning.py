@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from classifier.inference.requirements import Demand, straddled
 from classifier.inference.result import Population, Result
 from classifier.model.designs import Design
 from classifier.model.losses import frozen
-from classifier.support.memo import cached_property
 from classifier.support.progress import Progress
 from classifier.trade.rules.criteria import Criterion, Tangent
 from classifier.trade.rules.trials import Trials

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from classifier.model.merits import MERITS, gradient
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.arrays import Flags, Floats, Integers
-from classifier.support.memo import cached_property
 from classifier.trade.search import rough
 from classifier.trade.search.space import OFF
 
@@ -31,7 +31,7 @@ class Candidates:
     draws: float  # For each class.
 
     @staticmethod
-    def joined(parts: Sequence["Candidates"]) -> "Candidates":
+    def joined(parts: Sequence[Candidates]) -> Candidates:
         return replace(
             parts[0],
             rows=np.concatenate([each.rows for each in parts]),
@@ -39,7 +39,7 @@ class Candidates:
             measures=np.concatenate([each.measures for each in parts]),
         )
 
-    def subset(self, chosen: Integers | Flags) -> "Candidates":
+    def subset(self, chosen: Integers | Flags) -> Candidates:
         return Candidates(self.study, self.rows[chosen], self.costs[chosen], self.measures[chosen], self.draws)
 
     @cached_property

@@ -105,7 +105,7 @@ class Demands:
 
     def promise(self, pool: Candidates) -> Floats:
         sure, margin, bound = (pool.margin(self.wanted, bands) for bands in (-_DEMAND_BANDS, 0, _DEMAND_BANDS))
-        rival = np.maximum(best_for_cost(pool.costs, margin.clip(max=0)), min(sure.max(), 0))
+        rival = np.maximum(best_for_cost(pool.costs, margin.clip(max=0)), min(float(sure.max()), 0))
         promise = 1 - (rival - margin).clip(0) / (bound - margin + _TINY)
         return np.where(pool.costs <= CLOSE_COST * pool.costs[sure >= 0].min(initial=np.inf), promise, -1)
 

@@ -42,7 +42,7 @@ def applies(study: Study) -> bool:
     return wanted.plans and ((study.has_use_costs and study.volume > 0) or bool(wanted.capacity))
 
 
-def _with_room_for_noise(study: Study, kept_back: "HeldOut") -> Study:
+def _with_room_for_noise(study: Study, kept_back: HeldOut) -> Study:
     """A plan that just filled a capacity on the choosing rows would pass it on the others half the time."""
     rows = 1 / (study.priors**2 / np.bincount(kept_back.seen.truth[kept_back.rows]).clip(1)).sum()
     capacity = {

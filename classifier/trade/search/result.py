@@ -95,7 +95,7 @@ class SearchResult:
         """The front, with the choice, which requirements may have put just behind it."""
         return sorted(dict.fromkeys([*self.front, self.choice]), key=lambda each: (each.cost, signed(each, self.merit)))
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """A row for each design on the front."""
         import pandas as pd
 

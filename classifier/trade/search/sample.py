@@ -69,7 +69,7 @@ def drawn(every: Model, counts: Integers, draws: int, scrambling: int, leaning: 
     return Sample.of([*zip(tables, readings, strict=True), shares], sources.subtypes, counts, draws)
 
 
-def of_rows(rows: "HeldOut", study: Study, options: Sequence[Option]) -> Sample:
+def of_rows(rows: HeldOut, study: Study, options: Sequence[Option]) -> Sample:
     if not rows.covers(each.test for each in options):
         raise StudyError("These rows lack a test that the search may use. Leave that test out of the search.")
     sensors = [study.looks(each.test, each.use) for each in options]

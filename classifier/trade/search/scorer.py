@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +17,7 @@ from classifier.inference.solvers.tilting import Pair
 from classifier.model.designs import Design
 from classifier.model.study import Study
 from classifier.support.arrays import Integers
-from classifier.support.memo import Memo, cached_property
+from classifier.support.memo import Memo
 from classifier.support.progress import Progress, ignore
 from classifier.trade.rules.trials import Trials
 from classifier.trade.search import rough, sample
@@ -36,7 +37,7 @@ _OVERHEAD = 3e5  # The work of any final score, however small the design.
 class SearchMemory:
     """What searches of one study have learnt, under any requirements. It saves time, and changes no answer."""
 
-    def __init__(self, study: Study, rows: "HeldOut | None" = None) -> None:
+    def __init__(self, study: Study, rows: HeldOut | None = None) -> None:
         self.rows, parts = rows, rows.parts if rows else None
         self.choosing, self.confirming = (parts[0] if parts else None), (parts[1] if parts else None)
         self.results = Memo(min(4000, 2_000_000 // len(study.classes) ** 2))

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -40,7 +40,6 @@ _MOST_QUICK = 20  # Designs scored for an answer in the meantime.
 _MOST_SEEDS = 20  # Designs from the front that start the beam for the demands.
 
 Offer = Callable[[SearchResult], None]  # Is given each better answer in the meantime.
-_Value = TypeVar("_Value")
 
 
 def search(
@@ -48,7 +47,7 @@ def search(
     merit: str | None = None,
     suites: Sequence[str] | None = None,
     *,
-    data: "TableSource | None" = None,
+    data: TableSource | None = None,
     time_limit: float = TIME_LIMIT,
     progress: Progress = ignore,
     offer: Offer = lambda so_far: None,
@@ -141,10 +140,10 @@ class Search:
 
         return watch
 
-    def _stage(self, key: Hashable, compute: Callable[[], _Value], memo: Memo | None = None) -> _Value:
+    def _stage[Value](self, key: Hashable, compute: Callable[[], Value], memo: Memo | None = None) -> Value:
         """Unlike `Memo.get`, this never waits for another search, during which it could not be stopped."""
         memo = memo or self.memory.stages
-        value: _Value | None = memo.peek((self.space.restrictions, key))
+        value: Value | None = memo.peek((self.space.restrictions, key))
         if value is None:
             memo.put((self.space.restrictions, key), value := compute())
         return value

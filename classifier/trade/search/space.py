@@ -42,13 +42,13 @@ class Restrictions:
     combine: bool
 
     @classmethod
-    def of(cls, study: Study) -> "Restrictions":
+    def of(cls, study: Study) -> Restrictions:
         wanted = study.requirements
         forced_in = frozenset(test for test, how in wanted.forced.items() if how == "in")
         left_out, barred = frozenset(wanted.forced) - forced_in, frozenset(wanted.barred_suites)
         return cls(forced_in, left_out, barred, tuple(wanted.limits.items()), combines(study))
 
-    def for_fixed_designs(self, study: Study) -> "Restrictions":
+    def for_fixed_designs(self, study: Study) -> Restrictions:
         """Those send every object to each of their suites, so they do without any that cannot take them all."""
         barred = self.barred_suites | {suite for suite, share in study.requirements.capacity.items() if share < 1}
         left = {test for suite in study.suites if suite.name not in barred for test in suite.sensors} - self.left_out

@@ -4,14 +4,13 @@ Designs are taken in order of cost. Each that fails leaves a proof, which rules 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from classifier.inference.result import Result
 from classifier.model.designs import Design
 from classifier.support.arrays import Floats, Integers
-from classifier.support.memo import cached_property
 from classifier.trade.rules.criteria import Tangent
 from classifier.trade.rules.tuning import Aim, Tuning
 from classifier.trade.search.scorer import Scorer

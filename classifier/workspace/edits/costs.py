@@ -67,7 +67,7 @@ def set_prices(work: Workpiece) -> str:
     return _priced(work, PriceList.checked(work.value))
 
 
-def _priced(work: Workpiece, prices: "PriceList") -> str:
+def _priced(work: Workpiece, prices: PriceList) -> str:
     hold_sides(work)
     remarks = [
         *_without_placeholders(work, prices),
@@ -96,7 +96,7 @@ def _suite(document: Document, name: str) -> Document | None:
     return next((each for each in document["suites"] if each["name"].casefold() == name.casefold()), None)
 
 
-def _regrouped(work: Workpiece, entries: list["Entry"]) -> Iterator[str]:
+def _regrouped(work: Workpiece, entries: list[Entry]) -> Iterator[str]:
     """A group is a suite. A test's only sensor moves to it, and the suite that it leaves lives on as a design."""
     document, left, groups = work.document, dict[str, str](), defaultdict[str | None, set[str]](set)
     for each in entries:
@@ -130,7 +130,7 @@ def _regrouped(work: Workpiece, entries: list["Entry"]) -> Iterator[str]:
         yield f"Sensors moved to their groups from {quoted(old)}{fate}. The design {quoted(design)} has them all."
 
 
-def _without_placeholders(work: Workpiece, prices: "PriceList") -> Iterator[str]:
+def _without_placeholders(work: Workpiece, prices: PriceList) -> Iterator[str]:
     """Fitting gives each test a cost of 1, which would otherwise be added to real use costs."""
     sensors = [each for each in work.study.priced if isinstance(each, Sensor)]
     fields = {field for each in prices.entries for field in each.costs}
@@ -148,7 +148,7 @@ def _kept_as_a_design(document: Document, suite: Document) -> str:
     return name
 
 
-def _target(document: Document, entry: "Entry") -> Document:
+def _target(document: Document, entry: Entry) -> Document:
     group = _suite(document, entry.suite) if entry.suite else None
     if entry.test is None:
         if group is None:

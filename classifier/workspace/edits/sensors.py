@@ -29,7 +29,7 @@ def _equivalent(study: Study, test: Test, sensor: Sensor, kind: SensorKind) -> A
         usual = float(study.priors @ study.probabilities(test) @ centres) or test.edges[-1]
         return typed.rounded(sensor.error * sensor.kind.deviation(usual) / kind.deviation(usual), 3)
     matrix = error_matrix(test, sensor).round(10)
-    return matrix.tolist() if kind.name == "matrix" else typed.rounded(matrix.diagonal().mean(), 6)
+    return matrix.tolist() if kind.name == "matrix" else typed.rounded(float(matrix.diagonal().mean()), 6)
 
 
 def _set_error(work: Workpiece, kind: str, error: Any) -> None:

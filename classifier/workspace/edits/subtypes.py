@@ -22,7 +22,7 @@ class Histogram:
     subtype: str | None = None
 
     @classmethod
-    def named(cls, work: Workpiece, of_class: Any, subtype: Any = None) -> "Histogram":
+    def named(cls, work: Workpiece, of_class: Any, subtype: Any = None) -> Histogram:
         whole = cls(work, work.present_name("class", of_class, work.study.class_names))
         return cls(work, whole.of_class, work.present_name("subtype", subtype, [*whole.shares])) if subtype else whole
 

@@ -1,6 +1,7 @@
 """Right answers at the edges of what a study may say."""
 
 import threading
+from functools import cached_property
 from unittest import mock
 
 import numpy as np
@@ -12,7 +13,6 @@ from support import discrete_study
 import classifier
 from classifier import Study, StudyError, spatial
 from classifier.model.readings import error_matrix
-from classifier.support.memo import cached_property
 from classifier.support.progress import StoppedError
 
 
