@@ -133,5 +133,7 @@ def draw(analysis: Analysis, kind: str, /, rule: Any = None, plan: Any = None, *
     try:
         inspect.signature(drawing(kind)).bind(analysis, **options)
     except TypeError as error:
-        raise StudyError(f"The figure {quoted(kind)} has the wrong settings ({error}). Pin it again.") from None
+        raise StudyError(
+            f"The figure {quoted(kind)} has the wrong settings ({error}). Correct them, or pin it again."
+        ) from None
     return KINDS[kind](analysis, **options)

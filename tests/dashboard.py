@@ -32,6 +32,10 @@ class Dashboard:
         self.page.get_by_role("link", name=page, exact=True).click()
         expect(self.page.locator("[aria-current=page]")).to_have_text(page)
 
+    def set_up(self, tab):
+        self.go("Study")
+        self.page.locator(".tabs").get_by_role("button", name=tab, exact=True).click()
+
     def enter(self, label, text):
         self.field(label).fill(str(text))
         self.field(label).press("Enter")

@@ -14,7 +14,7 @@ _TESTS = ("Length", "Perigee altitude", "Orbit inclination", "Average power", "H
 def content() -> bytes:
     study, random = example("satellite"), np.random.default_rng(0)
     truth = random.integers(len(study.classes), size=_ROWS)
-    frame = pd.DataFrame({"Mission": np.array(study.class_names)[truth]})
+    frame = pd.DataFrame()
     for test in map(study.test, _TESTS):
         states = draw_rows(study.probabilities(test), truth, random)
         if test.edges:
@@ -23,4 +23,5 @@ def content() -> bytes:
             frame[f"{test.name} ({test.unit})"] = values.mask(random.random(_ROWS) < _BLANK)
         else:
             frame[test.name] = np.array(test.states)[states]
+    frame["Mission"] = np.array(study.class_names)[truth]
     return frame.to_csv(index=False, lineterminator="\n").encode()

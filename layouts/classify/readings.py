@@ -70,7 +70,7 @@ def readings(analysis: Analysis, view: View) -> list[Any]:
 
     tests = chain.from_iterable(design.plan.stages) if design.plan and design.plan.stages else design
     return [
-        labelled("The sensors of", controls.select("Design", side, designs, controls.into("classifier")), wide=True),
+        labelled("The design", controls.select("Design", side, designs, controls.into("classifier")), wide=True),
         heading(
             "Readings", button("Clear", show(**dict.fromkeys(filled, "")), "Clear the readings", "quiet", not filled)
         ),

@@ -43,7 +43,7 @@ def sensors(study: Study, test: Test, shown: Sequence[SensorName], sides: Sequen
 
 def _absent(test: Test, suite: Suite) -> Component:
     action = edit("add_sensor", "suites", suite.name, value=test.name)
-    return heading(suite.name, button("Add a sensor", action, f"Add a sensor to {suite.name}", "quiet"))
+    return heading(suite.name, button("Add", action, f"Add a sensor to {suite.name}", "quiet"))
 
 
 def _sensors_of(side: ComparedDesign, test: Test) -> list[SensorName]:

@@ -86,7 +86,7 @@ def front_of(
         ),
         points(
             found.plans,
-            f"These sensors, {form}",
+            f"These tests, {form}",
             priced,
             "lines+markers",
             line={"color": theme.ACCENT, "width": 1.5},

@@ -8,7 +8,7 @@ from classifier.model.study import Study
 from classifier.model.uses import leading, suite_and_grade, use_label
 from classifier.trade.search.result import SearchResult
 from classifier.workspace.analysis import Analysis
-from layouts import formats, lettering, theme
+from layouts import formats, lettering, theme, words
 from layouts.figures.base import Figure, Json, axis, labelled_axis, scatter
 from layouts.figures.front import listed, selecting, selection
 from layouts.tables import Table, Value
@@ -88,7 +88,7 @@ def usage(analysis: Analysis, selected: str = "") -> Figure:
     ]
     note = f"The shaded column is the {'search’s choice' if chosen is found.choice else 'selected design'}."
     return Figure(
-        "Which sensors each design uses",
+        f"Which {words.means(analysis.study)}s each design uses",
         note,
         Table([formats.cost_label(study), *tests], rows),
         traces,

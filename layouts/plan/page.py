@@ -72,9 +72,9 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
 
 def _nothing_to_save(side: ComparedDesign) -> list[Any]:
     if not side.design:
-        return [lead("This design has no sensors, so there is nothing to plan. Switch some tests on in Explore.")]
+        return [lead("This design makes no tests, so there is nothing to plan. Switch some tests on in Explore.")]
     return [
-        lead("These sensors cost nothing to use, so every object may as well get every test."),
+        lead("These tests cost nothing to use, so every object may as well get every test."),
         html.P("A plan saves use costs: it makes each test only where that pays, and stops once it is sure enough."),
         row(
             button("Enter use costs", show(page="study", priced="use_cost", **{"set-up": "costs"}), style="primary"),

@@ -56,7 +56,7 @@ def sidebar(analysis: Analysis, view: View) -> list[Any]:
         html.Div(forms, className="segments", role="group", **attributes(aria_label="Form of the plan")),
     ]
     if design.plan is None:
-        return [*parts, note("Choose the design’s sensors and looks on Explore, or take Trade’s recommendation.")]
+        return [*parts, note("Choose the design’s tests and looks on Explore, or take Trade’s recommendation.")]
     price = controls.number("Price of a mistake", design.plan.price, changing(study, side, "set_price"))
     return [
         *parts,

@@ -10,7 +10,7 @@
 #set text(font: "Inter", size: 9.5pt, fill: rgb("#17212b"), hyphenate: false)
 #show heading: it => text(13pt, accent, weight: 600, it.body)
 
-#let (page-width, page-height) = (170mm, 259mm)
+#let (page-width, page-height) = (170mm, 258mm)
 #let least-scale = 0.66 // That a figure shrinks to, to fit what is left of a page.
 
 #let caption(part) = text(9pt, weight: 600, part.label + ". " + part.title)
@@ -70,7 +70,7 @@
 
 // Keeps count of how full the page is, so that a figure which nearly fits is shrunk, and leaves no large gap.
 #let flowed(items) = context {
-  let (used, group) = (0pt, ())
+  let (used, sure, group) = (0pt, true, ())
   for each in items {
     group.push(each + (height: measure(each.body, width: page-width).height))
     if each.sticky and each != items.last() { continue }
@@ -78,10 +78,21 @@
     let plot = group.find(it => it.draw != none)
     let scale-for(room) = if plot == none { 1 } else { calc.min(1, 1 - (height - room + 4pt) / plot.height) }
     let fits = used + height <= page-height or (plot != none and scale-for(page-height - used) >= least-scale)
-    if not fits and not each.breakable { used = -group.first().gap }
+    let last = group.last().height
+    let breaks = each.breakable and last > 90pt and used + height - last + 60pt < page-height
+    if not fits and not breaks {
+      if sure or plot != none {
+        pagebreak(weak: true)
+        sure = true
+      }
+      used = -group.first().gap
+    }
     let scale = calc.max(scale-for(page-height - used), 0.3)
     used += height - if plot == none { 0pt } else { (1 - scale) * plot.height }
-    while used > page-height { used -= page-height - 24pt } // A table that breaks repeats its header.
+    while used > page-height { // Where a long table breaks is known only roughly.
+      used -= page-height - 30pt
+      sure = false
+    }
     for it in group {
       let body = if it.draw == none { it.body } else { (it.draw)(scale) }
       block(above: it.gap, below: 0pt, width: 100%, sticky: it.sticky, breakable: it.breakable, body)

@@ -90,7 +90,7 @@ def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:
     return [
         scrolling(
             grid(
-                ["Suite", "Shared purchase" if study.has_use_costs else "Shared cost", "Sensors", "Notes", ""],
+                ["Suite", "Shared purchase" if study.has_use_costs else "Shared cost", "Tests", "Notes", ""],
                 suite_lines,
             ),
             "Suites",

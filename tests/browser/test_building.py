@@ -81,7 +81,7 @@ def test_a_study_built_from_nothing_equals_the_same_study_as_a_file(launch, hand
     describe(written.tests[0])
     user.click("Create study")
     expect(board.lead).to_contain_text("Eye is wrong 50%")
-    user.click("Classes")
+    user.click("Classes, suites and costs…")
     user.type("New class", "Plum")
     user.click("Add class")
     user.type("Prior of Apple", "2")
@@ -89,6 +89,7 @@ def test_a_study_built_from_nothing_equals_the_same_study_as_a_file(launch, hand
     user.click("Suites and designs")
     user.type("New suite", "Scanner")
     user.click("Add suite")
+    user.click("Explore it")
     user.click("Numbers")
     for test in written.tests:
         if test.name != "Mass":
@@ -119,14 +120,14 @@ def test_pasting_copying_filling_and_rebinning(launch):
     for label, value in {"Low": 4, "Likely": 5, "High": 6}.items():
         board.field(label).fill(str(value))
     board.click("Fill")
-    board.click("Test set-up")
+    board.set_up("Tests")
     board.enter("Bin edges", "0, 5, 8")
     assert board.saved().test("Weight").histograms["Coin"] == (50, 50)
 
 
 def test_a_deletion_is_announced_and_undone(launch, vending):
     board = launch("vending")
-    board.click("Test set-up")
+    board.set_up("Tests")
     board.enter("Test name", "Mass")
     board.click("Delete test Mass")
     expect(board.notice).to_contain_text('its sensors in "Mechanical" and "Electronic"')
@@ -161,20 +162,20 @@ def test_a_new_grade_is_the_one_being_edited_and_stays_so_when_renamed(launch):
 
 def test_a_price_list_is_typed_in_one_place_with_its_unit(launch):
     board = launch("vending")
-    board.click("Costs")
+    board.set_up("Costs")
     board.enter("Cost of Weight from Mechanical", 7)
     board.enter("Unit of cost", "<b>€")
-    expect(board.lead).to_contain_text("at a cost of 10.5 <b>€;")
+    expect(board.page.locator("#study-summary")).to_contain_text("at a cost of 10.5 <b>€;")
     board.go("Trade")
     expect(board.page.locator("#trade-evidence .xtitle").first).to_have_text("Cost (<b>€)")
 
 
 def test_a_suite_for_a_shared_cost_starts_empty_and_takes_one_test(launch):
     board = launch("vending")
-    board.click("Suites and designs")
+    board.set_up("Suites and designs")
     board.field("Its sensors").select_option("none")
     board.enter("New suite", "Scale")
-    board.click("Costs")
+    board.set_up("Costs")
     board.click("Add a Scale sensor for Weight")
     board.click("Remove the Mechanical sensor for Weight")
     expect(board.button("Add a Mechanical sensor for Weight")).to_be_visible()

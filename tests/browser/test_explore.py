@@ -48,7 +48,7 @@ def test_the_whole_story(launch, satellite):
 def test_an_edit_and_its_effect_are_visible_together(launch, size):
     board = launch()
     board.page.set_viewport_size({"width": size[0], "height": size[1]})
-    for part in (board.page.locator("#matrix-difference"), board.field("Error of Ground")):
+    for part in (board.page.locator("#matrix-b"), board.field("Error of Ground")):
         expect(part).to_be_in_viewport(ratio=1)
     assert board.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     expect(board.page.locator(".js-plotly-plot")).to_be_visible()
@@ -92,7 +92,7 @@ def test_sensor_kinds_matrices_and_mixed_designs(launch):
     board.enter("Availability of Electronic", "90%")
     board.field("Sensor for Material in A").select_option("Electronic")
     board.click("Material")
-    board.click("Error matrices")
+    board.click("Readings")
     board.field("Steel, Steel").last.fill("0.5")  # No Enter: Save must take it all the same.
     study = board.saved()
     assert study.sensor("Weight", "Mechanical").sigma
@@ -113,8 +113,8 @@ def test_the_pin_shows_what_each_edit_changed(launch, vending):
         classifier.evaluate(tighter, "Mechanical").diagonal_product
         - classifier.evaluate(vending, "Mechanical").diagonal_product
     )
-    expect(board.page.locator(".merit").first).to_contain_text(f"▲ {gain:.3f}")
-    board.click("Since the pin")
+    expect(board.page.locator(".merit", has_text="Diagonal product")).to_contain_text(f"▲ {gain:.3f}")
+    board.click("What changed")
     expect(board.page.locator("#editor")).to_contain_text(f"tolerance: 0.25 → 0.1+{gain:.3f}")
 
 

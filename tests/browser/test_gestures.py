@@ -17,9 +17,9 @@ from classifier.workspace.drafts import Drafts
 PLACES = [
     ("explore", "Histograms", "Cost of Mechanical"),
     ("explore", "Numbers", "Coin, 0 to 4"),
-    ("explore", "Test set-up", "Test notes"),
-    ("explore", "Classes", "Miss cost of Slug"),
-    ("explore", "Suites and designs", "Shared cost of Mechanical"),
+    ("study", "Tests", "Test notes"),
+    ("study", "Classes", "Miss cost of Slug"),
+    ("study", "Suites and designs", "Shared cost of Mechanical"),
     ("trade", "Cost and merit", "Budget"),
     ("spatial", "Layout and labels", "Noise"),
     ("report", None, "Title"),
@@ -58,7 +58,7 @@ def test_every_action_happens_once_and_after_what_was_typed(launch, page, tab, f
     def come_back():
         board.go(page.capitalize())
         if tab:
-            board.page.locator(".tabs").get_by_role("button", name=tab, exact=True).click()
+            board.page.locator(".tab-bar").get_by_role("button", name=tab, exact=True).click()
         settle(board)
         return board.page.evaluate(_MARK)
 
@@ -129,7 +129,7 @@ def test_typing_stays_with_its_class_while_another_tab_reorders_them(launch, tab
     first = launch("vending")
     second = tabs(first.page.url)
     for board in (first, second):
-        board.click("Classes")
+        board.set_up("Classes")
     first.field("Prior of Coin").fill("1")
     second.click("Move class Coin down")
     expect(first.field("Name of class 1")).to_have_value("Slug")
@@ -139,7 +139,7 @@ def test_typing_stays_with_its_class_while_another_tab_reorders_them(launch, tab
 
 def test_the_focus_and_its_text_outlast_a_rename(launch):
     board = launch("vending")
-    board.click("Classes")
+    board.set_up("Classes")
     board.field("Name of class 1").fill("Dime")
     board.page.keyboard.press("Tab")
     board.page.keyboard.type("1")
@@ -150,7 +150,7 @@ def test_the_focus_and_its_text_outlast_a_rename(launch):
 
 def test_undo_works_from_a_form_and_on_any_page_and_says_what_it_undid(launch, vending):
     board = launch("vending")
-    board.click("Classes")
+    board.set_up("Classes")
     board.enter("New class", "Washer")
     expect(board.field("Name of class 4")).to_have_value("Washer")
     board.page.keyboard.press("Control+z")
@@ -168,7 +168,7 @@ def test_readings_follow_a_rename(launch):
     expect(board.lead).to_contain_text("Decide Slug")
     board.go("Explore")
     board.click("Material")
-    board.click("Test set-up")
+    board.set_up("Tests")
     board.enter("Name of state 2", "Iron")
     board.enter("Test name", "Metal")
     board.go("Classify")
@@ -213,7 +213,7 @@ def test_columns_and_labels_are_matched_by_menu(launch, tmp_path, vending):
 
 def test_typing_replaces_a_value_that_was_repainted_after_tab_selected_it(launch):
     board = launch("vending")
-    board.page.locator(".tabs").get_by_role("button", name="Classes", exact=True).click()
+    board.set_up("Classes")
     first, second = (board.field(f"Prior of {name}") for name in board.saved().class_names[:2])
     before = second.input_value()
     first.fill("5%")

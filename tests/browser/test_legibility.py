@@ -112,11 +112,11 @@ def test_tables_of_members_show_their_buttons_at_every_width(explore):
     study = edited(long_named_study(7), "save_design", "comparison", "a", name="Mine")
     board = explore(study)
     board.click(study.test_names[-1])
-    for tab, last in {"Test set-up": "state", "Classes": "class", "Suites and designs": "design"}.items():
-        board.click(tab)
+    for tab, last in {"Tests": "state", "Classes": "class", "Suites and designs": "design"}.items():
+        board.set_up(tab)
         expect(board.page.locator(f"[aria-label^='Delete {last}']").first).to_be_visible()
         for width in each_width(board.page):
-            hidden = board.page.locator("#editor .scrolling:has(button)").evaluate_all(
+            hidden = board.page.locator("#study-editor .scrolling:has(button)").evaluate_all(
                 "tables => tables.map((table) => table.scrollWidth - table.clientWidth)"
             )
             assert set(hidden) == {0}, (tab, width)
@@ -124,7 +124,7 @@ def test_tables_of_members_show_their_buttons_at_every_width(explore):
 
 def test_the_fields_of_the_costs_table_stay_in_their_cells(explore):
     board = explore(long_named_study(2))
-    board.click("Costs")
+    board.set_up("Costs")
     expect(board.page.locator(".prices")).to_be_visible()
     for width in each_width(board.page):
         assert not board.page.locator(".prices td").evaluate_all(SPILLING), width

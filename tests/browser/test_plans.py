@@ -93,21 +93,21 @@ def test_tests_are_dragged_into_stages_held_to_a_capacity_and_used_on_a_table(ex
 
 def test_prices_are_pasted_and_uploaded_and_the_break_even_is_shown(explore, tmp_path):
     board = explore(reference("plans"))
-    board.click("Costs")
+    board.set_up("Costs")
     board.click("Each use")
     board.field("Price list").fill("Test\tSuite\tPrice\nRing\tLine\t0.191\n")
     board.click("Take these prices")
     # Line is 11 + 0.195 an object, and Lab 35 + 0.095.
-    expect(board.page.locator("#editor")).to_contain_text("A costs less up to 240 objects, and B beyond that.")
+    expect(board.page.locator("#study-editor")).to_contain_text("A costs less up to 240 objects, and B beyond that.")
     (prices := tmp_path / "prices.csv").write_text("Test;Suite;Purchase cost\nRing;Line;14\n")
     board.upload("Upload a price list", prices)
-    expect(board.page.locator("#editor")).to_contain_text("A costs less up to 120 objects")
+    expect(board.page.locator("#study-editor")).to_contain_text("A costs less up to 120 objects")
 
 
 def test_a_duplicated_test_is_pointed_to_looks(explore):
     board = explore(study := reference("plans"))
     board.click("Ring")
-    board.click("Test set-up")
+    board.set_up("Tests")
     board.click("Duplicate test Ring")
     expect(board.notice).to_contain_text("use Looks")
     board.click("Undo")
@@ -123,7 +123,7 @@ def test_trades_plan_opens_on_the_plan_page(explore):
     board = explore(reference("plans"))
     board.go("Trade")
     found = classifier.search(reference("plans")).recommended
-    expect(board.lead).to_contain_text(f"to use in free order, for {formats.amount(found.cost)} in all", **SLOW)
+    expect(board.lead).to_contain_text(f", in free order, for {formats.amount(found.cost)} in all", **SLOW)
     expect(board.lead).not_to_contain_text("So far", **SLOW)
     board.click("See its plan")
     expect(board.lead).to_contain_text(f"right {formats.percent(found.accuracy)} of the time")

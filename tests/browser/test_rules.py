@@ -74,9 +74,10 @@ def test_a_drag_follows_a_plot_that_changes_size_under_it(launch):
 
 def test_losses_and_no_decision_are_typed_and_shown(launch):
     board = launch(REFERENCE / "tuned.toml")
-    board.click("Classes")
+    board.set_up("Losses")
     board.enter("Cracked, Sound", 40)
     board.enter("Porous, Cracked", 0.5)
     board.enter("Loss of not deciding", 0.6)
+    board.go("Explore")
     board.expect_matrix("a", classifier.evaluate(classifier.load(REFERENCE / "losses.toml"), "Line"))
     expect(board.lead).to_contain_text("undecided 61.2%")

@@ -15,7 +15,7 @@ from layouts import formats
 
 def test_a_class_is_split_edited_dragged_and_merged(launch, vending):
     board = launch("vending")
-    board.click("Classes")
+    board.set_up("Classes")
     board.click("Split Slug into subtypes")
     board.enter("New subtypes", "Washer, Token")
     board.enter("Weight of Washer", "75%")
@@ -37,7 +37,7 @@ def test_a_class_is_split_edited_dragged_and_merged(launch, vending):
     assert moved.probabilities(moved.tests[0])[slug, 1] == pytest.approx(0.6, abs=1e-5)
     assert (moved.subtype_probabilities(moved.tests[0])[split.subtypes.spans[slug], 1] > [washer[1], token[1]]).all()
 
-    board.click("Classes")
+    board.set_up("Classes")
     board.click("Subtypes of Slug")
     board.click("Merge the subtypes of Slug")
     expect(board.notice).to_contain_text("Merged 2 subtypes")

@@ -111,7 +111,9 @@ def matrices_agree_everywhere(now):
                 formats.probability(each) for each in now.analysis.scores.headline(side.design).outcomes.ravel()
             ]
         np.testing.assert_allclose(now.analysis.scores.headline(side.design).outcomes, exported, atol=1e-12)
-        compared = [each for section in now.report.sections if "compared" in section.title for each in section.blocks]
+        compared = [
+            each for section in now.report.sections if "own designs" in section.title for each in section.blocks
+        ]
         for block in (
             each for each in compared if f"matrix of {letter}:" in getattr(getattr(each, "figure", 0), "title", "")
         ):
@@ -127,7 +129,11 @@ def the_recommendation_agrees_everywhere(now):
     assert (printed["design"], printed["cost"]) == (json.loads(json.dumps(choice.design)), choice.cost)
     [lead] = [text_of(node) for node in nodes(now.panels["trade-answer"]) if node["props"].get("className") == "lead"]
     if "recommendation" not in now.tab.study.report.omit:
-        assert now.report.sections[0].blocks[0].text == lead
+        [headline] = [block.text for block in now.report.sections[0].blocks if getattr(block, "lead", False)]
+        if now.analysis.advice.analysis is now.analysis:
+            assert headline.split(" of the time")[0] == lead.split(" of the time")[0]
+        else:
+            assert "The report recommends a sturdier design" in now.text("trade-sturdiness")
     for kind in ("front", "front_table"):
         [row] = [row for row in now.exported(kind)[1:] if row[-1].startswith(("Recommended. ", "Closest. "))]
         assert float(row[0]) == float(f"{choice.cost:.15g}")

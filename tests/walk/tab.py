@@ -11,12 +11,14 @@ from layouts import controls
 from layouts.explore import page as explore
 from layouts.spatial import evidence as spatial
 from layouts.spatial.page import POINTS, way
+from layouts.study import page as set_up
 from layouts.survey import evidence as survey
 from layouts.trade import evidence as trade
 
 # For a panel that shows one of several things, the view's key that chooses, and all its choices.
 _TABS = {
-    "editor": ("tab", [*explore.TEST_TABS, *explore.STUDY_TABS, *explore.RESULT_TABS]),
+    "editor": ("tab", [*explore.TEST_TABS, *explore.RESULT_TABS]),
+    "study-editor": (set_up.TABS.key, [*set_up.TABS.pages]),
     "trade-evidence": (trade.TABS.key, [*trade.TABS.pages]),
     "spatial-evidence": (spatial.TABS.key, [*spatial.TABS.pages]),
 }

@@ -1,0 +1,101 @@
+"""Page one of a report, and how the pages after it are filled."""
+
+import io
+
+import pypdf
+import pytest
+from long_names import long_named_study
+from samples import penguins
+from support import edited, requiring
+
+import classifier
+from classifier.trade import doubt
+from classifier.workspace.analysis import Analysis
+from classifier.workspace.given_tables import OneTable
+from layouts.figures.base import SIZES, printable
+from layouts.report import content, pdf
+
+WEAPON = "Orbital weapon"
+
+
+def brief_of(study, rows=None):
+    """Its text, and its tables by title and by their first cells."""
+    others = [name for name in content.sections_of(study) if name != content.BRIEF]
+    analysis = Analysis(edited(study, "set_value", "report", "omit", value=others), rows)
+    [section] = content.build(analysis).sections
+    figures = [block.figure for block in section.blocks if hasattr(block, "figure")]
+    tables = {each.title: {row[0]: [*row[1:]] for row in (each.table.header, *each.table.rows)} for each in figures}
+    return " ".join(block.text for block in section.blocks if hasattr(block, "text")), tables, analysis
+
+
+def test_a_design_that_fails_most_redraws_gives_way_to_one_that_passes_them(satellite):
+    study = requiring(satellite, least_detection={WEAPON: 0.95}, greatest_false_alarm={WEAPON: 0.05})
+    text, tables, analysis = brief_of(study)
+    sturdy, cheapest = analysis.advice.found.choice, classifier.search(study).choice
+
+    def passed(result):
+        draws = doubt.redraws(study, result.design)
+        return sum(each.detection[0] >= 0.95 and each.false_alarm[0] <= 0.05 for each in draws) / len(draws)
+
+    assert passed(cheapest) < 0.5 < 0.9 <= passed(sturdy)
+    assert f"for {sturdy.cost:g} M$, right {100 * sturdy.accuracy:.3g}% of the time" in text
+    assert "diagonal product" not in text
+    table = tables["The alternatives"]
+    assert table["Design"] == ["Recommended and sturdy", "Cheapest", "Best", "Yours: Co-orbital"]
+    assert [each.value for each in table["Redraws passed"][:2]] == pytest.approx([passed(sturdy), passed(cheapest)])
+    assert tables["Requirements"][f"Detection of {WEAPON} of at least 95%"] == [f"{sturdy.detection[0]:.1%}", "Met"]
+
+
+def test_with_no_sturdy_design_within_the_budget_the_first_line_says_so(satellite):
+    study = requiring(satellite, least_detection={WEAPON: 0.95}, greatest_false_alarm={WEAPON: 0.05}, budget=15)
+    text, tables, _ = brief_of(study)
+    assert "for 15 M$" in text
+    assert "It has little to spare, and passes only" in text
+    assert tables["The alternatives"]["Requirements"][0] == "All met"
+
+
+def test_each_requirement_is_met_missed_or_undetermined(vending):
+    _, tables, _ = brief_of(requiring(vending, least_detection={"Slug": 0.999, "Coin": 0.999}, budget=100))
+    assert "Missed" in [verdict for _, verdict in tables["Requirements"].values()]
+    assert tables["Requirements"]["A cost of at most 100"][1] == "Met"
+    table = classifier.read_table(penguins()[["species", "body_mass_g", "bill_depth_mm"]])
+    fitted = requiring(classifier.fit(table, "species").study, merit="accuracy", required_merit=0.66)
+    text, tables, analysis = brief_of(fitted, OneTable(table))
+    quoted = analysis.advice.found.quoted
+    assert abs(quoted.accuracy - 0.66) < 2 * quoted.accuracy_error
+    assert tables["Requirements"]["Accuracy of at least 66%"][1] == "Undetermined"
+    assert not [word for word in ("sensor", "Buy") if word in text]
+
+
+def test_no_figure_is_shown_twice(vending):
+    study = edited(vending, "pin_figure", value={"kind": "recommended_matrix"}, caption="Look here.")
+    assert classifier.search(vending).choice.design == Analysis(vending).sides.b.design
+    report = content.build(Analysis(study))
+    matrices = [repr(each.figure.table) for each in report.exhibits if each.figure.title.startswith("Confusion")]
+    assert len(matrices) == len({*matrices}) == 2
+    assert report.sections[-2].blocks[0].text.endswith("see Figure 1. Look here.")
+
+
+@pytest.mark.parametrize("classes", [2, 5, 33])
+def test_the_brief_is_page_one_and_no_page_is_half_empty(classes):
+    study = long_named_study(classes)
+    study = requiring(study, least_detection=dict.fromkeys(study.class_names, 0.01), tune=False)
+    for name, value in {"author": "The systems group", "date": "March 2027"}.items():
+        study = edited(study, "set_value", "report", name, value=value)
+    report = content.build(Analysis(edited(study, "set_value", "doubt", "redraws", value=20)))
+    sizes = [printable(each, SIZES["page"], titled=False)["layout"] for each in report.plotted]
+    blanks = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{each["width"]}" height="{each["height"]}"/>' for each in sizes
+    ]
+    pages = pypdf.PdfReader(io.BytesIO(pdf.report_pdf(report, blanks))).pages
+    first = pages[0].extract_text()
+    assert all(words in first for words in ("The systems group · March 2027", "The question", "Main risks"))
+    assert pages[1].extract_text().startswith("1 The design")
+    for number, page in enumerate(pages[:-1], 1):
+        heights = []
+        page.extract_text(
+            visitor_text=lambda text, frame, line, *_, found=heights: (
+                found.append(frame[5] + frame[3] * line[5]) if text.strip() else None
+            )
+        )
+        assert min(each for each in heights if each > 50) < page.mediabox.height / 2, number
