@@ -11,6 +11,7 @@ from classifier import Study
 from classifier.inference.solvers import choice, enumeration
 from classifier.model.merits import MERITS, Merit
 from classifier.workspace.analysis import Analysis
+from layouts import verdicts
 from layouts.report import content
 
 
@@ -25,7 +26,8 @@ def test_a_new_merit(monkeypatch):
     monkeypatch.setitem(MERITS, merit.name, merit)
     study = Study.checked(random_study(11).document() | {"requirements": {"merit": "mean", "budget": 1}})
     best = max(brute_force(study, {test: "S"}).diagonal().mean() for test in study.test_names)
-    assert f"with mean detection {best:.3f}" in whole_report(study)[0].text
+    assert f"(mean detection {best:.3f})" in verdicts.recommendation(study, classifier.search(study))
+    assert any("ranked by mean detection" in getattr(block, "text", "") for block in whole_report(study))
 
 
 def test_a_new_rule(monkeypatch):

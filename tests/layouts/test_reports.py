@@ -75,6 +75,8 @@ def test_every_figure_is_valid_stands_alone_and_has_its_numbers(complete, kind):
         "class_chances": {"layer": "wet"},
         **dict.fromkeys(("posterior", "evidence", "next_tests"), readings),
     }
+    if kind == "predictive_values":
+        complete = complete.of_study(classifier.example("heart"))
     if kind == "open_side":
         complete = complete.of_study(edited(complete.study, "set_limit", "requirements", "required_merit", value=""))
     if kind in ("flowchart", "plan_front", "plan_use", "total_cost"):
@@ -100,11 +102,12 @@ def test_a_report_has_its_sections_in_order(complete):
     earlier = Analysis(edited(complete.study, "set_number", "classes", "Gentoo", "prior", value=4))
     report = content.build(complete, earlier)
     assert [section.title for section in report.sections] == [
-        "Recommendation",
-        "The two designs compared",
-        "Which sensors?",
-        "How accurate?",
+        "The brief",
+        "The design",
+        "Acceptance test",
         "How sure?",
+        "What more or less would buy",
+        "Your own designs",
         "On real rows",
         "Spatial error rates",
         "Changes since the earlier study",
@@ -122,7 +125,8 @@ def test_the_workbook_has_the_engines_numbers_with_rows_as_truth_and_names_as_te
     study = awkward_study()
     report = content.build(Analysis(study))
     book = openpyxl.load_workbook(io.BytesIO(workbook.report_xlsx(report)))
-    header, *rows = book["Figure 2"].iter_rows(min_row=4, values_only=True)
+    [label] = [each.label for each in report.exhibits if each.figure.title.startswith("Confusion matrix of A")]
+    header, *rows = book[label].iter_rows(min_row=4, values_only=True)
     assert list(header[1:]) == [row[0] for row in rows] == AWKWARD_NAMES
     np.testing.assert_allclose(
         [row[1:] for row in rows], classifier.evaluate(study, study.design_names[0]).matrix, atol=1e-15

@@ -44,7 +44,7 @@ def test_only_names_are_text_that_looks_like_a_number(report, written):
     book = openpyxl.load_workbook(written)
     texts = {cell.value for _, _, cell in cells(report, book) if cell.data_type == "s"}
     costs = [row for sheet in book for row in sheet.iter_rows(values_only=True) if row[0] == "Cost"]
-    assert costs[0][1:3] == (5002, 1200)
+    assert costs[-1][1:3] == (5002, 1200)
     assert {text for text in texts if re.fullmatch(r"[−+-]?[\d.,]+%?", text)} == {"0", "01", "10", "1,5"}
 
 

@@ -4,6 +4,7 @@ Its own code made every file in 0.1.0/, from generated rows. They must never be 
 """
 
 import json
+import re
 import shutil
 import tomllib
 from pathlib import Path
@@ -53,9 +54,9 @@ def test_a_study_keeps_every_field_and_its_matrix(name, tmp_path):
 
 def test_its_pins_and_its_points_are_drawn(home):
     sections = {each.title: each.blocks for each in content.build(opened("complete", home)).sections}
-    assert [block.figure.note.split(".")[0] for block in sections["Further figures"]] == [
-        f"A pinned {pin['kind']}" for pin in tomllib.loads((RELEASE / "complete.toml").read_text())["report"]["pins"]
-    ]
+    shown = [block.figure.note if hasattr(block, "figure") else block.text for block in sections["Further figures"]]
+    pins = tomllib.loads((RELEASE / "complete.toml").read_text())["report"]["pins"]
+    assert [re.search(r"A pinned (\w+)\.", each)[1] for each in shown] == [pin["kind"] for pin in pins]
     titles = [block.figure.title for block in sections["Spatial error rates"] if hasattr(block, "figure")]
     assert {"Map of soil", "Held-out error of each rule", "Estimated from the points"} <= {*titles}
 
