@@ -68,7 +68,7 @@ def _unused_by(study: Study, test: Test, shown: SensorName, sides: Sequence[Comp
         for use in own[:1] if shown not in own else ():
             grade = suite_and_grade(use)[1]
             label = f"Show the grade that {side.side.upper()} uses"
-            switch = button("Show it", show(**{grade_key(suite, test.name): grade or ""}), label, "quiet")
+            switch = button("Show", show(**{grade_key(suite, test.name): grade or ""}), label, "quiet")
             words = f" uses the grade {grade or 'Standard'}, not this one."
             lines.append(html.P([side_chip(study, side), words, switch], className="caution"))
     if not lines and all(shown not in _sensors_of(side, test) for side in sides):

@@ -148,7 +148,7 @@ def _paper(analysis: Analysis, view: View) -> Any:
         preset = button(
             "Show as the heatmap",
             edit("preset_paper", value=separation),
-            f"Show separation {separation:g} as the heatmap",
+            f"Show as the heatmap, separation {separation:g}",
             "quiet",
         )
         blocks += [

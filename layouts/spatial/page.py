@@ -35,7 +35,7 @@ def way(study: Study, view: View) -> str:
 def ways(study: Study, view: View) -> Component:
     chosen = way(study, view)
     buttons = [
-        button([html.B(name), html.Span(purpose)], show(way=each), name, aria_pressed=each == chosen)
+        button([html.B(name), " ", html.Span(purpose)], show(way=each), aria_pressed=each == chosen)
         for each, (name, purpose) in _WAYS.items()
     ]
     return html.Div(buttons, className="ways", role="group", **attributes(aria_label="Ways in"))

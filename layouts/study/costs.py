@@ -83,7 +83,7 @@ def _price_list(per_use: bool) -> Component:
                 "Take these prices",
                 labelled("Paste a price list", pasted, wide=True),
             ),
-            button("Upload one…", upload(then="prices/use" if per_use else "prices/purchase"), "Upload a price list"),
+            button("Upload…", upload(then="prices/use" if per_use else "prices/purchase"), "Upload a price list"),
             style="price-list",
         ),
         note(

@@ -14,7 +14,7 @@ from layouts.views import SPLITTING, SUBTYPES_OF
 
 def opener(each: ObjectClass) -> Component:
     caption = counted(len(each.subtypes), "subtype") if each.subtypes else "Split…"
-    label = f"Subtypes of {each.name}" if each.subtypes else f"Split {each.name} into subtypes"
+    label = f"{caption} of {each.name}" if each.subtypes else f"Split {each.name} into subtypes"
     return button(caption, show(**{SPLITTING: each.name}), label, "quiet")
 
 
@@ -52,7 +52,7 @@ def editor(study: Study, view: View) -> list[Any]:
         row(
             adding,
             button("Edit their histograms", histograms, style="primary"),
-            button("Merge them", edit("merge_subtypes", *path), f"Merge the subtypes of {each.name}", "quiet danger"),
+            button("Merge", edit("merge_subtypes", *path), f"Merge the subtypes of {each.name}", "quiet danger"),
         ),
         why,
     ]

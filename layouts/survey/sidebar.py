@@ -142,7 +142,7 @@ def _features(spare: Sequence[Column], table: DataTable, recipe: PointsRecipe) -
 
     offered = {name: table.find(name) for name in recipe.features if name not in table.names}
     offered |= {each.name: each for n, each in enumerate(spare) if n < _MOST_OFFERED or each.name in recipe.features}
-    none = button("Use none", edit("use_no_features"), "Use no features", "quiet", not recipe.features)
+    none = button("Use none", edit("use_no_features"), "Use none of the features", "quiet", not recipe.features)
     return stack(
         html.Div([html.H2("Features"), none], className="heading"),
         scrolling([line(*each) for each in offered.items()], "Features", "features")

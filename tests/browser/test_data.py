@@ -33,7 +33,10 @@ def test_from_upload_to_a_recommended_design(launch, tmp_path):
     board.click("Create the study")
     board.expect_matrix("a", fitted.held_out)
     assert board.saved() == fitted.study
-    expect(board.page.locator(".merit").nth(1)).to_contain_text(f"model {fitted.predicted.accuracy:.3f}")
+    predicted = f"{fitted.predicted.accuracy:.3f}"
+    expect(board.page.locator(".merits")).not_to_contain_text(predicted)
+    board.click("Each class")
+    expect(board.page.get_by_role("group", name="Figures of merit")).to_contain_text(predicted)
     board.go("Trade")
     expect(board.lead).to_contain_text(
         formats.merit(classifier.search(fitted.study, data=path).confirmation, "diagonal_product")

@@ -1,9 +1,9 @@
 """What a newcomer meets, and the words that a study is shown in."""
 
-import re
 import runpy
 
 from playwright.sync_api import expect
+from support import reference
 
 import classifier
 from classifier.inference.screening import Screening
@@ -19,8 +19,9 @@ def test_a_first_visit_states_the_problem_and_leads_to_a_fitted_study_of_one_des
     expect(board.page.locator("#matrix-difference td").nth(1)).to_have_text("+0.037")
     board.click("Bring a table")
     board.click("Try a sample table")
-    expect(board.field("Each row’s class is in")).to_have_value("Mission")
+    expect(board.page.locator("#data")).to_contain_text("Orbital weapon")
     board.click("Create the study")
+    expect(board.page.locator("#matrix-a")).to_contain_text("Orbital weapon")
     expect(board.lead).to_contain_text("As recorded is wrong")
     expect(board.page.locator(".matrix")).to_have_count(1)
     expect(board.field("Use Heat shield in B")).to_have_count(0)
@@ -29,7 +30,7 @@ def test_a_first_visit_states_the_problem_and_leads_to_a_fitted_study_of_one_des
     expect(board.page.locator(".matrix")).to_have_count(2)
 
 
-def test_a_two_class_study_speaks_of_sensitivity_and_of_tests(launch, tmp_path):
+def test_a_two_class_study_speaks_of_sensitivity(launch):
     heart, board = classifier.example("heart"), launch("heart")
     result = classifier.evaluate(heart, "All tests")
     board.enter("Prevalence", "2%")
@@ -42,8 +43,11 @@ def test_a_two_class_study_speaks_of_sensitivity_and_of_tests(launch, tmp_path):
     board.field("The class that is sought").select_option("No disease")
     board.go("Explore")
     expect(board.page.locator("#sensitivity-a")).to_have_text(f"{result.detection[0]:.3f}")
+
+
+def test_a_recommended_plan_downloads_as_python(explore, tmp_path):
+    board = explore(study := reference("plans"))
     board.go("Trade")
-    expect(board.lead).to_have_text(re.compile(r"^Use \d+ tests"), timeout=120_000)
     (path := tmp_path / "design.py").write_bytes(board.download("Download as Python"))
-    planned = classifier.search(heart).choice.design
-    assert runpy.run_path(str(path))["classify"]({}).next == classifier.classify(heart, planned, {}).next != []
+    planned = classifier.search(study).choice.design
+    assert runpy.run_path(str(path))["classify"]({}).next == classifier.classify(study, planned, {}).next != []

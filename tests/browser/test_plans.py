@@ -22,7 +22,7 @@ def drag(board, test, stage):
 def test_from_the_example_to_a_saved_plan_that_a_case_follows(launch):
     board = launch("satellite-tasking", "plan")
     board.click("Find the best two stages")
-    expect(board.lead).to_contain_text("Start with the 5 tests of Ground; 39% of objects go on", **SLOW)
+    expect(board.lead).to_contain_text("Start with the 5 tests of Ground; 39% of satellites go on", **SLOW)
     expect(board.page.locator("#plan-evidence .annotation").first).to_contain_text("Stage 1: 100%", **SLOW)
     board.enter("Name for this plan", "Ground first")
     expect(board.field("Design A")).to_have_value("Ground first")

@@ -9,7 +9,9 @@ from support import AWKWARD_NAMES, awkward_study, edited
 
 import classifier
 import cli
+from classifier.workspace.analysis import Analysis
 from layouts import formats
+from layouts.report import content
 
 
 def pdf_text(content):
@@ -85,10 +87,11 @@ def awkward_report(tmp_path, browser):
 def test_the_html_report_draws_offline_with_names_as_text(awkward_report, tabs):
     page = tabs(awkward_report(".html").as_uri()).page
     expect(page.locator("h1")).to_have_text(awkward_study().name)
-    expect(page.locator(".plot").nth(1).locator(".ytick text")).to_have_text(AWKWARD_NAMES)
+    matrix = page.locator("figure", has_text="Confusion matrix of A")
+    expect(matrix.locator(".ytick text")).to_have_text(AWKWARD_NAMES)
     expect(page.locator(".js-plotly-plot")).to_have_count(page.locator(".plot").count())
     expected = classifier.evaluate(awkward_study(), "$5 to $9").matrix.ravel()
-    expect(page.locator("details").nth(1).locator("td.numeric")).to_have_text(
+    expect(matrix.locator("details").locator("td.numeric")).to_have_text(
         [formats.probability(value) for value in expected]
     )
     assert not page.locator("main b, [data-title*=loud]").count()
@@ -98,7 +101,8 @@ def test_the_command_line_pdf_keeps_names_as_text(awkward_report):
     text = pdf_text(awkward_report(".pdf").read_bytes())
     assert awkward_study().name in text
     assert " ".join(AWKWARD_NAMES) in text
-    assert re.search(r"Figure 1\. .*Figure 9\. ", text)
+    plotted = content.build(Analysis(awkward_study())).plotted
+    assert re.findall(r"Figure (\d+)\. ", text) == [str(n + 1) for n in range(len(plotted))]
 
 
 def test_a_figure_exports_from_a_page_that_has_drawn_no_plot(launch):

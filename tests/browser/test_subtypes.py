@@ -38,7 +38,7 @@ def test_a_class_is_split_edited_dragged_and_merged(launch, vending):
     assert (moved.subtype_probabilities(moved.tests[0])[split.subtypes.spans[slug], 1] > [washer[1], token[1]]).all()
 
     board.set_up("Classes")
-    board.click("Subtypes of Slug")
+    board.click("2 subtypes of Slug")
     board.click("Merge the subtypes of Slug")
     expect(board.notice).to_contain_text("Merged 2 subtypes")
     assert not board.saved().subtypes.split

@@ -14,7 +14,7 @@ from classifier import spatial
 
 def with_points(launch, path):
     board = launch(page="spatial")
-    board.click("Analyse my points")
+    board.page.get_by_role("button", name="Analyse my points").click()
     board.upload("Choose a table of points…", path)
     return board
 
