@@ -81,20 +81,21 @@ def _lines(study: Study, option: Option) -> Iterator[tuple[str, Value, str]]:
     for each in requirements.demands(wanted):
         spare = f", with {demands.as_share(each.measure, f'{each.spare:g}')} to spare" * bool(each.spare)
         given = demands.as_share(each.measure, demands.rate(wanted, each.measure, result))
+        given = formats.numeral(each.measure.of(result), given) if result.exact else given
         yield formats.capitalised(demands.in_words(study, each)) + spare, given, _standing(each, result)
     if wanted.confidence and option.share is not None:
         verdict = MET if option.share >= wanted.confidence else MISSED
-        yield f"Passing {formats.percent(wanted.confidence)} of redraws", f"{formats.percent(option.share)}", verdict
+        yield f"Passing {formats.percent(wanted.confidence)} of redraws", formats.percent(option.share), verdict
     if wanted.budget is not None:
         verdict = MET if requirements.affordable(wanted, result.cost) else MISSED
-        yield f"A cost of at most {formats.cost(study, wanted.budget)}", formats.cost(study, result.cost), verdict
+        yield f"A cost of at most {formats.cost(study, wanted.budget)}", formats.amount(result.cost), verdict
     over = {(each.name, each.is_capacity) for each in requirements.overruns(wanted, result)}
     for name, limit in wanted.limits.items():
-        amount = f"{formats.amount(result.resources.get(name, 0))}"
+        amount = formats.amount(result.resources.get(name, 0))
         yield f"{name} of at most {formats.amount(limit)}", amount, MISSED if (name, False) in over else MET
     for suite, most in wanted.capacity.items():
         aim = f"At most {formats.percent(most)} of {words.objects(study)} sent to {suite}"
-        yield aim, f"{formats.percent(result.loads.get(suite, 0))}", MISSED if (suite, True) in over else MET
+        yield aim, formats.percent(result.loads.get(suite, 0)), MISSED if (suite, True) in over else MET
     for test, how in wanted.forced.items():
         used = test in result.design
         aim = f"{test} {'is required' if how == 'in' else 'is left out'}"

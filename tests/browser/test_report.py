@@ -87,10 +87,10 @@ def awkward_report(tmp_path, browser):
 def test_the_html_report_draws_offline_with_names_as_text(awkward_report, tabs):
     page = tabs(awkward_report(".html").as_uri()).page
     expect(page.locator("h1")).to_have_text(awkward_study().name)
-    matrix = page.locator("figure", has_text="Confusion matrix of A")
+    matrix = page.locator("figure", has_text="Confusion matrix").first
     expect(matrix.locator(".ytick text")).to_have_text(AWKWARD_NAMES)
     expect(page.locator(".js-plotly-plot")).to_have_count(page.locator(".plot").count())
-    expected = classifier.evaluate(awkward_study(), "$5 to $9").matrix.ravel()
+    expected = classifier.search(awkward_study()).choice.matrix.ravel()
     expect(matrix.locator("details").locator("td.numeric")).to_have_text(
         [formats.probability(value) for value in expected]
     )

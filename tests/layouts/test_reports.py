@@ -125,12 +125,10 @@ def test_the_workbook_has_the_engines_numbers_with_rows_as_truth_and_names_as_te
     study = awkward_study()
     report = content.build(Analysis(study))
     book = openpyxl.load_workbook(io.BytesIO(workbook.report_xlsx(report)))
-    [label] = [each.label for each in report.exhibits if each.figure.title.startswith("Confusion matrix of A")]
+    label = next(each.label for each in report.exhibits if each.figure.title.startswith("Confusion matrix"))
     header, *rows = book[label].iter_rows(min_row=4, values_only=True)
     assert list(header[1:]) == [row[0] for row in rows] == AWKWARD_NAMES
-    np.testing.assert_allclose(
-        [row[1:] for row in rows], classifier.evaluate(study, study.design_names[0]).matrix, atol=1e-15
-    )
+    np.testing.assert_allclose([row[1:] for row in rows], classifier.search(study).choice.matrix, atol=1e-15)
     assert len(book.sheetnames) == 1 + len(report.exhibits)
     assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
 
