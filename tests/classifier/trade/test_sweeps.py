@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import edited, random_study, reference
+from support import edited, random_study, reference, requiring
 
 import classifier
 from classifier import Study
@@ -153,3 +153,10 @@ def test_a_tornado_of_one_false_alarm_matches_redrawing_a_histogram_alone(vendin
     )
     alarms = [classifier.evaluate(vending, "Mechanical", truth=truth).false_alarm[0] for truth in truths]
     np.testing.assert_allclose([swing.low, swing.high], np.quantile(alarms, [0.05, 0.95]) - stated.false_alarm[0])
+
+
+def test_a_rule_that_always_raises_the_alarm_meets_its_demand_with_a_margin(vending):
+    study = requiring(vending, least_detection={"Slug": 0.8}, margin=0.01)
+    always = classifier.evaluate(study, "Mechanical").design.with_losses(((0, 0, 1), (1, 0, 1), (1, 0, 0)))
+    assert classifier.evaluate(study, always).false_alarm[1] > 0.99
+    assert tolerances.loosest(study, always).met
