@@ -73,10 +73,9 @@ def _survey_files(study: str | None, loaded: Study | None, replacing_points: boo
     files = GivenFiles(_store())
     if study and loaded and loaded.points:
         for name in files.look_beside(Path(study), [*[loaded.points] * (not replacing_points), *loaded.survey.files]):
-            print(
-                f"{name} has changed since {study} was saved. To use it, name it to tradespace spatial.",
-                file=sys.stderr,
-            )
+            option = "--points" if name == loaded.points.file else "--outline, --grid or --candidates"
+            remedy = f"To use it as it is now, give it to tradespace spatial with {option}."
+            print(f"{name} has changed since {study} was saved. {remedy}", file=sys.stderr)
     return files
 
 

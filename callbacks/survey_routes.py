@@ -30,7 +30,8 @@ def blueprint(workspace: Workspace) -> Blueprint:
         tables.keep(recipe)
         if survey_files.continues(study.points, recipe) or (study.kind == "spatial" and not study.points):
             return {"edit": {"op": "set_points", "value": recipe.document()}}
-        return opened(study_of(recipe, SpatialSettings() if study.points else study.spatial))
+        notice = f"{recipe.file} is now a study of its own. {study.name} is still under Studies."
+        return opened(study_of(recipe, SpatialSettings() if study.points else study.spatial)) | {"notice": notice}
 
     @routes.post("/columns")
     def columns(draft: str) -> Reply:

@@ -27,9 +27,8 @@ def content(analysis: Analysis, what: str, suffix: str) -> bytes:
 def _csv(analysis: Analysis, frame: pd.DataFrame) -> bytes:
     """Spelt as the points' own file is."""
     separator, decimal = case_files.spelling(analysis.tables.read(analysis.survey.fit().rows.recipe))
-    for name in frame.select_dtypes("category"):
-        labels = case_files.harmless([*frame[name].cat.categories])
-        frame[name] = [labels[code] for code in frame[name].cat.codes]
+    for name in frame.select_dtypes(exclude="number"):
+        frame[name] = case_files.harmless([*map(str, frame[name])])
     text = frame.to_csv(
         sep=separator, decimal=decimal, index=False, header=case_files.harmless([*frame]), float_format="%.12g"
     )

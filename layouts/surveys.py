@@ -26,7 +26,7 @@ def verdict(analysis: Analysis) -> str:
     drawn, sites = analysis.survey.map(), analysis.survey.next_sites()
     now, after = percent(drawn.error), percent(analysis.survey.error_after)
     effect = "would hardly change that" if now == after else f"would bring that to {after}"
-    marked = "the marked site" if len(sites) == 1 else f"the {len(sites)} marked sites"
+    marked = "the best next site" if len(sites) == 1 else f"the {len(sites)} best next sites"
     return (
         f"The map of {drawn.points.recipe.label} is expected to be wrong on {now} of the ground. "
         f"Sampling {marked} {effect}."
@@ -57,10 +57,11 @@ def basis(analysis: Analysis) -> str:
     )
     if not drawn.measured:
         return f"{cells}, judged by the samples’ classes alone."
-    partly = f", which {percent(drawn.measured)} of them have" * (drawn.measured < 0.9995)
     known = np.ravel(~np.isnan(drawn.area.features).all(axis=0))
     names = [each.column for each in drawn.points.measures for _ in each.names]
     used = listing(dict.fromkeys(name for name, has in zip(names, known, strict=True) if has), most=5)
+    gaps = float(drawn.shares @ np.isnan(drawn.area.features[:, known]).any(axis=1))
+    partly = f", of which {percent(gaps)} of the cells lack a value" * (gaps >= 0.0005)
     return f"{cells}, judged by the samples and by the grid’s {used}{partly}."
 
 
@@ -95,6 +96,8 @@ def account(analysis: Analysis) -> Iterator[str]:
     for column, rows in points.lacking.items():
         fault = "is blank, NA or the like" if column == points.recipe.label else "is not a number"
         yield f"Set aside, since {quoted(column)} {fault}: {_rows(rows)}."
+    if points.stray:
+        yield f"Set aside for lying far from every other point, as after a slip in a coordinate: {_rows(points.stray)}."
     for column, rows in points.unreadable.items():
         yield f"Left blank for unreadable text in {quoted(column)}: {_rows(rows)}."
     yield from drawn.area.remarks

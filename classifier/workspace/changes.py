@@ -45,7 +45,7 @@ def summary(found: Sequence[Change], most: int = 160) -> str:
         return "no change"
     first = str(found[0])
     more = f", and {counted(len(found) - 1, 'more change')}" if len(found) > 1 else ""
-    return (first if len(first) <= most else found[0].place) + more
+    return (first if len(first) <= most else f"{found[0].place}: changed") + more
 
 
 def _tables(study: Study) -> list[str]:

@@ -132,9 +132,10 @@ def class_shares(analysis: Analysis) -> Figure:
         (drawn.shares @ drawn.chances).tolist(),
         (wrong / np.where(mapped, mapped, np.nan)).tolist(),
     )
+    rows = [[*line[:2], *map(formats.percent, line[2:])] for line in zip(*columns, strict=True)]
     header = ["Class", "Samples", "Share of the map", "Expected share of the ground", "Chance of error where mapped"]
     note = "A map gives each cell its likeliest class, and so shows too little of a class that is seldom the likeliest."
-    return Figure("Each class’s share", note, Table(header, [*zip(*columns, strict=True)], 3))
+    return Figure("Each class’s share", note, Table(header, rows))
 
 
 def area_map(analysis: Analysis) -> Figure:

@@ -14,13 +14,14 @@ def next_sites(analysis: Analysis) -> Figure:
         [
             formats.general(rank),
             *(formats.numeral(each, f"{each:,.10g}") for each in (x, y)),
-            *map(formats.general, row),
+            *map(formats.general, row[:1]),
+            *map(str, row[1:]),
             formats.numeral(gain, f"{100 * gain:.3f}%"),
             formats.numeral(after, f"{after:.2%}"),
         ]
         for rank, x, y, gain, after, *row in sites.itertuples(name=None)
     ]
-    header = ["Rank", *sites.columns[:2], *["Row"] * bool(asked.candidates), "Gain", "Error after"]
+    header = ["Rank", *sites.columns[:2], *(name.capitalize() for name in sites.columns[4:]), "Gain", "Error after"]
     among = f"the rows of {asked.candidates.file}" if asked.candidates else "the map’s cells"
     note = f"Chosen among {among}. A gain is what a site is expected to take off the map’s error, after those above it."
     note += f" Only {len(sites)} are not already sampled." * (len(sites) < asked.next_sites)
@@ -56,7 +57,8 @@ def outlook(analysis: Analysis) -> Figure:
         ],
     }
     note = (
-        f"{surveys.needed(analysis)} This forecast takes the present variogram as true; fit again as samples come in."
+        f"{surveys.needed(analysis)} This forecast may sample anywhere on the map, and takes the variogram as true; "
+        "fit again as samples come in."
     )
     table = Table(
         ["More samples", "The map’s error"], [*zip(found.samples.tolist(), found.errors.tolist(), strict=True)]

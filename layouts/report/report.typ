@@ -11,7 +11,7 @@
 #show heading: it => text(13pt, accent, weight: 600, it.body)
 
 #let (page-width, page-height) = (170mm, 258mm)
-#let least-scale = 0.66 // That a figure shrinks to, to fit what is left of a page.
+#let least-scale = 0.75 // That a figure shrinks to, to fit what is left of a page.
 
 #let caption(part) = text(9pt, weight: 600, part.label + ". " + part.title)
 #let note(part) = text(8pt, muted, part.note)

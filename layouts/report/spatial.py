@@ -8,6 +8,7 @@ from layouts import catalogue, surveys, verdicts
 from layouts.report.blocks import Blocks, Paragraph, Sections, figures
 
 _MOST_MAPPED = 6  # Classes, each with a map of its own chance.
+_MOST_VARIOGRAMS = 3
 
 
 def _map(analysis: Analysis) -> Blocks:
@@ -44,9 +45,11 @@ def _chances(analysis: Analysis) -> Blocks:
 
 
 def _variograms(analysis: Analysis) -> Blocks:
-    """Of the label and the first feature. Any other can be pinned."""
     if analysis.study.points:
-        for name in analysis.survey.fit().variogram_names[:2]:
+        label, *features = analysis.survey.fit().variogram_names
+        if len(features := features[:-1]) > _MOST_VARIOGRAMS:
+            yield Paragraph(f"These are for the first {_MOST_VARIOGRAMS} features. Any other can be pinned.")
+        for name in (label, *features[:_MOST_VARIOGRAMS]):
             yield from figures(analysis, "variogram", "variogram_estimates", layer=name)
 
 

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from classifier.model.sources import PointsRecipe, TableFile
-from classifier.support import limits
+from classifier.support import limits, typed
 from classifier.support.errors import StudyError
 from classifier.workspace.analysis import Analysis
 from layouts import controls
@@ -36,11 +36,10 @@ def sidebar(analysis: Analysis) -> list[Any]:
     table, choices = None, []
     with suppress(StudyError):  # The answer's panel says why.
         choices = _columns(table := analysis.tables.read(recipe), recipe)
+    aim = f"{typed.shown(typed.rounded(100 * asked.target, 12))}%" if asked.target else ""
     crs = controls.text("EPSG code", asked.crs, edit("set_value", "survey", "crs"), size=11, placeholder="None")
     count = controls.number("How many sites", asked.next_sites, edit("set_number", "survey", "next_sites"))
-    target = controls.number(
-        "Target error of the map", asked.target, edit("set_limit", "survey", "target"), placeholder="Auto"
-    )
+    target = controls.field("number", "Target error of the map", aim, edit("set_target"), placeholder="Auto")
     return [
         row(name) if study.kind == "spatial" else button("Make this a study of its own", request("survey/alone")),
         _file("Points", recipe.file, choose_points("Choose another…", "quiet")),

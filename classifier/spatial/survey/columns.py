@@ -73,7 +73,16 @@ def named_coordinates(names: list[str]) -> dict[str, str]:
     return max(pairs, key=len)
 
 
-def _measures_something(column: Column) -> bool:
+def names_rows(column: Column) -> bool:
+    """As an identifier does, or text that is different in nearly every row."""
+    sample = column.sample()
+    return _is_named_as_identifier(column) or (not column.numeric and len({*sample}) > 0.9 * len(sample) > 0)
+
+
+def _is_named_as_identifier(column: Column) -> bool:
     name = words(column.name)
-    named_as_identifier = bool(name) and (name[-1] == "id" or _IDENTIFIER_WORDS.issuperset(name))
-    return column.guess[0] != "ignored" and not named_as_identifier
+    return bool(name) and (name[-1] == "id" or _IDENTIFIER_WORDS.issuperset(name))
+
+
+def _measures_something(column: Column) -> bool:
+    return column.guess[0] != "ignored" and not _is_named_as_identifier(column)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 def content(drawn: SurveyMap, next_sites: pd.DataFrame | None, crs: str) -> bytes:
     points, cells = drawn.points, drawn.frame()
     system = SurveySettings.checked({"crs": crs}).crs or ("EPSG:4326" if points.surface.geographic else None)
+    if system == "EPSG:4326" and np.abs(points.coordinates).max() > 360:
+        raise StudyError("EPSG:4326 is for degrees, and these coordinates are not. Give the code of their own system.")
     centres, steps = cells.iloc[:, :2].to_numpy(), drawn.area.steps
     shapes = (
         shapely.points(centres) if steps is None else shapely.box(*(centres - steps / 2).T, *(centres + steps / 2).T)

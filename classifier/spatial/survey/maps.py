@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from classifier.files.tables import header
 from classifier.files.tables.reading import TableSource, read_table
 from classifier.spatial.survey import areas, readings, sites
 from classifier.spatial.survey.areas import Area
+from classifier.spatial.survey.columns import names_rows
 from classifier.spatial.survey.rows import PointRows
 from classifier.spatial.survey.rule import Rule
 from classifier.support import limits, notebook
@@ -115,17 +116,17 @@ class SurveyMap:
     ) -> pd.DataFrame:
         """Best first: what each takes off the map's error, given those before it, and the error that is then left.
 
-        They are chosen among the map's cells or the rows of `candidates`, whose numbers the column `row` then gives.
+        They are chosen among the map's cells or the rows of `candidates`, which then give their `row` and any name.
         """
         count, surface = limits.whole_number(count, "number of sites", 1, limits.NEXT_SITES), self.points.surface
-        coordinates, lines = (self.area.coordinates, None) if candidates is None else places_in(candidates, self.points)
+        coordinates, about = (self.area.coordinates, {}) if candidates is None else places_in(candidates, self.points)
         ranked = [*sites.ranked(self._ground, surface.places(coordinates), count, progress)]
         if not ranked:
             raise StudyError("Every site that could be chosen is already sampled. Give others.")
         chosen, gains = (np.array(each) for each in zip(*ranked, strict=True))
         columns = {"gain": gains, "error after": (self.error - gains.cumsum()).clip(0)}
         frame = self._with_coordinates(
-            coordinates[chosen], columns | ({} if lines is None else {"row": lines[chosen]}), as_given=lines is not None
+            coordinates[chosen], columns | {name: each[chosen] for name, each in about.items()}, as_given=bool(about)
         )
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
 
@@ -175,11 +176,13 @@ class SurveyMap:
         return pd.DataFrame(dict(zip(names, (x, y, *columns.values()), strict=True)))
 
 
-def places_in(candidates: TableSource, points: PointRows) -> tuple[Floats, Integers]:
-    """The coordinates of the rows that have them, and those rows' numbers."""
+def places_in(candidates: TableSource, points: PointRows) -> tuple[Floats, dict[str, Any]]:
+    """The coordinates of the rows that have them; and those rows' numbers, and any column that names them."""
     table = read_table(candidates)
     limits.require_at_most(len(table.lines), limits.MAP_CELLS, "sites")
     coordinates = readings.stacked(readings.coordinates_in(table, points.recipe), len(table.lines))
     placed = ~np.isnan(coordinates).any(axis=1)
     areas.require_near(points, coordinates[placed], "list of sites")
-    return coordinates[placed], table.lines[placed]
+    naming = next((each for each in table.columns if names_rows(each)), None)
+    names = {"name": naming.cells[placed].astype(object)} if naming else {}
+    return coordinates[placed], {"row": table.lines[placed]} | names

@@ -18,6 +18,7 @@ from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
 
 _LEAST_POINTS, _LEAST_OF_A_CLASS, _LEAST_MEASURED = 20, 4, 10
+_FAR = 6  # Times as far from the middle as all but a few points.
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,9 @@ class PointRows:
     features: Floats  # NaN where one was not measured.
     truth: Integers
     lines: Integers  # Each point's row in the file.
-    set_aside: list[int]  # Rows that lack a coordinate or the label.
+    set_aside: list[int]  # Rows that lack a coordinate or the label, or are stray.
     lacking: dict[str, list[int]]  # Those rows by the column that they lack, unless a placeholder stands there.
+    stray: list[int]  # Those of them that lie far from all the others.
     placeholders: list[Placeholder]
     unreadable: dict[str, list[int]]  # By feature, the rows whose text was taken as a blank.
 
@@ -63,6 +65,8 @@ def usable_rows(table: DataTable, recipe: PointsRecipe) -> PointRows:
     codes, labels, unlabelled = _classes(table.column(recipe.label), recipe)
     coordinates, features = (readings.stacked(each, len(codes)) for each in (axes, measured))
     kept = np.asarray(np.isfinite(coordinates).all(axis=1) & (codes != BLANK))
+    stray = _stray(coordinates, kept)
+    kept &= ~stray
     present, truth = np.unique(codes[kept], return_inverse=True)
     classes = tuple(labels[each] for each in present)
     _require_enough(classes, truth, recipe)
@@ -82,6 +86,7 @@ def usable_rows(table: DataTable, recipe: PointsRecipe) -> PointRows:
         truth=truth,
         lines=table.lines[kept],
         set_aside=table.lines[~kept].tolist(),
+        stray=table.lines[stray].tolist(),
         lacking={name: rows for name, blank in blanks.items() if (rows := table.lines[blank].tolist())},
         placeholders=[
             Placeholder(name, value, table.lines[rows].tolist())
@@ -90,6 +95,18 @@ def usable_rows(table: DataTable, recipe: PointsRecipe) -> PointRows:
         ],
         unreadable={each.name: rows for each in measured if (rows := table.lines[each.unreadable & kept].tolist())},
     )
+
+
+def _stray(coordinates: Floats, kept: Flags) -> Flags:
+    """A row at 0, 0, or one that has lost a digit. More than a very few far rows are a design, and stay."""
+    found, few = np.zeros(len(kept), bool), 2 + int(kept.sum()) // 500
+    if kept.sum() >= _LEAST_POINTS:
+        offsets = np.abs(coordinates[kept] - np.quantile(coordinates[kept], 0.5, axis=0, method="lower"))
+        if np.abs(coordinates[kept]).max() <= 360:  # They may be longitudes, either side of the date line.
+            offsets = np.minimum(offsets, np.abs(360 - offsets))
+        apart = offsets.max(axis=1)
+        found[kept] = apart > _FAR * (np.sort(apart)[-1 - few] or np.inf)
+    return found
 
 
 def _in_the_tables_spelling(table: DataTable, recipe: PointsRecipe) -> PointsRecipe:

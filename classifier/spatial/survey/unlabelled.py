@@ -14,6 +14,8 @@ from classifier.support import limits
 from classifier.support.arrays import Flags, Floats
 from classifier.support.errors import StudyError
 
+_MOST_STRANGE = 1 / 3  # Of a feature's values. With more, it is not what the samples measured.
+
 
 @dataclass(frozen=True, eq=False)
 class Sites:
@@ -44,11 +46,18 @@ def sites_in(table: DataTable, points: PointRows, rule: Rule) -> Sites:
             continue
         reading = readings.of_feature(column, feature, points.recipe)
         columns.append(reading.values)
+        for value, rows in reading.placeholders.items():
+            remarks[f"{feature.column} is the placeholder {value:g}, and left out"] = rows
         remarks[f"{feature.column} is unreadable, and left out"] = reading.unreadable
         remarks[f"{feature.column} has no logarithm, and is left out"] = reading.without_logarithm
     features = np.column_stack(columns)
-    for name, strange in zip(points.feature_names, rule.strange(features).T, strict=True):
-        remarks[f"{name} is far outside the samples’ values"] = strange
+    for name, values, strange in zip(points.feature_names, features.T, rule.strange(features).T, strict=True):
+        given = ~np.isnan(values)
+        if strange.sum() > max(_MOST_STRANGE * given.sum(), 5):
+            values[:] = np.nan
+            remarks[f"{name} is left out, since it is mostly far outside the samples’ values. Check its unit"] = given
+        else:
+            remarks[f"{name} is far outside the samples’ values"] = strange
     return Sites(coordinates, features, {text: rows for text, rows in remarks.items() if rows.any()}, absent)
 
 

@@ -48,6 +48,8 @@ def adopt_estimates(work: Workpiece) -> str | None:
         value = spatial["a"][axis["parameter"]]
         most = 10 if axis["parameter"] == "clustering" else 1e3
         axis |= {"start": min(axis["start"], value), "end": max(axis["end"], min(typed.rounded(1.25 * value, 2), most))}
+    if "range" not in work.value:
+        return "Your points have no feature, so they give only the clustering. The other parameters are as they were."
     if undetermined := work.fields.get("undetermined"):
         return f"Your points leave the {undetermined} undetermined. The heatmap takes one of the many set-ups that fit."
     return None

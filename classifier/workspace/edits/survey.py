@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from classifier.model.sources import PointsRecipe
 from classifier.spatial.survey import missing
+from classifier.support import typed
 from classifier.support.errors import StudyError, quoted
 from classifier.workspace.edits.base import Operation, Workpiece
 
@@ -61,6 +62,13 @@ def change_points(work: Workpiece) -> None:
             work.target = text or None
 
 
+def set_target(work: Workpiece) -> None:
+    target = typed.number(work.value) if str(work.value).strip() else None
+    if target is not None and not 0 < target < 1:
+        raise StudyError(f"The target error cannot be {quoted(work.value)}. Give a share, such as 15% or 0.15.")
+    work.document["survey"]["target"] = target
+
+
 def _recipe(work: Workpiece) -> PointsRecipe:
     if work.study.points is None:
         raise StudyError("This study has no points. Choose a table of them.")
@@ -80,4 +88,5 @@ OPERATIONS: tuple[Operation, ...] = (
     use_no_features,
     take_logarithm,
     change_points,
+    set_target,
 )

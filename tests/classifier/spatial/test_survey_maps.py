@@ -158,3 +158,26 @@ def test_a_cell_between_dense_transects_hears_from_both():
     cells = pd.DataFrame({"x": [448, 452], "y": [500, 500]})
     chances = fitted(pd.concat(lines)).predict(cells)["P(a)"]
     assert [*chances] == pytest.approx([0.5, 0.5], abs=0.15)
+
+
+def test_a_slip_in_a_coordinate_is_set_aside_but_a_far_group_is_not(points):
+    placed = points.assign(x=points.x + 5e5, y=points.y + 5.8e6)
+    slipped = placed.copy()
+    slipped.loc[3, ["x", "y"]], slipped.loc[9, "x"] = 0, 50_123
+    assert fitted(slipped).set_aside == [4, 10]
+    assert fitted(slipped).map().error == fitted(placed.drop([3, 9])).map().error
+    placed.loc[:4, "x"] += 20_000
+    assert fitted(placed).set_aside == []
+
+
+def test_a_grids_feature_in_another_unit_is_left_out(ground, points):
+    fit, cells = fitted(points, ground.features), ground.at(maps.lattice(20))
+    drawn = fit.map(grid=cells.assign(f0=10_000 * cells.f0))
+    np.testing.assert_array_equal(drawn.chances, fit.map(grid=cells.drop(columns="f0")).chances)
+    assert "f0 is left out" in drawn.area.remarks[0]
+
+
+def test_candidates_keep_their_names(points):
+    candidates = pd.DataFrame(maps.lattice(4), columns=["x", "y"]).assign(plot=[f"P{n}" for n in range(1, 17)])
+    chosen = fitted(points).next_sites(5, candidates)
+    assert [*chosen["name"]] == [f"P{row}" for row in chosen.row]
