@@ -1,5 +1,7 @@
 """The panels of Trade, which share one search."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from callbacks.panels import PATIENCE, Panels, Visit, WaitingError
@@ -32,11 +34,11 @@ def _answer(visit: Visit) -> Any:
     return page.answer(visit.analysis, found, visit.view, job.share if visit.waiting else None)
 
 
-def _sturdiness(visit: Visit) -> Any:
+def _after_a_search_with_demands(name: str, draw: Callable[[Analysis], Any], visit: Visit) -> Any:
     job = _search(visit, hurried=False)
     if job.error or not job.done.is_set() or not visit.study.requirements.demanding:
         return None
-    return visit.in_background(page.STURDINESS, page.sturdiness, job.value)
+    return visit.in_background(name, draw, job.value)
 
 
 def _evidence(visit: Visit) -> Any:
@@ -50,7 +52,8 @@ def _evidence(visit: Visit) -> Any:
 
 PANELS: Panels = {
     page.ANSWER: _answer,
-    page.STURDINESS: _sturdiness,
+    page.STURDINESS: partial(_after_a_search_with_demands, page.STURDINESS, page.sturdiness),
+    page.ADVICE: partial(_after_a_search_with_demands, page.ADVICE, page.advice),
     page.REQUIREMENTS: lambda visit: sidebar.sidebar(visit.study),
     page.TABS: lambda visit: evidence.TABS.bar(visit.view),
     page.EVIDENCE: _evidence,

@@ -22,7 +22,8 @@ _MOST_PLOTTED = 5  # Demands.
 _FIELDS = {
     "observations": (
         "Each histogram is worth, in observations",
-        "Fewer observations mean more doubt: with 50, a stated 50% may really be 38% to 62%.",
+        "Fewer observations mean more doubt: with 50, a stated 50% may really be 38% to 62%. A fitted study starts "
+        "with the rows of its rarest class.",
     ),
     "room": (
         "Share of objects unlike their histograms",

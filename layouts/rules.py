@@ -22,8 +22,13 @@ def in_words(study: Study, design: Design) -> str:
     if design.losses is None:
         return ""
     own = Rule.of(study, design).losses
-    clauses = [_clause(study.class_names[n], *thresholds.of_class(own, n)) for n in _subjects(study, own)[:_MOST_NAMED]]
-    if study.decision.no_decision is not None and own.shape[1] == len(own):
+    subjects, may_abstain = _subjects(study, own)[:_MOST_NAMED], own.shape[1] > len(own)
+    if own.shape == (2, 2):  # Either class's threshold is the whole rule.
+        subjects = [min(subjects, key=lambda n: study.class_names[n] != sought(study))]
+    clauses = [_clause(study.class_names[n], *thresholds.of_class(own, n)) for n in subjects]
+    if own.shape[1] - len(subjects) > 1:
+        clauses.append("otherwise take the choice that risks least" + ", which may be no decision" * may_abstain)
+    if study.decision.no_decision is not None and not may_abstain:
         clauses.append("leave nothing undecided")
     return f"Its rule: {'; '.join(clauses)}."
 
@@ -33,7 +38,7 @@ def stated_in_words(study: Study) -> str:
     if len(table) == table.shape[1] == 2:
         name = sought(study)
         return f"Its rule: {_clause(name, *thresholds.of_class(table, study.class_names.index(name)))}."
-    if np.array_equal(table, table.max() * (1 - np.eye(len(table)))):
+    if losses.all_alike(study):
         return "Its rule: decide the likeliest class."
     undecided = ", or make no decision where that risks less" * (study.decision.no_decision is not None)
     return f"Its rule: decide the class that risks least, given what each mistake loses{undecided}."
@@ -44,7 +49,6 @@ def _subjects(study: Study, own: Floats) -> list[int]:
     wanted, stated, places = study.requirements, losses.stated(study), range(len(own))
     plain = [n for n in places if thresholds.is_plain(own, n)]
     demanded = [*map(study.class_names.index, wanted.least_detection | wanted.greatest_false_alarm)]
-    # With two classes, either one's threshold is the whole rule.
     named = [*dict.fromkeys(plain * (len(plain) < len(own)) + demanded)]
     return named or [min(places, key=lambda n: thresholds.always(own, n) - thresholds.always(stated, n))]
 
@@ -60,7 +64,7 @@ def _clause(name: str, lowest: float, always: float) -> str:
         return f"decide {name} when its chance is above {chance(always)}"
     if lowest < 1e-3 * always:
         return f"decide {name} when its chance is above {chance(always)}, or sooner, depending on its rivals"
-    return f"decide {name} when its chance is above {chance(lowest)} to {chance(always)}, depending on its rivals"
+    return f"decide {name} whenever its chance is above {chance(always)}, and never below {chance(lowest)}"
 
 
 def decimals(value: float) -> int:

@@ -25,11 +25,11 @@ def recommendation(study: Study, found: SearchResult, with_merit: bool = True) -
     choice, quoted, wanted = found.choice, found.quoted, found.requirements
     score = f"right {formats.percent(quoted.accuracy)} of the time" + _merit(study, found) * with_merit
     score += " on rows that did not choose it" * bool(found.confirmation)
-    bought = _bought(study, choice.design) + f", {plans.form(choice.design)}," * bool(choice.design.plan)
-    cost = formats.cost(study, quoted.cost) + " in all" * bool(quoted.use_cost and quoted.cost != quoted.use_cost)
-    what = f"{bought} for {cost}, {score}"
-    known = "" if (found.exhaustive or found.settled) and not found.planned else " found"
+    form = f", {plans.form(choice.design)}," * bool(choice.design.plan)
+    what, known = f"{bought(study, choice.design)}{form} for {cost(study, quoted)}, {score}", _known(found)
     selection, either = found.selection, ", by any rule" * (wanted.tune and wanted.demanding)
+    if wanted.confidence and requirements.satisfied(wanted, quoted):
+        either = _in_redraws(found)
     if found.verdict == "undetermined" and choice.modelled:
         return f"The estimate cannot tell whether the best candidate meets the requirements. It is {what}."
     if found.verdict == "undetermined" and _plainly_misses(found):
@@ -41,22 +41,33 @@ def recommendation(study: Study, found: SearchResult, with_merit: bool = True) -
         return f"No design{known} meets the requirements{either}. The closest is {what}: {shortfall}."
     if found.verdict == "missed":
         return f"No design{known} is worth having for these requirements, since each must all but ignore its readings."
-    # On real rows, the cheapest design that cannot be told from the best is taken.
-    best = (
-        f"the cheapest design{known} within the rows’ noise of the best"
-        if found.confirmation
-        else f"the best design{known}"
-    )
-    why = {
-        "cheapest": f"the cheapest design{known} that meets the requirements"
-        + _in_redraws(found)
-        + "," * bool(wanted.confidence and selection.open_side)
-        + (f" with {listing(map(_open_limit, selection.open_side), most=3)}" if selection.open_side else ""),
+    added = listing(map(open_limit, selection.open_side), most=3)
+    conditions = _in_redraws(found) + (f"{',' * bool(wanted.confidence)} with {added}" if added else "")
+    return f"{action(study)} {what}: {why(found)}{conditions * (found.reason == 'cheapest')}."
+
+
+def action(study: Study) -> str:
+    return "Buy" if words.has_sensors(study) else "Use"
+
+
+def cost(study: Study, result: Result) -> str:
+    return formats.cost(study, result.cost) + " in all" * bool(result.use_cost and result.cost != result.use_cost)
+
+
+def _known(found: SearchResult) -> str:
+    return "" if (found.exhaustive or found.settled) and not found.planned else " found"
+
+
+def why(found: SearchResult) -> str:
+    """On real rows, the cheapest design that cannot be told from the best is taken."""
+    design, noisy = f"design{_known(found)}", bool(found.confirmation)
+    best = f"the cheapest {design} within the rows’ noise of the best" if noisy else f"the best {design}"
+    return {
+        "cheapest": f"the cheapest {design} that meets the requirements",
         "best": f"{best} within the budget",
-        "value": f"the cheapest design{known} within {1 - NEARLY_BEST:.0%} of the best"
-        + (", or within the rows’ noise" if found.confirmation else ""),
-    }
-    return f"{'Buy' if words.has_sensors(study) else 'Use'} {what}: {why[found.reason]}."
+        "value": f"the cheapest {design} within {1 - NEARLY_BEST:.0%} of the best"
+        + ", or within the rows’ noise" * noisy,
+    }[found.reason]
 
 
 def _merit(study: Study, found: SearchResult) -> str:
@@ -93,7 +104,7 @@ def _shortfall(study: Study, found: SearchResult) -> str:
     return ""
 
 
-def _open_limit(limit: Demand) -> str:
+def open_limit(limit: Demand) -> str:
     return f"{limit.measure} of at {'least' if limit.measure.sign > 0 else 'most'} {formats.percent(limit.bound)}"
 
 
@@ -116,13 +127,15 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
     if design.losses:
         tuned, stated = (analysis.scores.headline(each) for each in (design, design.with_losses(None)))
         sentences += [rules.in_words(analysis.study, design)] * with_rule + [rules.price(tuned, stated)]
-        sentences += ["Its plan tests mainly for the demands, so the other classes get only cheap tests."] * bool(
-            design.plan
-        )
+        if design.plan:
+            costs = " to ".join(formats.cost(analysis.study, each.cost) for each in (stated, tuned))
+            sentences += [f"The rule steers the plan too, whose cost goes from {costs}."] * (tuned.cost != stated.cost)
+            others = len(analysis.study.classes) > 2
+            sentences += ["Its plan tests mainly for the demands, so the other classes get only cheap tests."] * others
     return " ".join(sentences)
 
 
-def _bought(study: Study, uses: Uses) -> str:
+def bought(study: Study, uses: Uses) -> str:
     if not words.has_sensors(study):
         return counted(len(uses), "test") if len(uses) > 1 else f"the test {next(iter(uses))}"
     if (count := sum(len(looks_by_sensor(use)) for use in uses.values())) > 1:

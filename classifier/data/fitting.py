@@ -150,6 +150,8 @@ def from_recipe(
         "tests": in_parallel(fitted, recipe.tests),
         "suites": [{"name": SUITE, "sensors": sensors}],
         "data": recipe.document(),
+        # The rows say what the histograms are worth, and smoothing has already left room for the unseen.
+        "doubt": {"observations": int(seen.counts.min()), "room": 0},
     }
     together = clusters(seen)
     study = studies.with_subtypes(Study.checked(document), seen, np.arange(len(seen.truth)), together)

@@ -32,6 +32,12 @@ def stated(study: Study) -> Floats:
     return np.column_stack([table, np.full(len(table), study.decision.no_decision)])
 
 
+def all_alike(study: Study) -> bool:
+    """Whether every mistake loses the same, and a decision is always made."""
+    table = stated(study)
+    return np.array_equal(table, table.max() * (1 - np.eye(len(table))))
+
+
 def of_rule(study: Study, rule: OwnRule | None) -> Losses | None:
     """None if it leaves the stated losses as they are."""
     if rule is None or not rule.miss_costs:

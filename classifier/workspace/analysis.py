@@ -60,6 +60,10 @@ class Analysis:
     def compared(self) -> tuple[Result, Result]:
         return self.scores.headline(self.sides.a.design), self.scores.headline(self.sides.b.design)
 
+    def quoted(self, which: Any) -> Result:
+        """The score to quote for such a design: for the recommended one, never from the rows that chose it."""
+        return self.search.result().quoted if which == RECOMMENDED else self.scores.headline(self.design(which)[0])
+
     def design(self, which: Any) -> tuple[Design, str]:
         """The design that a figure is about, and its name: "a", "b", the recommended one, or any other."""
         if which in ("a", "b"):

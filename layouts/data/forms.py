@@ -56,7 +56,7 @@ def settings(choices: Choices) -> list[Any]:
 def tests(choices: Choices) -> Component:
     if choices.aim != "fit":
         return _matches(choices)
-    header = ["Column", "Holds", "Use as", "Test’s name", "Cost", "Also missing"]
+    header = ["Column", "Holds", "Use as", "Test’s name", "Cost to buy", "Also missing"]
     return scrolling(grid(header, [_column(choices, each) for each in choices.columns]), "Columns", "tall")
 
 

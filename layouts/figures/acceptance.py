@@ -4,7 +4,6 @@ from collections.abc import Callable
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from classifier.inference.result import Result
 from classifier.inference.screening import Screening
 from classifier.model.sought import sought
 from classifier.model.study import Study
@@ -20,18 +19,10 @@ if TYPE_CHECKING:
 _PREVALENCES = (0.001, 0.01, 0.05, 0.2, 0.5)
 
 
-def _scored(analysis: Analysis, design: Any) -> Result:
-    return (
-        analysis.search.result().quoted
-        if design == RECOMMENDED
-        else analysis.scores.headline(analysis.design(design)[0])
-    )
-
-
 def _trials(analysis: Analysis, design: Any) -> list[Trial]:
     from classifier.trade.acceptance import trials
 
-    return trials(analysis.study, _scored(analysis, design))
+    return trials(analysis.study, analysis.quoted(design))
 
 
 def verdict(analysis: Analysis, design: Any = RECOMMENDED) -> str:
@@ -42,9 +33,19 @@ def verdict(analysis: Analysis, design: Any = RECOMMENDED) -> str:
         return f"No trial of up to {counted(study.report.most_tried, study.object_name)} can show {aim} {sure}."
     total = counted(round(sum(sum(each.objects.values()) for each in found)), study.object_name)
     aim = demands.in_words(study, found[0].demand) if len(found) == 1 else "every demand"
-    chance = prod(each.chance for each in found)
-    passing = "less than 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
-    return f"A trial of {total} can show {aim} {sure}. The chance that this design passes is {passing}."
+    passing = f"The chance that this design passes is {odds(chance(analysis, design))}"
+    result = analysis.quoted(design)
+    if short := [each.demand for each in found if each.demand.gap(each.demand.measure.of(result)) < 0]:
+        passing += f", and more tries would not help: it does not reach {demands.in_words(study, short[0])}"
+    return f"A trial of {total} can show {aim} {sure}. {passing}."
+
+
+def chance(analysis: Analysis, design: Any = RECOMMENDED) -> float:
+    return prod(each.chance for each in _trials(analysis, design))
+
+
+def odds(chance: float) -> str:
+    return "less than 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def _whom(study: Study, trial: Trial) -> str:
@@ -85,7 +86,7 @@ def predictive_values(analysis: Analysis, design: Any = "a") -> Figure:
     study = analysis.study
     if len(study.classes) != 2:
         raise StudyError("Predictive values are for a study of two classes. Read the precision of each class.")
-    result, name = _scored(analysis, design), sought(study)
+    result, name = analysis.quoted(design), sought(study)
     chosen = Screening.of(result, name, study.report.prevalence)
     rows: list[list[Value]] = []
     for prevalence in sorted({*_PREVALENCES, chosen.prevalence}):

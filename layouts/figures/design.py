@@ -33,7 +33,7 @@ def chosen_sensors(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
 
     ordered = sorted(charges.items(), key=lambda each: each[0].test is None)
     rows = [line(*each) for each in ordered if each[0].test or each[1].purchase or each[1].use or each[1].resources]
-    result = analysis.scores.headline(uses) if uses.plan else None
+    result = analysis.quoted(design) if uses.plan else None
     note = f"In all, {formats.cost(study, (result or uses).cost)}"
     if per_use:
         each = plans.for_each(study, result.use_cost if result else uses.costs.use)
@@ -82,6 +82,8 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
         f"Changes are in {MERITS[merit].label.lower()}, from {formats.merit(whole, merit)} for the whole design: "
         f"{formats.basis(whole)}." + " Here every test is made, whatever the plan." * bool(uses.plan)
     )
+    if not any(row[4] for row in rows):
+        header, rows, note = header[:4], [row[:4] for row in rows], f"{note} No addition or upgrade would help."
     return Figure(f"What each test is worth to {name}", note, Table(header, rows))
 
 

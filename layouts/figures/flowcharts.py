@@ -103,7 +103,10 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
     proven = "No plan of this form does better" if planner.is_exact(task) else "It is fitted to simulated objects"
     proven = _HELD if own.plan.tolls else proven
     return _figure(
-        title, f"{note} {proven}, at a price of {formats.cost(analysis.study, own.plan.price)}.", table, drawing
+        title,
+        f"{note} {proven}, if a mistake is priced at {formats.cost(analysis.study, own.plan.price)}.",
+        table,
+        drawing,
     )
 
 
@@ -184,6 +187,9 @@ def _readings(study: Study, design: Design, test: str, rows: Sequence[int]) -> s
     measured, own = study.test(test), study.looks(test, design[test])
     names = [*measured.reading_labels, "no reading"]
     if not looks.is_single(own):
+        if measured.edges and measured.has_outer_readings:
+            names[0] += f" {formats.amount(measured.edges[0])}"
+            names[-2] += f" {formats.amount(measured.edges[-1])}"
         joint = [" and ".join(names[each] for each in looks.members(measured, own, row)) for row in rows[:2]]
         return joint[0] if len(rows) == 1 else f"{len(rows)} sets of readings, such as {joint[0]}"
     if not measured.edges:

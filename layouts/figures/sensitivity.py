@@ -59,6 +59,11 @@ def losses(analysis: Analysis, design: Any = None) -> Figure:
             row += [value, value - about.measure.of(results["As specified"])]
     note = f"In {about.measure}. {about.provenance(each for results in found for each in results.values())}"
     note += "" if has_errors(analysis, designs) else " Every sensor is error-free, so there is nothing to lose."
+    if any(
+        about.measure.sign * (about.measure.of(knowing) - about.measure.of(blind)) < -0.0005
+        for _, knowing, blind, _ in (each.values() for each in found)
+    ):
+        note += " A rule that knows loses less in all, but may do so at this rate’s expense."
     header = [about.label, "Change"] if design else ["A", "Change", "B", "Change"][: 2 * len(found)]
     title = "When the sensors or the rule fall short" + (f", for {about.name}" if design else "")
     return Figure(title, note, Table(["Case", *header], rows))

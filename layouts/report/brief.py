@@ -1,15 +1,20 @@
 """Page one: what a board needs in order to decide."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from classifier.inference import requirements
+from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.inference.screening import Screening
+from classifier.model import losses
 from classifier.model.merits import MERITS
 from classifier.model.sought import sought
 from classifier.model.study import Study
+from classifier.support import typed
 from classifier.support.errors import counted, listing
+from classifier.trade.search.result import nearly_best, signed
 from classifier.workspace.advice import FRAIL, STURDY, Advice, Option
 from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, plans, rules, verdicts, words
@@ -19,6 +24,7 @@ from layouts.report.blocks import Blocks, Paragraph
 from layouts.tables import Table, Value
 
 MET, MISSED, UNDETERMINED = "Met", "Missed", "Undetermined"
+_BUDGET = "A cost of at most"
 _MOST_REQUIREMENTS, _MOST_TESTS_NAMED, _LONGEST_LABEL = 8, 12, 420
 
 
@@ -36,28 +42,65 @@ def brief(analysis: Analysis) -> Blocks:
 
 
 def headline(advice: Advice) -> str:
-    verdict = verdicts.recommendation(advice.stated.study, advice.found, with_merit=False)
-    share = advice.options[0].share
-    if share is not None and share < FRAIL and advice.found.verdict == "met":
-        return f"{verdict} It has little to spare, and passes only {formats.percent(share)} of redraws."
-    return verdict
+    study, found = advice.stated.study, advice.found
+    if found.verdict != "met":
+        return verdicts.recommendation(study, found, with_merit=False)
+    quoted, share = found.quoted, advice.options[0].share
+    verdict = f"{verdicts.action(study)} {verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
+    verdict += f", {_performance(study, quoted)}: {verdicts.why(found)}"
+    if found.requirements.confidence and found.selection.share is not None:
+        return f"{verdict} even if the study’s figures are somewhat off."
+    if share is not None and share < FRAIL:
+        return (
+            f"{verdict}. It has little to spare, and will probably miss them if the study’s figures are a little off."
+        )
+    return f"{verdict}."
+
+
+def _performance(study: Study, result: Result) -> str:
+    """With a rare class, a rule that always says no is nearly always right."""
+    if len(study.classes) != 2:
+        return f"right {formats.percent(result.accuracy)} of the time"
+    found = Screening.of(result, name := sought(study))
+    [other] = {*study.class_names} - {name}
+    return (
+        f"right on {formats.percent(found.sensitivity)} of {name} and {formats.percent(found.specificity)} of {other}"
+    )
 
 
 def _reason(advice: Advice) -> str:
     study, plain = advice.stated.study, advice.stated.search.result()
     if advice.analysis is not advice.stated:
+        meets = "only just meets the requirements" + ", if at all" * (plain.verdict != "met")
         return (
-            f"A design for {formats.cost(study, plain.quoted.cost)} also meets the requirements if the study’s figures "
-            f"are exactly right, but it passes only {formats.percent(advice.share or 0)} of redraws."
-        )
+            f"A design for {formats.cost(study, plain.quoted.cost)} {meets}: it passes "
+            f"{formats.percent(advice.share or 0)} of the redraws below. {_price_of_sturdiness(advice)}"
+        ).strip()
     if advice.sturdy and not advice.sturdy.search.result().recommended:
         within = " within the limits" * study.requirements.limiting
-        return f"No design was found{within} that passes {STURDY:.0%} of redraws."
+        return f"No design was found{within} that passes {STURDY:.0%} of the redraws below."
     if not study.requirements.demanding:
-        merit = MERITS[plain.merit]
-        meaning = merit.meaning[0].lower() + merit.meaning[1:]
-        return f"The study demands no level of performance, so designs are ranked by {merit.label.lower()}: {meaning}"
+        return f"The study demands no level of performance, so designs are ranked by {_defined(plain.merit)}"
     return ""
+
+
+def _price_of_sturdiness(advice: Advice) -> str:
+    """A rule that guards the demands may do so at the other classes' expense."""
+    merit, plain, sturdy = advice.found.merit, advice.stated.search.result().quoted, advice.found.quoted
+    if signed(sturdy, merit) >= nearly_best(plain, merit):
+        return ""
+    values = " against ".join(_merit(each, merit) for each in (sturdy, plain))
+    return f"The recommended design pays for its margin with a worse {MERITS[merit].label.lower()}, {values}."
+
+
+def _merit(result: Result, name: str) -> str:
+    value = result.merit(name)
+    return formats.numeral(value, formats.amount(typed.rounded(value, 3)) if value > 1 else formats.merit_value(value))
+
+
+def _defined(merit: str) -> str:
+    meaning = MERITS[merit].meaning
+    return f"{MERITS[merit].label.lower()}: {meaning[0].lower()}{meaning[1:]}"
 
 
 def _use(advice: Advice) -> str:
@@ -65,8 +108,14 @@ def _use(advice: Advice) -> str:
     design = quoted.design
     named = design.label(_MOST_TESTS_NAMED) if words.has_sensors(study) else listing(design, most=_MOST_TESTS_NAMED)
     named = named if len(named) <= _LONGEST_LABEL else f"{counted(len(design), 'test')}, listed in the next section"
-    parts = f"It uses {'these sensors. ' * words.has_sensors(study)}{named}.", plans.in_words(advice.analysis, quoted)
-    return " ".join(filter(None, [*parts, rules.in_words(study, design) or rules.stated_in_words(study)]))
+    parts = [f"It uses {'these sensors. ' * words.has_sensors(study)}{named}."]
+    parts += [f"×{count} means {count} looks with one sensor." for count in re.findall(r"×(\d+)", named)[:1]]
+    if design.plan:
+        parts.append(f"It tests only as far as is needed: {plans.order(advice.analysis, quoted)}.")
+    if quoted.use_cost and study.volume != 1:
+        volume = f"{formats.amount(study.volume)} {words.objects(study)}"
+        parts.append(f"The cost covers {volume}, at {plans.for_each(study, quoted.use_cost)}.")
+    return " ".join([*parts, rules.in_words(study, design) or rules.stated_in_words(study)])
 
 
 def _standing(demand: Demand, result: Result) -> str:
@@ -88,7 +137,7 @@ def _lines(study: Study, option: Option) -> Iterator[tuple[str, Value, str]]:
         yield f"Passing {formats.percent(wanted.confidence)} of redraws", formats.percent(option.share), verdict
     if wanted.budget is not None:
         verdict = MET if requirements.affordable(wanted, result.cost) else MISSED
-        yield f"A cost of at most {formats.cost(study, wanted.budget)}", formats.amount(result.cost), verdict
+        yield f"{_BUDGET} {formats.cost(study, wanted.budget)}", formats.amount(result.cost), verdict
     over = {(each.name, each.is_capacity) for each in requirements.overruns(wanted, result)}
     for name, limit in wanted.limits.items():
         amount = formats.amount(result.resources.get(name, 0))
@@ -106,7 +155,10 @@ def _lines(study: Study, option: Option) -> Iterator[tuple[str, Value, str]]:
 
 
 def _overall(study: Study, option: Option) -> str:
-    found = [verdict for *_, verdict in _lines(study, option)]
+    lines = [*_lines(study, option)]
+    found = [verdict for *_, verdict in lines]
+    if [aim.startswith(_BUDGET) for aim, _, verdict in lines if verdict != MET] == [True]:
+        return "Over budget"
     for verdict in (each for each in (MISSED, UNDETERMINED) if each in found):
         return f"{found.count(verdict)} of {len(found)} {verdict.lower()}" if found[1:] else verdict
     return "All met" if found[1:] else MET
@@ -119,8 +171,12 @@ def _requirements(advice: Advice) -> Iterator[Figure]:
         rest = [verdict for *_, verdict in lines[_MOST_REQUIREMENTS - 1 :]]
         lines[_MOST_REQUIREMENTS - 1 :] = [(f"{len(rest)} more, in the appendix", "", f"{rest.count(MET)} met")]
     note = "Undetermined means too close to tell, given the standard error after ±."
+    note *= any(line[2] == UNDETERMINED for line in lines)
+    if added := advice.found.selection.open_side:
+        limits = listing(map(verdicts.open_limit, added), most=3)
+        note += f" A rule that reads nothing would meet these, so the search also kept to {limits}."
     if lines:
-        yield Figure("Requirements", note * any(line[2] == UNDETERMINED for line in lines), _table(lines))
+        yield Figure("Requirements", note.strip(), _table(lines))
 
 
 def every_requirement(analysis: Analysis) -> Iterator[Figure]:
@@ -147,8 +203,8 @@ def _measures(study: Study) -> dict[str, Callable[[Result], Value]]:
         measures["Specificity"] = lambda result: formats.percent(Screening.of(result, name).specificity)
     else:
         measures["Right, for its weakest class"] = lambda result: formats.percent(result.weakest_class)
-    if study.requirements.merit == "miss_cost":
-        measures[MERITS["miss_cost"].label] = lambda result: formats.merit_value(result.miss_cost)
+    if study.requirements.merit == "miss_cost" or not losses.all_alike(study):
+        measures[MERITS["miss_cost"].label] = lambda result: _merit(result, "miss_cost")
     return measures
 
 
@@ -166,11 +222,15 @@ def _alternatives(advice: Advice) -> Figure:
     if study.requirements.demanding:
         rows.append(["Redraws passed", *(formats.percent(each.share or 0) for each in options)])
         notes.append(
-            "A redraw is the study with its histograms off by as much as they could be, if each came from "
+            "A redraw is the study with its figures off by as much as they could be, if each histogram came from "
             f"{study.doubt.observations:g} observations."
         )
     if any("Best" in each.roles for each in options):
-        notes.append(f"Best is by {MERITS[advice.found.merit].label.lower()}, at any cost.")
+        merit = advice.found.merit
+        notes.append(
+            "Best is at any cost, by "
+            + (_defined(merit) if study.requirements.demanding else f"{MERITS[merit].label.lower()}.")
+        )
     header = [
         " and ".join([each.roles[0], *(role[0].lower() + role[1:] for role in each.roles[1:2])]) for each in options
     ]
@@ -182,5 +242,8 @@ def _basis(result: Result) -> str:
     if result.modelled:
         return "the model’s predictions" + ", which are exact" * result.exact
     rows = counted(round(result.draws.sum()), "real row")
-    margin = f"±{2 * result.accuracy_error:.0%}"
-    return f"scores on {rows} that played no part in the choice, so an accuracy is good to about {margin}"
+    worst = max(Measure("detection", name).error(result) for name in result.classes)
+    return (
+        f"scores on {rows} that played no part in the choice, so one class’s rate may be off by "
+        f"{formats.percent(typed.rounded(2 * worst, 1))}" + ", and a plan’s cost by a little" * bool(result.design.plan)
+    )

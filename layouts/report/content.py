@@ -1,12 +1,13 @@
 """What a report says, in order. Every format and the preview are drawn from this."""
 
+import contextlib
 import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from classifier.model.study import Study
-from classifier.support.errors import counted, listing
+from classifier.support.errors import StudyError, counted, listing
 from classifier.support.progress import without_shares
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.changes import changes
@@ -50,6 +51,11 @@ class Report:
 
 
 def _pinned(analysis: Analysis) -> Blocks:
+    """Within a report, "recommended" always means the design of its brief."""
+
+    if analysis.study.report.pins and analysis.study.requirements.demanding:
+        with contextlib.suppress(StudyError):  # Pins of other designs need no search.
+            analysis = analysis.advice.analysis
     for number, pin in enumerate(analysis.study.report.pins, 1):
         yield guarded(f"Pinned figure {number}", partial(pins.drawn, analysis, pin))
 

@@ -34,7 +34,8 @@ def _plan(analysis: Analysis, subject: Any) -> Blocks:
     design, name = analysis.design(subject)
     if design.plan and "plans" not in analysis.study.report.omit:
         result, fixed = (analysis.scores.headline(each) for each in (design, design.with_plan(None)))
-        said = f"{formats.capitalised(name)}. {plans.summary(analysis, result)}"
+        rows = ", on all the rows" * (subject == RECOMMENDED and not result.modelled)
+        said = f"{formats.capitalised(name)}{rows}. {plans.summary(analysis, result)}"
         yield Paragraph(f"{said} {plans.saving(analysis.study, result, fixed)}")
         yield from figures(analysis, "flowchart", "plan_use", design=subject)
 

@@ -8,15 +8,16 @@ import numpy as np
 from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.inference.screening import Screening
+from classifier.model import losses
 from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.trade import doubt
 from classifier.workspace.advice import Advice
 from classifier.workspace.analysis import RECOMMENDED
 from layouts import formats, verdicts, words
-from layouts.figures import correlated, sensitivity
+from layouts.figures import acceptance, correlated, sensitivity
 
-_MOST, _NOTICEABLE = 5, 0.005
+_MOST, _NOTICEABLE, _UNLIKELY = 5, 0.005, 0.5
 
 
 def main(advice: Advice) -> list[str]:
@@ -33,6 +34,10 @@ def _risks(advice: Advice) -> Iterator[str]:
     )
     yield verdicts.crying_wolf(found)
     yield _weakest(study, found.quoted)
+    if study.requirements.demanding and found.recommended and (chance := acceptance.chance(analysis)) < _UNLIKELY:
+        yield f"A trial is unlikely to confirm it. Its chance in the acceptance test is {acceptance.odds(chance)}."
+    if found.merit != "miss_cost" and not losses.all_alike(study) and not study.requirements.demanding:
+        yield "The losses set the rule, but do not rank the designs. Another may lose less: rank by expected miss cost."
     if found.confirmation:
         yield f"The scores hold only for {words.objects(study)} like those in {study.data.files if study.data else ''}."
     else:

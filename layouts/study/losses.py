@@ -3,6 +3,7 @@
 from typing import Any
 
 from classifier.model import losses
+from classifier.model.merits import MERITS
 from classifier.model.study import Study
 from layouts import controls
 from layouts.components import heading, note, row, scrolling
@@ -28,4 +29,11 @@ def stated_losses(study: Study) -> list[Any]:
         grid,
         note("Rows are the truth, and columns the decision. A cleared cell goes back to its class’s miss cost."),
         row(labelled("Loss of not deciding", undecided, hint=_NO_DECISION), style="inline"),
+        None
+        if losses.all_alike(study) or study.requirements.merit == "miss_cost"
+        else row(
+            note(f"These set the rule, but designs are ranked by {MERITS[study.requirements.merit].label.lower()}."),
+            controls.button("Rank designs by their losses", edit("set_merit", value="miss_cost")),
+            style="centred",
+        ),
     ]

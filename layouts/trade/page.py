@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.trade.search.result import CLOSE_COST, SearchResult
-from classifier.workspace.advice import FRAIL, STURDY
+from classifier.workspace.advice import STURDY
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import controls, formats, plans, rules, verdicts, words
 from layouts.components import View, card, lead, note, panel, row, stack, with_sidebar, working
@@ -18,14 +18,16 @@ from layouts.data import validation
 from layouts.figures import doubt, front
 
 ANSWER, REQUIREMENTS, TABS, EVIDENCE = "trade-answer", "trade-requirements", "trade-tabs", "trade-evidence"
-STURDINESS = "trade-sturdiness"
+STURDINESS, ADVICE = "trade-sturdiness", "trade-advice"
+_STURDY = edit("set_limit", "requirements", "confidence", value=STURDY)
 
 
 def page() -> Component:
     return with_sidebar(
         panel(REQUIREMENTS, "card"),
         stack(
-            stack(panel(ANSWER), panel(STURDINESS), style="card"), card(panel(TABS), panel(EVIDENCE), style="workbench")
+            stack(panel(ANSWER), panel(STURDINESS), panel(ADVICE), style="card"),
+            card(panel(TABS), panel(EVIDENCE), style="workbench"),
         ),
     )
 
@@ -75,22 +77,29 @@ def answer(analysis: Analysis, found: SearchResult, view: View, share: float | N
 def sturdiness(analysis: Analysis) -> list[Any]:
     """What takes longer to say of the recommendation: its rule's price, and how often it survives doubt."""
     found, wanted = analysis.search.result(), analysis.study.requirements
-    offer = button(
-        f"Find the cheapest that passes {STURDY:.0%}", edit("set_limit", "requirements", "confidence", value=STURDY)
-    )
-    share = analysis.sweeps.passing_share(found.choice.design)
-    frail = share < STURDY and (wanted.confidence or 0) < STURDY and found.recommended
-    instead = " The report recommends a sturdier design, if there is one." * bool(
-        frail and share < FRAIL and wanted.confidence is None
-    )
+    frail = analysis.sweeps.passing_share(found.choice.design) < STURDY and (wanted.confidence or 0) < STURDY
+    offer = button(f"Find the cheapest that passes {STURDY:.0%}", _STURDY)
     return [
         html.P(said) if (said := verdicts.tuning(analysis, found, with_rule=False)) else None,
         row(
-            html.P(doubt.survival(analysis, RECOMMENDED, standing_alone=True) + instead),
-            offer if frail else None,
+            html.P(doubt.survival(analysis, RECOMMENDED, standing_alone=True)),
+            offer if frail and found.recommended else None,
             style="spread",
         ),
     ]
+
+
+def advice(analysis: Analysis) -> Component | None:
+    """Where the report will not recommend this page's design."""
+    if analysis.advice.analysis is analysis:
+        return None
+    study, quoted = analysis.study, analysis.advice.found.quoted
+    sturdier = f"{verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
+    said = (
+        f"This design fails most redraws. The report recommends a sturdier one: {sturdier}. This page’s figures and "
+        "downloads are of the cheaper one, until you switch."
+    )
+    return row(html.P(said), button("Switch to the report’s design", _STURDY), style="spread centred caution")
 
 
 def searching(share: float) -> Component:

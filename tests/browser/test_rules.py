@@ -81,3 +81,15 @@ def test_losses_and_no_decision_are_typed_and_shown(launch):
     board.go("Explore")
     board.expect_matrix("a", classifier.evaluate(classifier.load(REFERENCE / "losses.toml"), "Line"))
     expect(board.lead).to_contain_text("undecided 61.2%")
+
+
+def test_trade_names_the_design_that_the_report_prefers_and_switches_to_it(launch):
+    board = launch(page="trade")
+    board.enter(f"Least detection of {WEAPON}", "95%")
+    board.enter(f"Greatest false alarm for {WEAPON}", "5%")
+    advice = board.page.locator("#trade-advice")
+    expect(advice).to_contain_text("The report recommends a sturdier one", timeout=60_000)
+    [named] = re.findall(r"\d+ sensors for [\d.]+ M\$", advice.inner_text())
+    board.click("Switch to the report’s design")
+    expect(board.lead).to_contain_text(f"Buy {named}")
+    expect(advice).to_be_empty()

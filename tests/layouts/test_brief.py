@@ -1,6 +1,7 @@
 """Page one of a report, and how the pages after it are filled."""
 
 import io
+import re
 
 import pypdf
 import pytest
@@ -50,8 +51,40 @@ def test_with_no_sturdy_design_within_the_budget_the_first_line_says_so(satellit
     study = requiring(satellite, least_detection={WEAPON: 0.95}, greatest_false_alarm={WEAPON: 0.05}, budget=15)
     text, tables, _ = brief_of(study)
     assert "for 15 M$" in text
-    assert "It has little to spare, and passes only" in text
+    assert "It has little to spare, and will probably miss them" in text
+    assert "A trial is unlikely to confirm it" in text
     assert tables["The alternatives"]["Requirements"][0] == "All met"
+    assert "Over budget" in tables["The alternatives"]["Requirements"]
+
+
+def test_a_pin_of_the_recommended_design_is_of_the_one_that_the_brief_recommends(satellite):
+    study = requiring(satellite, least_detection={WEAPON: 0.95}, greatest_false_alarm={WEAPON: 0.05})
+    study = edited(study, "pin_figure", value={"kind": "recommended_matrix"})
+    others = [name for name in content.sections_of(study) if name != "pinned"]
+    analysis = Analysis(edited(study, "set_value", "report", "omit", value=others))
+    [pinned] = content.build(analysis).exhibits
+    assert pinned.figure.table.rows[0][1] == analysis.advice.found.choice.detection[0]
+    assert analysis.advice.found.choice.cost > classifier.search(study).choice.cost
+
+
+def test_losses_that_do_not_rank_the_designs_are_shown_and_remarked_on(vending):
+    study = edited(vending, "set_limit", "decision", "no_decision", value=0.3)
+    text, tables, analysis = brief_of(study)
+    shown = tables["The alternatives"]["Expected miss cost"][0]
+    assert shown.value == analysis.advice.found.choice.miss_cost
+    assert "do not rank the designs" in text
+    assert "do not rank" not in brief_of(requiring(study, merit="miss_cost"))[0]
+
+
+def test_a_fitted_study_is_doubted_by_its_rows_and_its_two_classes_each_have_a_rate():
+    frame = penguins()[["species", "body_mass_g", "bill_length_mm"]].dropna()
+    frame = frame[frame.species != "Gentoo"]
+    table = classifier.read_table(frame)
+    study = requiring(classifier.fit(table, "species").study, least_detection={"Chinstrap": 0.7, "Adelie": 0.7})
+    text, *_ = brief_of(study.model_copy(update={"data": None}))
+    assert f"worth {(frame.species == 'Chinstrap').sum()} observations" in text
+    assert re.search(r"right on [\d.]+% of Chinstrap and [\d.]+% of Adelie", text)
+    assert text.count("when its chance is above") == 1
 
 
 def test_each_requirement_is_met_missed_or_undetermined(vending):

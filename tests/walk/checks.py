@@ -131,9 +131,10 @@ def the_recommendation_agrees_everywhere(now):
     if "recommendation" not in now.tab.study.report.omit:
         [headline] = [block.text for block in now.report.sections[0].blocks if getattr(block, "lead", False)]
         if now.analysis.advice.analysis is now.analysis:
-            assert headline.split(" of the time")[0] == lead.split(" of the time")[0]
+            brief, page = (re.sub(r", in (free order|\d+ stages?),", "", each) for each in (headline, lead))
+            assert brief.split(", right ")[0] == page.split(", right ")[0]
         else:
-            assert "The report recommends a sturdier design" in now.text("trade-sturdiness")
+            assert "The report recommends a sturdier one" in now.text("trade-advice")
     for kind in ("front", "front_table"):
         [row] = [row for row in now.exported(kind)[1:] if row[-1].startswith(("Recommended. ", "Closest. "))]
         assert float(row[0]) == float(f"{choice.cost:.15g}")
@@ -171,7 +172,7 @@ def verdicts_agree_with_their_numbers(now):
     if now.found is None:
         return
     answer, quoted = now.text("trade-answer"), _meets(study, now.found.quoted)
-    assert not (answer.startswith("Buy") and quoted is False)
+    assert not (answer.startswith(("Buy", "Use")) and quoted is False)
     assert not (answer.startswith("No design") and quoted and "it misses" in answer)
     about_the_choice = now.tab.view.get("subject", "selected") == "selected" and not now.tab.view.get("selected")
     if study.requirements.demanding and about_the_choice:
