@@ -83,7 +83,7 @@ def test_a_fitted_study_is_doubted_by_its_rows_and_its_two_classes_each_have_a_r
     study = requiring(classifier.fit(table, "species").study, least_detection={"Chinstrap": 0.7, "Adelie": 0.7})
     text, *_ = brief_of(study.model_copy(update={"data": None}))
     assert f"worth {(frame.species == 'Chinstrap').sum()} observations" in text
-    assert re.search(r"right on [\d.]+% of Chinstrap and [\d.]+% of Adelie", text)
+    assert re.search(r"right on [\d.]+% of Adelie and [\d.]+% of Chinstrap", text)
     assert text.count("when its chance is above") == 1
 
 
