@@ -11,7 +11,7 @@ from classifier.trade.search.result import rising
 from classifier.workspace import study_plans
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.study_plans import Fronts
-from layouts import formats, plans, theme
+from layouts import formats, plans, theme, words
 from layouts.figures import matrices
 from layouts.figures.base import Figure, Json, axis, scatter
 from layouts.tables import Table, Value
@@ -48,7 +48,8 @@ def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
         note += f" That is {how}, with a standard error of up to {formats.significant(error, 2)} an object."
     note += " These are the shares of the folds’ plans." * (not result.modelled and own.plan is not None)
     note += " A test that no object gets need not be bought." * bool(idle and costs.purchase)
-    header = ["Test", "Sensor", "Share of objects", formats.cost_label(study, "Each use"), "On average"]
+    source = "Sensor" if words.has_sensors(study) else "From"
+    header = ["Test", source, "Share of objects", formats.cost_label(study, "Each use"), "On average"]
     return Figure(f"Where the cost goes, for {name}", note, Table(header, rows))
 
 

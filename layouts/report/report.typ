@@ -89,8 +89,8 @@
     }
     let scale = calc.max(scale-for(page-height - used), 0.3)
     used += height - if plot == none { 0pt } else { (1 - scale) * plot.height }
-    while used > page-height { // Where a long table breaks is known only roughly.
-      used -= page-height - 30pt
+    while used > page-height { // A long table loses up to a row at a break, and repeats its header.
+      used -= page-height - 70pt
       sure = false
     }
     for it in group {

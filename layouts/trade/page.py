@@ -26,7 +26,7 @@ def page() -> Component:
     return with_sidebar(
         panel(REQUIREMENTS, "card"),
         stack(
-            stack(panel(ANSWER), panel(STURDINESS), panel(ADVICE), style="card"),
+            stack(panel(ANSWER), panel(STURDINESS, "optional"), panel(ADVICE, "optional"), style="card"),
             card(panel(TABS), panel(EVIDENCE), style="workbench"),
         ),
     )
