@@ -85,7 +85,8 @@ class Visit:
             return draw(Analysis(study, tables, Effort(progress=job.progress), found))
 
         at_hand = [tables.has(each) for each in study.files]
-        key = digest(self.draft.digest, self.view, at_hand, id(found))
+        # The key holds the result itself, since a later one may be given a freed one's id.
+        key = digest(self.draft.digest, self.view, at_hand), found
         job = self.workspace.jobs.run((self.draft_id, self.view.get("window"), name), key, work)
         if not (job.answered if self.rough else job.done).wait(PATIENCE) and not job.answered.is_set():
             raise WaitingError(job.share)

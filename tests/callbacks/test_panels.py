@@ -1,0 +1,20 @@
+"""Slow panels, drawn in the background."""
+
+from dataclasses import replace
+
+import classifier
+from callbacks.panels import Visit
+from callbacks.workspace import Workspace
+from classifier.workspace.drafts import Drafts
+from classifier.workspace.table_store import TableStore
+
+
+def test_each_result_of_a_search_is_drawn_anew_even_where_the_last_was_freed(vending, tmp_path):
+    workspace = Workspace(Drafts(tmp_path), TableStore(tmp_path), "vending")
+    visit = Visit(workspace, workspace.drafts.create(vending, "vending.toml"), {}, rough=False)
+    found = classifier.search(vending)
+    drawn = [
+        visit.in_background("panel", lambda analysis: analysis.search.found.designs, replace(found, designs=n))
+        for n in range(20)
+    ]
+    assert drawn == [*range(20)]
