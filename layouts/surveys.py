@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from classifier.spatial.survey.maps import SurveyMap
     from classifier.spatial.survey.rows import PointRows
 
+_SLACK = 0.02  # Of an outline’s breadth, by which a sample on its edge may lie outside.
+
 
 def percent(share: float) -> str:
     return "under 0.1%" if share < 5e-4 else f"{share:.1%}"
@@ -94,16 +96,28 @@ def account(analysis: Analysis) -> Iterator[str]:
         outcome = "Left blank" if each.column in points.recipe.features else "Set aside"
         yield f"{outcome} for the placeholder {value} in {quoted(each.column)}: {_rows(each.rows)}."
     for column, rows in points.lacking.items():
-        fault = "is blank, NA or the like" if column == points.recipe.label else "is not a number"
+        fault = "is blank, NA or the like" if column == points.recipe.label else "is blank or not a number"
         yield f"Set aside, since {quoted(column)} {fault}: {_rows(rows)}."
     if points.stray:
         yield f"Set aside for lying far from every other point, as after a slip in a coordinate: {_rows(points.stray)}."
     for column, rows in points.unreadable.items():
         yield f"Left blank for unreadable text in {quoted(column)}: {_rows(rows)}."
+    if outside := _outside(drawn):
+        yield f"Used, though outside the outline: {_rows(outside)}."
     yield from drawn.area.remarks
 
 
+def _outside(drawn: SurveyMap) -> list[int]:
+    import shapely
+
+    if (outline := drawn.area.outline) is None or drawn.area.own:
+        return []
+    places = shapely.points(drawn.points.surface.unbroken(drawn.points.coordinates))
+    shapely.prepare(outline)
+    return [*map(int, drawn.points.lines[~shapely.dwithin(outline, places, _SLACK * outline.area**0.5)])]
+
+
 def _rows(numbers: list[int]) -> str:
-    if len(numbers) > 5:
+    if len(numbers) > 10:
         return f"{len(numbers):,} rows, the first being {listing(map(str, numbers[:3]))}"
     return ("row " if len(numbers) == 1 else "rows ") + listing(map(str, numbers))

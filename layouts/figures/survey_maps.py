@@ -47,6 +47,18 @@ def _cells(drawn: SurveyMap, values: Floats, scale: theme.Scale, ends: tuple[flo
     return heatmap(shown, xs.tolist(), ys.tolist(), scale, ends, title) | hover
 
 
+def _outline(drawn: SurveyMap) -> list[Json]:
+    """A given one, so that ground which a grid leaves out can be seen."""
+    import shapely
+
+    if (outline := drawn.area.outline) is None or drawn.area.own:
+        return []
+    simple = shapely.simplify(outline, outline.area**0.5 / 500)
+    rings = shapely.get_rings(shapely.get_parts(shapely.get_parts(simple)))
+    x, y = np.concatenate([[*shapely.get_coordinates(ring), [np.nan, np.nan]] for ring in rings]).T
+    return [scatter(x, y, "Outline", line={"color": theme.MUTED, "width": 1}, hoverinfo="skip", showlegend=False)]
+
+
 def _as_table(drawn: SurveyMap, values: Floats) -> Table:
     xs, ys, cells = drawn.picture
     rows, columns = ([formats.general(value, 9) for value in steps] for steps in (ys, xs))
@@ -98,7 +110,12 @@ def _by_class(points: PointRows) -> list[Json]:
 
 def _dots(points: PointRows, rows: Integers, name: str) -> Json:
     outline = {"color": "#fff", "width": 0.6 if len(rows) < 400 else 0}
-    return _marks(points, rows, name, {"size": 4.5 if len(rows) < 400 else 2, "color": theme.INK, "line": outline})
+    return _marks(
+        points,
+        rows,
+        name,
+        {"size": 4.5 if len(rows) < 200 else 3.5 if len(rows) < 400 else 2, "color": theme.INK, "line": outline},
+    )
 
 
 def class_map(analysis: Analysis) -> Figure:
@@ -114,8 +131,8 @@ def class_map(analysis: Analysis) -> Figure:
     }
     note = f"The likeliest class in each cell, and the samples. {surveys.basis(analysis)}{_thinning(points)}"
     layout = _layout(points, points.coordinates, drawn.area.coordinates)
-    table = class_shares(analysis).table
-    return Figure(f"Map of {points.recipe.label}", note, table, [cells, *_by_class(points)], layout, _height(points))
+    table, traces = class_shares(analysis).table, [cells, *_outline(drawn), *_by_class(points)]
+    return Figure(f"Map of {points.recipe.label}", note, table, traces, layout, _height(points))
 
 
 def class_shares(analysis: Analysis) -> Figure:
@@ -154,7 +171,7 @@ def area_map(analysis: Analysis) -> Figure:
     marker = ring | {"size": np.where(numbered, 15, 6).tolist(), "opacity": 1}
     ranked = scatter(x, y, "Next sites", "markers+text", marker=marker, **numbers)
     note = f"The chance that each cell’s class is wrong. Its mean is the map’s error, {surveys.map_error(drawn)}."
-    traces = [cells, _dots(points, _drawn_rows(points), "Samples"), ranked]
+    traces = [cells, *_outline(drawn), _dots(points, _drawn_rows(points), "Samples"), ranked]
     layout = _layout(points, points.coordinates, drawn.area.coordinates, places)
     layout["legend"] = {}  # A sample's dot is to stay small there too.
     title = "Chance of error, and where to sample next"

@@ -15,9 +15,10 @@ def _map(analysis: Analysis) -> Blocks:
     if analysis.study.points:
         yield Paragraph(surveys.verdict(analysis), lead=True)
         fitted = f"It stands on {surveys.what_was_fitted(analysis.survey.fit().rows)}"
-        remarks = fitted, surveys.unused_features(analysis), *surveys.account(analysis)
-        yield Paragraph(" ".join(filter(None, remarks)))
+        error = f"The map’s error is {surveys.map_error(analysis.survey.map())}."
+        yield Paragraph(" ".join(filter(None, [error, fitted, surveys.unused_features(analysis)])))
         yield from figures(analysis, "class_map", "class_shares")
+        yield from (Paragraph(each, role="point") for each in surveys.account(analysis))
 
 
 def _sampling(analysis: Analysis) -> Blocks:

@@ -15,6 +15,7 @@ from classifier.support.errors import StudyError, counted, listing
 
 SIDE = 100  # Cells along a map's longer side.
 _MOST_DRAWN = 160
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +72,15 @@ def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
         raise StudyError(f"The grid has under four cells{' inside the outline' * (outline is not None)}. Give more.")
     remarks += [f"The grid has no {listing(grid.absent, 'or')}, so the map does without."] * bool(grid.absent)
     counts = {text: int((rows & kept).sum()) for text, rows in grid.remarks.items()}
-    remarks += [f"In {counted(count, 'cell')}, {text}." for text, count in counts.items() if count]
-    return Area(coordinates[kept], grid.features[kept], _steps(coordinates[kept]), outline, tuple(remarks))
+    remarks += [f"In {counted(count, 'cell')} of the grid, {text}." for text, count in counts.items() if count]
+    cells, steps = coordinates[kept], _steps(coordinates[kept])
+    if outline is not None and (share := _covered(cells, steps) / outline.area) < _NEARLY_ALL:
+        remarks.insert(0, f"The grid covers only {share:.0%} of the outline. The rest is not mapped, nor in the error.")
+    return Area(cells, grid.features[kept], steps, outline, tuple(remarks))
+
+
+def _covered(cells: Floats, steps: Floats | None) -> float:
+    return float(outlines.around(cells).area if steps is None else len(cells) * steps.prod())
 
 
 def _steps(coordinates: Floats) -> Floats | None:

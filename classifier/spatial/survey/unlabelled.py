@@ -47,7 +47,7 @@ def sites_in(table: DataTable, points: PointRows, rule: Rule) -> Sites:
         reading = readings.of_feature(column, feature, points.recipe)
         columns.append(reading.values)
         for value, rows in reading.placeholders.items():
-            remarks[f"{feature.column} is the placeholder {value:g}, and left out"] = rows
+            remarks[f"{feature.column} is the placeholder {f'{value:g}'.replace('-', '−')}, and left out"] = rows
         remarks[f"{feature.column} is unreadable, and left out"] = reading.unreadable
         remarks[f"{feature.column} has no logarithm, and is left out"] = reading.without_logarithm
     features = np.column_stack(columns)

@@ -4,6 +4,7 @@ import gstools
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 
 import classifier
 from benchmarks import maps
@@ -181,3 +182,11 @@ def test_candidates_keep_their_names(points):
     candidates = pd.DataFrame(maps.lattice(4), columns=["x", "y"]).assign(plot=[f"P{n}" for n in range(1, 17)])
     chosen = fitted(points).next_sites(5, candidates)
     assert [*chosen["name"]] == [f"P{row}" for row in chosen.row]
+
+
+def test_a_grid_that_covers_part_of_the_outline_says_how_much(ground, points):
+    fit, cells = fitted(points, ground.features), ground.at(maps.lattice(20))
+    half = (cells.x.max() - cells.x.min()) / 19 / 2
+    outline = shapely.box(cells.x.min() - half, cells.y.min() - half, cells.x.max() + half, cells.y.max() + half)
+    assert fit.map(outline, cells).area.remarks == ()
+    assert "covers only 50% of the outline" in fit.map(outline, cells[cells.x < cells.x.median()]).area.remarks[0]
