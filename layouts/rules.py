@@ -64,7 +64,7 @@ def _clause(name: str, lowest: float, always: float) -> str:
         return f"decide {name} when its chance is above {chance(always)}"
     if lowest < 1e-3 * always:
         return f"decide {name} when its chance is above {chance(always)}, or sooner, depending on its rivals"
-    return f"decide {name} whenever its chance is above {chance(always)}, and never below {chance(lowest)}"
+    return f"decide {name} when its chance is above {chance(always)}, or from {chance(lowest)} if its rivals are weak"
 
 
 def decimals(value: float) -> int:

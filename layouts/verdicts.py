@@ -17,14 +17,15 @@ from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, plans, rules, words
 from layouts.figures import points_mark
 
-_MOST_ACHIEVED, _MANY_FALSE_ALARMS = 4, 0.3
+_MOST_ACHIEVED = 4
 
 
-def recommendation(study: Study, found: SearchResult, with_merit: bool = True) -> str:
-    """One verdict. Its numbers never come from the rows that chose the design."""
+def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
+    """One verdict. Its numbers never come from the rows that chose the design. `score` replaces the usual ones."""
     choice, quoted, wanted = found.choice, found.quoted, found.requirements
-    score = f"right {formats.percent(quoted.accuracy)} of the time" + _merit(study, found) * with_merit
-    score += " on rows that did not choose it" * bool(found.confirmation)
+    if not score:
+        score = f"right {formats.percent(quoted.accuracy)} of the time{_merit(study, found)}"
+        score += " on rows that did not choose it" * bool(found.confirmation)
     form = f", {plans.form(choice.design)}," * bool(choice.design.plan)
     what, known = f"{bought(study, choice.design)}{form} for {cost(study, quoted)}, {score}", _known(found)
     selection, either = found.selection, ", by any rule" * (wanted.tune and wanted.demanding)
@@ -160,16 +161,14 @@ def achieved(found: SearchResult) -> str:
 
 def crying_wolf(found: SearchResult) -> str:
     """A demand on detection alone can be met by deciding that class whatever the readings."""
-    unbounded = [
-        name for name in found.requirements.least_detection if name not in found.requirements.greatest_false_alarm
-    ]
-    for name in unbounded if found.verdict == "met" and not found.selection.open_side else ():
-        if (share := Measure("false_alarm", name).of(found.quoted)) > _MANY_FALSE_ALARMS:
-            return (
-                f"It meets the demand only by calling {formats.percent(share)} of all other objects {name} too. "
-                "Set a limit on that false alarm."
-            )
-    return ""
+    if not found.cried_wolf:
+        return ""
+    return f"It meets the demand only by {false_alarms(found)}. Set a limit on that false alarm."
+
+
+def false_alarms(found: SearchResult) -> str:
+    name = found.cried_wolf[0]
+    return f"calling {formats.percent(Measure('false_alarm', name).of(found.quoted))} of all other objects {name} too"
 
 
 def search_basis(analysis: Analysis, found: SearchResult) -> str:

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from classifier.inference import requirements
+from classifier.inference.measures import Measure
 from classifier.inference.result import Result
 from classifier.model.designs import Design
-from classifier.trade.search.result import SearchResult
+from classifier.trade.search.result import MANY_FALSE_ALARMS, SearchResult
 
 if TYPE_CHECKING:
     from classifier.workspace.analysis import Analysis
 
 STURDY, FRAIL = 0.9, 0.5  # Shares of redraws: that a sturdy design passes, and below which none is recommended over it.
 RECOMMENDED, CLOSEST = "Recommended", "Closest"
+_STURDIER = 0.1  # More of the redraws, for a design that is not sturdy to be worth listing.
 _CHEAPER, _MOST_OPTIONS = 0.5, 4  # The first is a share of the recommendation's cost.
 
 
@@ -29,9 +32,13 @@ class Advice:
 
     @cached_property
     def analysis(self) -> Analysis:
-        """The one whose search's choice is recommended. A frail design gives way to a sturdy one, if there is one."""
-        frail = self.stated.study.requirements.confidence is None and (self.share or 0) < FRAIL
-        return self.sturdy if frail and self.sturdy and self.sturdy.search.result().verdict == "met" else self.stated
+        """The one whose search's choice is recommended. A frail or unproven design gives way to a sturdy one."""
+        if self.quiet:
+            return self.quiet.advice.analysis
+        doubtful = (self.share or 0) < FRAIL or self.stated.search.result().verdict == "undetermined"
+        if doubtful and self.stated.study.requirements.confidence is None and self.sturdy:
+            return self.sturdy if self.sturdy.search.result().verdict == "met" else self.stated
+        return self.stated
 
     @property
     def found(self) -> SearchResult:
@@ -47,7 +54,16 @@ class Advice:
         """None if there is no call for another search."""
         found = self.stated.search.result()
         wanted = self.share is not None and self.share < STURDY and found.recommended and found.finished
-        return self._with_confidence(STURDY) if wanted and (found.requirements.confidence or 0) < STURDY else None
+        return self._requiring(confidence=STURDY) if wanted and (found.requirements.confidence or 0) < STURDY else None
+
+    @cached_property
+    def quiet(self) -> Analysis | None:
+        """With a limit on false alarms, where the stated choice takes most other objects for a demanded class."""
+        found = self.stated.search.result()
+        names = [name for name in found.cried_wolf if Measure("false_alarm", name).of(found.quoted) > 0.5]
+        limits = found.requirements.greatest_false_alarm | dict.fromkeys(names, MANY_FALSE_ALARMS)
+        limited = self._requiring(greatest_false_alarm=limits) if names else None
+        return limited if limited and limited.search.result().verdict == "met" else None
 
     @cached_property
     def options(self) -> list[Option]:
@@ -70,23 +86,32 @@ class Advice:
     def _others(self) -> list[tuple[str, Design]]:
         found, others = self.stated.search.result(), list[tuple[str, Design]]()
         if found.requirements.demanding:
-            plain = self._with_confidence(None).search.result() if found.requirements.confidence else found
+            plain = self._requiring(confidence=None).search.result() if found.requirements.confidence else found
             others += [("Cheapest", plain.choice.design)] if plain.recommended else []
-            sturdiest = (self.sturdy or self.stated).search.result().choice.design
+            advice = self.quiet.advice if self.quiet else self
+            sturdiest = (advice.sturdy or advice.stated).search.result().choice.design
             share = self._share(sturdiest) or 0
             others += [("Sturdy" if share >= STURDY else "Sturdiest", sturdiest)] * (
-                share >= STURDY or share > (self.share or 0)
+                share >= STURDY or share > (advice.share or 0) + _STURDIER
             )
         else:
             cheaper = [each for each in found.front if each.cost <= _CHEAPER * found.choice.cost < found.choice.cost]
             others += [("Cheaper", each.design) for each in cheaper[-1:]]
-        others += [("Best", each.design) for each in found.front[-1:]]
+        others += [("Best", self._suited(each)) for each in found.front[-1:]]
         return others + [(f"Yours: {side.name}", side.design) for side in self.stated.sides.distinct]
+
+    def _suited(self, best: Result) -> Design:
+        """The front's rule is not tuned, and would make the best sensors seem to fail where cheaper ones pass."""
+        wanted = self.stated.study.requirements
+        rates = wanted.least_detection or wanted.greatest_false_alarm
+        if wanted.tune and rates and any(requirements.missed(wanted, best)):
+            return self.stated.search.tuned(self.stated.search.result().fixed_front[-1].design)
+        return best.design
 
     def _share(self, design: Design) -> float | None:
         return self.stated.sweeps.passing_share(design) if self.stated.study.requirements.demanding else None
 
-    def _with_confidence(self, confidence: float | None) -> Analysis:
+    def _requiring(self, **changes: object) -> Analysis:
         study = self.stated.study
-        wanted = study.requirements.model_copy(update={"confidence": confidence})
+        wanted = study.requirements.model_copy(update=changes)
         return self.stated.of_study(study.model_copy(update={"requirements": wanted}))

@@ -1,11 +1,13 @@
 """The search under a study's own requirements, on its rows where those will serve."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from classifier.inference.result import Result
 from classifier.model import designs
+from classifier.model.designs import Design
 from classifier.model.study import Study
-from classifier.trade.rules.one_sided import along_the_front
+from classifier.trade.rules.one_sided import along_the_front, at_its_best
 from classifier.trade.search.result import SearchResult
 from classifier.trade.search.scorer import SearchMemory
 from classifier.trade.search.search import Offer, Search
@@ -40,10 +42,16 @@ class StudySearch:
 
     def open_side(self) -> list[Result]:
         """Along the front, where the demands are one-sided."""
-        found, rows = self.result(), None if self.why_modelled else self.tables.rows.usable
-        along = [each.design for each in found.fixed_front]
+        return self._on_choosing_rows(along_the_front, [each.design for each in self.result().fixed_front])
+
+    def tuned(self, design: Design) -> Design:
+        """With the rule that suits the demands best."""
+        return self._on_choosing_rows(at_its_best, design).design
+
+    def _on_choosing_rows[T](self, work: Callable[..., T], subject: object) -> T:
+        rows = None if self.why_modelled else self.tables.rows.usable
         return self.remembered.answer(
-            along_the_front, along, reading=["requirements"], rows=rows and rows.parts[0], progress=self.effort.progress
+            work, subject, reading=["requirements"], rows=rows and rows.parts[0], progress=self.effort.progress
         )
 
     def result(self) -> SearchResult:

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from classifier.inference.result import Result
 from classifier.inference.solvers.simulation import runs_needed
+from classifier.model.merits import MERITS
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.changes import changes, summary
 from layouts import controls, formats, theme
@@ -84,11 +85,12 @@ def history(revisions: Sequence[Analysis]) -> list[Any]:
     """Each edit since the pin, the latest first, with what it did to both designs."""
     if len(revisions) < 2:
         return [note("Pin a baseline, then edit. Each edit is listed here with its effect on both designs.")]
+    names = [*dict.fromkeys([revisions[-1].study.requirements.merit, "accuracy"])]
     rows = [
-        [summary(changes(old.study, new.study)), *_effects(old.compared, new.compared)]
+        [summary(changes(old.study, new.study)), *_effects(old.compared, new.compared, names)]
         for old, new in pairwise(revisions)
     ]
-    header = [f"{measure}, {side}" for measure in ("Diagonal product", "Accuracy", "Cost") for side in "AB"]
+    header = [f"{measure}, {side}" for measure in (*(MERITS[name].label for name in names), "Cost") for side in "AB"]
     caveat = " The changes are estimates." if any(not r.exact for each in revisions for r in each.compared) else ""
     return [
         table(Table(["Edit", *header], rows[::-1]), "Edits since the pin"),
@@ -96,13 +98,9 @@ def history(revisions: Sequence[Analysis]) -> list[Any]:
     ]
 
 
-def _effects(old: Sequence[Result], new: Sequence[Result]) -> list[str]:
+def _effects(old: Sequence[Result], new: Sequence[Result], names: Sequence[str]) -> list[str]:
     pairs = list(zip(old, new, strict=True))
-    merits = [
-        formats.change(now.merit(name) - then.merit(name))
-        for name in ("diagonal_product", "accuracy")
-        for then, now in pairs
-    ]
+    merits = [formats.change(now.merit(name) - then.merit(name)) for name in names for then, now in pairs]
     return merits + [
         ("+" if now.cost > then.cost else "") + formats.amount(now.cost - then.cost) for then, now in pairs
     ]

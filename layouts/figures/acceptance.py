@@ -33,11 +33,13 @@ def verdict(analysis: Analysis, design: Any = RECOMMENDED) -> str:
         return f"No trial of up to {counted(study.report.most_tried, study.object_name)} can show {aim} {sure}."
     total = counted(round(sum(sum(each.objects.values()) for each in found)), study.object_name)
     aim = demands.in_words(study, found[0].demand) if len(found) == 1 else "every demand"
-    passing = f"The chance that this design passes is {odds(chance(analysis, design))}"
-    result = analysis.quoted(design)
+    passing, result = odds(chance(analysis, design)), analysis.quoted(design)
     if short := [each.demand for each in found if each.demand.gap(each.demand.measure.of(result)) < 0]:
-        passing += f", and more tries would not help: it does not reach {demands.in_words(study, short[0])}"
-    return f"A trial of {total} can show {aim} {sure}. {passing}."
+        return (
+            f"As scored, this design does not reach {demands.in_words(study, short[0])}, so no trial is likely to show "
+            f"it. Its best chance is {passing}, in a trial of {total}."
+        )
+    return f"A trial of {total} can show {aim} {sure}. The chance that this design passes is {passing}."
 
 
 def chance(analysis: Analysis, design: Any = RECOMMENDED) -> float:

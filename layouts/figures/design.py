@@ -80,7 +80,9 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
     ]
     note = (
         f"Changes are in {MERITS[merit].label.lower()}, from {formats.merit(whole, merit)} for the whole design: "
-        f"{formats.basis(whole)}." + " Here every test is made, whatever the plan." * bool(uses.plan)
+        f"{formats.basis(whole)}."
+        + " Here every test is made, whatever the plan." * bool(uses.plan)
+        + " The tuned rule is kept throughout, even for a test alone." * bool(uses.losses)
     )
     if not any(row[4] for row in rows):
         header, rows, note = header[:4], [row[:4] for row in rows], f"{note} No addition or upgrade would help."

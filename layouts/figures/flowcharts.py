@@ -1,5 +1,6 @@
 """A plan as a flowchart, with the share of objects on each path."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -190,8 +191,9 @@ def _readings(study: Study, design: Design, test: str, rows: Sequence[int]) -> s
         if measured.edges and measured.has_outer_readings:
             names[0] += f" {formats.amount(measured.edges[0])}"
             names[-2] += f" {formats.amount(measured.edges[-1])}"
-        joint = [" and ".join(names[each] for each in looks.members(measured, own, row)) for row in rows[:2]]
-        return joint[0] if len(rows) == 1 else f"{len(rows)} sets of readings, such as {joint[0]}"
+        seen = Counter(names[each] for each in looks.members(measured, own, rows[0]))
+        joint = " and ".join(name + f" ×{count}" * (count > 1) for name, count in seen.items())
+        return joint if len(rows) == 1 else f"{len(rows)} sets of readings, such as {joint}"
     if not measured.edges:
         return listing((names[row] for row in rows), "or", 4)
     edges = [None, *measured.edges, None] if measured.has_outer_readings else [*measured.edges]

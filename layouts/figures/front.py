@@ -69,7 +69,9 @@ def method(found: SearchResult) -> str:
         scores = "Scores are the model’s predictions, " + (
             f"with standard errors up to {worst:.2g}." if worst else "exact."
         )
-    how += " The front is by the stated rule." * bool(found.choice.design.losses)
+    how += " Only the star’s rule is tuned to the demands; the other designs keep the study’s own." * bool(
+        found.choice.design.losses
+    )
     asked = MERITS[found.requirements.merit].label.lower()
     return f"{how} {scores}" + (
         f" The {asked} is zero for every design scored, so accuracy ranks them."
@@ -99,6 +101,7 @@ def _designs_table(analysis: Analysis, results: Sequence[Result]) -> Table:
     ]
     measures = [formats.capitalised(str(each)) for each in measured]
     meets = "Meets, on the rows that chose" if found.confirmation else "Meets"
+    meets += ", by this rule" * bool(found.choice.design.losses)
     header = [formats.cost_label(analysis.study), "Tests", *measures, *[meets] * judged, "Sensors"]
     return Table(header, rows, demands.decimals_to_tell(wanted, measured, results))
 

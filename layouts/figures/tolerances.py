@@ -95,7 +95,7 @@ def loosest(analysis: Analysis, design: Any = "a") -> Figure:
             None if level is None else formats.error(measured, at_level(sensor, level, measured.size))
             for level in (limit.nearest.loosest, limit.nearest.tightest)
         )
-        remarks = [f"No finer than {tightest}."] * bool(tightest)
+        remarks = [f"Finer than {tightest}, the rule would trade one error for another."] * bool(tightest)
         remarks += [f"Any {'looser ' * bool(tightest)}error tried will do."] * limit.nearest.unbounded
         if limit.coarse_bins and not sensor.error_free:
             remarks.append("The bins are too coarse for a finer sensor to matter.")

@@ -101,7 +101,7 @@ def point_estimates(analysis: Analysis) -> Figure:
     if length := fit.estimates.get("range"):
         rows.append(_row(f"Range, in {_units(fit)}", length, fit.spacing))
         spacing = formats.amount(typed.rounded(fit.spacing, 4)) + " km" * fit.rows.surface.geographic
-        note += f" {_METHOD} The points’ spacing is {spacing}."
+        note += f" The range is the features’, not the label’s. {_METHOD} The points’ spacing is {spacing}."
         note += " The separation is that of the two classes that are most alike." * (len(fit.classes) > 2)
         if length.low is None and length.high is None:
             note += " The features show no correlation between places that can be told from noise."

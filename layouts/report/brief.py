@@ -9,12 +9,13 @@ from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.inference.screening import Screening
 from classifier.model import losses
+from classifier.model.designs import Design
 from classifier.model.merits import MERITS
 from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.support import typed
 from classifier.support.errors import counted, listing
-from classifier.trade.search.result import nearly_best, signed
+from classifier.trade.search.result import MANY_FALSE_ALARMS, nearly_best, signed
 from classifier.workspace.advice import FRAIL, STURDY, Advice, Option
 from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, plans, rules, verdicts, words
@@ -44,10 +45,14 @@ def brief(analysis: Analysis) -> Blocks:
 def headline(advice: Advice) -> str:
     study, found = advice.stated.study, advice.found
     if found.verdict != "met":
-        return verdicts.recommendation(study, found, with_merit=False)
+        return verdicts.recommendation(study, found, _performance(study, found.quoted))
     quoted, share = found.quoted, advice.options[0].share
     verdict = f"{verdicts.action(study)} {verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
     verdict += f", {_performance(study, quoted)}: {verdicts.why(found)}"
+    if warning := verdicts.crying_wolf(found):
+        return f"{verdict}. {warning}"
+    if found.confirmation and UNDETERMINED in (line[2] for line in _lines(study, advice.options[0])):
+        return f"{verdict}, though the rows are too few to be sure of that."
     if found.requirements.confidence and found.selection.share is not None:
         return f"{verdict} even if the study’s figures are somewhat off."
     if share is not None and share < FRAIL:
@@ -70,6 +75,11 @@ def _performance(study: Study, result: Result) -> str:
 
 def _reason(advice: Advice) -> str:
     study, plain = advice.stated.study, advice.stated.search.result()
+    if advice.quiet:
+        return (
+            f"A design for {formats.cost(study, plain.quoted.cost)} meets the requirements only by "
+            f"{verdicts.false_alarms(plain)}, so this one is held to {MANY_FALSE_ALARMS:.0%} false alarms."
+        )
     if advice.analysis is not advice.stated:
         meets = "only just meets the requirements" + ", if at all" * (plain.verdict != "met")
         return (
@@ -106,7 +116,7 @@ def _defined(merit: str) -> str:
 def _use(advice: Advice) -> str:
     study, quoted = advice.stated.study, advice.found.quoted
     design = quoted.design
-    named = design.label(_MOST_TESTS_NAMED) if words.has_sensors(study) else listing(design, most=_MOST_TESTS_NAMED)
+    named = _named(study, design)
     named = named if len(named) <= _LONGEST_LABEL else f"{counted(len(design), 'test')}, listed in the next section"
     parts = [f"It uses {'these sensors. ' * words.has_sensors(study)}{named}."]
     parts += [f"×{count} means {count} looks with one sensor." for count in re.findall(r"×(\d+)", named)[:1]]
@@ -174,7 +184,8 @@ def _requirements(advice: Advice) -> Iterator[Figure]:
     note *= any(line[2] == UNDETERMINED for line in lines)
     if added := advice.found.selection.open_side:
         limits = listing(map(verdicts.open_limit, added), most=3)
-        note += f" A rule that reads nothing would meet these, so the search also kept to {limits}."
+        given = listing((formats.percent(each.measure.of(advice.found.quoted)) for each in added), most=3)
+        note += f" Deciding blindly would meet these, so the search also asked for {limits}; it gives {given}."
     if lines:
         yield Figure("Requirements", note.strip(), _table(lines))
 
@@ -225,17 +236,28 @@ def _alternatives(advice: Advice) -> Figure:
             "A redraw is the study with its figures off by as much as they could be, if each histogram came from "
             f"{study.doubt.observations:g} observations."
         )
-    if any("Best" in each.roles for each in options):
-        merit = advice.found.merit
-        notes.append(
-            "Best is at any cost, by "
-            + (_defined(merit) if study.requirements.demanding else f"{MERITS[merit].label.lower()}.")
-        )
+    notes += filter(None, (_alternative(advice, each) for each in options[1:]))
     header = [
         " and ".join([each.roles[0], *(role[0].lower() + role[1:] for role in each.roles[1:2])]) for each in options
     ]
     title = "The alternatives" if options[1:] else "How it does"
     return Figure(title, " ".join(notes), Table(["Design", *(formats.shortened(each, 60) for each in header)], rows))
+
+
+def _alternative(advice: Advice, option: Option) -> str:
+    """What a column's design is, unless it is the user's own."""
+    study, design, role = advice.stated.study, option.result.design, option.roles[0]
+    if role == "Best":
+        merit = advice.found.merit
+        by = _defined(merit) if study.requirements.demanding else f"{MERITS[merit].label.lower()}."
+        tuned = " Its rule is tuned to the demands." * bool(design.losses)
+        return f"Best has the {words.means(study)}s that do best at any cost, by {by}{tuned}"
+    named = _named(study, design)
+    return f"{role} uses {named}." if not role.startswith("Yours") and len(named) <= _LONGEST_LABEL / 3 else ""
+
+
+def _named(study: Study, design: Design) -> str:
+    return design.label(_MOST_TESTS_NAMED) if words.has_sensors(study) else listing(design, most=_MOST_TESTS_NAMED)
 
 
 def _basis(result: Result) -> str:
@@ -244,6 +266,8 @@ def _basis(result: Result) -> str:
     rows = counted(round(result.draws.sum()), "real row")
     worst = max(Measure("detection", name).error(result) for name in result.classes)
     return (
-        f"scores on {rows} that played no part in the choice, so one class’s rate may be off by "
-        f"{formats.percent(typed.rounded(2 * worst, 1))}" + ", and a plan’s cost by a little" * bool(result.design.plan)
+        f"scores on {rows} that played no part in the choice, with standard errors of up to "
+        f"{formats.percent(typed.rounded(worst, 2))}"
+        + ". A plan’s cost varies a little with the rows"
+        * bool(result.design.plan)
     )

@@ -17,7 +17,7 @@ from classifier.workspace.analysis import RECOMMENDED
 from layouts import formats, verdicts, words
 from layouts.figures import acceptance, correlated, sensitivity
 
-_MOST, _NOTICEABLE, _UNLIKELY = 5, 0.005, 0.5
+_MOST, _NOTICEABLE, _UNLIKELY = 5, 0.005, 1 / 3
 
 
 def main(advice: Advice) -> list[str]:
@@ -32,8 +32,8 @@ def _risks(advice: Advice) -> Iterator[str]:
     yield (
         verdicts.predictions(analysis.search.why_modelled) if not found.confirmation else " ".join(found.quoted.caveats)
     )
-    yield verdicts.crying_wolf(found)
     yield _weakest(study, found.quoted)
+    yield _dearest(study, found.quoted)
     if study.requirements.demanding and found.recommended and (chance := acceptance.chance(analysis)) < _UNLIKELY:
         yield f"A trial is unlikely to confirm it. Its chance in the acceptance test is {acceptance.odds(chance)}."
     if found.merit != "miss_cost" and not losses.all_alike(study) and not study.requirements.demanding:
@@ -85,8 +85,24 @@ def _weakest(study: Study, result: Result) -> str:
         return ""
     others = np.where(np.arange(result.outcomes.shape[1]) == place, -1, result.outcomes[place])
     mistake = int(others.argmax())
-    fate = f"taken for {result.classes[mistake]}" if mistake < len(result.classes) else "left undecided"
     return (
         f"{result.classes[place]} is recognised least often, {formats.percent(result.detection[place])} of the time. "
-        f"It is {fate} {formats.percent(others[mistake])} of the time."
+        f"It is {_fate(result, mistake)} {formats.percent(others[mistake])} of the time."
     )
+
+
+def _dearest(study: Study, result: Result) -> str:
+    """Of more than two classes. The commonest mistake need not be the one that loses most."""
+    if len(study.classes) == 2 or losses.all_alike(study) or not result.miss_cost > 0:
+        return ""
+    lost = np.nan_to_num(result.priors[:, None] * result.outcomes * result.stated_losses)
+    truth, outcome = map(int, np.unravel_index(lost.argmax(), lost.shape))
+    share = formats.percent(result.outcomes[truth, outcome])
+    return (
+        f"The largest part of its losses, {lost.max() / lost.sum():.0%}, comes from the "
+        f"{share} of {result.classes[truth]} that is {_fate(result, outcome)}."
+    )
+
+
+def _fate(result: Result, outcome: int) -> str:
+    return f"taken for {result.classes[outcome]}" if outcome < len(result.classes) else "left undecided"

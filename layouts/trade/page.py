@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from classifier.inference.result import Result
 from classifier.model import designs
-from classifier.trade.search.result import CLOSE_COST, SearchResult
+from classifier.trade.search.result import CLOSE_COST, MANY_FALSE_ALARMS, SearchResult
 from classifier.workspace.advice import STURDY
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import controls, formats, plans, rules, verdicts, words
@@ -61,7 +61,7 @@ def answer(analysis: Analysis, found: SearchResult, view: View, share: float | N
         validation.basis(analysis, verdicts.search_basis(analysis, found), [found.quoted], "Its other scores"),
         row(
             html.Span(
-                f"Too close to call, at about its cost and near or above its {own_merit}{chooser}:",
+                f"Too close to call, against its {own_merit}{chooser}:",
                 className="note term",
                 title=hint,
             ),
@@ -94,9 +94,12 @@ def advice(analysis: Analysis) -> Component | None:
     if analysis.advice.analysis is analysis:
         return None
     study, quoted = analysis.study, analysis.advice.found.quoted
-    sturdier = f"{verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
+    other = f"{verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
+    if analysis.advice.quiet:
+        said = f"The report holds that false alarm to {MANY_FALSE_ALARMS:.0%}, and recommends {other}."
+        return html.P(said, className="caution")
     said = (
-        f"This design fails most redraws. The report recommends a sturdier one: {sturdier}. This page’s figures and "
+        f"This design is too near the limit. The report recommends a sturdier one: {other}. This page’s figures and "
         "downloads are of the cheaper one, until you switch."
     )
     return row(html.P(said), button("Switch to the report’s design", _STURDY), style="spread centred caution")

@@ -132,3 +132,23 @@ def test_the_brief_is_page_one_and_no_page_is_half_empty(classes):
             )
         )
         assert min(each for each in heights if each > 50) < page.mediabox.height / 2, number
+
+
+def test_the_best_sensors_get_a_rule_that_suits_the_demands(satellite):
+    study = requiring(satellite, least_detection={WEAPON: 0.99}, greatest_false_alarm={WEAPON: 0.08})
+    _, tables, analysis = brief_of(edited(study, "set_value", "doubt", "redraws", value=20))
+    assert classifier.search(study).front[-1].detection[0] < 0.99
+    [best] = [each.result for each in analysis.advice.options if "Best" in each.roles]
+    checked = classifier.evaluate(study, best.design)
+    assert (checked.detection[0] >= 0.99, checked.false_alarm[0] <= 0.08) == (True, True)
+    assert "missed" not in " ".join(tables["The alternatives"]["Requirements"][:3])
+
+
+def test_a_design_that_cries_wolf_gives_way_to_one_that_does_not(satellite):
+    other = satellite.class_names[1]
+    study = requiring(satellite, least_detection={WEAPON: 0.995, other: 0.1}, greatest_false_alarm={other: 0.1})
+    text, _, analysis = brief_of(edited(study, "set_value", "doubt", "redraws", value=20))
+    assert classifier.search(study).choice.false_alarm[0] > 0.5
+    recommended = classifier.evaluate(study, analysis.advice.found.choice.design)
+    assert (recommended.detection[0] >= 0.995, recommended.false_alarm[0] <= 0.3) == (True, True)
+    assert "held to 30% false alarms" in text

@@ -134,7 +134,7 @@ def the_recommendation_agrees_everywhere(now):
             brief, page = (re.sub(r", in (free order|\d+ stages?),", "", each) for each in (headline, lead))
             assert brief.split(", right ")[0] == page.split(", right ")[0]
         else:
-            assert "The report recommends a sturdier one" in now.text("trade-advice")
+            assert formats.cost(now.tab.study, now.analysis.advice.found.quoted.cost) in now.text("trade-advice")
     for kind in ("front", "front_table"):
         [row] = [row for row in now.exported(kind)[1:] if row[-1].startswith(("Recommended. ", "Closest. "))]
         assert float(row[0]) == float(f"{choice.cost:.15g}")

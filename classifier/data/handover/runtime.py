@@ -1,10 +1,10 @@
 """Classifies objects by one design, with its rule and any plan. It needs Python 3.9 or later, and no packages.
 
-    case = classify({"Mass": 5.2, "Colour": "Red"})
+    case = classify({test: reading, ...})
 
-Give a number in its test's unit, or a state's name; None for a test that gave no reading; and a list for a test with
-several looks. Leave out a test that is not yet made. With a plan, make the tests in `case.next`, and ask again
-until that is empty.
+The tests' names are listed above. Give a number in its test's unit, or a state's name; None for a test that gave no
+reading; and a list for a test with several looks. Leave out a test that is not yet made. With a plan, make the tests
+in `case.next`, and ask again until that is empty.
 """
 
 from __future__ import annotations

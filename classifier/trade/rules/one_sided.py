@@ -53,18 +53,29 @@ def along_the_front(
     study: Study, designs: Sequence[Design], rows: HeldOut | None = None, progress: Progress = ignore
 ) -> list[Result]:
     """Some of the designs, each with the rule that meets the demands and errs least on the open side."""
-    population, wanted, results = Population.of(study), study.requirements, list[Result]()
-    aim = Aim(limited(open_side(population, wanted), USUAL_ERROR), tuple(demands(wanted)))
+    shown, results = designs[:: math.ceil(len(designs) / _MOST_PLOTTED)], list[Result]()
+    for design in dict.fromkeys([*shown, designs[-1]]):
+        progress(len(results) / (len(shown) + 1))
+        results.append(_tuning(study, design, rows, without_shares(progress)).closest()[0])
+    return results
+
+
+def at_its_best(study: Study, design: Design, rows: HeldOut | None = None, progress: Progress = ignore) -> Result:
+    """A design with the rule of best merit that meets the demands, or else with the one that comes closest."""
+    tuning = _tuning(study, design, rows, progress)
+    return tuning.meeting(study.requirements.merit) or tuning.closest()[0]
+
+
+def _tuning(study: Study, design: Design, rows: HeldOut | None, progress: Progress) -> Tuning:
+    population, asked = Population.of(study), tuple(demands(study.requirements))
+    added = limited(open_side(population, study.requirements), USUAL_ERROR)
+    aim = Aim(added, asked) if added else Aim(asked)
 
     def score(design: Design) -> Result:
         return rows.result(study, design) if rows else choice.solve(Problem.of(study, design), _PLOTTING)
 
-    shown = designs[:: math.ceil(len(designs) / _MOST_PLOTTED)]
-    for design in dict.fromkeys([*shown, designs[-1]]):
-        progress(len(results) / (len(shown) + 1))
-        if rows:
-            trials = Trials.of_rows(study, design, rows)
-        else:
-            trials = Trials.of_model(study.class_names, Model.of(study, design), aim.demands)
-        results.append(Tuning(population, design, trials, aim, score, without_shares(progress)).closest()[0])
-    return results
+    if rows:
+        trials = Trials.of_rows(study, design, rows)
+    else:
+        trials = Trials.of_model(study.class_names, Model.of(study, design), aim.demands)
+    return Tuning(population, design, trials, aim, score, progress)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from classifier.inference import requirements
+from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.merits import MERITS, telling
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 NEARLY_BEST = 0.95  # With no requirement, the share of the best merit that the recommendation must reach.
+MANY_FALSE_ALARMS = 0.3
 _CLOSE_MERIT, CLOSE_COST = 0.005, 1.05  # Designs within both of these are too close to call.
 
 Reason = Literal["cheapest", "best", "value", "closest"]
@@ -89,6 +91,16 @@ class SearchResult:
         return (
             "undetermined" if True in votes or requirements.within_noise(self.requirements, self.choice) else "missed"
         )
+
+    @property
+    def cried_wolf(self) -> list[str]:
+        """The classes whose demanded detection is met only with many false alarms, which nothing limits."""
+        wanted = self.requirements
+        unlimited = [name for name in wanted.least_detection if name not in wanted.greatest_false_alarm]
+        every_class = len(wanted.least_detection) == len(self.choice.classes)  # Which limits the false alarms too.
+        if self.verdict != "met" or self.selection.open_side or every_class:
+            return []
+        return [name for name in unlimited if Measure("false_alarm", name).of(self.quoted) > MANY_FALSE_ALARMS]
 
     @property
     def listed(self) -> list[Result]:
