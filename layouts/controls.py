@@ -27,7 +27,8 @@ class _Native(Component):
 
 
 def serialised(content: Any) -> str:
-    return json.dumps(content, default=lambda component: component.to_plotly_json(), separators=(",", ":"))
+    """A NaN is refused here, since a browser would drop the whole panel without a word."""
+    return json.dumps(content, default=lambda each: each.to_plotly_json(), separators=(",", ":"), allow_nan=False)
 
 
 def markup(tree: str) -> Component:

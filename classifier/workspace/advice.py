@@ -37,7 +37,8 @@ class Advice:
             return self.quiet.advice.analysis
         doubtful = (self.share or 0) < FRAIL or self.stated.search.result().verdict == "undetermined"
         if doubtful and self.stated.study.requirements.confidence is None and self.sturdy:
-            return self.sturdy if self.sturdy.search.result().verdict == "met" else self.stated
+            found = self.sturdy.search.result()
+            return self.sturdy if found.verdict == "met" and not _mostly_false(found) else self.stated
         return self.stated
 
     @property
@@ -54,13 +55,16 @@ class Advice:
         """None if there is no call for another search."""
         found = self.stated.search.result()
         wanted = self.share is not None and self.share < STURDY and found.recommended and found.finished
-        return self._requiring(confidence=STURDY) if wanted and (found.requirements.confidence or 0) < STURDY else None
+        if not wanted or (found.requirements.confidence or 0) >= STURDY:
+            return None
+        sturdy = self._requiring(confidence=STURDY)
+        return sturdy.advice.quiet or sturdy
 
     @cached_property
     def quiet(self) -> Analysis | None:
         """With a limit on false alarms, where the stated choice takes most other objects for a demanded class."""
         found = self.stated.search.result()
-        names = [name for name in found.cried_wolf if Measure("false_alarm", name).of(found.quoted) > 0.5]
+        names = _mostly_false(found)
         limits = found.requirements.greatest_false_alarm | dict.fromkeys(names, MANY_FALSE_ALARMS)
         limited = self._requiring(greatest_false_alarm=limits) if names else None
         return limited if limited and limited.search.result().verdict == "met" else None
@@ -104,9 +108,9 @@ class Advice:
         """The front's rule is not tuned, and would make the best sensors seem to fail where cheaper ones pass."""
         wanted = self.stated.study.requirements
         rates = wanted.least_detection or wanted.greatest_false_alarm
-        if wanted.tune and rates and any(requirements.missed(wanted, best)):
-            return self.stated.search.tuned(self.stated.search.result().fixed_front[-1].design)
-        return best.design
+        if not (wanted.tune and rates and any(requirements.missed(wanted, best))):
+            return best.design
+        return self.stated.search.tuned(self.stated.search.result().fixed_front[-1].design) or best.design
 
     def _share(self, design: Design) -> float | None:
         return self.stated.sweeps.passing_share(design) if self.stated.study.requirements.demanding else None
@@ -115,3 +119,7 @@ class Advice:
         study = self.stated.study
         wanted = study.requirements.model_copy(update=changes)
         return self.stated.of_study(study.model_copy(update={"requirements": wanted}))
+
+
+def _mostly_false(found: SearchResult) -> list[str]:
+    return [name for name in found.cried_wolf if Measure("false_alarm", name).of(found.quoted) > 0.5]

@@ -44,9 +44,9 @@ class StudySearch:
         """Along the front, where the demands are one-sided."""
         return self._on_choosing_rows(along_the_front, [each.design for each in self.result().fixed_front])
 
-    def tuned(self, design: Design) -> Design:
-        """With the rule that suits the demands best."""
-        return self._on_choosing_rows(at_its_best, design).design
+    def tuned(self, design: Design) -> Design | None:
+        """With the best rule that meets the demands, if one does."""
+        return self._on_choosing_rows(at_its_best, design)
 
     def _on_choosing_rows[T](self, work: Callable[..., T], subject: object) -> T:
         rows = None if self.why_modelled else self.tables.rows.usable

@@ -152,9 +152,15 @@ def labelled_axis(title: str, labels: Sequence[str], downward: bool = False, wid
     )
 
 
+def _listed(values: Any) -> list[Any]:
+    """JSON has no NaN, so a gap is None."""
+    array = np.asarray(values)
+    return list((np.where(np.isnan(array), np.array(None), array) if array.dtype.kind == "f" else array).tolist())
+
+
 def scatter(x: Any, y: Any, name: str = "", mode: str = "lines", **settings: Any) -> Json:
     # Lists, since Plotly would turn arrays into base64, which scripts on the page cannot read.
-    points = {"x": np.asarray(x).tolist(), "y": np.asarray(y).tolist()}
+    points = {"x": _listed(x), "y": _listed(y)}
     return {
         "type": "scatter",
         **points,

@@ -228,9 +228,9 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         last = tests[parent.tests[-1]]
         if not branch.certain and not any(each.readings for each in parent.branches if each is not branch):
             return "In most cases"
-        named = len(parent.tests) > 1 or not study.test(last).continuous
+        named = len(parent.tests) > 1 or not branch.typical or not study.test(last).continuous
         read = f"{last} is " * named + _readings(study, design, last, branch.readings)
-        return f"{'If' if branch.certain else 'Mostly if'} {read}"
+        return f"{'If' if branch.certain else 'Mostly if' if branch.typical else 'In several cases, as when'} {read}"
 
     def rows(branch: Branch, path: Sequence[str]) -> Iterator[list[Value]]:
         yield ["; ".join(path) or "At first", branch.share, action(branch)]

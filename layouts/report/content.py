@@ -14,7 +14,7 @@ from classifier.workspace.changes import changes
 from classifier.workspace.effort import Effort
 from layouts import pins, surveys, words
 from layouts.figures.base import Figure
-from layouts.report import assumptions, brief, evidence, since, spatial
+from layouts.report import assumptions, brief, evidence, since, spatial, standings
 from layouts.report.blocks import Blocks, Paragraph, Sections, explaining, guarded
 
 BRIEF, APPENDIX = "recommendation", "assumptions"
@@ -81,7 +81,7 @@ def _changes(analysis: Analysis, earlier: Analysis) -> Blocks:
 
 def _appendix(analysis: Analysis) -> Blocks:
     study = analysis.study
-    yield from brief.every_requirement(analysis) if study.kind == "trade" and BRIEF not in study.report.omit else ()
+    yield from standings.every_requirement(analysis) if study.kind == "trade" and BRIEF not in study.report.omit else ()
     yield from (Paragraph(each) if isinstance(each, str) else each for each in assumptions.assumptions(study))
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from classifier.inference import requirements
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.inference.screening import Screening
 from classifier.model import losses
@@ -14,7 +15,7 @@ from classifier.model.study import Study
 from classifier.trade import doubt
 from classifier.workspace.advice import Advice
 from classifier.workspace.analysis import RECOMMENDED
-from layouts import formats, verdicts, words
+from layouts import demands, formats, verdicts, words
 from layouts.figures import acceptance, correlated, sensitivity
 
 _MOST, _NOTICEABLE, _UNLIKELY = 5, 0.005, 1 / 3
@@ -54,20 +55,21 @@ def _risks(advice: Advice) -> Iterator[str]:
         yield _fall(
             study, f"The sensors may fall short. With errors {study.doubt.worse:g} times as large", stated, unknown
         )
-    yield "The search was not exhaustive, so a slightly better design may exist." * (
+    yield "The search could not rule out every design and rule, so a slightly better one may exist." * (
         not found.exhaustive and not found.settled
     )
 
 
 def _fall(study: Study, supposing: str, stated: Result, result: Result) -> str:
-    def misses(each: Result) -> bool:
-        return any(d.gap(d.measure.of(each)) < 0 for d in requirements.without_margin(study.requirements))
+    def misses(each: Result) -> list[Demand]:
+        return [d for d in requirements.without_margin(study.requirements) if d.gap(d.measure.of(each)) < 0]
 
-    fails = misses(result) and not misses(stated)
-    if stated.accuracy - result.accuracy < _NOTICEABLE and not fails:
+    if not misses(stated) and (missed := misses(result)):
+        given = demands.as_share(measure := missed[0].measure, demands.rate(study.requirements, measure, result))
+        return f"{supposing}, it gives {given} where {demands.in_words(study, missed[0])} is required."
+    if stated.accuracy - result.accuracy < _NOTICEABLE:
         return ""
-    missing = ", and misses the requirements" * fails
-    return f"{supposing}, it is right {formats.percent(result.accuracy)} of the time{missing}."
+    return f"{supposing}, it is right {formats.percent(result.accuracy)} of the time."
 
 
 def _weakest(study: Study, result: Result) -> str:

@@ -76,7 +76,14 @@ def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
     cells, steps = coordinates[kept], _steps(coordinates[kept])
     if outline is not None and (share := _covered(cells, steps) / outline.area) < _NEARLY_ALL:
         remarks.insert(0, f"The grid covers only {share:.0%} of the outline. The rest is not mapped, nor in the error.")
+    elif outline is None and (share := _beyond(points, cells)) > 1 - _NEARLY_ALL:
+        remarks.insert(0, f"{share:.0%} of the samples lie beyond the grid. Their ground is not mapped or scored.")
     return Area(cells, grid.features[kept], steps, outline, tuple(remarks))
+
+
+def _beyond(points: PointRows, cells: Floats) -> float:
+    x, y = points.surface.unbroken(points.coordinates).T
+    return float(1 - shapely.contains_xy(outlines.around(cells), x, y).mean())
 
 
 def _covered(cells: Floats, steps: Floats | None) -> float:

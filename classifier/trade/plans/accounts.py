@@ -76,6 +76,7 @@ class Branch:
     outcome: int = 0  # If they stop.
     right: float = 0  # The chance that it then is.
     certain: bool = True  # Whether those readings alone settle it.
+    typical: bool = True  # Whether most of its objects have one of them.
     branches: list[Branch] = field(default_factory=list)  # Empty if they are not shown.
 
 
@@ -129,7 +130,8 @@ def _forks(task: Task, graph: Graph, states: _States, readings: Integers) -> dic
         usual = (shares.argmax(axis=1) == place) & (shares[:, place] > 0)
         certain = bool(np.isclose(shares[usual].sum(), share) and np.isclose(shares[usual, place].sum(), share))
         read, tests = np.flatnonzero(usual).tolist(), [action] * (action >= 0)
-        branch = Branch(share, read, tests, -1 - action, float(right[own].sum()) / share, certain)
+        typical = bool(shares[usual, place].sum() > share / 2)
+        branch = Branch(share, read, tests, -1 - action, float(right[own].sum()) / share, certain, typical)
         forks[branch] = nodes[own], beliefs[own]
     return dict(sorted(forks.items(), key=lambda each: (not each[0].readings, each[0].readings, -each[0].share)))
 

@@ -9,7 +9,7 @@ import numpy as np
 from classifier.inference.likelihoods import Model
 from classifier.inference.measures import Measure
 from classifier.inference.problem import Budget, Problem
-from classifier.inference.requirements import Demand, demands
+from classifier.inference.requirements import Demand, demands, missed
 from classifier.inference.result import Population, Result
 from classifier.inference.solvers import choice
 from classifier.model.designs import Design
@@ -60,10 +60,13 @@ def along_the_front(
     return results
 
 
-def at_its_best(study: Study, design: Design, rows: HeldOut | None = None, progress: Progress = ignore) -> Result:
-    """A design with the rule of best merit that meets the demands, or else with the one that comes closest."""
+def at_its_best(
+    study: Study, design: Design, rows: HeldOut | None = None, progress: Progress = ignore
+) -> Design | None:
+    """A design with the rule of best merit that meets the demands. None if no rule does."""
     tuning = _tuning(study, design, rows, progress)
-    return tuning.meeting(study.requirements.merit) or tuning.closest()[0]
+    result = tuning.meeting(study.requirements.merit) or tuning.closest()[0]
+    return None if any(missed(study.requirements, result)) else result.design
 
 
 def _tuning(study: Study, design: Design, rows: HeldOut | None, progress: Progress) -> Tuning:

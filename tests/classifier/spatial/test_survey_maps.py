@@ -1,5 +1,7 @@
 """Maps and next sites, against dense algebra and against ground whose truth is known."""
 
+import re
+
 import gstools
 import numpy as np
 import pandas as pd
@@ -190,3 +192,6 @@ def test_a_grid_that_covers_part_of_the_outline_says_how_much(ground, points):
     outline = shapely.box(cells.x.min() - half, cells.y.min() - half, cells.x.max() + half, cells.y.max() + half)
     assert fit.map(outline, cells).area.remarks == ()
     assert "covers only 50% of the outline" in fit.map(outline, cells[cells.x < cells.x.median()]).area.remarks[0]
+    south = cells[cells.y < cells.y.median()]
+    [share] = re.findall(r"(\d+)% of the samples lie beyond the grid", fit.map(grid=south).area.remarks[0])
+    assert int(share) == pytest.approx(100 * (points.y > south.y.max() + half).mean(), abs=3)

@@ -255,7 +255,7 @@ def test_a_class_added_after_tuning_is_treated_like_those_that_no_demand_names()
 def test_a_rule_in_words_names_the_class_whose_threshold_was_set(threshold, words):
     study = classifier.example("satellite")
     design = designs.resolve(study, "Ground").with_losses(curves.threshold_rule(study, "Communications", threshold))
-    assert rules.in_words(study, design) == f"Its rule: {words}."
+    assert rules.in_words(study, design) == f"Its rule: {words}; otherwise take the choice that risks least."
 
 
 def test_the_operating_curve_keeps_its_detail_where_errors_are_rare():
