@@ -28,9 +28,10 @@ def verdict(analysis: Analysis) -> str:
     drawn, sites = analysis.survey.map(), analysis.survey.next_sites()
     now, after = percent(drawn.error), percent(analysis.survey.error_after)
     effect = "would hardly change that" if now == after else f"would bring that to {after}"
+    part = " that the grid covers" * drawn.area.partial
     marked = "the best next site" if len(sites) == 1 else f"the {len(sites)} best next sites"
     return (
-        f"The map of {drawn.points.recipe.label} is expected to be wrong on {now} of the ground. "
+        f"The map of {drawn.points.recipe.label} is expected to be wrong on {now} of the ground{part}. "
         f"Sampling {marked} {effect}."
     )
 
@@ -91,6 +92,7 @@ def account(analysis: Analysis) -> Iterator[str]:
     """Of whatever in the files was not used as it stood."""
     drawn = analysis.survey.map()
     points = drawn.points
+    yield from drawn.area.remarks
     for each in points.placeholders:
         value = formats.amount(each.value).replace(",", "")
         outcome = "Left blank" if each.column in points.recipe.features else "Set aside"
@@ -104,7 +106,6 @@ def account(analysis: Analysis) -> Iterator[str]:
         yield f"Left blank for unreadable text in {quoted(column)}: {_rows(rows)}."
     if outside := _outside(drawn):
         yield f"Used, though outside the outline: {_rows(outside)}."
-    yield from drawn.area.remarks
 
 
 def _outside(drawn: SurveyMap) -> list[int]:

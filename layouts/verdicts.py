@@ -132,7 +132,7 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
             costs = " to ".join(formats.cost(analysis.study, each.cost) for each in (stated, tuned))
             sentences += [f"The rule steers the plan too, whose cost goes from {costs}."] * (tuned.cost != stated.cost)
             others = len(analysis.study.classes) > 2
-            sentences += ["Its plan tests mainly for the demands, so the other classes get only cheap tests."] * others
+            sentences += ["Its plan tests mainly for the demands, so the other classes may get fewer tests."] * others
     return " ".join(sentences)
 
 

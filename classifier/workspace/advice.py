@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from classifier.inference import requirements
-from classifier.inference.measures import Measure
 from classifier.inference.result import Result
 from classifier.model.designs import Design
+from classifier.trade.rules.one_sided import USUAL_ERROR
 from classifier.trade.search.result import MANY_FALSE_ALARMS, SearchResult
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Advice:
         doubtful = (self.share or 0) < FRAIL or self.stated.search.result().verdict == "undetermined"
         if doubtful and self.stated.study.requirements.confidence is None and self.sturdy:
             found = self.sturdy.search.result()
-            return self.sturdy if found.verdict == "met" and not _mostly_false(found) else self.stated
+            return self.sturdy if found.verdict == "met" and not found.cried_wolf else self.stated
         return self.stated
 
     @property
@@ -62,12 +62,19 @@ class Advice:
 
     @cached_property
     def quiet(self) -> Analysis | None:
-        """With a limit on false alarms, where the stated choice takes most other objects for a demanded class."""
+        """With limits on false alarms, where the stated choice cries wolf. Each class gets one, lest it just move."""
         found = self.stated.search.result()
-        names = _mostly_false(found)
-        limits = found.requirements.greatest_false_alarm | dict.fromkeys(names, MANY_FALSE_ALARMS)
-        limited = self._requiring(greatest_false_alarm=limits) if names else None
-        return limited if limited and limited.search.result().verdict == "met" else None
+        wanted = found.requirements
+        for limit in (USUAL_ERROR, MANY_FALSE_ALARMS) if found.cried_wolf else ():
+            limits = dict.fromkeys(wanted.least_detection, limit) | wanted.greatest_false_alarm
+            if (limited := self._requiring(greatest_false_alarm=limits)).search.result().verdict == "met":
+                return limited
+        return None
+
+    @property
+    def quiet_limit(self) -> float:
+        assert self.quiet
+        return self.quiet.study.requirements.greatest_false_alarm[self.stated.search.result().cried_wolf[0]]
 
     @cached_property
     def options(self) -> list[Option]:
@@ -119,7 +126,3 @@ class Advice:
         study = self.stated.study
         wanted = study.requirements.model_copy(update=changes)
         return self.stated.of_study(study.model_copy(update={"requirements": wanted}))
-
-
-def _mostly_false(found: SearchResult) -> list[str]:
-    return [name for name in found.cried_wolf if Measure("false_alarm", name).of(found.quoted) > 0.5]

@@ -73,8 +73,12 @@ def _alternative(advice: Advice, option: Option) -> str:
         by = defined(merit) if study.requirements.demanding else f"{MERITS[merit].label.lower()}."
         tuned = " Its rule is tuned to the demands." * bool(design.losses)
         return f"Best has the {words.means(study)}s that do best at any cost, by {by}{tuned}"
+    if role.startswith("Yours"):
+        return ""
+    if dict(design) == dict(advice.found.choice.design):
+        return f"{role} has the recommended {words.means(study)}s, with another rule or plan."
     named = tests_of(study, design)
-    return f"{role} uses {named}." if not role.startswith("Yours") and len(named) <= _LONGEST_LABEL else ""
+    return f"{role} uses {named}." if len(named) <= _LONGEST_LABEL else ""
 
 
 def tests_of(study: Study, design: Design) -> str:

@@ -8,7 +8,7 @@ from classifier.model.merits import MERITS
 from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.support.errors import counted
-from classifier.trade.search.result import MANY_FALSE_ALARMS, nearly_best, signed
+from classifier.trade.search.result import nearly_best, signed
 from classifier.workspace.advice import FRAIL, STURDY, Advice
 from classifier.workspace.analysis import Analysis
 from layouts import formats, plans, rules, verdicts, words
@@ -38,19 +38,18 @@ def headline(advice: Advice) -> str:
     quoted, share = found.quoted, advice.options[0].share
     verdict = f"{verdicts.action(study)} {verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
     verdict += f", {_performance(study, quoted)}: {verdicts.why(found)}"
-    if found.cried_wolf:
-        return f"{verdict}. It does so only by {verdicts.false_alarms(found)}."
-    if found.confirmation and standings.UNDETERMINED in (
-        line[2] for line in standings.of_option(study, advice.options[0])
-    ):
-        return f"{verdict}, though the rows are too few to be sure of that."
-    if found.requirements.confidence and found.selection.share is not None:
-        return f"{verdict} even if the study’s figures are somewhat off."
-    if share is not None and share < FRAIL:
-        return (
-            f"{verdict}. It has little to spare, and will probably miss them if the study’s figures are a little off."
-        )
-    return f"{verdict}."
+    verdict += " with limited false alarms" * bool(advice.quiet)
+    sturdy = found.requirements.confidence and found.selection.share is not None
+    if sturdy:
+        verdict += " even if the study’s figures are somewhat off"
+    verdicts_on_each = [line[2] for line in standings.of_option(study, advice.options[0])]
+    remarks = [
+        f"It does so only by {verdicts.false_alarms(found)}." if found.cried_wolf else "",
+        "The rows are too few to be sure." * bool(found.confirmation and standings.UNDETERMINED in verdicts_on_each),
+        "It has little to spare, and will probably miss them if the study’s figures are a little off."
+        * (not sturdy and share is not None and share < FRAIL),
+    ]
+    return " ".join(filter(None, [f"{verdict}.", *remarks]))
 
 
 def _performance(study: Study, result: Result) -> str:
@@ -69,7 +68,7 @@ def _reason(advice: Advice) -> str:
     if advice.quiet:
         return (
             f"A design for {formats.cost(study, plain.quoted.cost)} meets the requirements only by "
-            f"{verdicts.false_alarms(plain)}, so this one is held to {MANY_FALSE_ALARMS:.0%} false alarms."
+            f"{verdicts.false_alarms(plain)}, so this one is held to {advice.quiet_limit:.0%} false alarms."
         )
     if advice.analysis is not advice.stated:
         meets = "only just meets the requirements" + ", if at all" * (plain.verdict != "met")

@@ -50,7 +50,7 @@ def sidebar(analysis: Analysis) -> list[Any]:
             "Outline",
             "outline",
             asked.outline,
-            "The points’ own",
+            "None" if asked.grid else "The points’ own",
             "GeoJSON, a GeoPackage, a shapefile, or a table of corners.",
         ),
         _optional(

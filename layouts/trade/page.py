@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from classifier.inference.result import Result
 from classifier.model import designs
-from classifier.trade.search.result import CLOSE_COST, MANY_FALSE_ALARMS, SearchResult
+from classifier.trade.search.result import CLOSE_COST, SearchResult
 from classifier.workspace.advice import STURDY
 from classifier.workspace.analysis import RECOMMENDED, Analysis
 from layouts import controls, formats, plans, rules, verdicts, words
@@ -96,7 +96,7 @@ def advice(analysis: Analysis) -> Component | None:
     study, quoted = analysis.study, analysis.advice.found.quoted
     other = f"{verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
     if analysis.advice.quiet:
-        said = f"The report holds that false alarm to {MANY_FALSE_ALARMS:.0%}, and recommends {other}."
+        said = f"The report holds that false alarm to {analysis.advice.quiet_limit:.0%}, and recommends {other}."
         return html.P(said, className="caution")
     said = (
         f"This design is too near the limit. The report recommends a sturdier one: {other}. This page’s figures and "

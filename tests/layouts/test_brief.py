@@ -151,4 +151,5 @@ def test_a_design_that_cries_wolf_gives_way_to_one_that_does_not(satellite):
     assert classifier.search(study).choice.false_alarm[0] > 0.5
     recommended = classifier.evaluate(study, analysis.advice.found.choice.design)
     assert (recommended.detection[0] >= 0.995, recommended.false_alarm[0] <= 0.3) == (True, True)
-    assert "held to 30% false alarms" in text
+    assert f"held to {analysis.advice.quiet_limit:.0%} false alarms" in text
+    assert recommended.false_alarm[0] <= analysis.advice.quiet_limit

@@ -26,6 +26,7 @@ class Area:
     outline: Any = None
     remarks: tuple[str, ...] = ()
     own: bool = False  # Whether the outline is the points'.
+    partial: bool = False  # Whether a grid leaves out much of the ground.
 
     def picture(self, aspect: float) -> tuple[Floats, Floats, Integers]:
         """Even steps along x and y, and the cell to draw at each: −1 for none. A fine grid is thinned."""
@@ -74,11 +75,16 @@ def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
     counts = {text: int((rows & kept).sum()) for text, rows in grid.remarks.items()}
     remarks += [f"In {counted(count, 'cell')} of the grid, {text}." for text, count in counts.items() if count]
     cells, steps = coordinates[kept], _steps(coordinates[kept])
+    gap = _gap(points, cells, steps, outline)
+    return Area(cells, grid.features[kept], steps, outline, (*[gap] * bool(gap), *remarks), partial=bool(gap))
+
+
+def _gap(points: PointRows, cells: Floats, steps: Floats | None, outline: Any) -> str:
     if outline is not None and (share := _covered(cells, steps) / outline.area) < _NEARLY_ALL:
-        remarks.insert(0, f"The grid covers only {share:.0%} of the outline. The rest is not mapped, nor in the error.")
-    elif outline is None and (share := _beyond(points, cells)) > 1 - _NEARLY_ALL:
-        remarks.insert(0, f"{share:.0%} of the samples lie beyond the grid. Their ground is not mapped or scored.")
-    return Area(cells, grid.features[kept], steps, outline, tuple(remarks))
+        return f"The grid covers only {share:.0%} of the outline. The rest is not mapped or scored."
+    if outline is None and (share := _beyond(points, cells)) > 1 - _NEARLY_ALL:
+        return f"{share:.0%} of the samples lie beyond the grid. Their ground is not mapped or scored."
+    return ""
 
 
 def _beyond(points: PointRows, cells: Floats) -> float:
