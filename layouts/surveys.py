@@ -111,7 +111,7 @@ def account(analysis: Analysis) -> Iterator[str]:
 def _outside(drawn: SurveyMap) -> list[int]:
     import shapely
 
-    if (outline := drawn.area.outline) is None or drawn.area.own:
+    if (outline := drawn.area.given_outline) is None:
         return []
     places = shapely.points(drawn.points.surface.unbroken(drawn.points.coordinates))
     shapely.prepare(outline)

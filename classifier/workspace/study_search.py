@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from classifier.inference.result import Result
 from classifier.model import designs
@@ -15,6 +16,9 @@ from classifier.workspace import cache
 from classifier.workspace.cache import StudyCache
 from classifier.workspace.effort import Effort
 from classifier.workspace.study_tables import StudyTables
+
+if TYPE_CHECKING:
+    from classifier.data.held_out import HeldOut
 
 
 @dataclass(eq=False)
@@ -40,6 +44,10 @@ class StudySearch:
         tests = [test for test in study.test_names if forced.get(test) != "out" and designs.options(study, test)]
         return self.tables.rows.why_not(tests) or self.tables.rows.why_no_split
 
+    @property
+    def _rows(self) -> HeldOut | None:
+        return None if self.why_modelled else self.tables.rows.usable
+
     def open_side(self) -> list[Result]:
         """Along the front, where the demands are one-sided."""
         return self._on_choosing_rows(along_the_front, [each.design for each in self.result().fixed_front])
@@ -49,7 +57,7 @@ class StudySearch:
         return self._on_choosing_rows(at_its_best, design)
 
     def _on_choosing_rows[T](self, work: Callable[..., T], subject: object) -> T:
-        rows = None if self.why_modelled else self.tables.rows.usable
+        rows = self._rows
         return self.remembered.answer(
             work, subject, reading=["requirements"], rows=rows and rows.parts[0], progress=self.effort.progress
         )
@@ -66,7 +74,7 @@ class StudySearch:
         found: SearchResult | None = cache.answers.peek(self.key)
         if found:
             return found
-        rows = None if self.why_modelled else self.tables.rows.usable
+        rows = self._rows
         memory_key = self.remembered.key(rows is None)
         memory = cache.searches.get(memory_key, lambda: SearchMemory(self.remembered.study(), rows))
         found = Search(self.remembered.study(self._reading), memory, progress=self.effort.progress, offer=offer).run()

@@ -128,7 +128,7 @@ def heatmap(
 def brief(values: Floats) -> list[Any]:
     """To six figures, which is more than a plot shows and half the text to send. A gap is None."""
     scale = 10.0 ** (5 - np.floor(np.log10(np.abs(values).clip(1e-300))))
-    return list(np.where(np.isnan(values), np.array(None), (values * scale).round() / scale).tolist())
+    return _listed((values * scale).round() / scale)
 
 
 def axis(title: str, **settings: Any) -> Json:

@@ -51,7 +51,7 @@ def _outline(drawn: SurveyMap) -> list[Json]:
     """A given one, so that ground which a grid leaves out can be seen."""
     import shapely
 
-    if (outline := drawn.area.outline) is None or drawn.area.own:
+    if (outline := drawn.area.given_outline) is None:
         return []
     simple = shapely.simplify(outline, outline.area**0.5 / 500)
     rings = shapely.get_rings(shapely.get_parts(shapely.get_parts(simple)))

@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from classifier.inference import requirements
-from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.inference.screening import Screening
 from classifier.model import losses
@@ -61,10 +60,8 @@ def _risks(advice: Advice) -> Iterator[str]:
 
 
 def _fall(study: Study, supposing: str, stated: Result, result: Result) -> str:
-    def misses(each: Result) -> list[Demand]:
-        return [d for d in requirements.without_margin(study.requirements) if d.gap(d.measure.of(each)) < 0]
-
-    if not misses(stated) and (missed := misses(result)):
+    wanted = study.requirements.model_copy(update={"margin": 0})  # A safety margin is there to be used up.
+    if not requirements.missed(wanted, stated) and (missed := requirements.missed(wanted, result)):
         given = demands.as_share(measure := missed[0].measure, demands.rate(study.requirements, measure, result))
         return f"{supposing}, it gives {given} where {demands.in_words(study, missed[0])} is required."
     if stated.accuracy - result.accuracy < _NOTICEABLE:

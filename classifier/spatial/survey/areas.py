@@ -28,6 +28,11 @@ class Area:
     own: bool = False  # Whether the outline is the points'.
     partial: bool = False  # Whether a grid leaves out much of the ground.
 
+    @property
+    def given_outline(self) -> Any:
+        """None unless the user gave one."""
+        return None if self.own else self.outline
+
     def picture(self, aspect: float) -> tuple[Floats, Floats, Integers]:
         """Even steps along x and y, and the cell to draw at each: −1 for none. A fine grid is thinned."""
         tree = KDTree(self.coordinates * [1, aspect])
