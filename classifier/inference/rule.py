@@ -1,6 +1,5 @@
 """The rule: a table of losses, by which the outcome of least expected loss is decided."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from classifier.model.designs import Design
 from classifier.model.study import Study
 from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.errors import StudyError
-from classifier.support.kernels import kernel, vector_kernel
+from classifier.support.kernels import kernel, quick_exp, vector_kernel
 
 TIE = 1e-9  # Outcomes whose preferences are this close to the best share the decision.
 LAST_RESORT = -1e6  # The preference for a class that costs nothing to miss. It beats only those that are ruled out.
@@ -83,14 +82,17 @@ def fill_preferences(preferences: Floats, scores: Floats, weights: Floats, log_w
 def _by_expected_loss(preferences: Floats, scores: Floats, weights: Floats) -> None:
     (classes, cases), outcomes = scores.shape, np.arange(weights.shape[1])
     likeliest, likelihoods = np.full(cases, -1e300), np.empty((classes, cases))
-    for i, case in np.ndindex(classes, cases):
-        likeliest[case] = max(likeliest[case], scores[i, case])
-    for i, case in np.ndindex(classes, cases):
-        likelihoods[i, case] = math.exp(scores[i, case] - likeliest[case])
+    for i in range(classes):
+        for case in range(cases):
+            likeliest[case] = max(likeliest[case], scores[i, case])
+    for i in range(classes):
+        for case in range(cases):
+            likelihoods[i, case] = quick_exp(scores[i, case] - likeliest[case])
     least = np.empty(cases)
     fill_expected_losses(preferences, least, likelihoods, weights, np.ones(classes), outcomes, len(outcomes))
-    for j, case in np.ndindex(preferences.shape):
-        preferences[j, case] /= -least[case]
+    for j in outcomes:
+        for case in range(cases):
+            preferences[j, case] /= -least[case]
 
 
 @vector_kernel

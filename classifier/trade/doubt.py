@@ -17,13 +17,15 @@ from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
 from classifier.support import limits
 from classifier.support.arrays import Floats, normalised
+from classifier.support.kernels import in_parallel
 from classifier.support.progress import Progress, ignore
-from classifier.trade.variations import Swaps, Variations
+from classifier.trade.variations import PRECISION, Swaps, Variations
 
 if TYPE_CHECKING:
     from classifier.trade.correlation import Factor
 
 _FIRST_REDRAWS = 20
+_UNNOTICED = 0.04  # An estimate's error, times √observations. It is a twelfth of the doubt in a chance of one half.
 _RAKES = 8
 _STEP = 0.25  # Of the way to one state, by which the slope of a class with subtypes is taken.
 
@@ -46,36 +48,38 @@ def redrawn(study: Study, test: Test, count: int, stream: np.random.Generator | 
 
 def redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Result]:
     """A design's result under each redrawn truth."""
-    return _redraws(Variations(study, design, study.doubt.redraws, progress, work=1e9), study.doubt.redraws)
+    return _redraws(study, design, study.doubt.redraws, progress, work=1e9)
 
 
 def first_redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Result]:
     """The first few of those, roughly, to look at in the meantime."""
-    return _redraws(Variations(study, design, _FIRST_REDRAWS, progress, work=2e6), _FIRST_REDRAWS)
+    return _redraws(study, design, _FIRST_REDRAWS, progress, work=2e6)
 
 
-def _redraws(varied: Variations, count: int) -> list[Result]:
-    study, doubt = varied.study, varied.study.doubt
+def _redraws(study: Study, design: DesignLike, count: int, progress: Progress, work: float) -> list[Result]:
+    """Under wide doubt, each estimate has its own points, and its error is lost in the spread. Otherwise they share."""
+    doubt = study.doubt
+    precision = float(np.clip(_UNNOTICED / doubt.observations**0.5, PRECISION, 3 * PRECISION))
+    varied = Variations(study, design, count, progress, work, precision)
     chances = {test: varied.chances(test) for test in varied.design}
-    streams, results = {test: _stream(study, test) for test in varied.design}, []
+    streams, results = {test: _stream(study, test) for test in varied.design}, list[Result]()
 
     stated = {test: study.subtype_probabilities(study.test(test)) for test in varied.design}
     factor = _factor(study)
 
-    def swaps(truths: Sequence[Floats]) -> Swaps:
-        found = {}
+    def score(case: tuple[int, Sequence[Floats]]) -> Result:
+        (number, truths), found = case, {}
         for test, truth in zip(chances, truths, strict=True):
             true = _moved(varied.subtypes, stated[test], truth, doubt.room)
             true = factor.histograms(study, study.test(test), true) if factor else true
             found[test] = varied.unknown(test, true @ chances[test])
-        return found
+        return varied.score(found, factor.subtypes if factor else None, number * (precision > PRECISION))
 
     # A few at a time, since the largest studies' redraws would not all fit in memory.
     for first in range(0, count, _FIRST_REDRAWS):
         some = min(_FIRST_REDRAWS, count - first)
         drawn = [redrawn(study, study.test(test), some, stream) for test, stream in streams.items()]
-        cases = [[each[n] for each in drawn] for n in range(some)]
-        results += varied.scores(swaps, cases, factor.subtypes if factor else None)
+        results += in_parallel(score, [(1 + first + n, [each[n] for each in drawn]) for n in range(some)])
     if doubt.prior_observations is None:
         return results
     shares = _dirichlet(

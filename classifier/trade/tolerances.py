@@ -20,10 +20,11 @@ from classifier.support.kernels import in_parallel
 from classifier.support.progress import Progress, ignore
 from classifier.trade.variations import Swaps, Variations
 
-POINTS = 20
+_MOST_POINTS, _FEWEST_POINTS, _ALL_POINTS = 20, 5, 400  # Of one sensor's sweep, and of a design's.
 DEFAULT_LOSS = 0.01  # Of merit, allowed where the study demands nothing.
 _MOST_FACTOR = 10
 _HALVINGS = 6
+_LOOSEST_WORK = 7e9  # More than a curve's, so that more verdicts are exact.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,13 @@ class Curve:
     current: float
     levels: Floats
     results: list[Result]
+
+
+def _points(study: Study, design: DesignLike) -> tuple[int, int]:
+    """For each sensor, and in all. Among very many, each moves the result too little to need a fine sweep."""
+    sensors = len(designs.resolve(study, design))
+    points = min(_MOST_POINTS, max(_FEWEST_POINTS, _ALL_POINTS // max(sensors, 1)))
+    return points, points * sensors
 
 
 def _levels(varied: Variations, test: str, count: int) -> Floats:
@@ -50,10 +58,11 @@ def _at(varied: Variations, levels: dict[str, float]) -> Swaps:
 
 
 def curves(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Curve]:
-    varied = Variations(study, design, POINTS * len(designs.resolve(study, design)), progress)
+    points, count = _points(study, design)
+    varied = Variations(study, design, count, progress)
 
     def curve(test: str) -> Curve:
-        sensor, levels = varied.sensor(test), _levels(varied, test, POINTS)
+        sensor, levels = varied.sensor(test), _levels(varied, test, points)
         # The curve passes through the sensor as specified, since between points it can jump.
         distances = np.abs(levels - (current := sensor.kind.level(sensor.error)))
         if distances.min() > 1e-12:
@@ -104,7 +113,8 @@ class Limits:
 
 def loosest(study: Study, design: DesignLike, progress: Progress = ignore) -> Limits:
     """With no demands in the study, the merit may fall a little from what the design gives now."""
-    varied = Variations(study, design, POINTS * (len(designs.resolve(study, design)) + 1), progress, work=7e9)
+    points, count = _points(study, design)
+    varied = Variations(study, design, count + _MOST_POINTS, progress, work=_LOOSEST_WORK)
     now = varied.anchor()
     wanted = study.requirements if study.requirements.demanding else _nearly_as_good(now, study.requirements.merit)
     wanted = _with_the_open_side(wanted, now) if varied.design.losses else wanted
@@ -115,7 +125,7 @@ def loosest(study: Study, design: DesignLike, progress: Progress = ignore) -> Li
     def limit_of(test: str) -> Limit:
         sensor, continuous = varied.sensor(test), study.test(test).continuous
         specified = sensor.kind.level(sensor.error)
-        levels = sorted({*_levels(varied, test, POINTS).tolist(), specified}, reverse=not continuous)
+        levels = sorted({*_levels(varied, test, points).tolist(), specified}, reverse=not continuous)
         found = _passing(levels, specified, lambda level: meets(_at(varied, {test: level})))
         return replace(found, coarse_bins=continuous and _bins_hide_precision(varied, test, now, wanted.merit))
 

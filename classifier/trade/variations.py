@@ -1,16 +1,18 @@
 """Scoring many variations of one design within a fixed amount of work."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import count as counter
 from typing import Any
+
+import numpy as np
 
 from classifier.inference import likelihoods
 from classifier.inference.likelihoods import Model, SensorTable
 from classifier.inference.plans import planner
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
-from classifier.inference.solvers import choice
+from classifier.inference.solvers import choice, swapping
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.looks import chances, is_single
@@ -19,9 +21,13 @@ from classifier.model.study import Study
 from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats
 from classifier.support.kernels import in_parallel
+from classifier.support.memo import Memo
 from classifier.support.progress import Progress, without_shares
 
 Swaps = Mapping[str, SensorTable]  # By test.
+PRECISION = 2e-3
+_ESTIMATE_WORK = 1.5e9  # The most for all of a sweep's estimates.
+_OUT_OF_REACH = 4  # Times the work allowed for an exact sum. No swap is then likely to bring it within that.
 
 
 class Variations:
@@ -30,23 +36,35 @@ class Variations:
     Estimates share their points, so differences are smooth.
     """
 
-    def __init__(self, study: Study, design: DesignLike, count: int, progress: Progress, work: float = 1.5e9) -> None:
+    def __init__(
+        self,
+        study: Study,
+        design: DesignLike,
+        count: int,
+        progress: Progress,
+        work: float = 1.5e9,
+        precision: float = PRECISION,
+        addable: Collection[str] = (),
+    ) -> None:
+        """Each test that may be added starts with a table that tells nothing."""
         self.study, self.design = study, designs.resolve(study, design)
         self._problem = Problem.of(study, self.design)
         self.tables = dict(zip(self.design, self._problem.model.tables, strict=True))
         self.subtypes = self._problem.model.subtypes
-        self._budget = Budget(exact=work / max(count, 1), estimate=3 * work / max(count, 1), precision=2e-3)
-        self._progress, self._done, self._count = progress, counter(), count
-        self._shift: Floats | None = None
+        if spare := {test: self.unmade(test) for test in addable if test not in self.tables}:
+            self.tables |= spare
+            self._problem = replace(self._problem, model=replace(self._problem.model, tables=(*self.tables.values(),)))
+        self._progress, self._done, self._count = progress, counter(), max(count, 1)
         if self._problem.task:
             planner.policy(self._problem.task, without_shares(progress))
+        exact = work / self._count if choice.exact_work(self._problem) <= _OUT_OF_REACH * work / self._count else 0
+        self._budget = Budget(exact=exact, estimate=min(3 * work, _ESTIMATE_WORK) / self._count, precision=precision)
+        self._anchor: Result | None = None
+        self._made = Memo(3)
 
     def anchor(self) -> Result:
         """The design's result as `evaluate` gives it. Later scores move to agree with it, so no verdict differs."""
-        rough = self.score()
-        if rough.exact:
-            return rough
-        self._shift = choice.solve(self._problem).outcomes - rough.outcomes
+        self._anchor = choice.solve(self._problem)
         return self.score()
 
     def looks(self, test: str) -> Looks:
@@ -63,6 +81,9 @@ class Variations:
     def known(self, test: str, looks: Looks) -> SensorTable:
         """Other sensors, which the rule knows about."""
         return SensorTable.of(self.tables[test].position, self.likelihood(test, looks))
+
+    def unmade(self, test: str) -> SensorTable:
+        return SensorTable.of(self.study.test_names.index(test), np.ones((self.subtypes.size, 1)))
 
     def likelihood(self, test: str, looks: Looks) -> Floats:
         return likelihoods.likelihood(self.study, self.study.test(test), looks)
@@ -86,20 +107,30 @@ class Variations:
             table.position, likelihoods.likelihood(self.study, self.study.test(test), looks, True), true
         )
 
-    def score(self, swapped: Swaps | None = None, true_subtypes: Subtypes | None = None) -> Result:
+    def score(self, swapped: Swaps | None = None, true_subtypes: Subtypes | None = None, seed: int = 0) -> Result:
         """With other subtypes than the study's, every table must be swapped."""
-        self._progress(min(next(self._done) / max(self._count, 1), 1))
-        model = Model(tuple({**self.tables, **(swapped or {})}.values()), self.subtypes, true_subtypes or self.subtypes)
-        result = choice.solve(replace(self._problem, model=model), self._budget)
-        if self._shift is None or result.exact:
+        self._progress(min(next(self._done) / self._count, 1))
+        swapped, budget = swapped or {}, replace(self._budget, seed=seed)
+        model = Model(tuple({**self.tables, **swapped}.values()), self.subtypes, true_subtypes or self.subtypes)
+        problem = replace(self._problem, model=model)
+        if exact := choice.solve_exactly(problem, budget.exact):
+            return exact
+        few = len(swapped) <= swapping.MOST_SWAPPED and not (true_subtypes or seed) and swapping.applies(self._problem)
+        result = self._estimate(problem, [*map([*self.tables].index, swapped)] if few else None, budget)
+        if self._anchor is None:
             return result
-        return replace(result, outcomes=(result.outcomes + self._shift).clip(0, 1))
+        stated = self._made.get(few, lambda: self._estimate(self._problem, [] if few else None, budget))
+        return replace(result, outcomes=(result.outcomes + (self._anchor.outcomes - stated.outcomes)).clip(0, 1))
 
-    def scores[Case](
-        self, swaps: Callable[[Case], Swaps], cases: Iterable[Case], true_subtypes: Subtypes | None = None
-    ) -> list[Result]:
+    def _estimate(self, problem: Problem, swapped_places: list[int] | None, budget: Budget) -> Result:
+        if swapped_places is None:
+            return choice.solve(problem, replace(budget, exact=0))
+        sample = self._made.get("sample", lambda: swapping.Swapping(self._problem, budget))
+        return choice.sharpened(problem, sample.solve(problem, swapped_places), budget)
+
+    def scores[Case](self, swaps: Callable[[Case], Swaps], cases: Iterable[Case]) -> list[Result]:
         """Many small scores keep the cores busier side by side than one after another."""
-        return in_parallel(lambda case: self.score(swaps(case), true_subtypes), cases)
+        return in_parallel(lambda case: self.score(swaps(case)), cases)
 
 
 def at_level(sensor: Sensor, level: float, states: int) -> Sensor:

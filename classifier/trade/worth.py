@@ -1,16 +1,19 @@
 """What each test is worth to a design."""
 
+import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from classifier.inference.problem import Budget, Problem
+from classifier.inference.problem import Problem
 from classifier.inference.result import Result
 from classifier.inference.solvers import choice
 from classifier.model import designs
-from classifier.model.designs import Design, DesignLike, Uses
+from classifier.model.designs import Design, DesignLike
 from classifier.model.study import Study
 from classifier.model.uses import Use
-from classifier.support.progress import Progress, ignore
+from classifier.support.kernels import in_parallel
+from classifier.support.progress import Progress, ignore, without_shares
+from classifier.trade.variations import Variations
 
 
 @dataclass(frozen=True)
@@ -32,17 +35,25 @@ def worth(
     uses = designs.resolve(study, design).with_plan(None)
     offers = {test: offered for test in study.test_names if (offered := designs.options(study, test))}
     count = sum(map(len, offers.values())) + 1
-    budget = Budget(exact=4e9 / count, estimate=4e9 / count, precision=2e-3)
+    varied = Variations(study, uses, count, without_shares(progress), work=4e9, addable=offers)
 
-    def scored(changed: Uses) -> Result:
-        other = uses.with_sensors(study, changed)
-        return score(other) if score else choice.solve(Problem.of(study, other), budget)
+    def changed(test: str, use: Use | None) -> Result:
+        design = uses.with_sensors(study, {name: each for name, each in (uses | {test: use}).items() if each})
+        if score:
+            return score(design)
+        table = varied.known(test, study.looks(test, use)) if use else varied.unmade(test)
+        return replace(varied.score({test: table}), design=design)
 
-    found = []
-    for done, (test, options) in enumerate(offers.items()):
-        progress(done / len(offers))
-        changes = [scored(uses | {test: use}) for use in options if use != uses.get(test)]
-        dropped = scored({name: use for name, use in uses.items() if name != test}) if test in uses else None
-        alone = uses.get(test) or max(changes, key=lambda each: each.accuracy).design[test]
-        found.append(Worth(test, uses.get(test), scored({test: alone}), dropped, changes))
-    return scored(uses), found
+    def alone(test: str, use: Use) -> Result:
+        design = uses.with_sensors(study, {test: use})
+        return score(design) if score else choice.solve(Problem.of(study, design))
+
+    def worth_of(test: str) -> Worth:
+        progress(next(done) / len(offers))
+        own = uses.get(test)
+        changes = [changed(test, use) for use in offers[test] if use != own]
+        best = own or max(changes, key=lambda each: each.accuracy).design[test]
+        return Worth(test, own, alone(test, best), changed(test, None) if own else None, changes)
+
+    done = itertools.count()
+    return score(uses) if score else varied.score(), in_parallel(worth_of, offers)

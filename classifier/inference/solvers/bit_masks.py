@@ -8,6 +8,7 @@ j wins where all its masks agree, and a mask's probability is looked up a byte a
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +16,13 @@ from classifier.inference.likelihoods import Model
 from classifier.inference.problem import Problem
 from classifier.inference.rule import LAST_RESORT, TIE
 from classifier.inference.solvers import clustering, halves
+from classifier.support import lanes
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import CORES, in_parallel, kernel
+from classifier.support.lanes import LANES
 
 _WORD = 64
+_SUBSETS = 8 * 256  # Of a word's bytes.
 _LEFT_ROWS = 4096  # At a time, so that their masks stay in the processor's cache.
 _CERTAIN = 1e300  # A lead over a class that is ruled out.
 
@@ -35,13 +39,13 @@ def solve(problem: Problem) -> Floats:
     """From here on, arrays are classes by joint readings."""
     (left_chances, left_scores), (right_chances, right_scores) = halves.tabulated(*_with_last_resorts(problem))
     count, clustered = left_chances.shape[1], clustering.order(right_scores, _WORD)
-    right_chances, right_scores = right_chances.take(clustered, axis=1), right_scores.take(clustered, axis=1)
+    right_chances, right_scores = lanes.padded(right_chances.T[clustered], 0), right_scores.take(clustered, axis=1)
     pieces = 1 if count * len(clustered) < 1e5 else CORES * math.ceil(count / _LEFT_ROWS / CORES)
     right_leads = _leads(right_scores)
 
     def piece(first: int) -> Floats:
         # Every piece takes an even share of each kind of reading, so that they finish together.
-        chances, scores = left_chances[:, first::pieces].copy(), left_scores[:, first::pieces].copy()
+        chances, scores = lanes.padded(left_chances.T[first::pieces], 0), left_scores[:, first::pieces].copy()
         leads, order = _leads(scores)
         return _cross(chances, scores, order, right_chances, right_scores, _entries(leads, order, *right_leads))
 
@@ -97,14 +101,15 @@ def _cross(
     right_scores: Floats,
     entries: Integers,
 ) -> Floats:
-    classes, count = chances.shape
-    decided = np.zeros((classes + 1, classes))  # By decision, then truth. The last row is "all ruled out".
+    """Here and below, chances are readings by classes, padded to whole lanes."""
+    classes, count = scores.shape
+    decided = np.zeros((classes + 1, chances.shape[1]))  # By decision, then truth. The last row is "all ruled out".
     wins = np.empty((classes + 1, count), np.uint64)
     events = np.zeros((2, count + 1), np.uint64)
-    sums = np.zeros((classes, 8, 256))
-    for first in range(0, right_chances.shape[1], _WORD):
-        width = min(_WORD, right_chances.shape[1] - first)
-        _fill_byte_sums(sums, right_chances[:, first : first + width])
+    sums = np.zeros((chances.shape[1] // LANES * _SUBSETS, LANES))
+    for first in range(0, len(right_chances), _WORD):
+        width = min(_WORD, len(right_chances) - first)
+        _fill_byte_sums(sums, right_chances[first : first + width])
         for j in range(classes):
             alive = np.uint64(0)
             for bit in range(width):
@@ -121,18 +126,18 @@ def _cross(
     for j in range(classes):
         for i in range(classes):
             decided[j, i] += decided[classes, i] / classes
-    return decided[:classes].T
+    return decided[:classes, :classes].T
 
 
 @kernel
 def _fill_byte_sums(sums: Floats, chances: Floats) -> None:
-    """The total chance, by class, of every subset of each eight readings."""
-    for i in range(len(chances)):
-        for reading in range(chances.shape[1]):
-            table, bit, chance = sums[i, reading // 8], 1 << reading % 8, chances[i, reading]
-            larger = table[bit:]
-            for subset in range(bit):
-                larger[subset] = table[subset] + chance
+    """The total chance of every subset of each eight readings, for each lane of classes in turn."""
+    for i in range(0, chances.shape[1], LANES):
+        for reading in range(len(chances)):
+            start, bit = i // LANES * _SUBSETS + reading // 8 * 256, 1 << reading % 8
+            chance = lanes.load(chances, reading, i)
+            for subset in range(start, start + bit):
+                lanes.store(sums, subset + bit, 0, lanes.load(sums, subset, 0) + chance)
 
 
 @kernel
@@ -160,7 +165,7 @@ def _narrow(first: Integers, second: Integers, order: Integers, entries: Integer
 @kernel
 def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, whole: np.uint64) -> None:
     """The last row of `wins` is room for the readings that no class wins."""
-    classes, count = chances.shape
+    classes, count = len(wins) - 1, len(chances)
     tied, won = np.zeros(count, np.uint64), np.zeros(count, np.uint64)
     for j in range(classes):
         for row in range(count):
@@ -188,27 +193,28 @@ def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, wh
             partials += np.uint64(mask - one < whole - one)  # An empty mask wraps round.
         for entry in range(partials):
             masks[entry] = masks[partial[entry]]
-        for i in range(classes):
-            in_full = in_part = 0.0
+        for i in range(0, chances.shape[1], LANES):
+            in_full = in_part = lanes.repeated(0)
             for entry in range(fulls):
-                in_full += chances[i, full[entry]]
+                in_full = in_full + lanes.load(chances, full[entry], i)
             for entry in range(partials):
-                in_part += chances[i, partial[entry]] * _chance(sums, i, masks[entry])
-            decided[j, i] += in_full * _chance(sums, i, whole) + in_part
+                in_part = in_part + lanes.load(chances, partial[entry], i) * _chance(sums, i, masks[entry])
+            lanes.store(decided, j, i, lanes.load(decided, j, i) + in_full * _chance(sums, i, whole) + in_part)
 
 
 @kernel
-def _chance(sums: Floats, i: int, mask: np.uint64) -> float:
-    """Of a mask's readings, under one class."""
-    total: float = sums[i, 0, np.uint8(mask)]
+def _chance(sums: Floats, i: int, mask: np.uint64) -> Any:
+    """Of a mask's readings, under one lane of classes."""
+    start = i * (_SUBSETS // LANES)
+    total = lanes.load(sums, start + np.uint8(mask), 0)
     for byte in range(1, 8):
-        total += sums[i, byte, np.uint8(mask >> np.uint64(8 * byte))]
+        total = total + lanes.load(sums, start + 256 * byte + np.uint8(mask >> np.uint64(8 * byte)), 0)
     return total
 
 
 @kernel
 def _share_ties(decided: Floats, wins: Integers, row: int, tied: np.uint64, chances: Floats, sums: Floats) -> None:
-    classes = len(chances)
+    classes = len(wins) - 1
     while tied:
         # Take together all the readings that tie the same classes as the lowest tied bit does.
         lowest, alike, winners = tied & (~tied + np.uint64(1)), tied, 0
@@ -217,6 +223,7 @@ def _share_ties(decided: Floats, wins: Integers, row: int, tied: np.uint64, chan
             winners += (wins[j, row] & lowest) != 0
         for j in range(classes):
             if wins[j, row] & lowest:
-                for i in range(classes):
-                    decided[j, i] += chances[i, row] * _chance(sums, i, alike) / winners
+                for i in range(0, chances.shape[1], LANES):
+                    share = lanes.load(chances, row, i) * _chance(sums, i, alike) * lanes.repeated(1 / winners)
+                    lanes.store(decided, j, i, lanes.load(decided, j, i) + share)
         tied &= ~alike

@@ -48,10 +48,13 @@ def likely_work(problem: Problem) -> float:
 def solve(problem: Problem, budget: Budget = DEFAULT_BUDGET, progress: Progress = ignore) -> Result:
     if problem.task:
         planner.policy(problem.task, progress)  # Here it can be stopped.
-    solver, work = _exact(problem)
-    if solver and work <= budget.exact:
-        return problem.population.exact(problem.design, solver.solve(problem))
-    return sharpened(problem, estimate.solve(problem, budget, progress), budget, progress)
+    exact = solve_exactly(problem, budget.exact)
+    return exact or sharpened(problem, estimate.solve(problem, budget, progress), budget, progress)
+
+
+def solve_exactly(problem: Problem, most_work: float) -> Result | None:
+    solver, work = _exact(problem) if most_work else (None, math.inf)
+    return problem.population.exact(problem.design, solver.solve(problem)) if solver and work <= most_work else None
 
 
 def sharpened(problem: Problem, result: Result, budget: Budget = DEFAULT_BUDGET, progress: Progress = ignore) -> Result:
@@ -62,7 +65,5 @@ def sharpened(problem: Problem, result: Result, budget: Budget = DEFAULT_BUDGET,
         result = estimate.solve(problem, budget, progress, rare)
     if not (budget.persistent and straddled(problem.demands, result)):
         return result
-    solver, work = _exact(problem)
-    if solver and work <= _HARDER * budget.exact:
-        return problem.population.exact(problem.design, solver.solve(problem))
-    return estimate.solve(problem, replace(budget, precision=budget.precision / _HARDER), progress, rare)
+    finer = replace(budget, precision=budget.precision / _HARDER)
+    return solve_exactly(problem, _HARDER * budget.exact) or estimate.solve(problem, finer, progress, rare)

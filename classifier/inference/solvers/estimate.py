@@ -64,30 +64,43 @@ def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[D
             groups = (lap * SCRAMBLINGS + np.arange(SCRAMBLINGS)).reshape(pieces, -1)
             tallies = tallies + np.concatenate(in_parallel(run, [(group, offset, count) for group in groups]))
         drawn, wanted = wanted, 2 * wanted
-        estimate = _summary(problem, tallies, drawn * SCRAMBLINGS, unseen)
-        sharp = estimate.outcome_errors.max() <= precision and (rare is None or not vague(problem, estimate, 0.04))
-        if sharp or wanted > affordable:
-            return estimate
+        draws, spent = drawn * SCRAMBLINGS, wanted > affordable
+        if spent or _errors(_replicates(problem, tallies), _floors(draws, unseen)).max() <= precision:
+            estimate = summary(problem, tallies, draws, unseen)
+            if spent or rare is None or not vague(problem, estimate, 0.04):
+                return estimate
 
 
 def _power_of_two(at_least: float) -> int:
     return int(2 ** max(0, math.ceil(math.log2(at_least))))
 
 
-def _summary(problem: Problem, tallies: Floats, draws: int, unseen: Flags) -> Result:
-    """An error too rare to have been drawn still has an error bar. `unseen` marks the cells that may hide one."""
-    population, usage = problem.population, apart(problem.design, tallies.sum(axis=0))[1]
-    tallies = tallies[..., : problem.rule.losses.shape[1]]
-    replicates, floors = population.widened(normalised(tallies)), np.where(unseen, 1 / draws, _NOTHING) ** 2
-    errors = np.sqrt(replicates.var(axis=0, ddof=1) / SCRAMBLINGS + floors)
-    by_class = {
-        "detection": (replicates.diagonal(axis1=1, axis2=2), 1),
-        "loss": ((replicates * population.losses).sum(axis=2), np.ptp(population.losses, axis=1)),
-    }
+def _replicates(problem: Problem, tallies: Floats) -> Floats:
+    return problem.population.widened(normalised(tallies[..., : problem.rule.losses.shape[1]]))
+
+
+def _floors(draws: int, unseen: Flags) -> Floats:
+    """An error too rare to have been drawn still has a variance. `unseen` marks the cells that may hide one."""
+    return np.asarray(np.where(unseen, 1 / draws, _NOTHING) ** 2)
+
+
+def _errors(replicates: Floats, floors: Floats) -> Floats:
+    return np.asarray(np.sqrt(replicates.var(axis=0, ddof=1) / SCRAMBLINGS + floors))
+
+
+def summary(problem: Problem, tallies: Floats, draws: int, unseen: Flags | None = None) -> Result:
+    """Of the tallies of each scrambling."""
+    population, (sums, usage) = problem.population, apart(problem.design, tallies.sum(axis=0))
+    replicates = _replicates(problem, tallies)
+    floors = _floors(draws, np.ones(population.losses.shape, bool) if unseen is None else unseen)
+
+    def covariance(values: Floats, reach: Floats | float) -> Floats:
+        spread = values - values.mean(axis=0)
+        return np.asarray(spread.T @ spread / (SCRAMBLINGS * (SCRAMBLINGS - 1)) + np.diag(floors.diagonal() * reach**2))
+
     covariances = {
-        rate: np.cov(values.T) / SCRAMBLINGS + np.diag(floors.diagonal() * np.square(np.asarray(reach)))
-        for rate, (values, reach) in by_class.items()
+        "detection": covariance(replicates.diagonal(axis1=1, axis2=2), 1),
+        "loss": covariance(np.einsum("sij,ij->si", replicates, population.losses), np.ptp(population.losses, axis=1)),
     }
-    return population.result(
-        problem.design, "estimate", normalised(tallies.sum(axis=0)), errors, covariances, draws, usage
-    )
+    errors = _errors(replicates, floors)
+    return population.result(problem.design, "estimate", normalised(sums), errors, covariances, draws, usage)

@@ -4,7 +4,7 @@ A dimension's points depend only on the seed, the scrambling and the dimension's
 edits of one study are scored on the same points, and their differences are not noise.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +23,13 @@ def directions() -> Integers:
         return np.asarray(stored["directions"])
 
 
-def scrambled(positions: Integers, classes: int, seed: int, scramblings: Integers) -> tuple[Integers, Integers]:
+@lru_cache(maxsize=16)
+def scrambled(
+    positions: tuple[int, ...], classes: int, seed: int, scramblings: tuple[int, ...]
+) -> tuple[Integers, Integers]:
     """For each scrambling: direction numbers, dimensions by depth; and first points, classes by dimensions."""
-    return _scramble(directions(), positions, classes, np.uint64(seed << 32) | scramblings.astype(np.uint64))
+    keys = np.uint64(seed << 32) | np.array(scramblings, np.uint64)
+    return _scramble(directions(), np.array(positions, np.int64), classes, keys)
 
 
 @kernel

@@ -27,10 +27,6 @@ class Sources:
     chances: Sequence[Floats]  # For each table, readings by subtypes.
 
     @cached_property
-    def _cuts(self) -> list[Integers]:
-        return [*map(thresholds, self.chances)]
-
-    @cached_property
     def _logarithms(self) -> list[Floats]:
         return [*map(logarithm, self.chances)]
 
@@ -39,25 +35,45 @@ class Sources:
 
         Each count is a power of two that divides `first`, the number of the first point.
         """
-        dimensions, subtypes = np.array([*self.positions, _SUBTYPE_DIMENSION]), self.subtypes
-        steps, shifts = sobol.scrambled(dimensions, len(counts), seed, scramblings)
-        # Each class has a stretch of the line to itself, which is cut at its subtypes' shares.
-        before = subtypes.shares.cumsum() - subtypes.shares
-        cuts = subtypes.owners + (before - before[subtypes.starts[subtypes.owners]])
-        sources = np.tile(np.repeat(np.arange(len(counts)), counts), len(scramblings))
-        points = sources + _points(steps, shifts, len(self.positions), counts, first) * 2.0**-32
-        drawn = np.searchsorted(cuts, points, "right") - 1
-        return [_readings(_points(steps, shifts, n, counts, first), each, drawn) for n, each in enumerate(self._cuts)]
+        points = Points(self, counts, seed, scramblings, first)
+        return [points.readings(place, chances) for place, chances in enumerate(self.chances)]
 
     def scores(self, readings: Sequence[Integers], draws: int) -> Floats:
         """The log chance of some draws: sources by draws."""
         return joint_scores(self.subtypes, draws, zip(self._logarithms, readings, strict=True))
 
 
+class Points:
+    """Some Sobol points, each with its subtype, on which any table of a test can be read."""
+
+    def __init__(self, sources: Sources, counts: Integers, seed: int, scramblings: Integers, first: int = 0) -> None:
+        dimensions, subtypes = (*sources.positions, _SUBTYPE_DIMENSION), sources.subtypes
+        self._scrambled = sobol.scrambled(dimensions, len(counts), seed, tuple(scramblings.tolist()))
+        self._span = counts, first
+        self._subtypes = np.tile(np.repeat(np.arange(len(counts)), counts), len(scramblings))
+        if subtypes.split:
+            # Each class has a stretch of the line to itself, which is cut at its subtypes' shares.
+            before = subtypes.shares.cumsum() - subtypes.shares
+            cuts = subtypes.owners + (before - before[subtypes.starts[subtypes.owners]])
+            along = self._subtypes + _points(*self._scrambled, len(sources.positions), *self._span) * 2.0**-32
+            self._subtypes = np.searchsorted(cuts, along, "right") - 1
+
+    def readings(self, place: int, chances: Floats) -> Integers:
+        """Of the test at a place among the sources' tables. Its chances are readings by subtypes."""
+        return _readings(_points(*self._scrambled, place, *self._span), thresholds(chances), self._subtypes)
+
+
+@kernel
 def thresholds(chances: Floats) -> Integers:
     """Where each subtype's 32-bit points pass from one reading to the next, subtypes by readings − 1."""
-    cumulative = chances.cumsum(axis=0)
-    return np.ascontiguousarray(np.round(cumulative[:-1] / cumulative[-1] * 2.0**32).astype(np.int64).T)
+    readings, subtypes = chances.shape
+    cuts = np.empty((subtypes, readings - 1), np.int64)
+    for subtype in range(subtypes):
+        whole, below = chances[:, subtype].sum(), 0.0
+        for reading in range(readings - 1):
+            below += chances[reading, subtype]
+            cuts[subtype, reading] = round(below / whole * 2.0**32)
+    return cuts
 
 
 @kernel

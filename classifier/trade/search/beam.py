@@ -5,6 +5,7 @@ dropping or regrading one test.
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,15 +31,18 @@ def explore(
     while len(parents) and (not expanded or len(seen) <= allowance):
         expanded |= set(map(_key, parents))
         most = max(1, int(_ROUND_CELLS / width_of_row / len(parents)))
-        if children := [pair for parent in parents for pair in _neighbours(space, parent, seen, most)]:
-            rows, quickest = map(np.array, zip(*children, strict=True))
-            if (within := space.within_limits(rows)).any():
-                pool = Candidates.joined([pool, score(rows[within], quickest[within])])
+        children = [_neighbours(space, parent, seen, most) for parent in parents]
+        rows, quickest = map(np.concatenate, zip(*children, strict=True))
+        if (within := space.within_limits(rows)).any():
+            pool = Candidates.joined([pool, score(rows[within], quickest[within])])
         pool = _kept(pool.subset(pool.sizes > 0), surrogates, width)
         yield pool
         # The cheapest go first, so that dearer designs are built on ones that have settled.
         waiting = [n for n in np.argsort(pool.costs, kind="stable") if _key(pool.rows[n]) not in expanded]
-        parents = pool.rows[waiting[: width + len(waiting) // 40]]
+        # But the beam keeps pace with its allowance, which would otherwise run out before it reached the dear ones.
+        count, due = width + len(waiting) // 40, (len(seen) / allowance) ** 2 * pool.costs.max(initial=0)
+        first = max(0, int(np.searchsorted(pool.costs[waiting], due)) - count)
+        parents = pool.rows[waiting[first : first + count]]
 
 
 def _kept(pool: Candidates, surrogates: Surrogates, width: int) -> Candidates:
@@ -57,18 +61,27 @@ def _key(row: Integers) -> int:
     return hash(row.tobytes())
 
 
-def _neighbours(space: Space, parent: Integers, seen: set[int], most: int) -> Iterator[tuple[Integers, Integers]]:
-    """Every single change or, if there are too many, a sample of them."""
-    places = sorted(range(len(parent)), key=lambda place: (parent[place] != OFF, -place))
-    changes = [(place, option) for place in places for option in space.choices[place]]
+def _neighbours(space: Space, parent: Integers, seen: set[int], most: int) -> tuple[Integers, Integers]:
+    """Every single change that is new or, if there are too many, a sample of them."""
+    every = sorted(range(len(parent)), key=lambda place: (parent[place] != OFF, -place))
+    changes = np.array([(place, option) for place in every for option in space.choices[place]])
     if len(changes) > most:
-        changes = [changes[n] for n in np.sort(np.random.default_rng(len(seen)).choice(len(changes), most, False))]
-    for place, option in changes:
-        child = parent.copy()
-        child[place] = option
-        if (key := _key(child)) not in seen and child.max() != OFF:
-            seen.add(key)
-            # With the changed test last, children that add a test share all of their parent's work.
-            quickest = np.append(child, child[place])
-            quickest[place] = OFF
-            yield child, quickest
+        changes = changes[np.sort(np.random.default_rng(len(seen)).choice(len(changes), most, False))]
+    rows = np.tile(parent, (len(changes), 1))
+    rows[np.arange(len(rows)), changes[:, 0]] = changes[:, 1]
+    keys = [*map(_key, rows)]
+    new = np.array([key not in seen for key in keys]) & (rows != OFF).any(axis=1)
+    seen.update(keys)
+    rows, places = rows[new], changes[new, 0]
+    # A child shares the work of its first tests with the one before. One that adds a test shares all its parent's.
+    quickest = np.take_along_axis(rows, _ending_with(len(parent))[places], axis=1)
+    adding = parent[places] == OFF
+    quickest[adding, :-1] = np.sort(parent)[1:]
+    return rows, quickest
+
+
+@lru_cache(maxsize=2)
+def _ending_with(count: int) -> Integers:
+    """For each place, an order of all: the other half, the other quarter and so on. Neighbours' orders start alike."""
+    apart = np.arange(count)[:, None] ^ np.arange(count)
+    return np.argsort(-np.frexp(apart)[1], axis=1, kind="stable")

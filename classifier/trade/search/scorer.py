@@ -61,20 +61,20 @@ class Scorer:
         return Population.of(self.study)
 
     @cached_property
-    def _subtypes(self) -> int:
+    def subtypes(self) -> int:
         rows = self.memory.choosing
         return (rows.subtypes(self.study)[0] if rows else self.space.every.subtypes).size
 
     @property
     def draw_work(self) -> int:
         """Of one design's rough score on one draw from each class, in products of odds."""
-        return len(self.study.classes) * self._subtypes
+        return len(self.study.classes) * self.subtypes
 
     @cached_property
     def least_work(self) -> float:
         """Of one design's rough score, on the smallest sample."""
         rows = self.memory.choosing
-        return len(rows.rows) * self._subtypes if rows else _FEWEST_DRAWS * self.draw_work
+        return len(rows.rows) * self.subtypes if rows else _FEWEST_DRAWS * self.draw_work
 
     def draw(self, wanted_draws: float, scrambling: int, weighed: bool, leaning: Sequence[Pair] = ()) -> sample.Sample:
         """A merit that weighs the classes is best served by draws in proportion to their weights."""

@@ -14,6 +14,7 @@ from classifier.trade.search.scorer import LARGEST_SAMPLE, Scorer
 # Work is counted, so that results repeat: a sample's in products of odds, and a final score's as `evaluate` does.
 _ENUMERATION_WORK, _RACE_WORK = 6e9, 3e9
 BEAMS = ((1, 1, 8e8), (3, 8, 8e9))  # Each pass's least and greatest width, and its work.
+_MANY_SUBTYPES = 20  # With fewer, a draw takes less work, and more draws would hardly part the designs better.
 _ENUMERATED_AT_ONCE = 50_000
 
 Watcher = Callable[[Candidates, float], None]  # Told the best rough scores so far, and the share of the stage done.
@@ -31,6 +32,7 @@ def enumerated(scorer: Scorer, goal: Goal, watch: Watcher) -> Candidates:
 
 def explored(scorer: Scorer, goal: Goal, seeds: Integers, lap: int, watch: Watcher) -> Candidates:
     (least_width, widest, work), space = BEAMS[lap], scorer.space
+    work *= min(1, scorer.subtypes / _MANY_SUBTYPES)
     sweep = len(space.options) * len(space.choices)  # Designs tried on one way from small to large.
     drawn = scorer.draw(min(4096, work / (sweep * least_width * scorer.draw_work)), 1 + lap, goal.weighs_classes)
     affordable = work / (drawn.counts.sum() * len(drawn.likelihoods))
