@@ -22,7 +22,9 @@ from classifier.support.kernels import CORES, in_parallel, kernel
 from classifier.support.lanes import LANES
 
 _WORD = 64
-_SUBSETS = 8 * 256  # Of a word's bytes.
+_BITS = 8  # Of a mask, that are looked up at a time.
+_PARTS = _WORD // _BITS
+_SUBSETS = _PARTS << _BITS
 _LEFT_ROWS = 4096  # At a time, so that their masks stay in the processor's cache.
 _CERTAIN = 1e300  # A lead over a class that is ruled out.
 
@@ -109,7 +111,7 @@ def _cross(
     sums = np.zeros((chances.shape[1] // LANES * _SUBSETS, LANES))
     for first in range(0, len(right_chances), _WORD):
         width = min(_WORD, len(right_chances) - first)
-        _fill_byte_sums(sums, right_chances[first : first + width])
+        _fill_subset_sums(sums, right_chances[first : first + width])
         for j in range(classes):
             alive = np.uint64(0)
             for bit in range(width):
@@ -130,11 +132,11 @@ def _cross(
 
 
 @kernel
-def _fill_byte_sums(sums: Floats, chances: Floats) -> None:
-    """The total chance of every subset of each eight readings, for each lane of classes in turn."""
+def _fill_subset_sums(sums: Floats, chances: Floats) -> None:
+    """The total chance of every subset of each few readings, for each lane of classes in turn."""
     for i in range(0, chances.shape[1], LANES):
         for reading in range(len(chances)):
-            start, bit = i // LANES * _SUBSETS + reading // 8 * 256, 1 << reading % 8
+            start, bit = i // LANES * _SUBSETS + (reading // _BITS << _BITS), 1 << reading % _BITS
             chance = lanes.load(chances, reading, i)
             for subset in range(start, start + bit):
                 lanes.store(sums, subset + bit, 0, lanes.load(sums, subset, 0) + chance)
@@ -206,9 +208,10 @@ def _add_wins(decided: Floats, wins: Integers, chances: Floats, sums: Floats, wh
 def _chance(sums: Floats, i: int, mask: np.uint64) -> Any:
     """Of a mask's readings, under one lane of classes."""
     start = i * (_SUBSETS // LANES)
-    total = lanes.load(sums, start + np.uint8(mask), 0)
-    for byte in range(1, 8):
-        total = total + lanes.load(sums, start + 256 * byte + np.uint8(mask >> np.uint64(8 * byte)), 0)
+    total = lanes.repeated(0)
+    for part in range(_PARTS):
+        subset = np.int64(mask >> np.uint64(_BITS * part)) & (1 << _BITS) - 1
+        total = total + lanes.load(sums, start + (part << _BITS) + subset, 0)
     return total
 
 
