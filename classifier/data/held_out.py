@@ -17,7 +17,7 @@ from classifier.files.tables.reading import TableSource
 from classifier.inference import likelihoods
 from classifier.inference.joint import joint_scores
 from classifier.inference.plans import planner
-from classifier.inference.plans.policy import Readings, as_made
+from classifier.inference.plans.policy import as_made
 from classifier.inference.problem import Problem
 from classifier.inference.result import HELD_OUT, KEPT_BACK, Population, Result
 from classifier.inference.rule import Rule
@@ -163,7 +163,7 @@ class HeldOut:
     def _scores(self, study: Study, design: Design, steps: Integers | None, part: slice) -> Floats:
         room, shares = self.subtypes(study)
         whole = (self.measured(study, test, study.looks(test, use)) for test, use in design.items())
-        measured: Readings = [(scores, readings[part]) for scores, readings in whole]
+        measured = [(scores, readings[part]) for scores, readings in whole]
         measured = measured if steps is None else as_made(measured, steps[:, part])
         return joint_scores(room, len(self.truth[part]), [*measured, *[(shares[0], shares[1][part])] * room.split])
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from classifier.inference.plans.graphs import STOP, Graph
-from classifier.inference.plans.task import WORTHWHILE, Task
+from classifier.inference.plans.task import WORTHWHILE, Task, shared_cost
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import kernel
 
@@ -28,7 +28,7 @@ def best(task: Task) -> Graph:
     likelihoods, sizes = np.concatenate([each.likelihoods for each in alphabets]), np.array([a.size for a in alphabets])
     costs = task.test_costs, task.suite_costs, task.suites
     actions, value = _actions(task.prior, task.stakes, likelihoods, starts, sizes, strides, *costs)
-    return Graph(alphabets, *_graph(actions, np.diff(starts), strides), value, optimal=True)
+    return Graph(alphabets, *_graph(actions, np.diff(starts), strides), value)
 
 
 @kernel
@@ -76,15 +76,6 @@ def _actions(
             changed += 1
         digits[changed] -= 1
     return actions, values[0]
-
-
-@kernel
-def shared_cost(suites: int, suite_costs: Floats) -> float:
-    total, place = 0.0, 0
-    while suites >> place:
-        total += suite_costs[place] * (suites >> place & 1)
-        place += 1
-    return total
 
 
 @kernel

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from classifier.inference.joint import Measured
 from classifier.inference.plans.alphabets import Alphabet
-from classifier.inference.plans.policy import Readings
 from classifier.support.arrays import Integers
 from classifier.support.kernels import kernel
 
@@ -23,13 +23,12 @@ class Graph:
     children: Integers
     root: int
     value: float
-    optimal: bool
 
     def children_of(self, node: int) -> Integers:
         return self.children[self.starts[node] :][: len(self.alphabets[self.tests[node]].directions)]
 
-    def steps(self, readings: Readings) -> Integers:
-        pairs = zip(self.alphabets, readings, strict=True)
+    def steps(self, measured: Measured) -> Integers:
+        pairs = zip(self.alphabets, measured, strict=True)
         letters = np.array([each.letters(scores).astype(np.int16).take(rows) for each, (scores, rows) in pairs])
         return _followed(self.root, self.tests, self.starts, self.children, letters)
 

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from classifier.inference.plans.alphabets import Alphabet
-from classifier.inference.plans.any_order import shared_cost
 from classifier.inference.plans.graphs import STOP, Graph
-from classifier.inference.plans.task import Task
+from classifier.inference.plans.task import Task, shared_cost
 from classifier.support.arrays import Floats, Integers, normalised
 from classifier.support.kernels import kernel, vector_kernel
 from classifier.support.progress import Progress
@@ -63,9 +62,8 @@ class _State(NamedTuple):
 
 def build(task: Task, progress: Progress) -> Graph:
     alphabets = [Alphabet.of(table, _LETTERS) for table in task.model.tables]
-    scale = max(float(task.stakes.max()), 1e-300)  # Values are in single precision.
     taken = np.sort(ranked(task, alphabets)[:MOST_TESTS])
-    tests = _tests(task, alphabets, taken, scale)
+    tests, scale = _tests(task, alphabets, taken), _scale(task)
     library, state = _empty(task.stakes / scale, tests)
     random = np.random.default_rng(0)
     # Half the objects are of the subtypes that matter most, however rare they are.
@@ -78,26 +76,31 @@ def build(task: Task, progress: Progress) -> Graph:
         # Early detours are long, since a suite may pay only once several of its tests are made.
         _run(library, state, tests, task.prior, sources, draws, 0.06 + 0.7 * max(0, 1 - 6 * done))
         done = max(library.counts[_CLOCK] / task.trials, library.counts[_WORK] / 2 / task.trials / TRIAL_WORK)
-    best, value = _best_sub_plan(library, state, tests, task.prior, 0, 0)
+    best, value = _best_sub_plan(library, state, task.prior, 0, 0)
     nodes, edges = library.counts[_NODES], library.counts[_EDGES]
     graph = (
         taken[library.tests[:nodes]].astype(np.int32),
         library.starts[:nodes].copy(),
         library.children[:edges].copy(),
     )
-    return Graph(alphabets, *graph, int(library.nodes[best]), value * scale, optimal=False)
+    return Graph(alphabets, *graph, int(library.nodes[best]), value * scale)
 
 
 def ranked(task: Task, alphabets: Sequence[Alphabet]) -> Integers:
     """The tests that tell most for their cost come first. A suite's cost is spread over its tests."""
     belongs = task.suites[:, None] >> np.arange(len(task.suite_costs)) & 1
     spread = replace(task, test_costs=task.test_costs + belongs @ (task.suite_costs / belongs.sum(axis=0)))
-    every = _tests(spread, alphabets, np.arange(len(alphabets)), max(float(task.stakes.max()), 1e-300))
+    every = _tests(spread, alphabets, np.arange(len(alphabets)))
     return np.argsort(-_value_for_cost(every, task.prior, 0, -1), kind="stable")
 
 
-def _tests(task: Task, alphabets: Sequence[Alphabet], taken: Integers, scale: float) -> _Tests:
-    own, costly = [alphabets[place] for place in taken], np.flatnonzero(task.suite_costs)
+def _scale(task: Task) -> float:
+    """The unit of values, which must fit single precision."""
+    return max(float(task.stakes.max()), 1e-300)
+
+
+def _tests(task: Task, alphabets: Sequence[Alphabet], taken: Integers) -> _Tests:
+    own, costly, scale = [alphabets[place] for place in taken], np.flatnonzero(task.suite_costs), _scale(task)
     return _Tests(
         np.concatenate([each.likelihoods for each in own]),
         np.cumsum([0, *(len(each.likelihoods) for each in own)]),
@@ -150,7 +153,7 @@ def _run(
                 test, lost = shortlists[depth, int(draw[2 + 3 * depth] * min(_DETOURS, count - depth))], True
             else:
                 if lost:
-                    best = _best_sub_plan(library, state, tests, beliefs[depth], made[depth], paid[depth])[0]
+                    best = _best_sub_plan(library, state, beliefs[depth], made[depth], paid[depth])[0]
                     node, lost = library.nodes[best], False
                 if node == STOP:
                     taken[depth] = STOP
@@ -245,9 +248,7 @@ def _least(values: Floats, count: int, belief: Floats, likelihoods: Floats, sums
 
 
 @kernel
-def _best_sub_plan(
-    library: _Library, state: _State, tests: _Tests, belief: Floats, made: int, paid: int
-) -> tuple[int, float]:
+def _best_sub_plan(library: _Library, state: _State, belief: Floats, made: int, paid: int) -> tuple[int, float]:
     count = _gather(library, state, made, paid)
     place, value = _least(state.values[0], count, belief, np.ones(len(belief)), state.sums)
     library.chosen[state.members[place]] = library.counts[_CLOCK]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.inference.plans.policy import Readings
+from classifier.inference.joint import Measured
 from classifier.inference.plans.task import WORTHWHILE, Task
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.kernels import CORES, in_parallel, vector_kernel
@@ -20,9 +20,9 @@ class ExactStages:
     task: Task
     going: list[Flags]  # For each stage: whether it is made, by the joint letters of all the tests before it.
     value: float
-    optimal: bool = True
 
-    def steps(self, readings: Readings) -> Integers:
+    def steps(self, measured: Measured) -> Integers:
+        readings = [*measured]
         task, cases = self.task, np.arange(len(readings[0][1]))
         steps, letters = np.zeros((len(readings), len(cases)), np.int16), dict[int, Integers]()
         for number, stage in enumerate(task.stages or ()):

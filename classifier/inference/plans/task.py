@@ -12,6 +12,7 @@ from classifier.inference.rule import Rule
 from classifier.model.costs import Costs
 from classifier.model.designs import Design
 from classifier.support.arrays import Floats, Integers
+from classifier.support.kernels import kernel
 from classifier.support.memo import digest
 
 MOST_LETTERS = 2000  # Of a test, in a plan that is exact.
@@ -77,8 +78,8 @@ class Task:
     def cost_of(self, tests: Iterable[int]) -> float:
         """Of making them all on one object."""
         made = [*tests]
-        touched = np.bitwise_or.reduce(self.suites[made], initial=0) >> np.arange(len(self.suite_costs)) & 1
-        return float(self.test_costs[made].sum() + touched @ self.suite_costs)
+        suites = np.bitwise_or.reduce(self.suites[made], initial=0)
+        return float(self.test_costs[made].sum() + shared_cost(suites, self.suite_costs))
 
     def stage_costs(self, stages: Stages) -> Floats:
         """A suite is paid for in the first stage that uses it."""
@@ -91,3 +92,13 @@ def suite_bits(costs: Costs) -> Integers:
         for test in costs.members[suite]:
             bits[test] |= 1 << place
     return np.array([*bits.values()], np.int64)
+
+
+@kernel
+def shared_cost(suites: int, suite_costs: Floats) -> float:
+    """Of the suites whose bits are set."""
+    total, place = 0.0, 0
+    while suites >> place:
+        total += suite_costs[place] * (suites >> place & 1)
+        place += 1
+    return total

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from classifier.inference.plans.policy import Policy, Readings, as_made
-from classifier.inference.plans.task import WORTHWHILE, Stages, Task
+from classifier.inference.joint import Measured
+from classifier.inference.plans.policy import Policy, as_made
+from classifier.inference.plans.task import WORTHWHILE, Stages, Task, shared_cost
 from classifier.inference.solvers.blocks import relative_likelihoods
 from classifier.inference.solvers.sources import Sources
 from classifier.support.arrays import Floats, Integers
@@ -20,9 +21,9 @@ class ThresholdStages:
     stages: Stages
     limits: Floats  # Stages by outcomes: the risk of the leading outcome, above which that stage is made.
     value: float
-    optimal: bool = False
 
-    def steps(self, readings: Readings) -> Integers:
+    def steps(self, measured: Measured) -> Integers:
+        readings = [*measured]
         cases = np.arange(len(readings[0][1]))
         steps, scores = np.zeros((len(readings), len(cases)), np.int16), np.zeros((len(cases), len(self.task.prior)))
         for number, stage in enumerate(self.stages):
@@ -46,7 +47,7 @@ class Objects:
     """With every test's reading, so that all stagings meet the same ones."""
 
     task: Task
-    readings: Readings
+    readings: list[tuple[Floats, Integers]]
     weights: Floats
     _risks: Memo = field(default_factory=lambda: Memo(256))
 
@@ -76,8 +77,8 @@ class Objects:
     def value_of(self, policy: Policy) -> float:
         steps = policy.steps(self.readings)
         scores = sum(table.take(rows, axis=0) for table, rows in as_made(self.readings, steps))
-        suites = np.bitwise_or.reduce(self.task.suites[:, None] * (steps > 0), axis=0)
-        shared = (suites[:, None] >> np.arange(len(self.task.suite_costs)) & 1) @ self.task.suite_costs
+        suites, places = np.unique(np.bitwise_or.reduce(self.task.suites[:, None] * (steps > 0)), return_inverse=True)
+        shared = np.array([shared_cost(each, self.task.suite_costs) for each in suites])[places]
         return float(
             self.weights @ (_risks(self.task, np.asarray(scores))[1] + self.task.test_costs @ (steps > 0) + shared)
         )

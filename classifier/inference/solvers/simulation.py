@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classifier.inference.joint import joint_scores
-from classifier.inference.plans.policy import Readings, as_made
+from classifier.inference.plans.policy import as_made
 from classifier.inference.problem import Problem
 from classifier.inference.result import Result, normal_quantile
 from classifier.model.looks import measure
@@ -50,7 +50,7 @@ def solve(problem: Problem, measurements: Sequence[TrueTest], runs: int, seed: i
         random = np.random.default_rng([seed, first])
         true_classes = np.arange(first, min(first + batch, objects)) // runs
         subtypes = drawn_subtypes(problem.model.true_subtypes, true_classes, random)
-        measured: Readings = [
+        measured = [
             (table.scores, each.readings(subtypes, random))
             for table, each in zip(problem.model.tables, measurements, strict=True)
         ]

@@ -96,7 +96,7 @@ def test_the_builders_of_large_plans_fall_little_short_on_small_ones():
                 planner.policy(task),
                 Objects.of(task).fitted(task.stages) if stages else library.build(task, ignore),
             )
-            assert best.optimal
+            assert planner.is_exact(task)
             shortfalls.append(built.value / best.value - 1)
     assert -1e-5 < min(free) <= np.mean(free) < 0.005
     assert np.abs(staged).mean() < 0.01
