@@ -1,7 +1,7 @@
 """A column of real readings, as rows of a sensor's table of scores."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -13,7 +13,10 @@ from classifier.files.tables.cells import BLANK
 from classifier.files.tables.columns import Column
 from classifier.files.tables.measurements import Measurements, with_limits
 from classifier.inference import likelihoods
-from classifier.inference.joint import joint_scores
+from classifier.inference.joint import Measured, joint_scores
+from classifier.inference.plans.policy import where_made
+from classifier.inference.problem import Problem
+from classifier.model.designs import Design
 from classifier.model.looks import NOT_MADE, TrueValues, is_single
 from classifier.model.readings import bin_values
 from classifier.model.sensors import ContinuousKind, Looks, Sensor
@@ -37,17 +40,24 @@ class Interpreted:
 
     def where(self, made: Flags) -> Interpreted:
         """The other cells tell nothing."""
-        scores, rarity = (np.vstack([each, np.zeros(each.shape[1])]) for each in (self.scores, self.rarity))
-        readings = np.where(made, self.readings, len(self.scores))
+        (scores, readings), (rarity, _) = (where_made(each, self.readings, made) for each in (self.scores, self.rarity))
         return Interpreted(readings, scores, self.blank & made, self.unexplained & made, rarity)
 
 
-def plan_reading(study: Study, read: Interpreted | None, cases: int) -> tuple[Floats, Integers]:
-    """A test that has none is blank."""
-    return (read.scores, read.readings) if read else (np.zeros((1, study.subtypes.size)), np.zeros(cases, np.intp))
+def plan_steps(study: Study, design: Design, read: Mapping[str, Interpreted], cases: int) -> Integers | None:
+    """What `Policy.steps` gives, if the design has a plan. A test that was not read is blank."""
+    if not design.plan or (policy := Problem.of(study, design).policy) is None:
+        return None
+    blank = np.zeros((1, study.subtypes.size)), np.zeros(cases, np.intp)
+    return policy.steps([(read[test].scores, read[test].readings) if test in read else blank for test in design])
 
 
-def unlikely(subtypes: Subtypes, cases: int, read: Iterable[tuple[Floats, Integers]]) -> Flags:
+def one_look(study: Study, test: Test, sensor: Sensor) -> Floats:
+    """Subtypes by readings, given that there is a reading."""
+    return likelihoods.likelihood(study, test, ((sensor.model_copy(update={"availability": 1}), 1),))
+
+
+def unlikely(subtypes: Subtypes, cases: int, read: Measured) -> Flags:
     """Which cases are too unlikely under every class, from each test's rarity and readings."""
     every = Subtypes(subtypes.counts, np.ones(subtypes.size))  # A rare subtype's own objects must fit too.
     return np.asarray(joint_scores(every, cases, read).max(axis=0) < math.log(UNLIKELY))
@@ -64,9 +74,9 @@ def interpreted(study: Study, name: str, use: Use, columns: Sequence[Column]) ->
     test, looks = study.test(name), study.looks(name, use)
     if not is_single(looks):
         return _of_several(study, test, looks, columns)
-    sensor = looks[0][0].model_copy(update={"availability": 1})
+    sensor = looks[0][0]
     readings, blank, measured = _binned(study, test, sensor, columns[0])
-    readings, chances = with_limits(test, measured, readings, likelihoods.likelihood(study, test, ((sensor, 1),)))
+    readings, chances = with_limits(test, measured, readings, one_look(study, test, sensor))
     unexplained = ~blank & (chances.max(axis=0) == 0).take(readings)
     return Interpreted(readings, likelihoods.scores(chances), blank, unexplained, rarity(chances, test.no_reading))
 
@@ -101,8 +111,7 @@ def _mean_rarity(study: Study, test: Test, sensors: Sequence[Sensor], read: Sequ
     """Of the looks one by one. By Hölder's inequality it is a bound too, however alike they are."""
     parts = []
     for sensor, own in zip(sensors, read, strict=True):
-        alone = likelihoods.likelihood(study, test, ((sensor.model_copy(update={"availability": 1}), 1),))
-        parts += [*rarity(alone, test.no_reading).clip(-1e3)[own.clip(max=test.no_reading)]]
+        parts += [*rarity(one_look(study, test, sensor), test.no_reading).clip(-1e3)[own.clip(max=test.no_reading)]]
     return np.asarray(np.mean(parts, axis=0))
 
 

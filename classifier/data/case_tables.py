@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from classifier.data import look_columns, recipes
-from classifier.data.case_readings import Interpreted, interpreted, plan_reading, unlikely
+from classifier.data.case_readings import interpreted, plan_steps, unlikely
 from classifier.files.tables.cells import BLANK
 from classifier.files.tables.reading import DataTable, TableSource
 from classifier.inference.joint import joint_scores
-from classifier.inference.problem import Problem
 from classifier.inference.rule import Rule
 from classifier.inference.usage import case_costs
 from classifier.model import designs
@@ -63,7 +62,8 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
     each: Any = in_parallel if count > _CHUNK else map
     read = [*each(lambda test: interpreted(study, test, uses[test], columns[test]), columns)]
     by_test = dict(zip(columns, read, strict=True))
-    made = _made(study, uses, by_test, count)
+    steps = plan_steps(study, uses, by_test, count)
+    made = None if steps is None else dict(zip(uses, steps > 0, strict=True))
     read = [each if made is None else each.where(made[test]) for test, each in by_test.items()]
     posterior, decision = np.empty((classes, count)), np.empty(count, np.intp)
     misfit = np.logical_or.reduce([each.unexplained for each in read])
@@ -105,14 +105,6 @@ def decisions(study: Study, design: DesignLike, table: DataTable, given: recipes
         index,
         copy=False,
     )
-
-
-def _made(study: Study, design: Design, read: Mapping[str, Interpreted], count: int) -> dict[str, Flags] | None:
-    """By test: the rows for which the design's plan asks for it."""
-    if (policy := Problem.of(study, design).policy if design.plan else None) is None:
-        return None
-    steps = policy.steps([plan_reading(study, read.get(test), count) for test in design])
-    return dict(zip(design, steps > 0, strict=True))
 
 
 def _tests_and_costs(design: Design, made: Flags) -> dict[str, Any]:

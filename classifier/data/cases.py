@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.data.case_readings import Interpreted, interpreted, plan_reading, unlikely
+from classifier.data.case_readings import Interpreted, interpreted, plan_steps, unlikely
 from classifier.files.tables.cells import quantity
 from classifier.files.tables.columns import Column
 from classifier.inference import likelihoods
-from classifier.inference.problem import Problem
 from classifier.inference.rule import Rule
 from classifier.inference.solvers.blocks import relative_likelihoods
 from classifier.model import designs
@@ -61,9 +60,8 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
             read = interpreted(study, test, uses[test], [_cell(study.test(test), each) for each in looks])
             if read.unexplained[0]:
                 unexplained.append(test)
-                measured |= (
-                    {test: read} if read.scores[read.readings[0]].min() < -1e-9 else {}
-                )  # Its other looks count.
+                if read.scores[read.readings[0]].min() < -1e-9:  # Its other looks count.
+                    measured[test] = read
             elif read.blank[0]:
                 blank.append(test)
             else:
@@ -113,14 +111,13 @@ def _following(
     study: Study, design: Design, measured: Mapping[str, Interpreted], done: set[str]
 ) -> tuple[list[str], list[str]]:
     """The tests that a plan has asked for and got, in its order, and those that it asks for now."""
-    if (policy := Problem.of(study, design).policy if design.plan else None) is None:
+    if (found := plan_steps(study, design, measured, 1)) is None:
         return [], []
-    steps = policy.steps([plan_reading(study, measured.get(test), 1) for test in design])[:, 0].tolist()
+    steps = found[:, 0].tolist()
     path = sorted(((step, test) for step, test in zip(steps, design, strict=True) if step), key=lambda each: each[0])
     now = min((step for step, test in path if test not in done), default=math.inf)
-    return [t for step, t in path if step <= now and t in done], [
-        t for step, t in path if step == now and t not in done
-    ]
+    got = [test for step, test in path if step <= now and test in done]
+    return got, [test for step, test in path if step == now and test not in done]
 
 
 def _evidence(subtypes: Subtypes, by_test: Floats, first: int, second: int) -> Floats:

@@ -53,13 +53,13 @@ def classify(readings: dict[str, Any]) -> Case:
     scores = _by_class(_total([[_log(each) for each in MODEL["shares"]], *(each.scores for each in found)]))
     if max(scores) == -math.inf:
         return Case(None, {}, [], following, unexplained, True)
-    classes, odds = MODEL["classes"], _relative([s + math.log(p) for s, p in _paired(scores, MODEL["priors"])])
+    classes, odds = MODEL["classes"], _relative([s + math.log(p) for s, p in zip(scores, MODEL["priors"])])
     winners = _winners(scores)
     decided = [classes[each] for each in winners if each < len(classes)]
     rarity = _by_class(_total([[0] * len(MODEL["shares"]), *(each.rarity for each in found)]))
     return Case(
         decided[0] if len(decided) == len(winners) == 1 else None,
-        {name: each / sum(odds) for name, each in _paired(classes, odds)},
+        {name: each / sum(odds) for name, each in zip(classes, odds)},
         decided if len(winners) > 1 else [],
         following,
         unexplained,
@@ -142,7 +142,7 @@ def _winners(scores: Row) -> list[int]:
         merits = [scores[n] + math.log(max(row)) if max(row) else last_resort[n] for n, row in enumerate(weights)]
     else:
         likelihoods = _relative(scores)
-        losses = [1e-290 + _dot(column, likelihoods) for column in _paired(*weights)]
+        losses = [1e-290 + _dot(list(column), likelihoods) for column in zip(*weights)]
         losses = [loss * (1 + 2 * tie * (likelihoods[n : n + 1] == [0])) for n, loss in enumerate(losses)]
         merits = [-loss / min(losses) for loss in losses]
     return [place for place, merit in enumerate(merits) if merit >= max(merits) - tie]
@@ -174,7 +174,7 @@ def _along_the_graph(plan: dict[str, Any], found: list[_Evidence]) -> Iterator[l
 
 def _by_the_limits(plan: dict[str, Any], found: list[_Evidence]) -> Iterator[list[int]]:
     scores = [0.0] * len(plan["prior"])
-    for stage, limits in _paired(plan["stages"], plan["limits"]):
+    for stage, limits in zip(plan["stages"], plan["limits"]):
         belief = _times(_relative(scores), plan["prior"])
         risks = [_dot(row, belief) / max(sum(belief), 1e-300) for row in plan["stakes"]]
         if min(risks) <= limits[risks.index(min(risks))]:
@@ -220,16 +220,12 @@ def _log(value: float) -> float:
     return math.log(value) if value > 0 else -math.inf
 
 
-def _paired(*rows: Any) -> Iterator[Any]:
-    return zip(*rows)
-
-
 def _total(rows: list[Row]) -> Row:
-    return [sum(each) for each in _paired(*rows)]
+    return [sum(each) for each in zip(*rows)]
 
 
 def _times(*rows: Row) -> Row:
-    return [math.prod(each) for each in _paired(*rows)]
+    return [math.prod(each) for each in zip(*rows)]
 
 
 def _dot(first: Row, second: Row) -> float:

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import zlib
 from collections.abc import Iterator
 from importlib import resources
@@ -31,7 +30,7 @@ def source(study: Study, design: Design) -> str:
     packed = base64.b64encode(zlib.compress(numbers.encode())).decode()
     lines = "".join(f'    "{packed[start : start + _LINE]}"\n' for start in range(0, len(packed), _LINE))
     heading = "".join(f"# {line}".rstrip() + "\n" for line in _described(study, design))
-    return f"{heading}{re.sub('  # noqa.*', '', runtime)}\n\n_load(\n{lines})\n"
+    return f"{heading}{runtime}\n\n_load(\n{lines})\n"
 
 
 def _described(study: Study, design: Design) -> Iterator[str]:

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from classifier.data.case_readings import UNLIKELY, rarity
+from classifier.data.case_readings import UNLIKELY, one_look, rarity
 from classifier.files.tables import placeholders
 from classifier.files.tables.cells import MISSING
-from classifier.inference import likelihoods
 from classifier.inference.plans.graphs import STOP, Graph
 from classifier.inference.plans.policy import Policy
 from classifier.inference.plans.stages import ExactStages
@@ -20,7 +19,6 @@ from classifier.model.sensors import ContinuousKind, Sensor
 from classifier.model.study import Study, Test
 from classifier.model.uses import Use
 from classifier.support import typed
-from classifier.support.arrays import Floats
 
 Json = dict[str, Any]
 
@@ -45,12 +43,8 @@ def model(study: Study, design: Design) -> Json:
 
 def _test(study: Study, test: Test, use: Use) -> Json:
     looks, source = study.looks(test.name, use), study.data.source(test.name) if study.data else None
-
-    def alone(sensor: Sensor) -> Floats:
-        return likelihoods.likelihood(study, test, ((sensor.model_copy(update={"availability": 1}), 1),))
-
     if is_single(looks):  # The subtypes themselves then serve as the true values.
-        weights, chances = np.eye(study.subtypes.size), [alone(looks[0][0])]
+        weights, chances = np.eye(study.subtypes.size), [one_look(study, test, looks[0][0])]
     else:
         values = TrueValues.of(test, [sensor for sensor, _ in looks])
         weights, chances = study.subtype_probabilities(test)[:, values.states] * values.weights, values.chances
@@ -60,7 +54,7 @@ def _test(study: Study, test: Test, use: Use) -> Json:
             "persistence": sensor.persistence,
             "span": _span(test, sensor),
             "chances": own.T,
-            "rarity": rarity(alone(sensor), test.no_reading).clip(-1e3),
+            "rarity": rarity(one_look(study, test, sensor), test.no_reading).clip(-1e3),
         }
         for (sensor, count), own in zip(looks, chances, strict=True)
     ]
