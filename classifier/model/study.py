@@ -8,8 +8,7 @@ from typing import Annotated, Any, Literal, Protocol, Self
 import numpy as np
 from pydantic import Discriminator, Field, StrictBool, Tag, model_validator
 
-from classifier.model import references
-from classifier.model.places import place_name
+from classifier.model import consistency
 from classifier.model.schema import (
     BRANCHES,
     Amount,
@@ -22,7 +21,7 @@ from classifier.model.schema import (
     Unit,
     require_distinct,
 )
-from classifier.model.sensors import KINDS, Looks, Sensor
+from classifier.model.sensors import Looks, Sensor
 from classifier.model.settings import (
     Comparison,
     Decision,
@@ -36,10 +35,10 @@ from classifier.model.settings import (
 from classifier.model.sources import DataRecipe, PointsRecipe, SurveySettings, TableFile
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.model.subtypes import Subtypes, Weights, class_weights, rows
-from classifier.model.uses import SensorName, Use, looks_by_sensor, of_looks, suite_and_grade
+from classifier.model.uses import SensorName, Use, looks_by_sensor, suite_and_grade
 from classifier.support import limits, notebook
 from classifier.support.arrays import Floats, normalised
-from classifier.support.errors import StudyError, counted, listing, quoted, unknown
+from classifier.support.errors import StudyError, counted, quoted, unknown
 
 FORMAT = 1
 
@@ -190,6 +189,11 @@ class Study(Section):
         return Subtypes.of(each.subtypes for each in self.classes)
 
     @property
+    def subtype_count(self) -> int:
+        """With one for each class that has none."""
+        return sum(len(each.subtypes) or 1 for each in self.classes)
+
+    @property
     def tries_subtypes(self) -> bool:
         """Whether fitting it to rows may give it some."""
         return self.data is not None and self.data.subtypes != 1
@@ -254,8 +258,7 @@ class Study(Section):
         return math.prod(math.comb(size + looks - 1, looks) for looks in looks_by_sensor(use).values())
 
     def most_joint_readings(self, test: str) -> int:
-        subtypes = sum(len(each.subtypes) or 1 for each in self.classes)
-        return min(limits.JOINT_READINGS, limits.JOINT_VALUES // max(self.test(test).size, subtypes))
+        return min(limits.JOINT_READINGS, limits.JOINT_VALUES // max(self.test(test).size, self.subtype_count))
 
     def looks(self, test: str, use: Use) -> Looks:
         found = tuple((self.sensor(test, name), count) for name, count in looks_by_sensor(use).items())
@@ -308,91 +311,8 @@ class Study(Section):
             return self
         if len(self.classes) < 2:
             raise StudyError(f"Classes: It has {len(self.classes)}. Give at least 2.")
-        require_distinct(self.class_names, "classes")
-        require_distinct(self.test_names, "tests")
-        require_distinct(self.design_names, "suites or saved designs")
-        subtypes = sum(len(each.subtypes) or 1 for each in self.classes)
-        limits.require_at_most(subtypes, limits.SUBTYPES, "subtypes")
-        values = subtypes * sum(test.size for test in self.tests)
-        limits.require_at_most(values, limits.HISTOGRAM_VALUES, "histogram values")
-        if not self.miss_costs.any() and not any(any(row.values()) for row in self.decision.losses.values()):
-            raise StudyError("Every miss cost is zero, so no decision matters. Keep one above zero.")
-        self._check_references()
-        self._check_histograms()
-        self._check_sensors()
-        self._check_resources()
+        consistency.check(self)
         return self
-
-    def _check_resources(self) -> None:
-        limits.require_at_most(len(names := self.resource_names), limits.RESOURCES, "resources")
-        for name in (each for each in self.requirements.limits if each not in names):
-            raise StudyError(f"Requirements: {unknown('resource', name, names)}")
-
-    def _check_histograms(self) -> None:
-        for test in self.tests:
-            for each in self.classes:
-                if (histogram := test.histograms.get(each.name)) is None:
-                    raise StudyError(f"Test {quoted(test.name)} has no histogram of {quoted(each.name)}. Add one.")
-                if isinstance(histogram, dict) and (fault := _unmatched(histogram, each.subtypes)):
-                    raise StudyError(f"{place_name(['tests', test.name, 'histograms', each.name])}: {fault}")
-
-    def _check_sensors(self) -> None:
-        tests, cells = {test.name: test for test in self.tests}, 0
-        for suite in self.suites:
-            for name, sensor in suite.sensors.items():
-                for grade in (sensor, *sensor.grades.values()):
-                    if fault := _misfit(grade, tests[name]):
-                        raise StudyError(f"Suite {quoted(suite.name)}, sensor for {quoted(name)}: {fault}")
-                    cells += len(grade.matrix or ()) ** 2
-                    if grade.most_looks > 1:
-                        self.looks(name, of_looks({suite.name: grade.most_looks}))
-        limits.require_at_most(cells, limits.MATRIX_VALUES, "values in error matrices")
-
-    def _check_references(self) -> None:
-        members = {
-            "class": dict.fromkeys(self.class_names),
-            "test": dict.fromkeys(self.test_names),
-            "suite": dict.fromkeys(suite.name for suite in self.suites),
-            "design": dict.fromkeys(self.design_names),
-        }
-        for mention in references.mentions(self, "class", "test", "suite", "design"):
-            kind, section = mention.reference.kind, mention.path[0]
-            try:
-                for name in mention.names if mention.reference.checked else ():
-                    if name not in members[kind]:
-                        raise unknown("suite or saved design" if kind == "design" else kind, name, members[kind])
-                    if mention.reference.holding == "uses":
-                        self.looks(name, mention.value[name])
-            except StudyError as error:
-                member = getattr(self, section)[mention.path[1]] if isinstance(mention.path[1], int) else None
-                place = place_name([section, member.name]) if member else section.capitalize()
-                raise StudyError(f"{place}: {error}") from None
-
-
-def _unmatched(histograms: dict[str, Any], subtypes: dict[str, float]) -> str | None:
-    if not subtypes:
-        return "This class has no subtypes. Give one list, or name its subtypes under the class."
-    if histograms.keys() == subtypes.keys():
-        return None
-    if strange := [name for name in histograms if name not in subtypes]:
-        return str(unknown("subtype", strange[0], subtypes))
-    absent = listing((quoted(name) for name in subtypes if name not in histograms), "or", 4)
-    return f"There is none for the subtype {absent}. Give one for each subtype, or one list for them all."
-
-
-def _misfit(sensor: Sensor, test: Test) -> str | None:
-    """Why a sensor cannot measure a test, if it cannot."""
-    if sensor.kind.continuous != test.continuous:
-        fitting = listing((kind.name for kind in KINDS.values() if kind.continuous == test.continuous), "or")
-        shape = "continuous" if test.continuous else "discrete"
-        return f"{sensor.kind.name} does not apply to a {shape} test. Use {fitting}."
-    if sensor.matrix is not None and {len(sensor.matrix), *map(len, sensor.matrix)} != {test.size}:
-        return f"The matrix must be {test.size} by {test.size}. Give a row and a column for each state."
-    if test.periodic and test.edges:
-        turns = sensor.kind.reach(sensor.error, test.edges) / (test.edges[-1] - test.edges[0])
-        if turns > limits.PERIODIC_TURNS:
-            return f"An error of {sensor.error:g} wraps over {limits.PERIODIC_TURNS} times. Use a smaller one."
-    return None
 
 
 def require_study(value: object, of_any_kind: bool = False) -> Study:
