@@ -1,6 +1,7 @@
 """The rows that a study was fitted to and taught from, checked to be those rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,7 +39,9 @@ def part(study: Study, number: int, table: DataTable) -> Observations:
     data = recipe_of(study)
     recipe = data.tables[number]
     grouped = recipe.model_copy(update={"group": data.group if not number or table.find(data.group) else None})
-    seen = matched(study, table, grouped)
+    # 0.1.0 took some commas for thousands that are now asked about. The rows are checked below in any case.
+    columns = [each if each.decimal else replace(each, decimal=".") for each in table.columns]
+    seen = matched(study, replace(table, columns=columns) if table.file else table, grouped)
     seen = seen.without_learnt(identity.learnt(data, seen, data.tables[:number]))
     same_file = table.origin.sha256 == recipe.sha256
     # With no fingerprint, a fitted study is known by its histograms, and a taught one only by its file.

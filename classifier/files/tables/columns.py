@@ -159,6 +159,11 @@ class Column:
     def decimal_marks(self) -> dict[str, str]:
         return typed.decimal_marks(each.number for each, _ in self._sampled_quantities)
 
+    @property
+    def always_has_a_comma(self) -> bool:
+        """As numbers with three decimals have in half the world. Dollars and pounds are written with a point."""
+        return self.numeric and all("," in text and text[0] not in "$£" for text in self.sampled if quantity(text))
+
     @cached_property
     def numeric(self) -> bool:
         if self.cells.dtype.kind == "f":

@@ -248,8 +248,9 @@ def _refuse_spills(columns: list[Column], heads: Sequence[str], rows: Integers) 
 
 
 def _settle_decimal(columns: list[Column], given: str | None, separator: str | None) -> None:
-    """A column that does not prove its own decimal mark follows the others. Semicolons hint at a comma, so ask."""
+    """A column that does not prove its own decimal mark follows the others. Where a comma is likely, it must ask."""
     marks = {mark for column in columns if column.numeric for mark in column.decimal_marks} if separator else {"."}
-    proven = next(iter(marks)) if len(marks) == 1 else None if separator == ";" or marks else "."
+    settled = given or (marks.pop() if len(marks) == 1 else None)
     for column in columns:
-        column.decimal = given or proven or (None if separator == ";" else ".")
+        in_doubt = not settled and (separator == ";" or (separator != "," and column.always_has_a_comma))
+        column.decimal = None if in_doubt else settled or "."

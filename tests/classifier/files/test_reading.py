@@ -13,6 +13,7 @@ from support import REFERENCE
 
 import classifier
 from classifier import StudyError
+from classifier.data.held_out import HeldOut
 from classifier.files import pasted, study_file
 from classifier.files.tables.reading import parse
 from classifier.model.sources import TableFile
@@ -128,6 +129,21 @@ def test_a_thousands_comma_is_read_and_an_unclear_one_is_asked_about(tmp_path):
         fitted(tmp_path, delimited(rows, ";").encode(), label="orbit", decimal=",").observations.values["Perigee"][0]
         == 35.7
     )
+
+
+@pytest.mark.parametrize("separator", "\t|")
+def test_three_decimals_after_every_comma_are_not_taken_for_thousands(tmp_path, separator):
+    content = delimited([["Mass", "Kind"], *[[f"{1 + n % 2},{101 + n}", "ab"[n % 2]] for n in range(40)]], separator)
+    with pytest.raises(StudyError, match=r"could mean 1101 or 1\.101"):
+        fitted(tmp_path, content.encode(), label="kind")
+    assert fitted(tmp_path, content.encode(), label="kind", decimal=",").observations.values["Mass"][0] == 1.101
+    plain = content.replace(",", ".")
+    assert fitted(tmp_path, plain.encode(), label="kind").observations.values["Mass"][0] == 1.101
+
+    # As it was stored before the question was asked.
+    document = fitted(tmp_path, content.encode(), label="kind", decimal=".").study.document()
+    del document["data"]["decimal"]
+    assert HeldOut.of(classifier.Study.checked(document), tmp_path / "birds.csv").seen.values["Mass"][0] == 1101
 
 
 def test_identifiers_and_free_text_are_not_tests(clean):
