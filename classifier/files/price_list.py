@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from classifier.files.tables.cells import BLANK, is_error, is_missing, label_key, positions
-from classifier.files.tables.columns import Column
+from classifier.files.tables.cells import BLANK, is_error, is_missing, label_key, positions, quantity
+from classifier.files.tables.columns import Column, QuestionError
 from classifier.files.tables.reading import DataTable
 from classifier.model.schema import Amount, Name, Section
 from classifier.model.study import Study
-from classifier.support import limits
+from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing, quoted, unknown
 
 # What a column holds, by the words of its name. The first that fits wins.
@@ -24,6 +24,7 @@ _PRICES = {
     "price": r".*\b(costs?|prices?|fees?|amount|charge)\b.*|column \d+",
 }
 _TOTALS = ("total", "totals", "sum", "grand total")
+_UNITS = ("unit", "units", "currency")
 
 
 class Entry(Section):
@@ -43,9 +44,9 @@ class PriceList(Section):
 
 def read(study: Study, table: DataTable, per_use: bool) -> PriceList:
     """`per_use` says what a price is for, where its column's name does not."""
-    limits.require_at_most(len(table.lines), limits.TESTS * limits.GRADES, "rows of prices")
-    tests = max(table.columns, key=lambda column: (positions(column.sample(), study.test_names) != BLANK).sum())
-    if (positions(tests.sample(), [*study.test_names, *study.design_names]) == BLANK).all():
+    limits.require_at_most(len(table.lines), limits.PRICE_ROWS, "rows of prices")
+    tests = max(table.columns, key=lambda column: (column.places(study.test_names)[0] != BLANK).sum())
+    if (tests.places([*study.test_names, *study.design_names])[0] == BLANK).all():
         names = listing(map(quoted, study.test_names), "or", 4)
         raise StudyError(f"No column of the prices names a test. Give one with names such as {names}.")
     resources = {name: column for name in study.resource_names if (column := table.find(name))}
@@ -55,13 +56,15 @@ def read(study: Study, table: DataTable, per_use: bool) -> PriceList:
             f"None of the columns {listing(map(quoted, table.names), 'or', 6)} holds prices. Name one Price, "
             "Purchase cost or Use cost."
         )
-    entries: list[Entry] = []
-    for row, line in enumerate(table.lines.tolist()):
+    used, entries = (tests, *roles.values(), *resources.values()), list[Entry]()
+    # A test's own name is never taken for a blank, though sodium's is "Na".
+    known = [None if place == BLANK else study.test_names[place] for place in tests.places(study.test_names)[0]]
+    has_units = not known[0] and _are_units(_text(tests, 0), roles.get("group"), used[1:])
+    for row in range(has_units, len(known)):
         try:
-            entries += _entries(study, row, tests, roles, resources, "use_cost" if per_use else "cost")
+            entries += _entries(study, row, known[row], _text(tests, row), roles, resources, per_use)
         except StudyError as error:
-            raise StudyError(f"Row {line} of the prices: {error}") from None
-    used = (tests, *roles.values(), *resources.values())
+            raise StudyError(f"Row {table.lines[row]} of the prices: {error}") from None
     return PriceList(entries=_agreed(entries), ignored=tuple(each.name for each in table.columns if each not in used))
 
 
@@ -80,15 +83,29 @@ def _roles(columns: Sequence[Column]) -> dict[str, Column]:
     return roles
 
 
+def _are_units(name: str | None, group: Column | None, columns: Sequence[Column]) -> bool:
+    """Whether the first row only says what the amounts are in, such as "EUR"."""
+    unnamed = (name is None or label_key(name) in _UNITS) and _text(group, 0) is None
+    return unnamed and not any(quantity(str(column.cells[0])) for column in columns)
+
+
 def _text(column: Column | None, row: int) -> str | None:
-    cell = str(column.cells[row]).strip().removesuffix(".0") if column else ""
+    cell = column.cells[row] if column else ""
+    cell = typed.shown(cell) if isinstance(cell, float) else cell.strip()
     return None if is_missing(cell) else cell
 
 
 def _amount(column: Column, row: int) -> float | None:
     if is_missing(text := str(column.cells[row])) and not is_error(text):
         return None
-    if not 0 <= (value := float(column.numbers[row])) < math.inf:
+    try:
+        value = float(column.numbers[row])
+    except QuestionError:
+        raise StudyError(
+            f"The amounts in column {quoted(column.name)} could have thousands or decimals. Write thousands without "
+            "a mark, or give one amount a fourth decimal."
+        ) from None
+    if not 0 <= value < math.inf:
         raise StudyError(f"{quoted(text)} in column {quoted(column.name)} is not an amount. Write a number, 0 or more.")
     return value
 
@@ -99,10 +116,17 @@ def _known(name: str | None, names: Sequence[str]) -> str | None:
 
 
 def _entries(
-    study: Study, row: int, tests: Column, roles: dict[str, Column], resources: dict[str, Column], plain: str
+    study: Study,
+    row: int,
+    test: str | None,
+    name: str | None,
+    roles: dict[str, Column],
+    resources: dict[str, Column],
+    per_use: bool,
 ) -> Iterator[Entry]:
-    name, group, suites = _text(tests, row), _text(roles.get("group"), row), [each.name for each in study.suites]
-    if (test := _known(name, study.test_names)) is None and name:
+    group, suites = _text(roles.get("group"), row), [each.name for each in study.suites]
+    plain = "use_cost" if per_use else "cost"
+    if test is None and name:
         if label_key(name) in _TOTALS:
             return
         if not _known(name, [*suites, group or "", "Shared cost", "Shared"]):

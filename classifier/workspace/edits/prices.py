@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from classifier.files.tables.cells import BLANK, label_key, positions
 from classifier.model.sensors import Sensor
 from classifier.model.sources import TableFile
+from classifier.support import limits
 from classifier.support.errors import StudyError, counted, listing, quoted, unknown
 from classifier.workspace.edits import restructuring
 from classifier.workspace.edits.base import Operation, Workpiece, member_names
@@ -62,14 +64,17 @@ def _makers(document: Document, test: str | None) -> list[Document]:
 
 
 def _suite(document: Document, name: str) -> Document | None:
-    return next((each for each in document["suites"] if each["name"].casefold() == name.casefold()), None)
+    names = member_names(document["suites"])
+    place = names.index(name) if name in names else positions([name], names)[0]
+    return None if place == BLANK else document["suites"][place]
 
 
 def _regrouped(work: Workpiece, entries: list[Entry]) -> Iterator[str]:
     """A group is a suite. A test's only sensor moves to it, and the suite that it leaves lives on as a design."""
     document, left, groups = work.document, dict[str, str](), defaultdict[str | None, set[str]](set)
     for each in entries:
-        groups[each.test].add(str(each.suite).casefold())
+        groups[each.test].add(label_key(each.suite))
+    limits.require_at_most(len(set[str]().union(*groups.values())), limits.SUITES, "groups of prices")
     for each in entries:
         assert each.suite is not None
         group, makers = _suite(document, each.suite), _makers(document, each.test)
@@ -106,7 +111,8 @@ def _without_placeholders(work: Workpiece, prices: PriceList) -> Iterator[str]:
     if work.study.data and fields == {"use_cost"} and all(each.cost == 1 for each in sensors):
         for suite in work.document["suites"]:
             for sensor in suite["sensors"].values():
-                sensor["cost"] = 0
+                for each in (sensor, *sensor["grades"].values()):
+                    each["cost"] = 0
         yield "The purchase costs of 1 that the tests started with are cleared."
 
 

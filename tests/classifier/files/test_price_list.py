@@ -36,6 +36,30 @@ def test_two_bare_columns_are_tests_and_prices():
     assert classifier.evaluate(pasted(PLAIN, "T0\t4\nT3\t2.5\n", per_use=False), "S").purchase_cost == 8.5
 
 
+@pytest.mark.parametrize("units", [",EUR,$", ",(€),(€ per use)", "Unit,USD,USD", "-,k$,£/use", ",,EUR"])
+@pytest.mark.parametrize("rows", [1, 2, 4])
+def test_a_row_of_units_is_passed_over(units, rows):
+    header, prices = "Test,Purchase cost,Use cost\n", "".join(f"T{n},{n + 2},0.5\n" for n in range(rows))
+    assert pasted(PLAIN, f"{header}{units}\n{prices}") == pasted(PLAIN, header + prices)
+
+
+@pytest.mark.parametrize("name", ["Na", "Assay 2.0"])
+def test_a_tests_name_is_read_as_it_stands(name):
+    study = pasted(
+        edited(PLAIN, "rename", "tests", "T0", value=name), f"Test,Group,Price\n{name},Blood,3\nT1,Blood,2\n"
+    )
+    assert (study.suite("Blood").use_cost, study.sensor(name, "Blood").use_cost) == (0, 3)
+
+
+def test_a_group_spelt_in_two_ways_is_paid_once():
+    study = pasted(PLAIN, "Test,Group,Price,Shared cost\nT0,Sérum,1,5\nT1,Se\u0301rum.,1,5\n")
+    assert classifier.evaluate(study, "A").use_cost == 7
+
+
+def test_dollars_have_thousands():
+    assert pasted(PLAIN, "T0\t$1,250\nT1\t$2,500\n").sensor("T0", "S").use_cost == 1250
+
+
 def test_a_frame_gives_both_costs_and_a_resource():
     study = edited(reference("plans"), "add_resource", name="Mass (kg)")
     frame = pd.DataFrame({"Test": ["Mass"], "Suite": ["lab"], "Purchase": [9], "Each use": [0.5], "mass (kg)": [3]})
@@ -56,6 +80,8 @@ def test_a_frame_gives_both_costs_and_a_resource():
         ("Test,Price\nT0,1\nT1,#REF!", "not an amount"),
         ("Item,Price\nTea,1\nCake,2", "names a test"),
         ("Test,Suite,Price\nT0,S,1\nT0,Other,2", 'Suite "Other" has no sensor'),
+        ("T0\t1,250\nT1\t2,500", "thousands or decimals"),
+        ("Test,Price\nT9,ask\nT0,1\nT1,2", 'no test "T9"'),
         (" ", "nothing to paste"),
     ],
 )
