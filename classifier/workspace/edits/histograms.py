@@ -159,6 +159,8 @@ def _rebin(work: Workpiece, edges: list[float]) -> str | None:
             emptied.append(quoted(name))
         elif (lost := 1 - kept / sum(weights)) > 1e-9:
             cut.append(f"{100 * lost:.3g}% of {quoted(name)}")
+        if kept and isinstance(subtypes := old.histograms[name], dict):
+            emptied += [f"the subtype {quoted(each)}" for each, row in subtypes.items() if not (row @ parts).any()]
 
     def carried(weights: Sequence[float]) -> list[float]:
         moved = np.array(weights) @ parts

@@ -27,6 +27,7 @@ def new_study(fields: Mapping[str, str]) -> Study:
     classes = typed.names(fields.get("classes", ""))
     if len(classes) < 2:
         raise StudyError("A study tells at least two classes apart. List two or more.")
+    limits.require_at_most(len(classes), limits.CLASSES, "classes")
     test = _new_test(fields.get("test", "").strip() or "Test 1", fields, classes)
     return Study.checked(
         {
@@ -48,6 +49,7 @@ def _new_test(name: str, fields: Mapping[str, str], classes: Sequence[str]) -> d
     else:
         states = typed.names(text or "Yes, No")
         shape, size = {"states": states}, len(states)
+    limits.require_at_most(size, limits.STATES, "bins or states")
     return {"name": name, **shape, "histograms": {each: [1] * size for each in classes}}
 
 
@@ -175,7 +177,18 @@ def duplicate(work: Workpiece) -> str | None:
     for owner in work.document.get(owners, ()):
         if old in owner[table]:
             owner[table][new] = owner[table][old]
+    if work.collection == "classes":
+        _copy_losses(work.document["decision"]["losses"], old, new)
     return _NOT_A_LOOK if work.collection == "tests" else None
+
+
+def _copy_losses(losses: dict[str, dict[str, float]], old: str, new: str) -> None:
+    """The copy is confused with each other class at the same loss as its original."""
+    for truth, row in losses.items():
+        if old in row and truth != old:
+            row[new] = row[old]
+    if old in losses:
+        losses[new] = {new if outcome == old else outcome: loss for outcome, loss in losses[old].items()}
 
 
 OPERATIONS: tuple[Operation, ...] = (add, add_sensor, rename, delete, move, duplicate)

@@ -1,7 +1,7 @@
 """Renaming, removing and reordering a document's members, along with everything that refers to them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from classifier.model.references import MemberKind, Mention, mentions
@@ -138,8 +138,7 @@ def repoint(document: Document, old: str, new: str | None, *kinds: MemberKind) -
             case "name":
                 _replace_name(mention, new)
     if new is None:
-        gone = {each.path[2] for each in found if _is_subject_of_pin(each)}
-        _pins(document)[:] = [pin for number, pin in enumerate(_pins(document)) if number not in gone]
+        _unpin(document, filter(_is_subject_of_pin, found))
     return found
 
 
@@ -175,6 +174,13 @@ def _tables(document: Document) -> list[Document]:
 def _pins(document: Document) -> list[Document]:
     pins: list[Document] = document["report"]["pins"]
     return pins
+
+
+def _unpin(document: Document, found: Iterable[Mention]) -> int:
+    """Remove the pins that hold some mentions, and count them."""
+    gone = {each.path[2] for each in found if each.path[0] == "report"}
+    _pins(document)[:] = [pin for number, pin in enumerate(_pins(document)) if number not in gone]
+    return len(gone)
 
 
 def _of_state(document: Document, test: str, old: str, new: str | None) -> list[str]:
@@ -214,7 +220,14 @@ def _reuse(
         mention.owner[mention.path[-1]] = {name: use for name, use in now.items() if use}
     for settings in (pin["settings"] for pin in _pins(document) if pin["settings"]["sensors"]):
         settings["sensors"] = [*filter(None, (followed(settings["test"], use) for use in settings["sensors"]))]
-    return _losses(changed)
+    if replacement(suite, grade):
+        return []
+    if test and not grade:
+        return _losses(changed)  # The suite itself has changed, and pins follow it.
+    # A pinned figure would pass off what is left of its design as the one that was pinned.
+    pins = _unpin(document, changed)
+    lost = _losses([each for each in changed if each.path[0] != "report"])
+    return lost + [f"the {counted(pins, 'pinned figure')} that used it"] * bool(pins)
 
 
 def _losses(found: Sequence[Mention]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from classifier.model.schema import require_distinct
 from classifier.model.study import named
 from classifier.model.subtypes import by_subtype, class_weights, with_class_weights
-from classifier.support import typed
+from classifier.support import limits, typed
 from classifier.support.errors import StudyError, counted, listing, quoted
 from classifier.workspace.edits.base import Operation, Workpiece
 
@@ -69,6 +69,7 @@ def split_class(work: Workpiece) -> None:
     names, shares, name = typed.names(work.fields.get("names", "")), work.target["subtypes"], work.target["name"]
     if not names or len(names) + len(shares) < 2:
         raise StudyError("Name the subtypes, with commas between. A class has two or more, or none.")
+    limits.require_at_most(len(names) + len(shares), limits.SUBTYPES, "subtypes")
     require_distinct([*shares, *names], "subtypes")
     for histograms in (test["histograms"] for test in work.document["tests"]):
         if isinstance(histograms[name], dict):

@@ -6,6 +6,16 @@ from classifier.workspace.edits import shares
 from classifier.workspace.edits.base import Operation, Workpiece
 from classifier.workspace.edits.subtypes import Histogram
 
+# These count things, so a comma in "10,000" can only group thousands.
+_COUNTS = ("volume", "runs", "redraws", "observations", "prior_observations", "most_tried")
+
+
+def _number(work: Workpiece) -> float:
+    bare = typed.bare_number(str(work.value))
+    if bare and work.key in _COUNTS and not work.collection and not typed.decimal_marks([bare]):
+        return typed.number(bare.replace(",", ""))
+    return typed.number(work.value)
+
 
 def set_value(work: Workpiece) -> None:
     work.target = work.value
@@ -14,12 +24,12 @@ def set_value(work: Workpiece) -> None:
 def set_number(work: Workpiece) -> None:
     """A cleared field changes nothing."""
     if str(work.value).strip():
-        work.target = typed.number(work.value)
+        work.target = _number(work)
 
 
 def set_limit(work: Workpiece) -> None:
     """A cleared field lifts the limit."""
-    work.target = typed.number(work.value) if str(work.value).strip() else None
+    work.target = _number(work) if str(work.value).strip() else None
 
 
 def set_weight(work: Workpiece) -> str | None:

@@ -6,6 +6,7 @@ from support import AWKWARD_NAMES, awkward_study, discrete_study, edited, refere
 import classifier
 from classifier import StudyError
 from classifier.model import designs
+from classifier.model.losses import stated
 from classifier.model.sides import Sides
 from classifier.support import typed
 from classifier.workspace import edits
@@ -41,6 +42,14 @@ def test_numbers_as_typed(text, value):
 def test_unclear_numbers_are_refused(text):
     with pytest.raises(StudyError):
         typed.number(text)
+
+
+def test_a_count_may_group_its_thousands(vending):
+    assert edited(vending, "set_number", "volume", value="10,000").volume == 10_000
+    assert edited(vending, "set_number", "volume", value="2,5").volume == 2.5
+    assert edited(vending, "set_limit", "doubt", "prior_observations", value="1,250").doubt.prior_observations == 1250
+    with pytest.raises(StudyError, match="could mean"):
+        edited(vending, "set_number", "classes", "Coin", "miss_cost", value="1,250")
 
 
 def test_a_cleared_field_changes_nothing(vending):
@@ -90,6 +99,37 @@ def test_a_deletion_says_what_goes_with_it():
     }
     with pytest.raises(StudyError, match="at least two classes"):
         edited(study, "delete", "classes", "A")
+
+
+def test_a_pinned_figure_goes_with_a_grade_or_a_suite_that_it_used():
+    study = edited(reference("grades"), "choose_design", "comparison", "a", value="Best")
+    study = edited(study, "choose_design", "comparison", "b", value="Inspector")
+    for side in "ab":
+        study = edited(study, "pin_figure", value={"kind": "matrix", "settings": {"side": side}, "sides": side})
+    fine = ("suites", "Inspector", "sensors", "Length", "grades", "Fine")
+    assert notice(study, "delete", *fine).endswith("and the 1 pinned figure that used it.")
+    assert edited(study, "delete", *fine).report.pins == study.report.pins[1:]
+    assert len(changes(study, edited(study, "delete", *fine))) == 1
+    assert not edited(study, "delete", *fine[:2]).report.pins
+    assert len(edited(study, "rename", *fine, value="Finer").report.pins) == 2
+
+
+def test_a_copy_of_a_class_has_its_losses():
+    losses = {"C0": {"C0": 0.5, "C1": 8}, "C1": {"C0": 3}}
+    study = edited(discrete_study([[[3, 1], [1, 3]]], decision={"losses": losses}), "duplicate", "classes", "C0")
+    assert stated(study).tolist() == [[0.5, 1, 8], [1, 0.5, 8], [3, 3, 0]]
+
+
+def test_new_edges_say_that_they_flatten_a_subtype(vending):
+    study = edited(vending, "split_class", "classes", "Coin", names="Worn, New")
+    document = study.document()
+    document["tests"][study.test_names.index("Weight")]["histograms"]["Coin"] = {
+        "Worn": [1, 0, 0, 0],
+        "New": [0, 1, 9, 0],
+    }
+    edges = " ".join(map(str, study.test("Weight").edges[1:]))
+    said = notice(classifier.Study.checked(document), "set_edges", "tests", "Weight", value=edges)
+    assert said.endswith('Nothing was left of the subtype "Worn", now flat.')
 
 
 def test_moving_or_adding_a_state_changes_no_result(vending):
