@@ -119,6 +119,7 @@ def from_recipe(
         raise unknown("choice of priors", priors, ("equal", "observed"))
     names = [*dict.fromkeys(recipe.classes.values())]
     limits.require_at_most(len(names), limits.CLASSES, "classes")
+    limits.require_at_most(len(recipe.tests), limits.TESTS, "tests")
     seen = observe(table, recipe, names)
     for test, values in seen.values.items():
         column = quoted(recipe.tests[test].column)

@@ -26,6 +26,8 @@ def block(text: str) -> Block:
 
 def _in_place(text: str) -> Block:
     """With every blank cell where it was. Between rows of several cells, an empty line holds none."""
+    # Parsing would take many seconds to reach the same refusal.
+    limits.require_at_most(sum(map(text.count, "\t\n")), limits.HISTOGRAM_VALUES, "or more pasted cells")
     separator = next((mark for mark in "\t;" if mark in text), None)
     if separator is None:
         lines = [line.strip() for line in text.splitlines() if line.strip()]

@@ -27,10 +27,14 @@ def decoded(content: bytes) -> str:
         raise StudyError(f"Line {line} is not UTF-8 text. Save the study as a TOML file in UTF-8.") from None
 
 
+def _require_few_items(text: str) -> None:
+    """The parser would take many seconds to reach the same refusal."""
+    limits.require_at_most(text.count(",") + text.count("\n"), limits.STUDY_ITEMS, "values and lines")
+
+
 def loads(text: str, file_name: str = "The study") -> Study:
     try:
-        # The parser would take many seconds to reach the same refusal.
-        limits.require_at_most(text.count(",") + text.count("\n"), limits.STUDY_ITEMS, "values and lines")
+        _require_few_items(text)
         return Study.checked(tomllib.loads(text))
     except StudyError as error:
         fault = str(error)
@@ -64,6 +68,7 @@ def dumps(study: Study, original: str = "") -> str:
             f"The file would be past the limit of {limits.STUDY_BYTES // 10**6} MB, and could not be opened again. "
             "Shorten the notes, or use fewer tests."
         )
+    _require_few_items(text)
     return text
 
 
