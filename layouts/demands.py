@@ -69,7 +69,7 @@ def missed(study: Study, wanted: Requirements, result: Result) -> str:
         )
     for each in requirements.overruns(wanted, result):
         parts.append(
-            f"the capacity of {each.name}, {formats.percent(each.limit)} of objects "
+            f"the capacity of {each.name}, {formats.percent(each.limit)} of {words.objects(study)} "
             f"(it sends {formats.percent(each.value)})"
             if each.is_capacity
             else f"the limit of {formats.amount(each.limit)} on {each.name} (it has {formats.amount(each.value)})"

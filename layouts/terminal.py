@@ -108,10 +108,10 @@ def search(analysis: Analysis) -> None:
     say(f"{found.choice.design.label()}.")
     remarks = (
         plans.in_words(analysis, found.quoted),
-        verdicts.achieved(found),
+        verdicts.achieved(analysis.study, found),
         verdicts.tuning(analysis, found),
         doubt.survival(analysis, "recommended", standing_alone=True),
-        verdicts.crying_wolf(found),
+        verdicts.crying_wolf(analysis.study, found),
         verdicts.search_basis(analysis, found),
     )
     say(" ".join(filter(None, remarks)))

@@ -145,7 +145,7 @@ def bought(study: Study, uses: Uses) -> str:
     return f"the {use_label(use)} sensor of {test}"
 
 
-def achieved(found: SearchResult) -> str:
+def achieved(study: Study, found: SearchResult) -> str:
     """Both rates of each class that a requirement names, since either can be bought with the other."""
     wanted = found.requirements
     rates = [
@@ -155,20 +155,23 @@ def achieved(found: SearchResult) -> str:
     ]
     sentences = [f"Its detection is {'; and '.join(rates)}."] * (0 < len(rates) <= _MOST_ACHIEVED)
     if len(found.quoted.outcome_names) > len(found.quoted.classes):
-        sentences.append(f"It leaves {formats.percent(found.quoted.undecided_share)} of objects undecided.")
+        sentences.append(
+            f"It leaves {formats.percent(found.quoted.undecided_share)} of {words.objects(study)} undecided."
+        )
     return " ".join(sentences)
 
 
-def crying_wolf(found: SearchResult) -> str:
+def crying_wolf(study: Study, found: SearchResult) -> str:
     """A demand on detection alone can be met by deciding that class whatever the readings."""
     if not found.cried_wolf:
         return ""
-    return f"It meets the demand only by {false_alarms(found)}. Set a limit on that false alarm."
+    return f"It meets the demand only by {false_alarms(study, found)}. Set a limit on that false alarm."
 
 
-def false_alarms(found: SearchResult) -> str:
+def false_alarms(study: Study, found: SearchResult) -> str:
     name = found.cried_wolf[0]
-    return f"calling {formats.percent(Measure('false_alarm', name).of(found.quoted))} of all other objects {name} too"
+    share = formats.percent(Measure("false_alarm", name).of(found.quoted))
+    return f"calling {share} of all other {words.objects(study)} {name} too"
 
 
 def search_basis(analysis: Analysis, found: SearchResult) -> str:

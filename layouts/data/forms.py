@@ -36,9 +36,7 @@ def settings(choices: Choices) -> list[Any]:
             labelled("Priors", controls.select("Priors", choices.priors, _PRIORS, choices.into("priors"))),
             number("Bins", "bins", "auto", "For each continuous test. By default, more with more rows."),
             number("Smoothing", "smoothing", "1", "Larger values trust sparse counts less."),
-            labelled(
-                "Subtypes", subtypes, hint="Kinds of object within a class, by which tests can depend on each other."
-            ),
+            labelled("Subtypes", subtypes, hint="Kinds within a class, by which tests can depend on each other."),
         ),
         "learn": row(number("A stated histogram is worth, in rows", "worth", "20", "More gives it more weight.")),
     }

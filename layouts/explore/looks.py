@@ -16,7 +16,7 @@ from layouts.controls import edit
 from layouts.explore.sensors import sensor_path
 
 _FIELDS = {
-    "persistence": ("Persistence", "The chance that all its looks at an object repeat the first, and so add nothing."),
+    "persistence": ("Persistence", "The chance that all its looks repeat the first, and so add nothing."),
     "most_looks": ("Most looks", "That the search on Trade may take."),
 }
 
@@ -64,5 +64,5 @@ def settings(analysis: Analysis, test: Test) -> list[Any]:
             [[use_label(each), *(field(each, name) for name in _FIELDS)] for each in sensors],
             "narrow",
         ),
-        note("All the looks share the object’s one true value. Several sensors can look at the same test."),
+        note("All the looks share one true value. Several sensors can look at the same test."),
     ]

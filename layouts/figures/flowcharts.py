@@ -17,13 +17,12 @@ from classifier.support.errors import StudyError, listing
 from classifier.trade.plans import accounts
 from classifier.trade.plans.accounts import Branch
 from classifier.workspace.analysis import Analysis
-from layouts import formats, lettering, plans, theme
+from layouts import formats, lettering, plans, theme, words
 from layouts.figures.base import FULL_WIDTH, Figure, Json, label, scatter
 from layouts.tables import Table, Value
 
 _SIZE, _LINE, _PADDING, _GAP = 11.5, 15, 7, 8  # In pixels.
 _BETWEEN_STAGES, _MOST_ROWS, _MOST_RULES, _MOST_TESTS, _MOST_STEPS = 30, 12, 7, 12, 5
-_HELD = "Some capacity may stay idle, since objects that read alike go on together. It keeps to the capacities"
 _TESTING, _STOPPING = ("#e8f1fa", theme.ACCENT), ("#eef7f0", "#136c3a")
 
 
@@ -101,8 +100,10 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
     note, table, drawing = draw(analysis, result)
     task = Problem.of(analysis.study, own).task
     assert task is not None
-    proven = "No plan of this form does better" if planner.is_exact(task) else "It is fitted to simulated objects"
-    proven = _HELD if own.plan.tolls else proven
+    many = words.objects(analysis.study)
+    proven = "No plan of this form does better" if planner.is_exact(task) else f"It is fitted to simulated {many}"
+    if own.plan.tolls:
+        proven = f"Some capacity may stay idle, since {many} that read alike go on together. It keeps to the capacities"
     return _figure(
         title,
         f"{note} {proven}, if a mistake is priced at {formats.cost(analysis.study, own.plan.price)}.",
@@ -112,22 +113,22 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
 
 
 def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
-    design = result.design
+    design, many = result.design, words.objects(analysis.study)
     assert design.plan is not None
     tied = [name for name, share in zip(result.outcome_names, result.overall(result.outcomes), strict=True) if share]
     outcome = f"a tie between {listing(tied, most=5)}" if tied[1:] else tied[0]
 
     def draw(width: int) -> _Drawing:
-        return [_Box.of((0, 1), width, "All objects: 100%", [f"Make no test. The outcome is {outcome}."], True)], [], []
+        return [_Box.of((0, 1), width, f"All {many}: 100%", [f"Make no test. The outcome is {outcome}."], True)], [], []
 
     advice = "A higher price would buy some tests."
     if design.plan.tolls or plans.overloaded_at_first(analysis.study, design):
-        advice = "Every object gets the first stage, so fill that from suites that can take them all."
-    return advice, Table(["Share of objects", "Outcome"], [[1, outcome]]), draw
+        advice = f"All {many} get the first stage, so fill that from suites that can take them all."
+    return advice, Table([f"Share of {many}", "Outcome"], [[1, outcome]]), draw
 
 
 def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
-    design = result.design
+    design, many = result.design, words.objects(analysis.study)
     assert design.plan is not None
     if design.plan.stages is None:
         result = analysis.scores.predicted(design)  # Each fold of the rows has an order of its own.
@@ -152,7 +153,7 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
         rightly = sum(right[ends]) / share if share else float("nan")
         ending = f"{plans.share(share)} stop here" + f", {formats.percent(rightly)} of them rightly" * bool(share)
         shown = [*rules[:_MOST_RULES], *[f"… and {len(rules) - _MOST_RULES} more"] * (len(rules) > _MOST_RULES)]
-        testing = f"Stage {number + 1}: {plans.share(going)} of objects", [tests]
+        testing = f"Stage {number + 1}: {plans.share(going)} of {many}", [tests]
         steps.append((going, testing, share, (ending, shown * bool(share))))
         rows.append([f"Stage {number + 1}", tests, going, share, rightly, "; ".join(rules)])
 
@@ -165,19 +166,17 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
             if boxes:
                 start = boxes[-2].top + boxes[-2].height
                 arrows.append(_arrow([0.06, 0.06], [start, left.top - 4], going, "triangle-down"))
-                words = f"Otherwise go on: {plans.share(going)}"
-                labels.append(
-                    label(words, 0.06, (start + left.top) / 2, xanchor="left", xshift=8, font={"size": _SIZE})
-                )
+                text = f"Otherwise go on: {plans.share(going)}"
+                labels.append(label(text, 0.06, (start + left.top) / 2, xanchor="left", xshift=8, font={"size": _SIZE}))
             arrows.append(_arrow([0.4, 0.454], [middle, middle], stopping, "triangle-right"))
             boxes, top = [*boxes, left, right], 2 * middle - top + _BETWEEN_STAGES
         return boxes, arrows, labels
 
-    note = f"Shares are of all objects, with the classes as common as their priors: {formats.basis(result)}."
+    note = f"Shares are of all {many}, with the classes as common as their priors: {formats.basis(result)}."
     if (unlike := sum(each.unlike for own in stops for each in own)) > 0:
         note += (
             f" The plan also weighs the rivals, and so departs from these thresholds for about {plans.share(unlike)} "
-            "of objects. Classify follows it exactly."
+            f"of {many}. Classify follows it exactly."
         )
     header = ["Stage", "Tests", "Share tested", "Share stopping", "Right, of those", "Stopping rules"]
     return note, Table(header, rows), draw
@@ -210,7 +209,7 @@ def _readings(study: Study, design: Design, test: str, rows: Sequence[int]) -> s
 
 def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
     study, design, tests = analysis.study, result.design, [*result.design]
-    root = analysis.remembered.answer(accounts.first_steps, design, _MOST_ROWS)
+    many, root = words.objects(study), analysis.remembered.answer(accounts.first_steps, design, _MOST_ROWS)
 
     def action(branch: Branch) -> str:
         if branch.tests:
@@ -257,15 +256,15 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
                 arrows.append(_arrow(x, [*y, child.middle, child.middle], each.share, "triangle-right"))
             return box, max(below, top + box.height + _GAP)
 
-        place(root, "All objects", 0, 0)
+        place(root, f"All {many}", 0, 0)
         return boxes, arrows, []
 
     mostly = any(not each.certain for branch in root.branches for each in branch.branches)
-    note = "These are its first steps, with the model’s exact shares of all objects. Classify follows it to the end."
+    note = f"These are its first steps, with the model’s exact shares of all {many}. Classify follows it to the end."
     note += " “Mostly” marks a fork that earlier readings sway too." * (
         mostly or not all(each.certain for each in root.branches)
     )
-    return note, Table(["Readings so far", "Share of objects", "What to do"], [*rows(root, [])]), draw
+    return note, Table(["Readings so far", f"Share of {many}", "What to do"], [*rows(root, [])]), draw
 
 
 KINDS: dict[str, Callable[..., Figure]] = {"flowchart": flowchart}

@@ -13,7 +13,7 @@ from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError
 from classifier.trade.rules import curves
 from classifier.workspace.analysis import Analysis
-from layouts import formats, rules, theme
+from layouts import formats, rules, theme, words
 from layouts.figures.base import Figure, Json, axis, ringed_point, rule, scatter
 from layouts.tables import Table, Value
 
@@ -115,14 +115,10 @@ def undecided(analysis: Analysis, design: Any = None) -> Figure:
         "shapes": [] if most is None else [rule(most, vertical=True)],
         "showlegend": True,
     }
+    note = f"The curve is by the stated losses, and leaves the most doubtful {words.objects(analysis.study)} first."
     return Figure(
         "Accuracy against the share left undecided",
-        " ".join(
-            [
-                "The curve is by the stated losses, and leaves the most doubtful objects first.",
-                *dict.fromkeys(bases),
-            ]
-        ),
+        " ".join([note, *dict.fromkeys(bases)]),
         Table(["Design", "Loss of not deciding", "Share undecided", "Accuracy among those decided"], rows),
         [*traces, ringed_point([x for x, _ in now], [y for _, y in now], "By its present rule")],
         layout,

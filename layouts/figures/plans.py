@@ -45,11 +45,13 @@ def plan_use(analysis: Analysis, design: Any = "a") -> Figure:
         note += f"that is {formats.cost(study, result.cost)}."
     if error := result.use_cost_error:
         how = "an estimate" if result.modelled else result.method
-        note += f" That is {how}, with a standard error of up to {formats.significant(error, 2)} an object."
+        note += (
+            f" That is {how}, with a standard error of up to {formats.significant(error, 2)} {words.an_object(study)}."
+        )
     note += " These are the shares of the folds’ plans." * (not result.modelled and own.plan is not None)
-    note += " A test that no object gets need not be bought." * bool(idle and costs.purchase)
+    note += f" A test that no {study.object_name} gets need not be bought." * bool(idle and costs.purchase)
     source = "Sensor" if words.has_sensors(study) else "From"
-    header = ["Test", source, "Share of objects", formats.cost_label(study, "Each use"), "On average"]
+    header = ["Test", source, f"Share of {words.objects(study)}", formats.cost_label(study, "Each use"), "On average"]
     return Figure(f"Where the cost goes, for {name}", note, Table(header, rows))
 
 
@@ -124,7 +126,7 @@ def front_of(
     note = f"{'Click a plan to take its price. ' * bool(choosing)}{basis}"
     note += " The plans decide by this design’s own rule, and the fixed designs by the stated one." * bool(own.losses)
     note += " The fixed designs are shown whatever the capacities." * bool(study.requirements.capacity)
-    header = ["Design", formats.cost_label(study, "Total cost"), "For each object", MERITS[merit].label]
+    header = ["Design", formats.cost_label(study, "Total cost"), f"For each {study.object_name}", MERITS[merit].label]
     return Figure(f"Plans against fixed designs, for {name}", note, Table(header, rows), traces, layout, 340)
 
 

@@ -81,7 +81,7 @@ def largest(study: Study) -> Figure:
         for each in described.largest(study, min(each_class, 3))
     ]
     note = "Each is told by the tests that most set it apart from its class, with where 70% or more of it lies."
-    note += " Fitted subtypes overlap, and need not be real kinds of object." * study.has_fitted_subtypes
+    note += f" Fitted subtypes overlap, and need not be real kinds of {study.object_name}." * study.has_fitted_subtypes
     return Figure("The largest subtypes", note, Table(["Class", "Subtype", "Share", "Mostly"], rows, naming_columns=2))
 
 

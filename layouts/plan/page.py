@@ -10,6 +10,7 @@ from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.sides import ComparedDesign
+from classifier.model.study import Study
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.edits.plans import form_of
 from classifier.workspace.study_plans import Fronts
@@ -42,7 +43,7 @@ def worth_planning(analysis: Analysis, side: ComparedDesign) -> bool:
 def answer(analysis: Analysis, view: View) -> list[Any]:
     study, side = analysis.study, chosen_side(analysis, view)
     if not worth_planning(analysis, side):
-        return _nothing_to_save(side)
+        return _nothing_to_save(study, side)
     result = analysis.scores.headline(side.design)
     on_rows = _ON_ROWS + _IN_FREE_ORDER * (form_of(side.design) == "free")
     basis = validation.basis(analysis, "" if result.modelled else on_rows, [result])
@@ -70,11 +71,11 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
     ]
 
 
-def _nothing_to_save(side: ComparedDesign) -> list[Any]:
+def _nothing_to_save(study: Study, side: ComparedDesign) -> list[Any]:
     if not side.design:
         return [lead("This design makes no tests, so there is nothing to plan. Switch some tests on in Explore.")]
     return [
-        lead("These tests cost nothing to use, so every object may as well get every test."),
+        lead(f"These tests cost nothing to use, so every {study.object_name} may as well get every test."),
         html.P("A plan saves use costs: it makes each test only where that pays, and stops once it is sure enough."),
         row(
             button("Enter use costs", show(page="study", priced="use_cost", **{"set-up": "costs"}), style="primary"),

@@ -44,7 +44,7 @@ def headline(advice: Advice) -> str:
         verdict += " even if the study’s figures are somewhat off"
     verdicts_on_each = [line[2] for line in standings.of_option(study, advice.options[0])]
     remarks = [
-        f"It does so only by {verdicts.false_alarms(found)}." if found.cried_wolf else "",
+        f"It does so only by {verdicts.false_alarms(study, found)}." if found.cried_wolf else "",
         "The rows are too few to be sure." * bool(found.confirmation and standings.UNDETERMINED in verdicts_on_each),
         "It has little to spare, and will probably miss them if the study’s figures are a little off."
         * (not sturdy and share is not None and share < FRAIL),
@@ -68,7 +68,7 @@ def _reason(advice: Advice) -> str:
     if advice.quiet:
         return (
             f"A design for {formats.cost(study, plain.quoted.cost)} meets the requirements only by "
-            f"{verdicts.false_alarms(plain)}, so this one is held to {advice.quiet_limit:.0%} false alarms."
+            f"{verdicts.false_alarms(study, plain)}, so this one is held to {advice.quiet_limit:.0%} false alarms."
         )
     if advice.analysis is not advice.stated:
         meets = "only just meets the requirements" + ", if at all" * (plain.verdict != "met")

@@ -10,7 +10,7 @@ from classifier.model.sensors import Sensor
 from classifier.model.study import Study, Suite, Test
 from classifier.model.uses import SensorName, use_label
 from classifier.workspace.analysis import Analysis
-from layouts import controls
+from layouts import controls, words
 from layouts.components import View, columns, exhibit, grid, note, picked, row, scrolling, stack
 from layouts.controls import Path, button, edit, form, labelled, named, upload
 from layouts.explore.sensors import sensor_path
@@ -18,7 +18,7 @@ from layouts.explore.tests import finder
 
 _COSTS = {"cost": ("Purchase", "Cost"), "use_cost": ("Each use", "Use cost")}  # A tab's name, and its fields'.
 _RESOURCE = "resource\n"
-_VOLUME = "Objects over the system’s life. The total is the purchase cost, and the use cost this many times."
+_VOLUME = "The total is the purchase cost, and the use cost this many times."
 _EXAMPLE = "Test, Group, Price, Shared cost"
 
 
@@ -36,7 +36,7 @@ def costs(analysis: Analysis, tests: Sequence[Test], view: View) -> list[Any]:
         row(
             controls.choice("Which amounts", "priced", kinds, kind),
             labelled("Unit of cost", unit),
-            labelled("Volume", volume, hint=_VOLUME),
+            labelled("Volume", volume, hint=f"How many {words.objects(study)}, over the system’s life. {_VOLUME}"),
             form(edit("add_resource"), "Add resource", adding, style="row inline"),
             style="inline centred wrapping",
         ),
@@ -68,7 +68,11 @@ def _prices(study: Study, tests: Sequence[Test], kind: str) -> Component:
         return row(of_sensor(test, suite.name), remove, *grades, style="inline")
 
     shared = [field(f"{noun} shared by {suite.name}", suite, ("suites", suite.name)) for suite in study.suites]
-    once = "Paid once for each object that uses the suite." if kind == "use_cost" else "Counted once if any is bought."
+    once = (
+        f"Paid once for each {study.object_name} sent to it."
+        if kind == "use_cost"
+        else "Counted once if any is bought."
+    )
     lines: list[list[Any]] = [[html.Span("Shared by the suite", title=once, className="term"), *shared]]
     lines += [[test.name, *(cell(test, suite) for suite in study.suites)] for test in tests]
     return grid(["Test", *(suite.name for suite in study.suites)], lines, "prices")

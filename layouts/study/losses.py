@@ -10,7 +10,7 @@ from layouts.components import heading, note, row, scrolling
 from layouts.controls import edit, labelled
 
 _MOST_IN_A_GRID = 40  # Classes.
-_NO_DECISION = "Leave it blank, and every object must be given a class."
+_NO_DECISION = "Leave it blank, and a class must always be decided."
 
 
 def stated_losses(study: Study) -> list[Any]:

@@ -29,7 +29,7 @@ def editor(study: Study, view: View) -> list[Any]:
     names = controls.text("New subtypes", "", named("names"), size=34, placeholder=example)
     adding = form(edit("split_class", *path), "Add subtype" if each.subtypes else "Split", names)
     why = note(
-        "Split a class whose objects are of several kinds, so that its tests go together: one kind may be both large "
+        "Split a class that holds several kinds, so that its tests go together: one kind may be both large "
         "and heavy, and another both small and light. Tests are independent within a subtype. A decision names only "
         "the class."
     )

@@ -43,7 +43,7 @@ def answer(analysis: Analysis, found: SearchResult, view: View, share: float | N
         )
         for each in found.close
     ]
-    warning = verdicts.crying_wolf(found)
+    warning = verdicts.crying_wolf(analysis.study, found)
     chooser = " on the rows that chose it" * bool(found.confirmation)
     own_merit = formats.merit_value(found.choice.merit(found.merit))
     hint = f"They meet the requirements, cost at most {CLOSE_COST - 1:.0%} more, and score about as well or better."
@@ -116,7 +116,7 @@ def _selected(analysis: Analysis, found: SearchResult, chosen: Result) -> Compon
     carried = {"carried": json.dumps(designs.carried(study, chosen.design))}
     opening = fresh(edit("open_design", "comparison", "a", value=chosen.design, name=name, **carried))
     return stack(
-        html.P([html.B(title), chosen.design.label(14), ". ", verdicts.achieved(found) if own else ""]),
+        html.P([html.B(title), chosen.design.label(14), ". ", verdicts.achieved(study, found) if own else ""]),
         html.P(said) if (said := plans.in_words(analysis, found.quoted if own else chosen)) else None,
         html.P(said) if (said := rules.in_words(study, chosen.design)) else None,
         row(

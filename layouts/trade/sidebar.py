@@ -10,12 +10,12 @@ from classifier.model.merits import MERITS
 from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.trade.search.space import combines
-from layouts import controls, formats
+from layouts import controls, formats, words
 from layouts.components import grid, row, scrolling
 from layouts.controls import Json, edit, labelled
 
 _PATH = "requirements"
-_CAPACITY = "The suite’s capacity, such as 20%. Only a plan can send it fewer than all the objects."
+_CAPACITY = "The suite’s capacity, such as 20%. Only a plan can send it fewer than all."
 _MARGIN = "The search must beat each demand by this much. Robustness judges a design by the demands themselves."
 _CONFIDENCE = "The histograms are redrawn, as on Robustness. The design must meet the demands in this share of them."
 
@@ -42,7 +42,7 @@ def capacities(study: Study, suites: Iterable[str], then: Json | None = None) ->
             f"Capacity of {suite}", study.requirements.capacity.get(suite), action, placeholder="all"
         )
 
-    heading = html.Span("Share of objects at most", title=_CAPACITY, className="term")
+    heading = html.Span(f"Share of {words.objects(study)} at most", title=_CAPACITY, className="term")
     return scrolling(grid(["Suite", heading], [[suite, field(suite)] for suite in suites], "narrow"), "Capacities")
 
 
@@ -80,12 +80,12 @@ def sidebar(study: Study) -> list[Any]:
             else name,
             *(
                 controls.number(
-                    f"{words} {name}",
+                    f"{label} {name}",
                     getattr(wanted, key).get(name),
                     edit("set_entry", _PATH, key, **{"class": name}),
                     placeholder="any",
                 )
-                for key, words in demands.items()
+                for key, label in demands.items()
             ),
         ]
         for name in names
@@ -131,7 +131,7 @@ def sidebar(study: Study) -> list[Any]:
             ),
             style="inline apart",
         ),
-        _limit("Share undecided at most", "greatest_undecided", study, "Of all objects.")
+        _limit("Share undecided at most", "greatest_undecided", study, f"Of all {words.objects(study)}.")
         if study.decision.no_decision is not None or wanted.greatest_undecided is not None
         else None,
         _limit("Share of redraws to pass", "confidence", study, _CONFIDENCE),

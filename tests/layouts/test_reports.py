@@ -174,7 +174,8 @@ def test_a_demand_met_by_calling_everything_a_weapon_is_called_out(satellite):
         satellite, "set_entry", "requirements", "least_detection", value="95%", **{"class": "Orbital weapon"}
     )
     study = edited(study, "set_value", "requirements", "tune", value=False)
-    assert not verdicts.crying_wolf(found := classifier.search(study))
-    assert f"detection is {found.choice.detection[0]:.4f} for Orbital weapon" in verdicts.achieved(found)
+    assert not verdicts.crying_wolf(study, found := classifier.search(study))
+    assert f"detection is {found.choice.detection[0]:.4f} for Orbital weapon" in verdicts.achieved(study, found)
     study = edited(study, "set_number", "classes", "Orbital weapon", "miss_cost", value=2)
-    assert "calling 100% of all other objects Orbital weapon" in verdicts.crying_wolf(classifier.search(study))
+    warning = verdicts.crying_wolf(study, classifier.search(study))
+    assert "calling 100% of all other satellites Orbital weapon" in warning

@@ -52,7 +52,7 @@ def test_rows_give_one_verdict_and_one_number():
         said = verdicts.recommendation(study, found)
         assert not (said.startswith("Buy") and not passes)
         assert not ("misses" in said and passes)
-        assert f"detection is {kept_back.detection[1]:.3f}" in verdicts.achieved(found)
+        assert f"detection is {kept_back.detection[1]:.3f}" in verdicts.achieved(study, found)
         seen.add(found.verdict)
     assert "undetermined" in seen
 
