@@ -9,7 +9,6 @@ from callbacks.workspace import Workspace
 from classifier.data import own_rows
 from classifier.model.sources import TableFile
 from classifier.support import limits
-from classifier.support.errors import StudyError
 from classifier.workspace.edits.settings import evidence_digest
 from layouts import case_files
 from layouts.classify import whole_table
@@ -37,9 +36,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
 
     def chosen(draft: str) -> Choices:
         view = request.get_json()["view"]
-        if (origin := uploads.origin(view, page.KEY)) is None:
-            raise StudyError("No table is open. Choose one first.")
-        return Choices(workspace.analysis(draft), view, tables.table(origin))
+        return Choices(workspace.analysis(draft), view, tables.table(uploads.opened(view, page.KEY)))
 
     @routes.post("/drafts/<draft>/fit")
     def fit(draft: str) -> Reply:

@@ -16,6 +16,7 @@ from classifier.workspace import study_plans
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.effort import Effort
 from classifier.workspace.jobs import Job
+from layouts import words
 from layouts.plan import page, sidebar
 
 Reply = dict[str, Any]
@@ -53,7 +54,7 @@ def blueprint(workspace: Workspace) -> Blueprint:
         analysis = workspace.analysis(draft)
         side = analysis.sides[request.get_json().get("side") == "b"]
         if not side.design:
-            raise StudyError("This design has no sensors, so there is nothing to plan.")
+            raise StudyError(words.NO_TESTS)
         return analysis, side.design, ["comparison", side.side]
 
     def taking(analysis: Analysis, path: list[str], design: Design) -> Reply:

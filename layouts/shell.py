@@ -51,15 +51,6 @@ def header(draft: Draft | None, pages: Mapping[str, str], page: str) -> list[Any
         )
         for name, label in pages.items()
     ]
-    status = (
-        ""
-        if not draft
-        else "Not yet saved to a file"
-        if not draft.saved_digest
-        else "Differs from its file"
-        if draft.unsaved
-        else "Same as its file"
-    )
     name = draft.study.name if draft else "No study"
     return [
         html.Nav(links, **attributes(aria_label="Pages")),
@@ -67,7 +58,7 @@ def header(draft: Draft | None, pages: Mapping[str, str], page: str) -> list[Any
             [
                 html.B(name, title=name),
                 html.Span(
-                    status,
+                    _file_status(draft) if draft else "",
                     id="file-status",
                     title=draft.file_name if draft else None,
                     className="unsaved" if draft and draft.unsaved else "",
@@ -82,6 +73,12 @@ def header(draft: Draft | None, pages: Mapping[str, str], page: str) -> list[Any
         button("↶", edit("undo"), "Undo", "icon", not (draft and draft.can_undo)),
         button("↷", edit("redo"), "Redo", "icon", not (draft and draft.can_redo)),
     ]
+
+
+def _file_status(draft: Draft) -> str:
+    if not draft.saved_digest:
+        return "Not yet saved to a file"
+    return "Differs from its file" if draft.unsaved else "Same as its file"
 
 
 def recent(drafts: Sequence[DraftSummary]) -> list[Any]:

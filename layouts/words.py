@@ -6,6 +6,8 @@ from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.support.errors import counted, listing, plural
 
+NO_TESTS = "This design makes no tests. Switch some on in Explore."
+
 
 def has_sensors(study: Study) -> bool:
     """Where nothing is ever misread, as with a patient's age, there are only tests."""

@@ -11,17 +11,7 @@ from classifier.support.errors import counted, listing
 from classifier.workspace.analysis import Analysis
 from layouts import formats, rules
 from layouts.classify.readings import chosen_side, given_readings, typed_looks
-from layouts.components import (
-    View,
-    columns,
-    exhibit,
-    lead,
-    note,
-    panel,
-    row,
-    stack,
-    with_sidebar,
-)
+from layouts.components import View, columns, exhibit, lead, note, panel, row, stack, with_sidebar
 from layouts.controls import button, show
 from layouts.figures import cases
 from layouts.views import reading_key
@@ -112,10 +102,8 @@ def _likeliest_subtype(study: Study, case: Case) -> str:
 def answer(analysis: Analysis, view: View) -> list[Any]:
     options: dict[str, Any] = {"design": chosen_side(view), "readings": given_readings(analysis, view)}
     case = cases.case_of(analysis, **options)
-    given, design = (
-        {test: cases.spelt(each) for test, each in options["readings"].items()},
-        analysis.design(chosen_side(view))[0],
-    )
+    given = {test: cases.spelt(each) for test, each in options["readings"].items()}
+    design = analysis.design(chosen_side(view))[0]
     aside = [_unexplained(analysis.study, test, options["readings"][test]) for test in case.unexplained]
     aside += [
         f"Counted as no reading, since it stands for a missing value: {test} = {given[test]}."

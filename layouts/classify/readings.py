@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
@@ -12,18 +12,10 @@ from classifier.model.uses import SensorName, Use, each_look, use_label
 from classifier.support.errors import StudyError
 from classifier.workspace.analysis import Analysis
 from layouts import controls, formats
-from layouts.components import (
-    View,
-    heading,
-    picked,
-    row,
-)
+from layouts.components import View, heading, picked, row
 from layouts.controls import button, labelled, show
 from layouts.figures import cases
 from layouts.views import reading_key
-
-if TYPE_CHECKING:
-    pass
 
 
 def chosen_side(view: View) -> str:
@@ -38,8 +30,8 @@ def given_readings(analysis: Analysis, view: View) -> dict[str, str | list[str]]
     """A test's looks go as far as the last that is filled in."""
     found: dict[str, str | list[str]] = {}
     for test, use in analysis.design(chosen_side(view))[0].items():
-        if count := max((look + 1 for look, text in enumerate(typed_looks(view, test, use)) if text), default=0):
-            looks = typed_looks(view, test, use)
+        looks = typed_looks(view, test, use)
+        if count := max((look + 1 for look, text in enumerate(looks) if text), default=0):
             found[test] = looks[0] if len(looks) == 1 else looks[:count]
     return found
 

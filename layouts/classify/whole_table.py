@@ -12,14 +12,7 @@ from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
 from layouts import case_files, formats
 from layouts.classify.readings import chosen_side
-from layouts.components import (
-    View,
-    fault,
-    heading,
-    note,
-    row,
-    table,
-)
+from layouts.components import View, fault, heading, note, row, table
 from layouts.controls import button, labelled, request_with_view, upload
 from layouts.data import matching, uploads
 
@@ -34,9 +27,7 @@ _KEY, _PREVIEWED = "cases", 50
 def classified(analysis: Analysis, view: View) -> tuple[DataTable, pd.DataFrame]:
     from classifier.data.case_tables import decisions
 
-    if (origin := uploads.origin(view, _KEY)) is None:
-        raise StudyError("No table is open. Choose one first.")
-    study, cases_table = analysis.study, analysis.tables.read(origin)
+    study, cases_table = analysis.study, analysis.tables.read(uploads.opened(view, _KEY))
     given = matching.chosen_columns(study, view, _KEY, cases_table)
     return cases_table, decisions(study, analysis.design(chosen_side(view))[0], cases_table, given)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from dash.development.base_component import Component
 
 from classifier.model.sources import ENCODINGS, TableFile
+from classifier.support.errors import StudyError
 from layouts import controls
 from layouts.components import View, row
 from layouts.controls import Json, labelled
@@ -40,6 +41,12 @@ def origin(view: View, table: str) -> TableFile | None:
             ],
         }
     )
+
+
+def opened(view: View, table: str) -> TableFile:
+    if (found := origin(view, table)) is None:
+        raise StudyError("No table is open. Choose one first.")
+    return found
 
 
 def reading_options(view: View, name: str, table: DataTable | None = None) -> Component:

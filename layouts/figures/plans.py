@@ -70,8 +70,8 @@ def front_of(
     found = replace(found, fixed=rising(found.fixed, merit))
 
     def points(results: Sequence[Result], title: str, texts: Sequence[str], mode: str, **settings: Any) -> Json:
-        hover = {"text": [formats.wrapped(each, 50, 4) for each in texts]}
-        hover["hovertemplate"] = "Cost %{x:,.4~r}, %{y:.4g}<br>%{text}<extra></extra>"  # type: ignore[assignment]
+        hover: Json = {"text": [formats.wrapped(each, 50, 4) for each in texts]}
+        hover["hovertemplate"] = "Cost %{x:,.4~r}, %{y:.4g}<br>%{text}<extra></extra>"
         costs, merits = [each.cost for each in results], [each.merit(merit) for each in results]
         return scatter(costs, merits, title, mode, **hover, **settings)
 

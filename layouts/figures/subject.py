@@ -11,7 +11,7 @@ from classifier.inference.result import Result
 from classifier.model.designs import Design
 from classifier.support.errors import StudyError
 from classifier.workspace.analysis import Analysis
-from layouts import formats
+from layouts import formats, words
 
 
 @dataclass(frozen=True)
@@ -40,5 +40,5 @@ def subject(analysis: Analysis, design: Any, demand: Demand | None = None) -> Su
 
 def with_sensors(analysis: Analysis, design: Any) -> Subject:
     if not (found := subject(analysis, design)).design:
-        raise StudyError("This design has no sensors. Switch a test on.")
+        raise StudyError(words.NO_TESTS)
     return found

@@ -14,7 +14,7 @@ from classifier.model.study import Study
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.edits.plans import form_of
 from classifier.workspace.study_plans import Fronts
-from layouts import controls, demands, plans, rules
+from layouts import controls, demands, plans, rules, words
 from layouts.components import View, exhibit, lead, note, panel, row, stack, with_sidebar, working
 from layouts.controls import blocking, button, edit, named, request, show
 from layouts.data import validation
@@ -73,7 +73,7 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
 
 def _nothing_to_save(study: Study, side: ComparedDesign) -> list[Any]:
     if not side.design:
-        return [lead("This design makes no tests, so there is nothing to plan. Switch some tests on in Explore.")]
+        return [lead(words.NO_TESTS)]
     return [
         lead(f"These tests cost nothing to use, so every {study.object_name} may as well get every test."),
         html.P("A plan saves use costs: it makes each test only where that pays, and stops once it is sure enough."),
@@ -87,11 +87,11 @@ def _nothing_to_save(study: Study, side: ComparedDesign) -> list[Any]:
 
 def _requirements(analysis: Analysis, side: ComparedDesign, result: Result) -> Component | None:
     wanted = analysis.study.requirements
-    if not (words := demands.judged(analysis.study, "It", result)):
+    if not (said := demands.judged(analysis.study, "It", result)):
         return None
     overloaded = side.design.plan and any(each.is_capacity for each in requirements.overruns(wanted, result))
     return row(
-        html.P(words, className="better" if requirements.satisfied(wanted, result) else "worse"),
+        html.P(said, className="better" if requirements.satisfied(wanted, result) else "worse"),
         button("Hold it to the capacities", holding(side)) if overloaded else None,
         button("Meet them at least cost", blocking(request("plan/meeting", side=side.side)))
         if wanted.demanding

@@ -28,11 +28,16 @@ def merit_picker(study: Study) -> Component:
     )
 
 
-def _limit(caption: str, name: str, study: Study, hint: str) -> Component:
-    field = controls.number(
-        caption, getattr(study.requirements, name), edit("set_limit", _PATH, name), placeholder="any"
-    )
+def _limit(label: str, name: str, study: Study) -> Component:
+    return controls.number(label, getattr(study.requirements, name), edit("set_limit", _PATH, name), placeholder="any")
+
+
+def _line(caption: str, field: Component, hint: str | None = None) -> Component:
     return row(labelled(caption, field, hint=hint, wide=True), style="inline apart")
+
+
+def _limit_line(caption: str, name: str, study: Study, hint: str) -> Component:
+    return _line(caption, _limit(caption, name, study), hint)
 
 
 def capacities(study: Study, suites: Iterable[str], then: Json | None = None) -> Component:
@@ -54,7 +59,7 @@ def _use_and_resources(study: Study) -> list[Any]:
     def limit(name: str) -> Component:
         action = edit("set_entry", _PATH, "limits", resource=name)
         field = controls.number(f"Limit on {name}", wanted.limits.get(name), action, placeholder="any")
-        return row(labelled(f"{name} at most", field, wide=True), style="inline apart")
+        return _line(f"{name} at most", field)
 
     return [
         controls.check("Let two sensors share a test", combines(study), edit("set_value", _PATH, "combine"))
@@ -90,6 +95,7 @@ def sidebar(study: Study) -> list[Any]:
         ]
         for name in names
     ]
+    margin = controls.number("Safety margin", wanted.margin, edit("set_number", _PATH, "margin"))
     choices = {"": "Optional", "in": "Required", "out": "Left out"}
     tests = [
         [
@@ -104,37 +110,18 @@ def sidebar(study: Study) -> list[Any]:
         html.H2("Requirements"),
         row(
             merit_picker(study),
-            labelled(
-                bound,
-                controls.number(
-                    "Required merit",
-                    wanted.required_merit,
-                    edit("set_limit", _PATH, "required_merit"),
-                    placeholder="any",
-                ),
-            ),
-            labelled(
-                formats.cost_label(study).replace("Cost", "Budget", 1),
-                controls.number("Budget", wanted.budget, edit("set_limit", _PATH, "budget"), placeholder="any"),
-            ),
+            labelled(bound, _limit("Required merit", "required_merit", study)),
+            labelled(formats.cost_label(study, "Budget"), _limit("Budget", "budget", study)),
             style="narrow unbroken",
         ),
         scrolling(
             grid(["Class", "Detection at least", "False alarm at most"], classes, "narrow"), "Requirements by class"
         ),
-        row(
-            labelled(
-                "Safety margin",
-                controls.number("Safety margin", wanted.margin, edit("set_number", _PATH, "margin")),
-                hint=_MARGIN,
-                wide=True,
-            ),
-            style="inline apart",
-        ),
-        _limit("Share undecided at most", "greatest_undecided", study, f"Of all {words.objects(study)}.")
+        _line("Safety margin", margin, _MARGIN),
+        _limit_line("Share undecided at most", "greatest_undecided", study, f"Of all {words.objects(study)}.")
         if study.decision.no_decision is not None or wanted.greatest_undecided is not None
         else None,
-        _limit("Share of redraws to pass", "confidence", study, _CONFIDENCE),
+        _limit_line("Share of redraws to pass", "confidence", study, _CONFIDENCE),
         controls.check("Tune the rule to the demands", wanted.tune, edit("set_value", _PATH, "tune")),
         *_use_and_resources(study),
         html.H2("Suites allowed"),
