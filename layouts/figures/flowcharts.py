@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -17,77 +16,13 @@ from classifier.support.errors import StudyError, listing
 from classifier.trade.plans import accounts
 from classifier.trade.plans.accounts import Branch
 from classifier.workspace.analysis import Analysis
-from layouts import formats, lettering, plans, theme, words
-from layouts.figures.base import FULL_WIDTH, Figure, Json, label, scatter
+from layouts import formats, plans, words
+from layouts.figures.base import Figure, Json, label
+from layouts.figures.boxes import SIZE, Box, Drawing, arrow, chart
 from layouts.tables import Table, Value
 
-_SIZE, _LINE, _PADDING, _GAP = 11.5, 15, 7, 8  # In pixels.
-_BETWEEN_STAGES, _MOST_ROWS, _MOST_RULES, _MOST_TESTS, _MOST_STEPS = 30, 12, 7, 12, 5
-_TESTING, _STOPPING = ("#e8f1fa", theme.ACCENT), ("#eef7f0", "#136c3a")
-
-
-@dataclass(frozen=True)
-class _Box:
-    """Its sides are shares of the width, and its top is in pixels."""
-
-    left: float
-    right: float
-    lines: list[str]  # As Plotly is to show them.
-    colours: tuple[str, str]
-    top: float = 0
-
-    @classmethod
-    def of(cls, sides: tuple[float, float], width: int, heading: str, texts: Sequence[str], stops: bool) -> _Box:
-        room = ((sides[1] - sides[0]) * (width - 24) - 2 * _PADDING) / _SIZE
-        lines = [f"<b>{formats.plain(line)}</b>" for line in lettering.lines(heading, room / 1.06)]
-        lines += [formats.plain(line) for text in texts for line in lettering.lines(text, room)]
-        return cls(*sides, lines, _STOPPING if stops else _TESTING)
-
-    @property
-    def height(self) -> float:
-        return _LINE * len(self.lines) + 2 * _PADDING
-
-    @property
-    def middle(self) -> float:
-        return self.top + self.height / 2
-
-
-_Drawing = tuple[list[_Box], list[Json], list[Json]]  # With the lines that join them, and their arrowheads.
-
-
-def _arrow(x: Sequence[float], y: Sequence[float], share: float, symbol: str) -> Json:
-    line = {"color": theme.MUTED, "width": 1 + 3 * share}
-    marker = {
-        "symbol": symbol,
-        "color": theme.MUTED,
-        "size": [0] * (len(x) - 1) + [9],
-        "opacity": 1,
-        "line": {"width": 0},
-    }
-    return scatter(x, y, mode="lines+markers", line=line, marker=marker, hoverinfo="skip")
-
-
-def _figure(title: str, note: str, table: Table, draw: Callable[[int], _Drawing], width: int = FULL_WIDTH) -> Figure:
-    boxes, arrows, labels = draw(width)
-    height = max(box.top + box.height for box in boxes)
-    shapes = [
-        {"type": "rect", "x0": box.left, "x1": box.right, "y0": box.top, "y1": box.top + box.height}
-        | {"fillcolor": box.colours[0], "line": {"color": box.colours[1], "width": 1}}
-        for box in boxes
-    ]
-    place: Json = {"xanchor": "left", "align": "left", "xshift": _PADDING - 2, "font": {"size": _SIZE}}
-    texts = [label("<br>".join(box.lines), box.left, box.middle, **place) for box in boxes]
-    hidden = {"visible": False, "fixedrange": True}
-    least = max(height + 4, 150)
-    layout = {
-        "xaxis": hidden | {"range": [-0.003, 1.003]},
-        "yaxis": hidden | {"range": [least - 2, -2]},
-        "shapes": shapes,
-        "annotations": [*texts, *labels],
-    }
-    traces = arrows or [scatter([0], [0], hoverinfo="skip")]
-    redrawn = partial(_figure, title, note, table, draw)
-    return Figure(title, note, table, traces, layout, round(least) + 16, width, redrawn)
+_GAP, _BETWEEN_STAGES = 8, 30  # In pixels.
+_MOST_ROWS, _MOST_RULES, _MOST_TESTS, _MOST_STEPS = 12, 7, 12, 5
 
 
 def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
@@ -104,7 +39,7 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
     proven = "No plan of this form does better" if planner.is_exact(task) else f"It is fitted to simulated {many}"
     if own.plan.tolls:
         proven = f"Some capacity may stay idle, since {many} that read alike go on together. It keeps to the capacities"
-    return _figure(
+    return chart(
         title,
         f"{note} {proven}, if a mistake is priced at {formats.cost(analysis.study, own.plan.price)}.",
         table,
@@ -112,14 +47,14 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
     )
 
 
-def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
+def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], Drawing]]:
     design, many = result.design, words.objects(analysis.study)
     assert design.plan is not None
     tied = [name for name, share in zip(result.outcome_names, result.overall(result.outcomes), strict=True) if share]
     outcome = f"a tie between {listing(tied, most=5)}" if tied[1:] else tied[0]
 
-    def draw(width: int) -> _Drawing:
-        return [_Box.of((0, 1), width, f"All {many}: 100%", [f"Make no test. The outcome is {outcome}."], True)], [], []
+    def draw(width: int) -> Drawing:
+        return [Box.of((0, 1), width, f"All {many}: 100%", [f"Make no test. The outcome is {outcome}."], True)], [], []
 
     advice = "A higher price would buy some tests."
     if design.plan.tolls or plans.overloaded_at_first(analysis.study, design):
@@ -127,7 +62,7 @@ def _without_tests(analysis: Analysis, result: Result) -> tuple[str, Table, Call
     return advice, Table([f"Share of {many}", "Outcome"], [[1, outcome]]), draw
 
 
-def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
+def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], Drawing]]:
     design, many = result.design, words.objects(analysis.study)
     assert design.plan is not None
     if design.plan.stages is None:
@@ -157,18 +92,18 @@ def _in_stages(analysis: Analysis, result: Result) -> tuple[str, Table, Callable
         steps.append((going, testing, share, (ending, shown * bool(share))))
         rows.append([f"Stage {number + 1}", tests, going, share, rightly, "; ".join(rules)])
 
-    def draw(width: int) -> _Drawing:
-        boxes, arrows, labels, top = list[_Box](), list[Json](), list[Json](), 0.0
+    def draw(width: int) -> Drawing:
+        boxes, arrows, labels, top = list[Box](), list[Json](), list[Json](), 0.0
         for going, testing, stopping, ending in steps:
-            pair = _Box.of((0, 0.4), width, *testing, False), _Box.of((0.46, 1), width, *ending, True)
+            pair = Box.of((0, 0.4), width, *testing, False), Box.of((0.46, 1), width, *ending, True)
             middle = top + max(box.height for box in pair) / 2
             left, right = (replace(box, top=middle - box.height / 2) for box in pair)
             if boxes:
                 start = boxes[-2].top + boxes[-2].height
-                arrows.append(_arrow([0.06, 0.06], [start, left.top - 4], going, "triangle-down"))
+                arrows.append(arrow([0.06, 0.06], [start, left.top - 4], going, "triangle-down"))
                 text = f"Otherwise go on: {plans.share(going)}"
-                labels.append(label(text, 0.06, (start + left.top) / 2, xanchor="left", xshift=8, font={"size": _SIZE}))
-            arrows.append(_arrow([0.4, 0.454], [middle, middle], stopping, "triangle-right"))
+                labels.append(label(text, 0.06, (start + left.top) / 2, xanchor="left", xshift=8, font={"size": SIZE}))
+            arrows.append(arrow([0.4, 0.454], [middle, middle], stopping, "triangle-right"))
             boxes, top = [*boxes, left, right], 2 * middle - top + _BETWEEN_STAGES
         return boxes, arrows, labels
 
@@ -207,7 +142,7 @@ def _readings(study: Study, design: Design, test: str, rows: Sequence[int]) -> s
     return listing(filter(None, [listing(spans, "or", 4) + unit, "no reading" * (len(bins) < len(rows))]), "or")
 
 
-def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], _Drawing]]:
+def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Callable[[int], Drawing]]:
     study, design, tests = analysis.study, result.design, [*result.design]
     many, root = words.objects(study), analysis.remembered.answer(accounts.first_steps, design, _MOST_ROWS)
 
@@ -236,14 +171,14 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         for each in branch.branches:
             yield from rows(each, [*path, f"{tests[branch.tests[-1]]}: {condition(branch, each)}"])
 
-    def draw(width: int) -> _Drawing:
+    def draw(width: int) -> Drawing:
         deep = any(each.branches for each in root.branches)
         sides = [(0, 0.22), (0.27, 0.6), (0.65, 1)] if deep else [(0, 0.3), (0.38, 1)]
-        boxes, arrows = list[_Box](), list[Json]()
+        boxes, arrows = list[Box](), list[Json]()
 
-        def place(branch: Branch, heading: str, depth: int, top: float) -> tuple[_Box, float]:
+        def place(branch: Branch, heading: str, depth: int, top: float) -> tuple[Box, float]:
             """Its box, and where the next may start."""
-            box = _Box.of(
+            box = Box.of(
                 sides[depth], width, f"{heading} ({plans.share(branch.share)})", [action(branch)], not branch.tests
             )
             below, children = top, []
@@ -253,7 +188,7 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
             boxes.append(box := replace(box, top=top + max(0, below - _GAP - top - box.height) / 2))
             for each, child in zip(branch.branches, children, strict=True):
                 x, y = [box.right, box.right + 0.02, box.right + 0.02, child.left - 0.006], [box.middle] * 2
-                arrows.append(_arrow(x, [*y, child.middle, child.middle], each.share, "triangle-right"))
+                arrows.append(arrow(x, [*y, child.middle, child.middle], each.share, "triangle-right"))
             return box, max(below, top + box.height + _GAP)
 
         place(root, f"All {many}", 0, 0)
