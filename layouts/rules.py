@@ -25,12 +25,17 @@ def in_words(study: Study, design: Design) -> str:
     subjects, may_abstain = _subjects(study, own)[:_MOST_NAMED], own.shape[1] > len(own)
     if own.shape == (2, 2):  # Either class's threshold is the whole rule.
         subjects = [min(subjects, key=lambda n: study.class_names[n] != sought(study))]
-    clauses = [_clause(study.class_names[n], *thresholds.of_class(own, n)) for n in subjects]
-    if own.shape[1] - len(subjects) > 1:
-        clauses.append("otherwise take the choice that risks least" + ", which may be no decision" * may_abstain)
+    bounds = {study.class_names[n]: thresholds.of_class(own, n) for n in subjects}
+    varying = {name: ends for name, ends in bounds.items() if _varies(*ends)}
+    clauses = [_clause(name, *ends) for name, ends in bounds.items() if name not in varying]
+    if varying or own.shape[1] - len(clauses) > 1:
+        opening = "otherwise" if clauses else "by its own losses,"
+        clauses.append(f"{opening} take the choice that risks least" + ", which may be no decision" * may_abstain)
     if study.decision.no_decision is not None and not may_abstain:
         clauses.append("leave nothing undecided")
-    return f"Its rule: {'; '.join(clauses)}."
+    spans = listing(f"{_span(*ends)} for {name}" for name, ends in varying.items())
+    needed = f" The chance that a class needs varies with its rivals: {spans}."
+    return f"Its rule: {'; '.join(clauses)}." + needed * bool(varying)
 
 
 def stated_in_words(study: Study) -> str:
@@ -53,18 +58,22 @@ def _subjects(study: Study, own: Floats) -> list[int]:
     return named or [min(places, key=lambda n: thresholds.always(own, n) - thresholds.always(stated, n))]
 
 
+def _varies(lowest: float, always: float) -> bool:
+    return lowest < 1 - _CERTAIN and always > _CERTAIN and not thresholds.alike(lowest, always)
+
+
 def _clause(name: str, lowest: float, always: float) -> str:
     if lowest >= 1 - _CERTAIN:
         return f"never decide {name}"
     if always <= _CERTAIN:
         return f"decide {name} whenever it is possible"
+    return f"decide {name} when its chance is above {chance(always if always < 1 else lowest)}"
+
+
+def _span(lowest: float, always: float) -> str:
     if always >= 1:
-        return f"decide {name} only when its chance is above {chance(lowest)}"
-    if thresholds.alike(lowest, always):
-        return f"decide {name} when its chance is above {chance(always)}"
-    if lowest < 1e-3 * always:
-        return f"decide {name} when its chance is above {chance(always)}, or sooner, depending on its rivals"
-    return f"decide {name} when its chance is above {chance(always)}, or from {chance(lowest)} if its rivals are weak"
+        return f"at least {chance(lowest)}"
+    return f"at most {chance(always)}" if lowest < 1e-3 * always else f"{chance(lowest)} to {chance(always)}"
 
 
 def decimals(value: float) -> int:
