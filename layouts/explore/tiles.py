@@ -69,8 +69,8 @@ def _of_screening(study: Study) -> list[_Number]:
 
 
 def _numbers(study: Study) -> list[_Number]:
-    stated, wanted = losses.stated(study), study.requirements
-    weighted = ["miss_cost"] * bool({*stated.ravel().tolist()} - {0, 1})
+    wanted = study.requirements
+    weighted = ["miss_cost"] * (wanted.merit == "miss_cost" or not losses.all_alike(study))
     if len(study.classes) == 2:
         merits = [wanted.merit] * (wanted.required_merit is not None) or weighted
         return [*_of_screening(study), *map(_merit, merits), _cost(study)]

@@ -1,10 +1,14 @@
 """What the pages say and show, drawn without a browser."""
 
 import numpy as np
-from support import discrete_study, requiring
+import pytest
+from support import discrete_study, edited, requiring
 
 from classifier.model import designs, losses
+from classifier.workspace.analysis import Analysis
 from layouts import rules
+from layouts.controls import serialised
+from layouts.explore import tiles
 
 
 def test_thresholds_that_vary_are_given_as_spans():
@@ -16,3 +20,12 @@ def test_thresholds_that_vary_are_given_as_spans():
         "Its rule: by its own losses, take the choice that risks least. "
         "The chance that a class needs varies with its rivals: 14.3% to 25% for C0 and 42.9% to 75% for C1."
     )
+
+
+@pytest.mark.parametrize(("miss_cost", "no_decision", "shown"), [(2, None, False), (1, 1, True)])
+def test_the_miss_cost_has_a_tile_only_where_mistakes_differ(miss_cost, no_decision, shown):
+    study = discrete_study([[[1, 0], [0, 1], [1, 1]]], decision={"no_decision": no_decision})
+    for name in study.class_names:
+        study = edited(study, "set_number", "classes", name, "miss_cost", value=miss_cost)
+    analysis = Analysis(study)
+    assert ("miss_cost-a" in serialised(tiles.tiles(analysis, analysis.compared[:1], [None]))) == shown
