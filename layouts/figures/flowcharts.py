@@ -158,7 +158,8 @@ def _in_free_order(analysis: Analysis, result: Result) -> tuple[str, Table, Call
         if len(parent.branches) == 1:
             return "Then"
         if not branch.readings:
-            return "In some other cases"
+            earlier = [*root.tests, *parent.tests * (parent is not root)][:-1]
+            return f"Sometimes, depending also on {listing((tests[each] for each in earlier), most=3)}"
         last = tests[parent.tests[-1]]
         if not branch.certain and not any(each.readings for each in parent.branches if each is not branch):
             return "In most cases"

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from planning import costed_study
 from support import discrete_study, edited, requiring
 
+import classifier
 from classifier.model import designs, losses
 from classifier.workspace.analysis import Analysis
-from layouts import rules
+from layouts import catalogue, rules
 from layouts.controls import serialised
 from layouts.explore import tiles
 
@@ -29,3 +31,10 @@ def test_the_miss_cost_has_a_tile_only_where_mistakes_differ(miss_cost, no_decis
         study = edited(study, "set_number", "classes", name, "miss_cost", value=miss_cost)
     analysis = Analysis(study)
     assert ("miss_cost-a" in serialised(tiles.tiles(analysis, analysis.compared[:1], [None]))) == shown
+
+
+def test_a_fork_that_no_one_reading_leads_to_names_the_tests_that_sway_it():
+    study = costed_study(0)
+    design = classifier.plan(study, "Both", price=3).design
+    paths = [row[0] for row in catalogue.draw(Analysis(study), "flowchart", design=design).table.rows]
+    assert [path for path in paths if "Sometimes" in path] == ["T0: If T0 is s2; T3: Sometimes, depending also on T0"]
