@@ -221,8 +221,8 @@ def comparison(analysis: Analysis) -> str:
     ]
     opening = f"is wrong {wrong[0]}{unsure[0]} of the time, at a cost of {formats.cost(analysis.study, a.cost)}"
     if first.design == second.design:
-        return f"{first.name} {opening}."
-    names = (first.name, second.name) if first.name != second.name else ("A", "B")
+        return f"{words.design(first)} {opening}."
+    names = (words.design(first), words.design(second)) if first.name != second.name else ("A", "B")
     return f"{names[0]} {opening}; {names[1]}, {wrong[1]}{unsure[1]} at {formats.cost(analysis.study, b.cost)}."
 
 

@@ -2,6 +2,7 @@
 
 from classifier.inference.measures import Measure
 from classifier.model.sensors import Sensor
+from classifier.model.sides import ComparedDesign
 from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.support.errors import counted, listing, plural
@@ -25,6 +26,11 @@ def objects(study: Study) -> str:
 def an_object(study: Study) -> str:
     name = study.object_name
     return f"{'an' if name[0].lower() in 'aeiou' and not name.lower().startswith(('uni', 'us')) else 'a'} {name}"
+
+
+def design(side: ComparedDesign) -> str:
+    """A plan's name is often a phrase, such as "Ground first", which would run into the sentence around it."""
+    return f"“{side.name}”" if side.design.plan else side.name
 
 
 def question(study: Study) -> str:

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from classifier.model.designs import Design
 from classifier.support.errors import StudyError, counted, listing
 from classifier.workspace.analysis import Analysis
-from layouts import controls, formats, verdicts
+from layouts import controls, formats, verdicts, words
 from layouts.components import View, columns, exhibit, heading, lead, more, note, panel, row, stack, table
 from layouts.controls import button, edit, labelled, request, request_with_view, upload
 from layouts.data import dependence, validation
@@ -51,7 +51,8 @@ def own_rows(analysis: Analysis, view: View) -> Any:
         )
     side = scored_sides(analysis)[0]
     held = analysis.scores.headline(side.design)
-    verdict = f"On held-out rows, {side.name} has an accuracy of {formats.merit(held, 'accuracy')}. Quote this score."
+    accuracy = formats.merit(held, "accuracy")
+    verdict = f"On held-out rows, {words.design(side)} has an accuracy of {accuracy}. Quote this score."
     cautions = " ".join([analysis.tables.rows.why_not(analysis.sides[0].design), *held.caveats])
     cautions = f"{cautions} {verdicts.worse_than_guessing(held)}".strip()
     return [

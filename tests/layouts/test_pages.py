@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from planning import costed_study
-from support import discrete_study, edited, requiring
+from support import discrete_study, edited, reference, requiring
 
 import classifier
 from classifier.model import designs, losses
 from classifier.workspace.analysis import Analysis
-from layouts import catalogue, rules
+from layouts import catalogue, rules, verdicts
 from layouts.controls import serialised
 from layouts.explore import tiles
 
@@ -38,3 +38,11 @@ def test_a_fork_that_no_one_reading_leads_to_names_the_tests_that_sway_it():
     design = classifier.plan(study, "Both", price=3).design
     paths = [row[0] for row in catalogue.draw(Analysis(study), "flowchart", design=design).table.rows]
     assert [path for path in paths if "Sometimes" in path] == ["T0: If T0 is s2; T3: Sometimes, depending also on T0"]
+
+
+def test_a_plans_name_is_set_apart_in_a_sentence():
+    study = edited(reference("plans"), "set_form", "comparison", "a", value="stages")
+    study = edited(study, "save_design", "comparison", "a", name="Mass first")
+    said = verdicts.comparison(Analysis(study))
+    assert said.startswith("“Mass first” is wrong ")
+    assert "; Lab, " in said
