@@ -84,9 +84,10 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
         + " Here every test is made, whatever the plan." * bool(uses.plan)
         + " The tuned rule is kept throughout, even for a test alone." * bool(uses.losses)
     )
-    if not any(row[4] for row in rows):
-        header, rows, note = header[:4], [row[:4] for row in rows], f"{note} No addition or upgrade would help."
-    return Figure(f"What each test is worth to {name}", note, Table(header, rows))
+    note += " No addition or upgrade would help." * (not any(row[4] for row in rows))
+    kept = [n for n in range(len(header)) if not n or any(row[n] != "" for row in rows)]
+    table = Table([header[n] for n in kept], [[row[n] for n in kept] for row in rows])
+    return Figure(f"What each test is worth to {name}", note, table)
 
 
 KINDS: dict[str, Callable[..., Figure]] = {

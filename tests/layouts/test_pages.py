@@ -46,3 +46,9 @@ def test_a_plans_name_is_set_apart_in_a_sentence():
     said = verdicts.comparison(Analysis(study))
     assert said.startswith("“Mass first” is wrong ")
     assert "; Lab, " in said
+
+
+@pytest.mark.parametrize("design", [{}, "S"])
+def test_the_table_of_worth_has_no_empty_column(design):
+    table = catalogue.draw(Analysis(discrete_study([[[3, 1], [1, 3]]])), "worth", design=design).table
+    assert all(any(column) for column in zip(*table.shown(), strict=True))
