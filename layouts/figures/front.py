@@ -35,7 +35,10 @@ def selection(found: SearchResult, selected: object) -> Result:
     every = (found.choice, *found.front, *found.by_size, *found.close)
     if isinstance(selected, dict):
         uses, plan = {test: checked_use(use) for test, use in selected.items()}, getattr(selected, "plan", None)
-        return next((each for each in every if (dict(each.design), each.design.plan) == (uses, plan)), found.choice)
+        alike = [each for each in every if (dict(each.design), each.design.plan) == (uses, plan)]
+        # The choice may be a design of the front with its rule tuned.
+        tuned = bool(getattr(selected, "losses", None))
+        return min(alike, key=lambda each: bool(each.design.losses) != tuned, default=found.choice)
     return next((each for each in every if _digest(found, each.design) == selected), found.choice)
 
 

@@ -11,6 +11,7 @@ from classifier.workspace.analysis import Analysis
 from layouts import catalogue, rules, verdicts
 from layouts.controls import serialised
 from layouts.explore import tiles
+from layouts.figures import front
 
 
 def test_thresholds_that_vary_are_given_as_spans():
@@ -52,3 +53,12 @@ def test_a_plans_name_is_set_apart_in_a_sentence():
 def test_the_table_of_worth_has_no_empty_column(design):
     table = catalogue.draw(Analysis(discrete_study([[[3, 1], [1, 3]]])), "worth", design=design).table
     assert all(any(column) for column in zip(*table.shown(), strict=True))
+
+
+def test_a_pinned_selection_is_not_taken_for_the_same_sensors_with_a_tuned_rule():
+    study = discrete_study([[[6, 3, 1], [1, 2, 7]]])
+    found = classifier.search(requiring(study, least_detection={"C1": 0.85}, greatest_false_alarm={"C1": 0.45}))
+    [plain] = [each for each in found.front if each.design]
+    assert found.choice.design.losses
+    assert front.selection(found, dict(plain.design)) is plain
+    assert front.selection(found, found.choice.design) is found.choice
