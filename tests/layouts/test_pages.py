@@ -9,9 +9,11 @@ import classifier
 from classifier.model import designs, losses
 from classifier.workspace.analysis import Analysis
 from layouts import catalogue, rules, verdicts
+from layouts.classify import page as classify
 from layouts.controls import serialised
 from layouts.explore import tiles
 from layouts.figures import front
+from layouts.views import reading_key
 
 
 def test_thresholds_that_vary_are_given_as_spans():
@@ -62,3 +64,12 @@ def test_a_pinned_selection_is_not_taken_for_the_same_sensors_with_a_tuned_rule(
     assert found.choice.design.losses
     assert front.selection(found, dict(plain.design)) is plain
     assert front.selection(found, found.choice.design) is found.choice
+
+
+def test_a_look_that_is_set_aside_does_not_hide_what_to_test_next():
+    study = edited(reference("plans"), "switch_test", "comparison", "a", value=False, test="Surface")
+    study = edited(study, "set_looks", "comparison", "a", value=2, test="Ring", suite="Line", grade="")
+    view = {reading_key("Ring"): "150", reading_key("Ring", 1): "loud"}
+    shown = serialised(classify.answer(Analysis(study), view))
+    assert "set aside" in shown
+    assert "What to test next" in shown
