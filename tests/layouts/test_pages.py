@@ -39,8 +39,9 @@ def test_the_miss_cost_has_a_tile_only_where_mistakes_differ(miss_cost, no_decis
 def test_a_fork_that_no_one_reading_leads_to_names_the_tests_that_sway_it():
     study = costed_study(0)
     design = classifier.plan(study, "Both", price=3).design
-    paths = [row[0] for row in catalogue.draw(Analysis(study), "flowchart", design=design).table.rows]
-    assert [path for path in paths if "Sometimes" in path] == ["T0: If T0 is s2; T3: Sometimes, depending also on T0"]
+    steps = {row[0]: row[2] for row in catalogue.draw(Analysis(study), "flowchart", design=design).table.rows}
+    assert (steps["At first"], steps["T0: If T0 is s2"]) == ("Test T0", "Test T1 and T3")
+    assert "T0: If T0 is s2; T3: Sometimes, depending also on T0 and T1" in steps
 
 
 def test_a_plans_name_is_set_apart_in_a_sentence():
