@@ -10,12 +10,12 @@ from classifier.model.merits import MERITS
 from classifier.model.sought import sought
 from classifier.model.study import Study
 from classifier.trade.search.space import combines
-from layouts import controls, formats
+from layouts import controls, formats, words
 from layouts.components import grid, row, scrolling
 from layouts.controls import Json, edit, labelled
 
 _PATH = "requirements"
-_CAPACITY = "The suite’s capacity, such as 20%. Only a plan can send it fewer than all the objects."
+_CAPACITY = "The suite’s capacity, such as 20%. Only a plan can send it fewer than all."
 _MARGIN = "The search must beat each demand by this much. Robustness judges a design by the demands themselves."
 _CONFIDENCE = "The histograms are redrawn, as on Robustness. The design must meet the demands in this share of them."
 
@@ -28,11 +28,16 @@ def merit_picker(study: Study) -> Component:
     )
 
 
-def _limit(caption: str, name: str, study: Study, hint: str) -> Component:
-    field = controls.number(
-        caption, getattr(study.requirements, name), edit("set_limit", _PATH, name), placeholder="any"
-    )
+def _limit(label: str, name: str, study: Study) -> Component:
+    return controls.number(label, getattr(study.requirements, name), edit("set_limit", _PATH, name), placeholder="any")
+
+
+def _line(caption: str, field: Component, hint: str | None = None) -> Component:
     return row(labelled(caption, field, hint=hint, wide=True), style="inline apart")
+
+
+def _limit_line(caption: str, name: str, study: Study, hint: str) -> Component:
+    return _line(caption, _limit(caption, name, study), hint)
 
 
 def capacities(study: Study, suites: Iterable[str], then: Json | None = None) -> Component:
@@ -42,7 +47,7 @@ def capacities(study: Study, suites: Iterable[str], then: Json | None = None) ->
             f"Capacity of {suite}", study.requirements.capacity.get(suite), action, placeholder="all"
         )
 
-    heading = html.Span("Share of objects at most", title=_CAPACITY, className="term")
+    heading = html.Span(f"Share of {words.objects(study)} at most", title=_CAPACITY, className="term")
     return scrolling(grid(["Suite", heading], [[suite, field(suite)] for suite in suites], "narrow"), "Capacities")
 
 
@@ -54,7 +59,7 @@ def _use_and_resources(study: Study) -> list[Any]:
     def limit(name: str) -> Component:
         action = edit("set_entry", _PATH, "limits", resource=name)
         field = controls.number(f"Limit on {name}", wanted.limits.get(name), action, placeholder="any")
-        return row(labelled(f"{name} at most", field, wide=True), style="inline apart")
+        return _line(f"{name} at most", field)
 
     return [
         controls.check("Let two sensors share a test", combines(study), edit("set_value", _PATH, "combine"))
@@ -80,16 +85,17 @@ def sidebar(study: Study) -> list[Any]:
             else name,
             *(
                 controls.number(
-                    f"{words} {name}",
+                    f"{label} {name}",
                     getattr(wanted, key).get(name),
                     edit("set_entry", _PATH, key, **{"class": name}),
                     placeholder="any",
                 )
-                for key, words in demands.items()
+                for key, label in demands.items()
             ),
         ]
         for name in names
     ]
+    margin = controls.number("Safety margin", wanted.margin, edit("set_number", _PATH, "margin"))
     choices = {"": "Optional", "in": "Required", "out": "Left out"}
     tests = [
         [
@@ -104,37 +110,18 @@ def sidebar(study: Study) -> list[Any]:
         html.H2("Requirements"),
         row(
             merit_picker(study),
-            labelled(
-                bound,
-                controls.number(
-                    "Required merit",
-                    wanted.required_merit,
-                    edit("set_limit", _PATH, "required_merit"),
-                    placeholder="any",
-                ),
-            ),
-            labelled(
-                formats.cost_label(study).replace("Cost", "Budget", 1),
-                controls.number("Budget", wanted.budget, edit("set_limit", _PATH, "budget"), placeholder="any"),
-            ),
+            labelled(bound, _limit("Required merit", "required_merit", study)),
+            labelled(formats.cost_label(study, "Budget"), _limit("Budget", "budget", study)),
             style="narrow unbroken",
         ),
         scrolling(
             grid(["Class", "Detection at least", "False alarm at most"], classes, "narrow"), "Requirements by class"
         ),
-        row(
-            labelled(
-                "Safety margin",
-                controls.number("Safety margin", wanted.margin, edit("set_number", _PATH, "margin")),
-                hint=_MARGIN,
-                wide=True,
-            ),
-            style="inline apart",
-        ),
-        _limit("Share undecided at most", "greatest_undecided", study, "Of all objects.")
+        _line("Safety margin", margin, _MARGIN),
+        _limit_line("Share undecided at most", "greatest_undecided", study, f"Of all {words.objects(study)}.")
         if study.decision.no_decision is not None or wanted.greatest_undecided is not None
         else None,
-        _limit("Share of redraws to pass", "confidence", study, _CONFIDENCE),
+        _limit_line("Share of redraws to pass", "confidence", study, _CONFIDENCE),
         controls.check("Tune the rule to the demands", wanted.tune, edit("set_value", _PATH, "tune")),
         *_use_and_resources(study),
         html.H2("Suites allowed"),
