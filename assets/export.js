@@ -1,7 +1,7 @@
 // Exports. The server lays a figure out, and Plotly draws it here, so no other program is needed.
 (() => {
   const PNG_DPI = 300, PNG_SCALE = PNG_DPI / 96;
-  let offered, fontStyle, plotlyLoading;
+  let offered, fontStyle;
 
   const dataUrl = (blob) => new Promise((done) => {
     const reader = new FileReader();
@@ -19,16 +19,8 @@
   }
 
   async function drawSvg(plot) {
-    // Dash loads Plotly only once a page shows a graph.
-    if (!window.Plotly) {
-      plotlyLoading ??= new Promise((onload, onerror) => {
-        const src = "/_dash-component-suites/plotly/package_data/plotly.min.js";
-        document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-      });
-      await plotlyLoading;
-    }
     const { width, height, meta: { scale } } = plot.layout;
-    return Plotly.toImage(plot, { format: "svg", imageDataOnly: true, width, height, scale });
+    return (await tradespace.plotly()).toImage(plot, { format: "svg", imageDataOnly: true, width, height, scale });
   }
 
   function crc32(bytes) {

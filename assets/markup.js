@@ -1,9 +1,6 @@
 // Draws a panel's components straight through React, without Dash's bookkeeping for each one.
 (() => {
-  const { createElement: h, memo, useMemo, useRef } = React;
-
-  // A plot is redrawn only if its own figure changed. Plotly misses a new height, so that makes a new plot.
-  const Graph = memo(({ json }) => h(dash_core_components.Graph, { ...JSON.parse(json), setProps() {} }));
+  const { createElement: h, useMemo, useRef } = React;
 
   // Keys that go with members as they move. A new name in the place of one that has gone is that member, renamed.
   tradespace.useKeys = (names) => {
@@ -30,7 +27,8 @@
     if (Array.isArray(node)) return node.map(build);
     if (!node?.type) return node;
     const { namespace, type, props: { children, ...props } } = node;
-    if (type === "Graph") return h(Graph, { key: `${key} ${props.style?.height}`, json: JSON.stringify(props) });
+    // Plotly misses a new height, so that makes a new plot.
+    if (type === "Graph") return h(tradespace.Graph, { key: `${key} ${props.height}`, height: props.height, json: JSON.stringify(props) });
     if (type === "Tbody") return h(Rows, { key, rows: children });
     return h(namespace === "tradespace" ? tradespace[type] : type.toLowerCase(), { key, ...props }, build(children));
   }

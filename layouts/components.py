@@ -11,7 +11,7 @@ from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study
 from classifier.workspace.analysis import Analysis
 from layouts import catalogue, theme
-from layouts.controls import Json, attributes, button, choice, command, fresh, sortable
+from layouts.controls import Json, attributes, button, choice, command, fresh, plot_of, sortable
 from layouts.figures.base import Figure
 from layouts.tables import Table
 from layouts.views import View as View
@@ -137,8 +137,7 @@ def graph(figure: Figure, height: int | None = None, **data: Any) -> Component:
     plot = figure.plot()
     titles = [plot["layout"].get(each, {}).get("title") for each in ("xaxis", "yaxis")]
     plot["layout"].setdefault("uirevision", str(titles))
-    config: Any = figure.config
-    drawn = dcc.Graph(figure=plot, config=config, style={"height": height or figure.height})
+    drawn = plot_of(plot, figure.config, height or figure.height)
     return html.Div(drawn, className="graph", role="figure", **attributes(aria_label=figure.title, **data))
 
 

@@ -16,7 +16,7 @@ Path = Sequence[str | int]
 
 
 class _Native(Component):
-    """A component of assets/fields.js or assets/markup.js."""
+    """A component of assets/fields.js, graph.js or markup.js."""
 
     _namespace = "tradespace"
 
@@ -163,6 +163,10 @@ def sheet(
     """A grid of numbers to type in or paste over. Without actions it is only to read."""
     cells = [[typed.shown(value) for value in row] for row in values]
     return _Native("Sheet", label=label, rows=list(rows), columns=list(columns), cells=cells, **actions)
+
+
+def plot_of(figure: Json, config: Json, height: int) -> Component:
+    return _Native("Graph", figure=figure, config=config, height=height)
 
 
 def sortable(table: Table, actions: Sequence[Json] | None, chosen: int | None) -> Component:

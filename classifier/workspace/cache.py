@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from classifier.model.study import Study
@@ -23,8 +24,12 @@ class StudyCache:
         self._whole, self._absent_tables = study, [*absent_tables]
 
     def study(self, reading: Collection[str] = ()) -> Study:
-        """With the sections on request at their defaults, except for those that it is reading."""
+        """With the sections on request at their defaults, except for what it is reading: "doubt", or "doubt.worse"."""
         defaults = {name: Study.model_fields[name].default for name in _ON_REQUEST if name not in reading}
+        for section, field in (each.split(".") for each in reading if "." in each):
+            defaults[section] = defaults[section].model_copy(
+                update={field: getattr(getattr(self._whole, section), field)}
+            )
         return self._whole.model_copy(update=defaults)
 
     @cached_property
@@ -32,7 +37,7 @@ class StudyCache:
         return digest(self.study(), self._absent_tables)
 
     def key(self, *arguments: object, reading: Collection[str] = ()) -> str:
-        return digest(self._common_key, [getattr(self._whole, name) for name in reading], arguments)
+        return digest(self._common_key, [attrgetter(name)(self._whole) for name in reading], arguments)
 
     def answer[Value](
         self, compute: Callable[..., Value], *arguments: object, reading: Collection[str] = (), **helpers: Any

@@ -8,6 +8,7 @@ from classifier.model import designs
 from classifier.model.merits import MERITS
 from classifier.model.places import place_name
 from classifier.model.sensors import KINDS
+from classifier.model.settings import Plan
 from classifier.model.sides import Sides
 from classifier.model.study import Study, named
 from classifier.model.uses import checked_use, use_label
@@ -109,11 +110,7 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
         case _, ("comparison", side) if all(each.path[2] == "rule" for each in alike) and len(first.path) > 3:
             return Change(topic, f"{place_name(topic)}, rule", "", "changed")
         case _, ("comparison", side) if all(each.path[2] == "plan" for each in alike):
-            return Change(
-                topic,
-                f"{place_name(topic)}, plan",
-                *(str(Sides.of(each)[side == "b"].design.plan or "none") for each in (before, after)),
-            )
+            return _plan(topic, *(Sides.of(each)[side == "b"].design.plan for each in (before, after)))
         case _, ("comparison", side):
             return Change(topic, place_name(topic), *(_side(each, side == "b") for each in (before, after)))
         case _, ("priors",) if len(alike) > 1:
@@ -134,6 +131,23 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
     values = first.before, first.after
     numbers = values if all(type(each) in (int, float) for each in values) else None
     return Change(topic, place_name(first.path), _text(first.before), _text(first.after), numbers=numbers)
+
+
+def _plan(topic: Path, before: Plan | None, after: Plan | None) -> Change:
+    """A test that alone has changed its stage is named. An emptied or a new stage renumbers the others."""
+    was, now = (each.stages or () if each else () for each in (before, after))
+
+    def without(test: str, stages: Sequence[Sequence[str]]) -> list[set[str]]:
+        return [rest for stage in stages if (rest := {*stage} - {test})]
+
+    for test in (test for stage in was for test in stage) if now and was != now else ():
+        if without(test, was) == without(test, now):
+            places = (
+                next(str(n) + ", alone" * (not stage[1:]) for n, stage in enumerate(each, 1) if test in stage)
+                for each in (was, now)
+            )
+            return Change(topic, f"{place_name(topic)}, stage of {quoted(test)}", *places)
+    return Change(topic, f"{place_name(topic)}, plan", str(before or "none"), str(after or "none"))
 
 
 def _histograms(states: Sequence[str], topic: Path, alike: Sequence[Difference]) -> Change:

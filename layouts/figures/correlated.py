@@ -30,7 +30,9 @@ def _curves(analysis: Analysis, design: Any) -> dict[Any, dict[float, Result]]:
 
     chosen = [design] if design else [side.side for side in analysis.sides.distinct]
     return {
-        analysis.design(each)[1]: analysis.sweeps.run(correlation.curve, analysis.design(each)[0], reading=["doubt"])
+        analysis.design(each)[1]: analysis.sweeps.run(
+            correlation.curve, analysis.design(each)[0], reading=["doubt.correlation"]
+        )
         for each in chosen
     }
 

@@ -52,7 +52,7 @@ def losses(analysis: Analysis, design: Any = None) -> Figure:
     """Of one design, or else of both compared ones."""
     designs = [design] if design else [side.side for side in analysis.sides.distinct]
     about = subject(analysis, designs[0], most_at_risk(analysis, designs[0]))
-    found = [analysis.sweeps.run(doubt.losses, analysis.design(each)[0], reading=["doubt"]) for each in designs]
+    found = [analysis.sweeps.run(doubt.losses, analysis.design(each)[0], reading=["doubt.worse"]) for each in designs]
     rows: list[list[Value]] = [[case] for case in found[0]]
     for results in found:
         for row, value in zip(rows, map(about.measure.of, results.values()), strict=True):

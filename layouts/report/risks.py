@@ -50,7 +50,7 @@ def _risks(advice: Advice) -> Iterator[str]:
         at, stated, result = correlated.quoted(analysis, RECOMMENDED)
         yield _fall(study, f"The tests may mislead together. With a correlation of {at:g} between them", stated, result)
     if sensitivity.has_errors(analysis, [RECOMMENDED]):
-        stated, _, unknown, _ = analysis.sweeps.run(doubt.losses, design, reading=["doubt"]).values()
+        stated, _, unknown, _ = analysis.sweeps.run(doubt.losses, design, reading=["doubt.worse"]).values()
         yield _fall(
             study, f"The sensors may fall short. With errors {study.doubt.worse:g} times as large", stated, unknown
         )

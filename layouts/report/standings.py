@@ -14,7 +14,7 @@ from layouts.figures.base import Figure
 from layouts.tables import Table, Value
 
 MET, MISSED, UNDETERMINED = "Met", "Missed", "Undetermined"
-_BUDGET, _MOST_REQUIREMENTS = "A cost of at most", 8
+_MOST_REQUIREMENTS = 8
 
 
 def _standing(demand: Demand, result: Result) -> str:
@@ -36,7 +36,7 @@ def of_option(study: Study, option: Option) -> Iterator[tuple[str, Value, str]]:
         yield f"Passing {formats.percent(wanted.confidence)} of redraws", formats.percent(option.share), verdict
     if wanted.budget is not None:
         verdict = MET if requirements.affordable(wanted, result.cost) else MISSED
-        yield f"{_BUDGET} {formats.cost(study, wanted.budget)}", formats.amount(result.cost), verdict
+        yield f"A cost of at most {formats.cost(study, wanted.budget)}", formats.amount(result.cost), verdict
     over = {(each.name, each.is_capacity) for each in requirements.overruns(wanted, result)}
     for name, limit in wanted.limits.items():
         amount = formats.amount(result.resources.get(name, 0))
@@ -54,9 +54,8 @@ def of_option(study: Study, option: Option) -> Iterator[tuple[str, Value, str]]:
 
 
 def overall(study: Study, option: Option) -> str:
-    lines = [*of_option(study, option)]
-    found = [verdict for *_, verdict in lines]
-    if [aim.startswith(_BUDGET) for aim, _, verdict in lines if verdict != MET] == [True]:
+    found = [verdict for *_, verdict in of_option(study, option)]
+    if found.count(MET) == len(found) - 1 and not requirements.affordable(study.requirements, option.result.cost):
         return "Over budget"
     for verdict in (each for each in (MISSED, UNDETERMINED) if each in found):
         return f"{found.count(verdict)} of {len(found)} {verdict.lower()}" if found[1:] else verdict

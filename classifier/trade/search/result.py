@@ -1,5 +1,6 @@
 """What a search found, and the choice among it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 NEARLY_BEST = 0.95  # With no requirement, the share of the best merit that the recommendation must reach.
 MANY_FALSE_ALARMS = 0.3
+_UNSEEN = 1e-3  # A relative difference that three figures do not show.
 _CLOSE_MERIT, CLOSE_COST = 0.005, 1.05  # Designs within both of these are too close to call.
 
 Reason = Literal["cheapest", "best", "value", "closest"]
@@ -201,9 +203,16 @@ def summarise(
 def rising(ranked: Sequence[Result], merit: str) -> list[Result]:
     front: list[Result] = []
     for each in ranked:
-        if not front or _better(each, front[-1], merit):
+        if not front or (_better(each, front[-1], merit) and not _same_plan(each, front[-1], merit)):
             front.append(each)
     return front
+
+
+def _same_plan(result: Result, last: Result, merit: str) -> bool:
+    """A slightly higher price may change a plan for only a handful of objects."""
+    pairs = (result.cost, last.cost), (result.merit(merit), last.merit(merit))
+    planned = result.design.plan and last.design.plan and dict(result.design) == dict(last.design)
+    return bool(planned) and all(math.isclose(*pair, rel_tol=_UNSEEN) for pair in pairs)
 
 
 def _close(wanted: Requirements, merit: str, ranked: Sequence[Result], choice: Result) -> list[Result]:
