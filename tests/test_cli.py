@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from samples import field_points, penguins
-from support import REFERENCE
+from support import REFERENCE, ROOT
 
 import classifier
 import cli
@@ -116,3 +116,9 @@ def test_output_can_be_piped_in_a_windows_code_page(encoding):
     command = [sys.executable, cli.__file__, "evaluate", "heart"]
     printed = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True, check=True)
     assert "All tests" in printed.stdout.decode(encoding)
+
+
+def test_help_does_not_wait_for_the_engine():
+    command = [sys.executable, "-X", "importtime", "-m", "cli", "--help"]
+    imported = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr.split()
+    assert {*imported} & {"typer", "classifier", "layouts", "numpy"} == {"typer"}

@@ -39,7 +39,7 @@ def command(*arguments, install=ROOT, environment=None):
 @folders_have_modes
 def test_a_read_only_install_and_home_still_evaluate(tmp_path, vending):
     install, home = tmp_path / "install", tmp_path / "user"
-    for package in ("classifier", "layouts"):
+    for package in ("classifier", "command_line", "layouts"):
         shutil.copytree(ROOT / package, install / package, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "cli.py", install)
     home.mkdir()
