@@ -22,6 +22,10 @@ def _of_points(help_text: str, *names: str) -> Any:
     return typer.Option(*names, help=f"Points. {help_text}")
 
 
+def _any_given(*options: object) -> bool:
+    return any(each is not None for each in options)
+
+
 def spatial(
     study: Annotated[
         str | None, typer.Argument(metavar="[STUDY]", help="Start from a study's spatial settings.")
@@ -82,11 +86,15 @@ def spatial(
     paths = {"outline": outline, "grid": grid, "candidates": candidates}
     asked = {"next_sites": next_sites, "target": target and typed.number(target), "crs": crs}
     outputs = {"map": map_to, "sites": sites_to, "report": report_to, "study": save}
-    of_layout = layout or check or labels or any(each is not None for each in (varied | shape).values())
-    of_points = any(each is not None for each in (columns, label, *(paths | asked | outputs).values()))
-    if not points and not (start and start.points and (of_points or (start.kind == "spatial" and not of_layout))):
-        if of_points:
-            raise typer.BadParameter("Those options are for a survey. Give its table.", param_hint="--points")
+    of_layout = layout or check or _any_given(labels, *(varied | shape).values())
+    of_points = _any_given(
+        points, columns, label, missing, name, *(reading | choices | paths | asked | outputs).values()
+    )
+    if of_layout and of_points:
+        raise typer.BadParameter("Some options are for a layout, and some for a survey. Give them in two commands.")
+    if of_points and not (points or (start and start.points)):
+        raise typer.BadParameter("Those options are for a survey. Give its table.", param_hint="--points")
+    if of_layout or not (of_points or (start and start.points and start.kind == "spatial")):
         answers = request.answer(start.spatial if start else None, varied, shape | correlation, labels, check)
         print_json({"setups": [each.as_dict() for each in answers]}) if as_json else terminal.spatial(answers)
         return

@@ -148,6 +148,9 @@ def test_the_command_takes_placeholders_and_no_features(points, capsys):
     [
         ("evaluate marsh.toml", "is a spatial study"),
         ("spatial --grid grid.csv", "for a survey"),
+        ("spatial --positive c0", "for a survey"),
+        ("spatial --points marsh.csv --anisotropy 3", "two commands"),
+        ("spatial marsh.toml --layout --next 3", "two commands"),
         ("spatial --points marsh.csv --map-to marsh.csv", "also an input"),
         ("spatial --points marsh.csv --map-to a.csv --sites-to a.csv", "one name"),
         ("spatial --points marsh.csv --map-to map.tif", ".csv or .gpkg"),
