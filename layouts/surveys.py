@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from classifier.spatial.survey.maps import SurveyMap
     from classifier.spatial.survey.rows import PointRows
 
-_SLACK = 0.02  # Of an outline’s breadth, by which a sample on its edge may lie outside.
-
 
 def percent(share: float) -> str:
     return "under 0.1%" if share < 5e-4 else f"{share:.1%}"
@@ -104,18 +102,8 @@ def account(analysis: Analysis) -> Iterator[str]:
         yield f"Set aside for lying far from every other point, as after a slip in a coordinate: {_rows(points.stray)}."
     for column, rows in points.unreadable.items():
         yield f"Left blank for unreadable text in {quoted(column)}: {_rows(rows)}."
-    if outside := _outside(drawn):
+    if outside := drawn.area.rows_outside(points):
         yield f"Used, though outside the outline: {_rows(outside)}."
-
-
-def _outside(drawn: SurveyMap) -> list[int]:
-    import shapely
-
-    if (outline := drawn.area.given_outline) is None:
-        return []
-    places = shapely.points(drawn.points.surface.unbroken(drawn.points.coordinates))
-    shapely.prepare(outline)
-    return [*map(int, drawn.points.lines[~shapely.dwithin(outline, places, _SLACK * outline.area**0.5)])]
 
 
 def _rows(numbers: list[int]) -> str:

@@ -16,6 +16,7 @@ from classifier.support.errors import StudyError, counted, listing
 SIDE = 100  # Cells along a map's longer side.
 _MOST_DRAWN = 160
 _NEARLY_ALL = 0.9
+_SLACK = 0.02  # Of an outline's breadth, by which a sample on its edge may lie outside.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,14 @@ class Area:
     def given_outline(self) -> Any:
         """None unless the user gave one."""
         return None if self.own else self.outline
+
+    def rows_outside(self, points: PointRows) -> list[int]:
+        """Those of the samples that lie outside a given outline."""
+        if (outline := self.given_outline) is None:
+            return []
+        places = shapely.points(points.surface.unbroken(points.coordinates))
+        shapely.prepare(outline)
+        return [*map(int, points.lines[~shapely.dwithin(outline, places, _SLACK * outline.area**0.5)])]
 
     def picture(self, aspect: float) -> tuple[Floats, Floats, Integers]:
         """Even steps along x and y, and the cell to draw at each: −1 for none. A fine grid is thinned."""

@@ -195,3 +195,10 @@ def test_a_grid_that_covers_part_of_the_outline_says_how_much(ground, points):
     south = cells[cells.y < cells.y.median()]
     [share] = re.findall(r"(\d+)% of the samples lie beyond the grid", fit.map(grid=south).area.remarks[0])
     assert int(share) == pytest.approx(100 * (points.y > south.y.max() + half).mean(), abs=3)
+
+
+def test_samples_outside_an_outline_are_listed_unless_they_are_on_its_edge(points):
+    fit = fitted(points)
+    outside = fit.map(shapely.box(0, 0, 500, 1000)).area.rows_outside(fit.rows)
+    assert outside == [*points.index[points.x > 500 + 0.02 * 500_000**0.5] + 1]
+    assert fit.map().area.rows_outside(fit.rows) == []
