@@ -64,7 +64,7 @@ def spatial(
     candidates: Annotated[Path | None, _of_points("A table of the sites that can be sampled.")] = None,
     next_sites: Annotated[int | None, _of_points("How many sites to rank. By default, 10.", "--next")] = None,
     target: Annotated[str | None, _of_points("An error for the map to reach, such as 15%.")] = None,
-    crs: Annotated[str | None, _of_points("The EPSG code of the coordinates, for a GeoPackage.")] = None,
+    crs: Annotated[str | None, _of_points("The EPSG code for a GeoPackage. By default, the outline's.")] = None,
     map_to: Annotated[Path | None, _of_points("Write the map, as .csv or .gpkg.")] = None,
     sites_to: Annotated[Path | None, _of_points("Write the next sites, as .csv or .gpkg.")] = None,
     report_to: Annotated[Path | None, _of_points("Write the report, as .html, .pdf or .xlsx.")] = None,

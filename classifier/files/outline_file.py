@@ -1,10 +1,13 @@
 """An outline, from GeoJSON, a GeoPackage, a zipped shapefile or a table of corners."""
 
 import io
+import json
 import operator
+import re
 import tempfile
 import zipfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -19,26 +22,41 @@ from classifier.support.errors import StudyError, listing
 SUFFIXES = (".geojson", ".json", ".gpkg", ".zip", ".shp")
 _SHAPEFILE_START, _GEOPACKAGE_START = b"\x00\x00\x27\x0a", b"SQLite format 3\x00"
 
+_Layer = tuple[Any, str]  # Its shapes, and any EPSG code.
 
-def read(content: bytes, name: str, corners: Callable[[], Floats]) -> Any:
+
+@dataclass(frozen=True)
+class Outline:
+    shape: Any
+    crs: str = ""  # The EPSG code that its file declares.
+
+
+def read(content: bytes, name: str, corners: Callable[[], Floats]) -> Outline:
     """All of a file's polygons, as one. `corners` reads it as a table, if it is no map file."""
     limits.require_at_most(len(content), limits.OUTLINE_BYTES, "bytes of outline")
     suffix = PurePosixPath(name).suffix.lower()
     try:
         if suffix in (".geojson", ".json"):
-            shapes = [shapely.from_geojson(content.decode("utf-8-sig"))]
+            layers = [_of_geojson(content.decode("utf-8-sig"))]
         elif suffix == ".zip":
-            shapes = [each for part in _shapefiles(content) for each in _through_gdal(part, ".shp")]
+            layers = [each for part, system in _shapefiles(content) for each in _through_gdal(part, ".shp", system)]
         elif suffix in (".gpkg", ".shp"):
-            shapes = _through_gdal(content, suffix)
+            layers = _through_gdal(content, suffix)
         else:
             return of_corners(corners())
-    except (shapely.errors.ShapelyError, zipfile.BadZipFile, UnicodeDecodeError, RuntimeError) as error:
+    except (
+        shapely.errors.ShapelyError,
+        zipfile.BadZipFile,
+        UnicodeDecodeError,
+        json.JSONDecodeError,
+        RuntimeError,
+    ) as error:
         raise StudyError(f"{name} cannot be read as an outline ({str(error)[:100]}). Export it again.") from None
-    return as_outline(shapes, name)
+    codes = {code for _, code in layers if code}
+    return as_outline([each for shapes, _ in layers for each in shapes], name, codes.pop() if len(codes) == 1 else "")
 
 
-def as_outline(shapes: Any, name: str = "The outline") -> Any:
+def as_outline(shapes: Any, name: str = "The outline", crs: str = "") -> Outline:
     """A closed line counts as the polygon that it goes round."""
     parts = shapely.get_parts(shapely.get_parts(shapely.force_2d(shapes)))
     if not np.isfinite(shapely.get_coordinates(parts)).all():
@@ -48,10 +66,10 @@ def as_outline(shapes: Any, name: str = "The outline") -> Any:
     if not (polygons := [each for each in (shapely.get_parts(valid) if len(valid) else valid) if each.area]):
         kinds = listing(("GeoJSON", "a GeoPackage", "a shapefile", "a table of corners in order"), "or")
         raise StudyError(f"{name} holds no polygon. Give {kinds}.")
-    return shapely.union_all(polygons)
+    return Outline(shapely.union_all(polygons), crs)
 
 
-def of_corners(corners: Floats) -> Any:
+def of_corners(corners: Floats) -> Outline:
     """A ring ends where it comes back to its first corner. One inside another is a hole."""
     rings, start = list[Any](), 0
     for end in range(len(corners)):
@@ -63,15 +81,32 @@ def of_corners(corners: Floats) -> Any:
     return as_outline([reduce(operator.xor, rings, shapely.Polygon())])
 
 
-def _shapefiles(content: bytes) -> list[bytes]:
+def _epsg(system: object) -> str:
+    """From "EPSG:28992" or "urn:ogc:def:crs:EPSG::28992". A system without such a code is not known."""
+    found = re.fullmatch(r"(?i)(?:urn:ogc:def:crs:)?EPSG:(?:[0-9.]*:)?([0-9]{4,6})", str(system))
+    return f"EPSG:{found[1]}" if found else ""
+
+
+def _of_geojson(text: str) -> _Layer:
+    shapes = [shapely.from_geojson(text)]
+    match json.loads(text):
+        case {"crs": {"properties": {"name": system}}}:
+            return shapes, _epsg(system)
+    return shapes, ""
+
+
+def _shapefiles(content: bytes) -> list[tuple[bytes, bytes]]:
+    """Each .shp, with its .prj if it has one."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         named = (each for each in archive.infolist() if not each.filename.startswith("__MACOSX"))
-        members = [each for each in named if each.filename.lower().endswith(".shp")]
-        limits.require_at_most(sum(each.file_size for each in members), limits.OUTLINE_BYTES, "bytes of outline")
-        return [*map(archive.read, members)]
+        members = {name: each for each in named if (name := each.filename.lower()).endswith((".shp", ".prj"))}
+        size = sum(each.file_size for each in members.values())
+        limits.require_at_most(size, limits.OUTLINE_BYTES, "bytes of outline")
+        parts = {name: archive.read(each) for name, each in members.items()}
+    return [(part, parts.get(f"{name[:-4]}.prj", b"")) for name, part in parts.items() if name.endswith(".shp")]
 
 
-def _through_gdal(content: bytes, suffix: str) -> list[Any]:
+def _through_gdal(content: bytes, suffix: str, projection: bytes = b"") -> list[_Layer]:
     """GDAL goes by a file's content, and some of its formats fetch from other hosts. It is given only these two."""
     import pyogrio
 
@@ -80,5 +115,8 @@ def _through_gdal(content: bytes, suffix: str) -> list[Any]:
     pyogrio.set_gdal_config_options({"SHAPE_RESTORE_SHX": True})  # So that the .shp serves without its index.
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / f"outline{suffix}").write_bytes(content)
-        layers = [name for name, kind in pyogrio.list_layers(path) if kind and "Point" not in kind]
-        return [each for name in layers for each in shapely.from_wkb(pyogrio.raw.read(path, name, columns=[])[2])]
+        if projection:
+            path.with_suffix(".prj").write_bytes(projection)
+        names = [name for name, kind in pyogrio.list_layers(path) if kind and "Point" not in kind]
+        layers = [pyogrio.raw.read(path, name, columns=[]) for name in names]
+    return [(shapely.from_wkb(shapes), _epsg(about["crs"])) for about, _, shapes, _ in layers]

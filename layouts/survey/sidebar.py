@@ -37,7 +37,7 @@ def sidebar(analysis: Analysis) -> list[Any]:
     with suppress(StudyError):  # The answer's panel says why.
         choices = _columns(table := analysis.tables.read(recipe), recipe)
     aim = f"{typed.shown(typed.rounded(100 * asked.target, 12))}%" if asked.target else ""
-    crs = controls.text("EPSG code", asked.crs, edit("set_value", "survey", "crs"), size=11, placeholder="None")
+    crs = controls.text("EPSG code", asked.crs, edit("set_value", "survey", "crs"), size=11, placeholder="Auto")
     count = controls.number("How many sites", asked.next_sites, edit("set_number", "survey", "next_sites"))
     target = controls.field("number", "Target error of the map", aim, edit("set_target"), placeholder="Auto")
     return [
@@ -64,7 +64,7 @@ def sidebar(analysis: Analysis) -> list[Any]:
         if recipe.features and not asked.grid
         else None,
         row(
-            labelled("EPSG code", crs, hint="The coordinate system, so that QGIS can place the GeoPackage."),
+            labelled("EPSG code", crs, hint="So that QGIS can place the GeoPackage. By default, the outline file’s."),
             style="inline apart",
         ),
         html.H2("Next sites"),

@@ -1,12 +1,13 @@
 """The cells that a map is made of: a lattice inside an outline, or the rows of a grid of features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from classifier.files.outline_file import Outline
 from classifier.spatial.survey import outlines
 from classifier.spatial.survey.rows import PointRows
 from classifier.spatial.survey.unlabelled import Sites
@@ -28,6 +29,7 @@ class Area:
     remarks: tuple[str, ...] = ()
     own: bool = False  # Whether the outline is the points'.
     partial: bool = False  # Whether a grid leaves out much of the ground.
+    crs: str = ""  # The EPSG code that the outline's file declares.
 
     @property
     def given_outline(self) -> Any:
@@ -58,16 +60,20 @@ class Area:
         return xs, ys, np.where(found == tree.n, -1, found)
 
 
-def area_of(points: PointRows, outline: Any = None, grid: Sites | None = None) -> Area:
+def area_of(points: PointRows, outline: Outline | None = None, grid: Sites | None = None) -> Area:
     """Without either, the points' own outline."""
+    shape = None
     unbroken: Any = points.surface.unbroken
-    if outline is not None:
-        require_near(points, shapely.get_coordinates(outline), "outline")
-        outline = shapely.make_valid(shapely.transform(outline, unbroken))
-    if grid is not None:
-        return _of_grid(points, grid, outline)
+    if outline:
+        require_near(points, shapely.get_coordinates(outline.shape), "outline")
+        shape = shapely.make_valid(shapely.transform(outline.shape, unbroken))
+    area = _of_grid(points, grid, shape) if grid else _of_outline(points, shape)
+    return replace(area, crs=outline.crs) if outline else area
+
+
+def _of_outline(points: PointRows, outline: Any) -> Area:
     if own := outline is None:
-        outline = outlines.around(unbroken(points.coordinates))
+        outline = outlines.around(points.surface.unbroken(points.coordinates))
     centres, steps = outlines.cells(outline, SIDE, points.surface.aspect)
     centres = centres[np.abs(centres[:, 1]) < 90] if points.surface.geographic else centres
     if len(centres) < 10:

@@ -15,12 +15,12 @@ from classifier.support.errors import StudyError
 if TYPE_CHECKING:
     from classifier.spatial.survey.maps import SurveyMap
 
+_DEGREES = "EPSG:4326"
+
 
 def content(drawn: SurveyMap, next_sites: pd.DataFrame | None, crs: str) -> bytes:
     points, cells = drawn.points, drawn.frame()
-    system = SurveySettings.checked({"crs": crs}).crs or ("EPSG:4326" if points.surface.geographic else None)
-    if system == "EPSG:4326" and np.abs(points.coordinates).max() > 360:
-        raise StudyError("EPSG:4326 is for degrees, and these coordinates are not. Give the code of their own system.")
+    system = _system(drawn, SurveySettings.checked({"crs": crs}).crs)
     centres, steps = cells.iloc[:, :2].to_numpy(), drawn.area.steps
     shapes = (
         shapely.points(centres) if steps is None else shapely.box(*(centres - steps / 2).T, *(centres + steps / 2).T)
@@ -34,6 +34,18 @@ def content(drawn: SurveyMap, next_sites: pd.DataFrame | None, crs: str) -> byte
         for name, (geometry, fields) in layers.items():
             _write(path := Path(folder) / "map.gpkg", name, geometry, fields, system)
         return path.read_bytes()
+
+
+def _system(drawn: SurveyMap, stated: str) -> str | None:
+    """The user's comes first, and then the outline's."""
+    system = stated or drawn.area.crs or _DEGREES * drawn.points.surface.geographic
+    if system != _DEGREES or np.abs(drawn.points.coordinates).max() <= 360:
+        return system or None
+    if stated:
+        raise StudyError(
+            f"{_DEGREES} is for degrees, and these coordinates are not. Give the code of their own system."
+        )
+    return None  # Some programs declare it of any file.
 
 
 def _write(path: Path, layer: str, geometry: Any, fields: pd.DataFrame, system: str | None) -> None:
@@ -52,4 +64,4 @@ def _write(path: Path, layer: str, geometry: Any, fields: pd.DataFrame, system: 
             # Older releases of QGIS warn of any later version.
             raw.write(path, shapely.to_wkb(geometry), values, names, **options, dataset_options={"VERSION": "1.2"})
     except errors.CRSError:
-        raise StudyError(f"There is no coordinate system {system}. Check the code, or leave it blank.") from None
+        raise StudyError(f"There is no coordinate system {system}. Give the EPSG code of the points’ own.") from None

@@ -143,7 +143,10 @@ class SurveyMap:
         return self.outlook().samples_needed(target)
 
     def save(self, path: FilePath, next_sites: pd.DataFrame | None = None, crs: str = "") -> None:
-        """As a GeoPackage of the cells, the samples and any next sites. `crs` is such as "EPSG:28992"."""
+        """As a GeoPackage of the cells, the samples and any next sites.
+
+        `crs` is such as "EPSG:28992". By default, it is the one that the outline's file declares.
+        """
         from classifier.files.study_file import write_atomically
         from classifier.spatial.survey import geopackage
 

@@ -12,6 +12,7 @@ import shapely
 
 from classifier.data.case_tables import beside_its_table
 from classifier.files import outline_file
+from classifier.files.outline_file import Outline
 from classifier.files.tables.reading import DataTable, TableSource, parse, read_file, read_table
 from classifier.model.sources import PointsRecipe, TableFile
 from classifier.model.spatial_settings import Setup, SpatialSettings
@@ -31,7 +32,7 @@ from classifier.support.errors import StudyError, counted, listing, quoted, unkn
 from classifier.support.memo import Memo
 from classifier.support.progress import Progress, ignore
 
-OutlineSource = TableSource | shapely.Geometry
+OutlineSource = TableSource | shapely.Geometry | Outline
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,12 +71,12 @@ class PointsFit:
             outline = self.outline_in(*read_file(outline))
         elif isinstance(outline, shapely.Geometry):
             outline = outline_file.as_outline([outline])
-        elif outline is not None:
+        elif not isinstance(outline, Outline | None):
             outline = outline_file.of_corners(self._corners(read_table(outline)))
         cells = None if grid is None else unlabelled.sites_in(read_table(grid), self.rows, self.rule)
         return SurveyMap.of(self, areas.area_of(self.rows, outline, cells))
 
-    def outline_in(self, content: bytes, origin: TableFile) -> Any:
+    def outline_in(self, content: bytes, origin: TableFile) -> Outline:
         return outline_file.read(content, origin.file, lambda: self._corners(parse(content, origin)))
 
     def next_sites(self, count: int = 10, candidates: TableSource | None = None) -> pd.DataFrame:

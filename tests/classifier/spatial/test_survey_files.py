@@ -33,7 +33,7 @@ def by_gdal(path):
 
 def zipped(path):
     with zipfile.ZipFile(path, "w") as archive:
-        for part in by_gdal(path.with_suffix(".shp")).parent.glob("*.[sd]??"):
+        for part in by_gdal(path.with_suffix(".shp")).parent.glob("*.[sdp]??"):
             archive.write(part, f"folder/{part.name}")
     return path
 
@@ -100,3 +100,28 @@ def test_a_geopackage_holds_the_map_the_samples_and_the_sites(fit, tmp_path):
     assert [np.frombuffer(each[-16:]).tolist() for each in ranked.geom] == sites[["x", "y"]].to_numpy().tolist()
     with pytest.raises(StudyError, match="no coordinate system EPSG:999999"):
         drawn.save(path, crs="999999")
+
+
+def saved_system(drawn, path, crs=""):
+    drawn.save(path, crs=crs)
+    return pyogrio.read_info(path, "map")["crs"]
+
+
+@pytest.mark.parametrize("kind", ["GeoJSON", "GeoPackage", "zipped shapefile"])
+def test_a_geopackage_is_in_the_outlines_system_unless_another_is_given(fit, tmp_path, kind):
+    drawn = fit.map(OUTLINES[kind](tmp_path), pd.DataFrame(maps.lattice(5), columns=["x", "y"]))
+    assert saved_system(drawn, tmp_path / "map.gpkg") == "EPSG:28992"
+    assert saved_system(drawn, tmp_path / "map.gpkg", "27700") == "EPSG:27700"
+
+
+@pytest.mark.parametrize("crs", [None, "x", {"properties": {"name": 3}}, {"properties": {"name": "EPSG:4326"}}])
+def test_a_declared_system_that_cannot_be_right_is_passed_over(fit, tmp_path, crs):
+    text = json.dumps(json.loads(shapely.to_geojson(POLYGON)) | {"crs": crs})
+    assert saved_system(fit.map(written(tmp_path / "a.json", text)), tmp_path / "map.gpkg") is None
+
+
+def test_a_damaged_projection_file_does_not_lose_the_outline(fit, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.write(by_gdal(tmp_path / "a.shp"), "A.SHP")
+        archive.writestr("a.prj", 'PROJCS["cut off')
+    assert saved_system(fit.map(path), tmp_path / "map.gpkg") is None
