@@ -8,7 +8,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from classifier.files.outline_file import Outline
-from classifier.spatial.survey import outlines
+from classifier.spatial.survey import lattices, outlines
 from classifier.spatial.survey.rows import PointRows
 from classifier.spatial.survey.unlabelled import Sites
 from classifier.support.arrays import Floats, Integers
@@ -94,7 +94,7 @@ def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
     remarks += [f"The grid has no {listing(grid.absent, 'or')}, so the map does without."] * bool(grid.absent)
     counts = {text: int((rows & kept).sum()) for text, rows in grid.remarks.items()}
     remarks += [f"In {counted(count, 'cell')} of the grid, {text}." for text, count in counts.items() if count]
-    cells, steps = coordinates[kept], _steps(coordinates[kept])
+    cells, steps = coordinates[kept], lattices.steps(coordinates[kept])
     gap = _gap(points, cells, steps, outline)
     return Area(cells, grid.features[kept], steps, outline, (*[gap] * bool(gap), *remarks), partial=bool(gap))
 
@@ -114,22 +114,6 @@ def _beyond(points: PointRows, cells: Floats) -> float:
 
 def _covered(cells: Floats, steps: Floats | None) -> float:
     return float(outlines.around(cells).area if steps is None else len(cells) * steps.prod())
-
-
-def _steps(coordinates: Floats) -> Floats | None:
-    """Of the lattice that they lie on, allowing for rounded coordinates."""
-    steps = []
-    for values in (np.unique(each) for each in coordinates.T):
-        if len(values) < 2:
-            return None
-        gaps = np.diff(values)
-        step = np.ptp(values) / np.round(gaps / np.median(gaps[gaps < 1.5 * gaps.min()])).sum()
-        places = (values - values[0]) / step
-        if np.abs(places - places.round()).max() > 0.1:
-            return None
-        steps.append(step)
-    room = np.prod(np.ptp(coordinates, axis=0) / steps + 1)
-    return np.array(steps) if room < 100 * len(coordinates) else None
 
 
 def require_near(points: PointRows, coordinates: Floats, what: str) -> None:

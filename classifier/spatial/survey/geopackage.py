@@ -10,6 +10,8 @@ import pandas as pd
 import shapely
 
 from classifier.model.sources import SurveySettings
+from classifier.spatial.survey import lattices
+from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError
 
 if TYPE_CHECKING:
@@ -21,10 +23,7 @@ _DEGREES = "EPSG:4326"
 def content(drawn: SurveyMap, next_sites: pd.DataFrame | None, crs: str) -> bytes:
     points, cells = drawn.points, drawn.frame()
     system = _system(drawn, SurveySettings.checked({"crs": crs}).crs)
-    centres, steps = cells.iloc[:, :2].to_numpy(), drawn.area.steps
-    shapes = (
-        shapely.points(centres) if steps is None else shapely.box(*(centres - steps / 2).T, *(centres + steps / 2).T)
-    )
+    shapes = _cells(cells.iloc[:, :2].to_numpy(), drawn.area.steps, points.surface.geographic)
     samples = pd.DataFrame({"row": points.lines, "class": np.array(points.classes, object)[points.truth]})
     layers = {"map": (shapes, cells.iloc[:, 2:]), "samples": (shapely.points(points.coordinates), samples)}
     if next_sites is not None:
@@ -34,6 +33,14 @@ def content(drawn: SurveyMap, next_sites: pd.DataFrame | None, crs: str) -> byte
         for name, (geometry, fields) in layers.items():
             _write(path := Path(folder) / "map.gpkg", name, geometry, fields, system)
         return path.read_bytes()
+
+
+def _cells(centres: Floats, steps: Floats | None, geographic: bool) -> Any:
+    """Sites that lie on no lattice stay points."""
+    if steps is not None:
+        return shapely.box(*(centres - steps / 2).T, *(centres + steps / 2).T)
+    corners = lattices.squares(centres, geographic)
+    return shapely.points(centres) if corners is None else shapely.polygons(corners)
 
 
 def _system(drawn: SurveyMap, stated: str) -> str | None:

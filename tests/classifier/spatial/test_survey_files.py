@@ -125,3 +125,43 @@ def test_a_damaged_projection_file_does_not_lose_the_outline(fit, tmp_path):
         archive.write(by_gdal(tmp_path / "a.shp"), "A.SHP")
         archive.writestr("a.prj", 'PROJCS["cut off')
     assert saved_system(fit.map(path), tmp_path / "map.gpkg") is None
+
+
+def in_degrees(places, turn=0):
+    """As from a projection whose north is turned."""
+    turned = places @ [1, 1j] * np.exp(1j * np.radians(turn))
+    latitude = 52 + turned.imag / 111_195
+    return np.column_stack([5 + turned.real / 111_195 / np.cos(np.radians(latitude)), latitude])
+
+
+SECONDS = [5, 52] + (maps.lattice(25) - 20) / 40 / 3600
+GRIDS = {
+    "noise in the last digits": SECONDS + np.random.default_rng(0).normal(0, 1e-13, SECONDS.shape),
+    "rounded": SECONDS.round(4),
+    "projected": in_degrees(maps.lattice(25), 2).round(6),
+    "turned, with a cell apart": in_degrees(np.vstack([maps.lattice(25), [1140, 1140]]), 30),
+}
+
+
+def saved_cells(grid, path):
+    ground = maps.Ground(3)
+    points = ground.at(ground.scattered(40))
+    points[["x", "y"]] = in_degrees(points[["x", "y"]].to_numpy())
+    fit = spatial.fit_points(points, "x", "y", None, "kind", geographic=True)
+    fit.map(grid=pd.DataFrame(grid, columns=["x", "y"])).save(path)
+    return shapely.from_wkb(pyogrio.raw.read(path, "map")[2])
+
+
+@pytest.mark.parametrize("kind", GRIDS)
+def test_a_grid_in_degrees_is_saved_as_cells_that_tile_it(tmp_path, kind):
+    cells = saved_cells(GRIDS[kind], tmp_path / "map.gpkg")
+    assert shapely.contains_xy(cells, *GRIDS[kind].T).all()
+    block, areas = shapely.union_all(cells[:625]), shapely.area(cells)
+    slack = 0.25 if kind == "rounded" else 0.01
+    assert [areas[:625].sum(), block.convex_hull.area] == pytest.approx([block.area] * 2, rel=slack)
+    assert areas[-1] == pytest.approx(areas.mean(), rel=0.01)
+
+
+def test_strewn_sites_are_saved_as_points(tmp_path):
+    cells = saved_cells(in_degrees(maps.Ground(0).scattered(200)), tmp_path / "map.gpkg")
+    assert {each.geom_type for each in cells} == {"Point"}
