@@ -21,6 +21,7 @@ from classifier.support.errors import StudyError, listing
 
 SUFFIXES = (".geojson", ".json", ".gpkg", ".zip", ".shp")
 _SHAPEFILE_START, _GEOPACKAGE_START = b"\x00\x00\x27\x0a", b"SQLite format 3\x00"
+_UNREADABLE = shapely.errors.ShapelyError, zipfile.BadZipFile, UnicodeDecodeError, json.JSONDecodeError, RuntimeError
 
 _Layer = tuple[Any, str]  # Its shapes, and any EPSG code.
 
@@ -39,18 +40,12 @@ def read(content: bytes, name: str, corners: Callable[[], Floats]) -> Outline:
         if suffix in (".geojson", ".json"):
             layers = [_of_geojson(content.decode("utf-8-sig"))]
         elif suffix == ".zip":
-            layers = [each for part, system in _shapefiles(content) for each in _through_gdal(part, ".shp", system)]
+            layers = [each for part, system in _shapefiles(content) for each in _of_shapefile(part, system)]
         elif suffix in (".gpkg", ".shp"):
             layers = _through_gdal(content, suffix)
         else:
             return of_corners(corners())
-    except (
-        shapely.errors.ShapelyError,
-        zipfile.BadZipFile,
-        UnicodeDecodeError,
-        json.JSONDecodeError,
-        RuntimeError,
-    ) as error:
+    except _UNREADABLE as error:
         raise StudyError(f"{name} cannot be read as an outline ({str(error)[:100]}). Export it again.") from None
     codes = {code for _, code in layers if code}
     return as_outline([each for shapes, _ in layers for each in shapes], name, codes.pop() if len(codes) == 1 else "")
@@ -104,6 +99,13 @@ def _shapefiles(content: bytes) -> list[tuple[bytes, bytes]]:
         limits.require_at_most(size, limits.OUTLINE_BYTES, "bytes of outline")
         parts = {name: archive.read(each) for name, each in members.items()}
     return [(part, parts.get(f"{name[:-4]}.prj", b"")) for name, part in parts.items() if name.endswith(".shp")]
+
+
+def _of_shapefile(content: bytes, projection: bytes) -> list[_Layer]:
+    try:
+        return _through_gdal(content, ".shp", projection)
+    except RuntimeError, UnicodeDecodeError:  # A damaged .prj need not lose the polygons.
+        return _through_gdal(content, ".shp")
 
 
 def _through_gdal(content: bytes, suffix: str, projection: bytes = b"") -> list[_Layer]:

@@ -134,7 +134,7 @@ def in_degrees(places, turn=0):
     return np.column_stack([5 + turned.real / 111_195 / np.cos(np.radians(latitude)), latitude])
 
 
-SECONDS = [5, 52] + (maps.lattice(25) - 20) / 40 / 3600
+SECONDS = [5, 52] + (maps.lattice(25) - 20) / 20 / 3600
 GRIDS = {
     "noise in the last digits": SECONDS + np.random.default_rng(0).normal(0, 1e-13, SECONDS.shape),
     "rounded": SECONDS.round(4),
@@ -157,7 +157,7 @@ def test_a_grid_in_degrees_is_saved_as_cells_that_tile_it(tmp_path, kind):
     cells = saved_cells(GRIDS[kind], tmp_path / "map.gpkg")
     assert shapely.contains_xy(cells, *GRIDS[kind].T).all()
     block, areas = shapely.union_all(cells[:625]), shapely.area(cells)
-    slack = 0.25 if kind == "rounded" else 0.01
+    slack = 0.15 if kind == "rounded" else 0.01
     assert [areas[:625].sum(), block.convex_hull.area] == pytest.approx([block.area] * 2, rel=slack)
     assert areas[-1] == pytest.approx(areas.mean(), rel=0.01)
 
