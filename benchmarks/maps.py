@@ -69,9 +69,10 @@ def mapped(points, cells):
 
 
 def quoted_and_true(seed, sampling, features=0, count=150):
+    """And their difference in standard errors, squared, which should average 1."""
     ground = Ground(seed, features=features)
     drawn, error = mapped(ground.at(sampling(ground, count)), ground.at(lattice(50)))
-    return drawn.error, error
+    return drawn.error, error, ((drawn.error - error) / drawn.standard_error) ** 2
 
 
 def errors_after_sampling(seed, batches=3, batch=10, start=40):

@@ -63,14 +63,15 @@ def run(seed, data):
     for count, classes in ((150, 3), (1000, 5), (5000, 5)):
         yield from _mapping(seed, count, classes)
     for sampling, count in (
+        (maps.Ground.scattered, 60),
         (maps.Ground.scattered, 150),
         (maps.Ground.clustered, 150),
         (maps.Ground.on_transects, 600),
     ):
         for features in (0, 2):
-            quoted, true = _mean(maps.quoted_and_true, seed, sampling, features, count)
+            quoted, true, squared = _mean(maps.quoted_and_true, seed, sampling, features, count)
             work = f"Quoted map error, {count} samples {sampling.__name__.replace('_', ' ')}, {features} features"
-            yield work, f"{quoted:.3f}", f"the true error: {true:.3f}"
+            yield work, f"{quoted:.3f}", f"the true error: {true:.3f}; off by {squared**0.5:.2f} standard errors"
     for batches, batch in ((3, 10), (1, 30)):
         ours, filled = _mean(maps.errors_after_sampling, seed, batches, batch)
         work = f"True error after adding 30 sites to 40, {batch} at a time"

@@ -41,7 +41,10 @@ class Structure:
 
     def between(self, offsets: Floats) -> Floats:
         """The correlation of two measurements that lie so far apart."""
-        apart = np.linalg.norm(self.in_ranges(offsets), axis=1)
+        return self.at(np.linalg.norm(self.in_ranges(offsets), axis=1))
+
+    def at(self, apart: Floats) -> Floats:
+        """The same, for distances in ranges."""
         return np.asarray((1 - self.nugget) * np.interp(apart, np.linspace(0, _REACH, _STEPS + 1), self.curve))
 
 

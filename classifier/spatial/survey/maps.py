@@ -1,5 +1,6 @@
 """A survey's map: each cell's chances, the error to expect, and where to sample next."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import pandas as pd
 from classifier.files.study_file import FilePath
 from classifier.files.tables import header
 from classifier.files.tables.reading import TableSource, read_table
-from classifier.spatial.survey import areas, readings, sites
+from classifier.spatial.survey import areas, readings, sites, uncertainty
 from classifier.spatial.survey.areas import Area
 from classifier.spatial.survey.columns import names_rows
 from classifier.spatial.survey.rows import PointRows
@@ -23,7 +24,6 @@ from classifier.support.progress import Progress, ignore
 if TYPE_CHECKING:
     from classifier.spatial.survey.points import PointsFit
 
-_BLOCKS = 5  # Along each side, of the blocks of ground whose errors are taken as independent.
 _RANKED = 30  # Sites that an outlook starts with.
 
 
@@ -82,16 +82,10 @@ class SurveyMap:
 
     @cached_property
     def standard_error(self) -> float:
-        """Of `error`, from how the mistakes that it was tuned on vary between blocks of ground."""
+        """Of `error`, as an estimate of the share of the ground that this map has wrong."""
         rows, wrong = self.rule.mistakes(self.area.features)
-        places = self.rule.samples.places[rows, :2]
-        squares = ((places - places.min(axis=0)) / np.ptp(places, axis=0).max() * (_BLOCKS - 1e-9)).astype(int)
-        blocks = np.unique(squares @ [_BLOCKS, 1], return_inverse=True)[1]
-        surprises, count = np.bincount(blocks, wrong - wrong.mean()), int(blocks.max()) + 1
-        # One mistake a point is added to both, so that a survey with none is not called certain.
-        each_point = len(rows) / len(np.unique(rows))
-        spread = np.sqrt((surprises**2).sum() * count / max(count - 1, 1) + each_point**2)
-        return float(self.error * min(spread / (wrong.sum() + each_point), 1))
+        tuning = uncertainty.of_tuning(self.rule.samples.places[rows, :2], wrong, len(rows) / len(np.unique(rows)))
+        return math.hypot(self.error * tuning, uncertainty.of_unseen_ground(self._ground, self.chances, self.shares))
 
     @property
     def measured(self) -> float:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from scipy import special
 
 import classifier
 from benchmarks import maps
 from classifier import StudyError, spatial
-from classifier.spatial.survey import kriging, sites
+from classifier.spatial.survey import kriging, sites, uncertainty
 
 
 def fitted(points, features=None, **choices):
@@ -66,9 +67,27 @@ def test_each_next_site_is_the_one_that_a_brute_force_finds_best():
 
 @pytest.mark.parametrize("features", [0, 2])
 @pytest.mark.parametrize("sampling", [maps.Ground.scattered, maps.Ground.clustered])
-def test_the_quoted_error_is_within_a_fifth_of_the_true_one(sampling, features):
-    quoted, true = np.mean([maps.quoted_and_true(seed, sampling, features) for seed in range(100, 130)], axis=0)
+def test_the_quoted_error_and_its_standard_error_are_near_the_true_ones(sampling, features):
+    found = [maps.quoted_and_true(seed, sampling, features) for seed in range(100, 130)]
+    quoted, true, squared = np.mean(found, axis=0)
     assert quoted == pytest.approx(true, rel=0.2)
+    assert 0.5 < squared**0.5 < 1.35  # It is cautious for many scattered points with features.
+
+
+def test_unseen_ground_varies_as_simulated_fields_do():
+    random = np.random.default_rng(2)
+    known, cells = random.uniform(0, 1000, (12, 2)), maps.lattice(20)
+    places = np.vstack([known, cells])
+    whole = np.array([STRUCTURE.between(in_space(places - each)) for each in places]) + 0.1 * np.eye(len(places))
+    weights = np.linalg.solve(whole[:12, :12], whole[:12, 12:])
+    means, covariance = random.normal(size=12) @ weights, whole[12:, 12:] - whole[12:, :12] @ weights
+    errors = ((random.multivariate_normal(means, covariance, 4000) > 0) != (means > 0)).mean(axis=1)
+    first, shares = special.ndtr(means / covariance.diagonal() ** 0.5), np.full(400, 1 / 400)
+    ground = sites.Ground(STRUCTURE, in_space(known), in_space(cells), shares)
+    found = uncertainty.of_unseen_ground(ground, np.column_stack([first, 1 - first]), shares)
+    # Indicators correlate less than the normal field that is cut to give them.
+    assert errors.std() < found < 1.5 * errors.std()
+    assert uncertainty.of_unseen_ground(ground, np.eye(2)[(means > 0) * 1], shares) == 0
 
 
 def test_next_sites_leave_less_error_than_space_filling_ones():
