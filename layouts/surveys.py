@@ -18,8 +18,12 @@ def percent(share: float) -> str:
     return "under 0.1%" if share < 5e-4 else f"{share:.1%}"
 
 
+def standard_error(drawn: SurveyMap) -> str:
+    return f"about {percent(max(drawn.standard_error, 1e-3))}"
+
+
 def map_error(drawn: SurveyMap) -> str:
-    return f"{percent(drawn.error)} with a standard error of about {percent(max(drawn.standard_error, 1e-3))}"
+    return f"{percent(drawn.error)} with a standard error of {standard_error(drawn)}"
 
 
 def verdict(analysis: Analysis) -> str:

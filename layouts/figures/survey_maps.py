@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ from classifier.support.arrays import Floats, Integers
 from classifier.support.errors import counted, unknown
 from classifier.workspace.analysis import Analysis
 from layouts import formats, lettering, surveys, theme
-from layouts.figures.base import Figure, Json, heatmap, scatter
+from layouts.figures.base import FULL_WIDTH, HALF_WIDTH, Figure, Json, heatmap, scatter
 from layouts.figures.setups import plane
 from layouts.tables import Table
 
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
     from classifier.spatial.survey.maps import SurveyMap
     from classifier.spatial.survey.rows import PointRows
 
-_MOST_DRAWN, _MOST_NUMBERED, _HEIGHT = 1500, 40, 430
+_MOST_DRAWN, _MOST_NUMBERED = 1500, 40
+_WIDE = 1.5  # A map's width over its height, from which it takes a whole row.
+# In pixels: a map's least and greatest height; what its axes, colour bar and legend take; and a laptop's whole row.
+_HEIGHTS, _BESIDE, _BELOW, _ROW = (120, 330), 160, 100, 880
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagram")
 _CROSS = {"symbol": "x-thin", "size": 9, "line": {"color": "#b3261e", "width": 1.6}}
 
@@ -38,6 +42,24 @@ def _layout(points: PointRows, *extents: Floats) -> Json:
         "legend": {"itemsizing": "constant"},
         "uirevision": str(layout),
     }
+
+
+def _sized(title: str, note: str, table: Table, traces: list[Json], layout: Json, legend: int = 0) -> Figure:
+    """Plotly keeps a map's shape by shrinking it, but shrinks neither the figure nor its colour bar."""
+    shape = float(np.ptp(layout["xaxis"]["range"]) / np.ptp(layout["yaxis"]["range"]) / layout["yaxis"]["scaleratio"])
+
+    def height(width: int) -> int:
+        return int(np.clip((width - _BESIDE) / shape, *_HEIGHTS))
+
+    def at(width: int) -> Figure:
+        bar = {"lenmode": "pixels", "len": height(width), "y": 1, "yanchor": "top"}
+        barred = [each | {"colorbar": each["colorbar"] | bar} if "colorbar" in each else each for each in traces]
+        return Figure(title, note, table, barred, layout, height(width) + _BELOW + legend)
+
+    # The window's width is not known, so the bar suits the narrowest, and the height a usual one.
+    least = FULL_WIDTH if shape > _WIDE else HALF_WIDTH
+    shown = replace(at(least), least_height=at(_ROW).least_height).fitted_to(least)
+    return Figure(title, note, table, shown.traces, shown.layout, shown.height, least, at)
 
 
 def _cells(drawn: SurveyMap, values: Floats, scale: theme.Scale, ends: tuple[float, float], title: str) -> Json:
@@ -88,10 +110,10 @@ def _keyed(classes: tuple[str, ...]) -> Sequence[str]:
     return classes if len(classes) <= 4 else lettering.abbreviated(classes, 14 if len(classes) <= 12 else 8, 1)
 
 
-def _height(points: PointRows) -> int:
-    """With room for the legend, so that the map keeps its size."""
+def _legend(points: PointRows) -> int:
+    """The height that many classes add, so that the map keeps its size."""
     count = len(points.classes)
-    return _HEIGHT + 20 * (0 if count <= 4 else math.ceil(count / (2 if count <= 12 else 3)) - 2)
+    return 20 * (0 if count <= 4 else math.ceil(count / (2 if count <= 12 else 3)) - 2)
 
 
 def _by_class(points: PointRows) -> list[Json]:
@@ -132,7 +154,7 @@ def class_map(analysis: Analysis) -> Figure:
     note = f"The likeliest class in each cell, and the samples. {surveys.basis(analysis)}{_thinning(points)}"
     layout = _layout(points, points.coordinates, drawn.area.coordinates)
     table, traces = class_shares(analysis).table, [cells, *_outline(drawn), *_by_class(points)]
-    return Figure(f"Map of {points.recipe.label}", note, table, traces, layout, _height(points))
+    return _sized(f"Map of {points.recipe.label}", note, table, traces, layout, _legend(points))
 
 
 def class_shares(analysis: Analysis) -> Figure:
@@ -175,7 +197,7 @@ def area_map(analysis: Analysis) -> Figure:
     layout = _layout(points, points.coordinates, drawn.area.coordinates, places)
     layout["legend"] = {}  # A sample's dot is to stay small there too.
     title = "Chance of error, and where to sample next"
-    return Figure(title, note + _thinning(points), _as_table(drawn, drawn.errors), traces, layout, _HEIGHT)
+    return _sized(title, note + _thinning(points), _as_table(drawn, drawn.errors), traces, layout)
 
 
 def class_chances(analysis: Analysis, layer: str) -> Figure:
@@ -191,14 +213,8 @@ def class_chances(analysis: Analysis, layer: str) -> Figure:
     ]
     note = f"It is expected to cover {surveys.percent(float(drawn.shares @ chances))} of the ground.{_thinning(points)}"
     layout = _layout(points, points.coordinates, drawn.area.coordinates)
-    return Figure(
-        f"Chance that {points.recipe.label} is {layer}",
-        note,
-        _as_table(drawn, chances),
-        traces,
-        layout | {"legend": {}},
-        _HEIGHT,
-    )
+    title = f"Chance that {points.recipe.label} is {layer}"
+    return _sized(title, note, _as_table(drawn, chances), traces, layout | {"legend": {}})
 
 
 def points_map(analysis: Analysis) -> Figure:
@@ -209,7 +225,7 @@ def points_map(analysis: Analysis) -> Figure:
     columns = (points.lines.tolist(), *points.coordinates.T.tolist(), names[points.truth], names[fit.held_out()[0]])
     note = f"Of {counted(len(points.truth), 'point')}, {fit.wrong.sum():,} wrong.{_thinning(points)}"
     table = Table(header, [*zip(*columns, strict=True)])
-    return Figure("The points", note, table, traces, _layout(points, points.coordinates), _height(points))
+    return _sized("The points", note, table, traces, _layout(points, points.coordinates), _legend(points))
 
 
 KINDS: dict[str, Callable[..., Figure]] = {

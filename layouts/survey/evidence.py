@@ -9,7 +9,9 @@ from layouts.components import Tabs, View, columns, exhibit, picked, row, stack
 from layouts.controls import button, edit, fresh, labelled, show
 from layouts.figures.base import HALF_WIDTH
 from layouts.figures.survey_checks import point_matrix
+from layouts.figures.survey_maps import class_chances, points_map
 from layouts.spatial.page import LAYOUT
+from layouts.survey.results import arranged
 
 
 def _sites(analysis: Analysis, view: View) -> Any:
@@ -20,17 +22,17 @@ def _classes(analysis: Analysis, view: View) -> Any:
     names = analysis.survey.fit().classes
     name = picked(view, "mapped class", names)
     menu = controls.select("Class to map", name, names, controls.into("mapped class"))
-    return columns(exhibit(analysis, "class_chances", menu, layer=name), exhibit(analysis, "class_shares"))
+    chances = exhibit(analysis, "class_chances", menu, figure=(figure := class_chances(analysis, name)), layer=name)
+    return arranged(figure, chances, exhibit(analysis, "class_shares"))
 
 
 def _held_out(analysis: Analysis, view: View) -> Any:
     matrix = exhibit(analysis, "point_matrix", figure=(figure := point_matrix(analysis)))
-    rules, points = exhibit(analysis, "point_rules"), exhibit(analysis, "points_map")
-    return (
-        columns(stack(rules, matrix), points)
-        if figure.least_width == HALF_WIDTH
-        else stack(columns(rules, points), matrix)
-    )
+    points = exhibit(analysis, "points_map", figure=(mapped := points_map(analysis)))
+    rules = exhibit(analysis, "point_rules")
+    if figure.least_width == HALF_WIDTH:
+        return arranged(mapped, stack(rules, matrix), points)
+    return stack(arranged(mapped, rules, points), matrix)
 
 
 def _variograms(analysis: Analysis, view: View) -> Any:

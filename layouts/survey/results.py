@@ -11,6 +11,8 @@ from classifier.workspace.analysis import Analysis
 from layouts import formats, surveys
 from layouts.components import columns, exhibit, fault, lead, note, row, stack, tile, tiles
 from layouts.controls import Json, button, edit, request, upload
+from layouts.figures.base import HALF_WIDTH, Figure
+from layouts.figures.survey_maps import class_map
 
 _WAITING = "…"
 _ANSWERS = {
@@ -35,6 +37,11 @@ def absent(analysis: Analysis) -> dict[str, TableFile]:
     study = analysis.study
     named = {"points": study.points} | {role: getattr(study.survey, role) for role in ("outline", "grid", "candidates")}
     return {role: file for role, file in named.items() if file and not analysis.tables.has(file)}
+
+
+def arranged(widest: Figure, *exhibits: Component) -> Component:
+    """Side by side, unless a figure needs the whole row."""
+    return columns(*exhibits) if widest.least_width == HALF_WIDTH else stack(*exhibits)
 
 
 def _wanted(files: dict[str, TableFile]) -> Component:
@@ -87,13 +94,13 @@ def _remedy(error: StudyError) -> Component | None:
 
 def _results(analysis: Analysis) -> list[Any]:
     verdict, account = surveys.verdict(analysis), " ".join(surveys.account(analysis))
-    name = analysis.study.name
+    name, classes = analysis.study.name, class_map(analysis)
     downloads = [button(text, request(f"survey/{file}", name=f"{name} {file}")) for file, text in _DOWNLOADS.items()]
     return [
         lead(verdict),
         tiles(*_numbers(analysis)),
         html.P(account, className="caution") if account else None,
-        columns(exhibit(analysis, "class_map"), exhibit(analysis, "area_map")),
+        arranged(classes, exhibit(analysis, "class_map", figure=classes), exhibit(analysis, "area_map")),
         row(html.Span("Download", className="note"), *downloads, style="centred"),
     ]
 
@@ -112,7 +119,7 @@ def _numbers(analysis: Analysis) -> list[Component]:
         tile(
             "Error of the map",
             surveys.percent(drawn.error),
-            f"standard error about {surveys.percent(max(drawn.standard_error, 1e-3))}",
+            f"standard error {surveys.standard_error(drawn)}",
             "The share of the ground that is expected to have the wrong class. Quote this figure for the map.",
         ),
         tile(f"After {len(sites)} more", surveys.percent(survey.error_after), "sampled at the next sites"),

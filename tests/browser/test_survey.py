@@ -93,3 +93,17 @@ def test_questions_about_a_table_are_answered_on_the_page(launch, tmp_path):
     expect(board.page.locator(answer)).to_contain_text('placeholder −9.9 in "value": row 5.')
     board.field("Column for x").select_option("north")
     expect(board.field("Column for y")).to_have_value("east")
+
+
+def test_a_wide_map_takes_the_whole_row_and_its_colour_bar_is_no_longer(launch, tmp_path):
+    ground = maps.Ground(4)
+    ground.at(ground.scattered(60) * [3, 1]).to_csv(path := tmp_path / "coast.csv", index=False)
+    board = launch(page="spatial")
+    board.page.set_viewport_size({"width": 1280, "height": 720})
+    board.page.get_by_role("button", name="Analyse my points").click()
+    board.upload("Choose a table of points…", path)
+    figure = board.page.get_by_role("figure", name="Chance of error")
+    expect(figure.locator(".cbfill")).to_be_visible()
+    whole, drawn, bar = (figure.locator(each).first.bounding_box() for each in (".main-svg", ".nsewdrag", ".cbfill"))
+    assert drawn["width"] > 600
+    assert bar["height"] <= drawn["height"] > whole["height"] / 2
