@@ -1,13 +1,14 @@
 """The cells that a map is made of: a lattice inside an outline, or the rows of a grid of features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from classifier.spatial.survey import outlines
+from classifier.files.outline_file import Outline
+from classifier.spatial.survey import lattices, outlines
 from classifier.spatial.survey.rows import PointRows
 from classifier.spatial.survey.unlabelled import Sites
 from classifier.support.arrays import Floats, Integers
@@ -16,6 +17,7 @@ from classifier.support.errors import StudyError, counted, listing
 SIDE = 100  # Cells along a map's longer side.
 _MOST_DRAWN = 160
 _NEARLY_ALL = 0.9
+_SLACK = 0.02  # Of an outline's breadth, by which a sample on its edge may lie outside.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +29,20 @@ class Area:
     remarks: tuple[str, ...] = ()
     own: bool = False  # Whether the outline is the points'.
     partial: bool = False  # Whether a grid leaves out much of the ground.
+    crs: str = ""  # The EPSG code that the outline's file declares.
 
     @property
     def given_outline(self) -> Any:
         """None unless the user gave one."""
         return None if self.own else self.outline
+
+    def rows_outside(self, points: PointRows) -> list[int]:
+        """Those of the samples that lie outside a given outline."""
+        if (outline := self.given_outline) is None:
+            return []
+        places = shapely.points(points.surface.unbroken(points.coordinates))
+        shapely.prepare(outline)
+        return [*map(int, points.lines[~shapely.dwithin(outline, places, _SLACK * outline.area**0.5)])]
 
     def picture(self, aspect: float) -> tuple[Floats, Floats, Integers]:
         """Even steps along x and y, and the cell to draw at each: −1 for none. A fine grid is thinned."""
@@ -49,16 +60,20 @@ class Area:
         return xs, ys, np.where(found == tree.n, -1, found)
 
 
-def area_of(points: PointRows, outline: Any = None, grid: Sites | None = None) -> Area:
+def area_of(points: PointRows, outline: Outline | None = None, grid: Sites | None = None) -> Area:
     """Without either, the points' own outline."""
+    shape = None
     unbroken: Any = points.surface.unbroken
-    if outline is not None:
-        require_near(points, shapely.get_coordinates(outline), "outline")
-        outline = shapely.make_valid(shapely.transform(outline, unbroken))
-    if grid is not None:
-        return _of_grid(points, grid, outline)
+    if outline:
+        require_near(points, shapely.get_coordinates(outline.shape), "outline")
+        shape = shapely.make_valid(shapely.transform(outline.shape, unbroken))
+    area = _of_grid(points, grid, shape) if grid else _of_outline(points, shape)
+    return replace(area, crs=outline.crs) if outline else area
+
+
+def _of_outline(points: PointRows, outline: Any) -> Area:
     if own := outline is None:
-        outline = outlines.around(unbroken(points.coordinates))
+        outline = outlines.around(points.surface.unbroken(points.coordinates))
     centres, steps = outlines.cells(outline, SIDE, points.surface.aspect)
     centres = centres[np.abs(centres[:, 1]) < 90] if points.surface.geographic else centres
     if len(centres) < 10:
@@ -79,7 +94,7 @@ def _of_grid(points: PointRows, grid: Sites, outline: Any) -> Area:
     remarks += [f"The grid has no {listing(grid.absent, 'or')}, so the map does without."] * bool(grid.absent)
     counts = {text: int((rows & kept).sum()) for text, rows in grid.remarks.items()}
     remarks += [f"In {counted(count, 'cell')} of the grid, {text}." for text, count in counts.items() if count]
-    cells, steps = coordinates[kept], _steps(coordinates[kept])
+    cells, steps = coordinates[kept], lattices.steps(coordinates[kept])
     gap = _gap(points, cells, steps, outline)
     return Area(cells, grid.features[kept], steps, outline, (*[gap] * bool(gap), *remarks), partial=bool(gap))
 
@@ -99,22 +114,6 @@ def _beyond(points: PointRows, cells: Floats) -> float:
 
 def _covered(cells: Floats, steps: Floats | None) -> float:
     return float(outlines.around(cells).area if steps is None else len(cells) * steps.prod())
-
-
-def _steps(coordinates: Floats) -> Floats | None:
-    """Of the lattice that they lie on, allowing for rounded coordinates."""
-    steps = []
-    for values in (np.unique(each) for each in coordinates.T):
-        if len(values) < 2:
-            return None
-        gaps = np.diff(values)
-        step = np.ptp(values) / np.round(gaps / np.median(gaps[gaps < 1.5 * gaps.min()])).sum()
-        places = (values - values[0]) / step
-        if np.abs(places - places.round()).max() > 0.1:
-            return None
-        steps.append(step)
-    room = np.prod(np.ptp(coordinates, axis=0) / steps + 1)
-    return np.array(steps) if room < 100 * len(coordinates) else None
 
 
 def require_near(points: PointRows, coordinates: Floats, what: str) -> None:
