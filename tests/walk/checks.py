@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from unittest import mock
 
 import numpy as np
 import openpyxl
+from brute_force import Brute
 from support import edited
 from tab import Tab, nodes, text_of
 
@@ -225,6 +227,25 @@ def subtypes_looks_and_plans_agree_with_a_simulation(now):
         assert abs(simulated.use_cost - predicted.use_cost) <= 0.04 * design.costs.use
 
 
+def _within_the_brute_forces_reach(study, design):
+    tests = [*map(study.test, design)]
+    sensors = [(test, sensor) for test in tests for sensor, _ in study.looks(test.name, design[test.name])]
+    plain = all(test.states or (test.edges[0] > 0 and 0.01 < sensor.error < 1) for test, sensor in sensors)
+    looks = [len(each_look(use)) for use in design.values()]
+    readings = math.prod((test.size + 3) ** count for test, count in zip(tests, looks, strict=True))
+    return design and plain and readings < 1e6 and not any(test.periodic for test in tests)
+
+
+def rules_subtypes_and_looks_agree_with_a_brute_force(now):
+    """With every test made, since plans that tie may differ."""
+    study, chosen = now.tab.study, [now.found.choice.design] if now.found else []
+    for design in (each.with_plan(None) for each in [*(side.design for side in now.analysis.sides.distinct), *chosen]):
+        if _within_the_brute_forces_reach(study, design):
+            result = classifier.evaluate(study, design, "exact")
+            np.testing.assert_allclose(result.matrix, Brute.like(study, design).result().matrix, atol=1e-6)
+            print("Checked by brute force:", design)
+
+
 def _numbers(report):
     return [
         block.text if isinstance(block, content.Paragraph) else (block.figure.note, block.figure.table.delimited())
@@ -264,6 +285,7 @@ CHECKS = {
         a_chosen_rule_travels_with_its_design,
         held_out_means_rows_were_scored,
         subtypes_looks_and_plans_agree_with_a_simulation,
+        rules_subtypes_and_looks_agree_with_a_brute_force,
         a_remembered_answer_equals_a_fresh_one,
     ],
 }

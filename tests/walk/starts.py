@@ -2,10 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from brute_force import crossed_study
 from samples import crossed_rows, field_points, penguins, rows_from
 from support import discrete_study, edited, reference, requiring
 
 import classifier
+from classifier.workspace.analysis import Analysis
+from layouts import pins
 
 
 def _odd():
@@ -41,6 +44,14 @@ def _planned(study):
     return edited(edited(study, "set_form", "comparison", "b", value="free"), "add_resource", name="Mass")
 
 
+def _everything(folder):
+    """Losses, subtypes, looks, own rules and plans, with demands and a pin."""
+    wanted = {"least_detection": {"Ant": 0.6}, "greatest_false_alarm": {"Ant": 0.3}, "capacity": {"Far": 0.6}}
+    sides = {"a": {"design": "Staged"}, "b": {"design": "Fixed"}}
+    study = crossed_study(sum(folder.name.encode()), requirements=wanted, comparison=sides)
+    return edited(study, "pin_figure", value=pins.pinning(Analysis(study), "matrix", {"side": "a"}), caption="Mine.")
+
+
 STARTS = {
     "vending": lambda folder: classifier.example("vending"),
     "grades": lambda folder: _demanding(),
@@ -53,6 +64,7 @@ STARTS = {
     "bare": lambda folder: classifier.Study.checked({"classes": [{"name": "a"}, {"name": "b"}]}),
     "fitted": _fitted,
     "survey": _survey,
+    "everything": _everything,
 }
 
 

@@ -100,10 +100,11 @@ class Tuning:
     def meeting(self, merit: str) -> Result | None:
         """The stated rule if it meets the aim, and else the one of best merit that does. None if none was found."""
         for _ in range(self._rounds):
-            if (room := self._room()) is None:
-                return None
+            room = self._room()
             if self._stated_might_do and self._aim.met_by(stated := self._score(self._design)):
                 return stated
+            if room is None:
+                return None
             best = [Criterion.of_merit(self.tuner.population, merit)]
             reach = self.tuner.reach(best, self._held_back(0.8 * room), tolerance=5e-4)
             reserved = self._held_back(0.4 * room, share=0.7)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from classifier.inference.requirements import Demand, affordable, demands, satisfied
+from classifier.inference.requirements import Demand, affordable, demands, overruns, satisfied
 from classifier.inference.result import Result
 from classifier.model.merits import telling
 from classifier.model.settings import Requirements
@@ -208,6 +208,8 @@ class Search:
 
         def meet(wanted: Requirements) -> Selection:
             fixed = (self._with_tuned_rules if wanted.tune else self._with_the_stated_rule)(beam, wanted)
+            if overruns(wanted, fixed.choice):  # A test that is forced in may be made only by a suite with a capacity.
+                fixed = replace(fixed, reason="closest")
             return self._planner.cheapest(wanted, fixed, self._plans) if self._planner else fixed
 
         if self.wanted.confidence is not None:
