@@ -29,24 +29,19 @@
   const keepQueue = () => remember(`queue ${draft} ${tab}`, wire(queue));
   const editsUrl = () => `/api/drafts/${draft}/edits`;
 
-  // The panel with the answer is drawn first; the others follow once it has painted, or sooner if it is slow.
-  let later = null;
-  const publishTo = (store) => dash_clientside.set_props(store, { data: { id: draft, version, repaints } });
-  const publishLater = () => {
-    if (later) publishTo("draft-later");
-    later = clearTimeout(later);
-  };
-  const publish = (first) => {
-    publishTo("draft");
-    later ??= setTimeout(publishLater, first ? 0 : 200);
-  };
-  const answered = () => void (later && requestAnimationFrame(() => setTimeout(publishLater)));
-  window.dash_clientside = Object.assign(window.dash_clientside ?? {}, { tradespace: { answered } });
+  // Dash's callback draws the page's frame, and assets/panels.js fills it.
+  let routed;
+  function route() {
+    const data = { draft, version, repaints, page: view.page };
+    if (JSON.stringify(data) !== routed) dash_clientside.set_props("route", { data });
+    routed = JSON.stringify(data);
+  }
+
   const show = (changes, pushed) => {
     view = { ...view, ...changes, window: tab, serial: ++serial };
     history[pushed ? "pushState" : "replaceState"](view, "", `/${view.page}?draft=${draft}`);
     if (pushed || "way" in changes) scrollTo(0, 0);
-    dash_clientside.set_props("view", { data: view });
+    tradespace.repaint(true);
   };
 
   function settle(batch, reply) {
@@ -65,7 +60,7 @@
     if (away || (reply.version ?? version) !== version || repaints === 0) {
       const first = repaints === 0;
       [version, repaints] = [reply.version ?? version, repaints || 1];
-      publish(first);
+      tradespace.repaint(first);
     }
   }
 
@@ -143,7 +138,7 @@
   }
 
   Object.assign(tradespace, {
-    post, push, flush, show, recent,
+    post, push, flush, show, recent, route,
     url: (action) => `/api/drafts/${draft}/${action}`,
     view: () => view,
     state: () => `${version} ${serial}`,
@@ -151,7 +146,7 @@
     enter: (id, page = view.page) => enter(id, { page }, true),
   });
 
-  // The stores exist once Dash has drawn the shell.
+  // The route's store exists once Dash has drawn the shell.
   const waiting = new MutationObserver(() => {
     if (!document.getElementById("page")) return;
     waiting.disconnect();

@@ -19,14 +19,14 @@
   }
 
   // A hidden tab gets no frames.
-  const painted = () => new Promise((done) => (document.hidden ? setTimeout(done) : requestAnimationFrame(() => setTimeout(done))));
+  tradespace.painted = () => new Promise((done) => (document.hidden ? setTimeout(done) : requestAnimationFrame(() => setTimeout(done))));
 
   async function drawAll() {
     drawing = true;
     try {
       await tradespace.plotly();
       while (waiting.size) {
-        await painted();
+        await tradespace.painted();
         const plots = [...waiting.keys()], plot = plots.find(onScreen) ?? plots[0], draw = waiting.get(plot);
         waiting.delete(plot);
         await Promise.resolve().then(draw).catch(reportError);

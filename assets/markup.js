@@ -33,5 +33,5 @@
     return h(namespace === "tradespace" ? tradespace[type] : type.toLowerCase(), { key, ...props }, build(children));
   }
 
-  tradespace.Markup = ({ tree }) => useMemo(() => build(JSON.parse(tree)), [tree]);
+  tradespace.Markup = ({ tree }) => useMemo(() => build(tree) ?? null, [tree]);
 })();

@@ -22,13 +22,6 @@ def soak(address, process):
     """Eight drafts take 2,000 edits and repaints between them. Gives the memory after 400 and after all."""
     session, memory = requests.Session(), []
     drafts = [session.post(f"{address}/api/drafts/launch").json()["id"] for _ in range(8)]
-    outputs = [
-        ("results", "children"),
-        ("results-problem", "children"),
-        ("results-shown", "data"),
-        ("results-again", "max_intervals"),
-        ("results-problem", "data-drawn"),
-    ]
     for number in range(1, 2001):
         draft = drafts[number % 8]
         edit = {
@@ -41,18 +34,8 @@ def soak(address, process):
             json={"tab": "t", "edits": [{"number": number, "base": 0, "edit": edit}]},
         ).json()["answers"]
         assert "error" not in answer
-        callback = {
-            "output": "..{}..".format("...".join(map(".".join, outputs))),
-            "outputs": [{"id": name, "property": part} for name, part in outputs],
-            "inputs": [
-                {"id": "draft", "property": "data", "value": {"id": draft, "version": number}},
-                {"id": "view", "property": "data"},
-                {"id": "results-again", "property": "n_intervals"},
-            ],
-            "state": [{"id": "results-shown", "property": "data"}],
-            "changedPropIds": ["draft.data"],
-        }
-        session.post(f"{address}/_dash-update-component", json=callback).raise_for_status()
+        asked = {"view": {}, "rough": True, "shown": [None, None]}
+        assert session.post(f"{address}/api/drafts/{draft}/panels/results", json=asked).json()["changes"]
         memory += [process.memory_info().rss] * (number in (400, 2000))
     return memory
 

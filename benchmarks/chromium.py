@@ -13,7 +13,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 MATRIX = "#matrix-a, #matrix-large, #results .hm"
-BUSY = "[data-dash-is-loading], .working, [aria-busy]"
+BUSY = "[data-loading], .working, [aria-busy]"
 
 # Enters a value in a field, and gives the seconds until the watched part is first painted anew, and until it last is.
 EDIT = """async ([label, value, watched, busy]) => {

@@ -25,7 +25,7 @@ SATELLITE = (
     ("Robustness", "the doubt", "Each histogram is worth, in observations", DOUBT, (10, 20, 30, 100, 200)),
     ("Classify", "a reading", "Reading of Length", "#case-answer .lead", (1, 2, 4, 5, 8)),
     ("Spatial", "the separation", "Separation", "#spatial-maps .hm", (0.5, 1.2, 1.7, 2.4, 3)),
-    ("Report", "the title", "Title", "#report-preview .title", "ABCDE"),
+    ("Report", "the title", "Title", "#report-head .title", "ABCDE"),
     ("Report", "a section", "How sure?", "#report-preview .section", range(4)),
 )
 WARNER = (
@@ -35,7 +35,7 @@ WARNER = (
     ("Trade", "the merit", "Merit", TRADE, ("miss_cost", "accuracy")),
     ("Robustness", "the doubt", "Each histogram is worth, in observations", DOUBT, (20, 100)),
     ("Classify", "a reading", "Reading of {test}", "#case-answer .lead", ("{state}", "")),
-    ("Report", "the title", "Title", "#report-preview .title", "ABC"),
+    ("Report", "the title", "Title", "#report-head .title", "ABC"),
 )
 SHAPES = {
     "50 classes": (50, 10),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, remount
+from dash import Dash, Input, Output, State, remount
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -72,7 +72,7 @@ def _header(visit: Visit) -> Any:
 def _if_offered(page: str, draw: Callable[[Visit], Any], visit: Visit) -> Any:
     """A page is still there for a moment after a study that lacks it is opened."""
     if page not in offered(visit.draft):
-        raise PreventUpdate
+        raise panels.OutdatedError
     return draw(visit)
 
 
@@ -86,21 +86,20 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output(shell.PAGE, "children"),
         Output(shell.SHOWN_PAGE, "data"),
-        Input(shell.VIEW, "data"),
-        Input(shell.DRAFT_LATER, "data"),
+        Input(shell.ROUTE, "data"),
         State(shell.SHOWN_PAGE, "data"),
     )
-    def route(view: View | None, draft: dict[str, Any] | None, shown: list[str] | None) -> tuple[Any, list[str]]:
-        if not view or not draft or [view.get("page"), draft["id"]] == shown:
+    def route(asked: dict[str, Any] | None, shown: list[str] | None) -> tuple[Any, list[str]]:
+        if not asked or [asked["page"], asked["draft"]] == shown:
             raise PreventUpdate
-        name = _page_name(view, offered(_draft(workspace, draft["id"])))
-        if [name, draft["id"]] == shown:
+        name = _page_name(asked, offered(_draft(workspace, asked["draft"])))
+        if [name, asked["draft"]] == shown:
             raise PreventUpdate
-        return remount(PAGES[name].frame()), [name, draft["id"]]
+        return remount(PAGES[name].frame()), [name, asked["draft"]]
 
-    answered = ClientsideFunction("tradespace", "answered")  # In assets/draft.js.
-    app.clientside_callback(answered, Input(shell.ANSWERED, "data"))  # type: ignore[no-untyped-call]
     leading = [next(iter(page.panels)) for page in PAGES.values()]
-    every = {name: partial(_if_offered, page, draw) for page in PAGES for name, draw in PAGES[page].panels.items()}
-    for name, draw in (every | {shell.HEADER: _header, shell.RECENT: _recent}).items():
-        panels.register(app, workspace, name, draw, name in leading)
+    every: Panels = {
+        name: partial(_if_offered, page, draw) for page in PAGES for name, draw in PAGES[page].panels.items()
+    }
+    every |= {shell.HEADER: _header, shell.RECENT: _recent}
+    app.server.register_blueprint(panels.blueprint(workspace, every, leading))

@@ -1,15 +1,15 @@
-"""One callback for each panel. It is sent a draft's id and the view, and answers only if the panel changed."""
+"""The requests of assets/panels.js. Each gives a draft's id and the view, and is sent only what has changed."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, no_update, set_props
-from dash.exceptions import PreventUpdate
+from flask import Blueprint, Response, abort, current_app, request
 
 from callbacks.workspace import Workspace
+from classifier.model.schema import Section
 from classifier.model.study import Study
 from classifier.support.errors import StudyError
 from classifier.support.memo import digest
@@ -19,14 +19,17 @@ from classifier.workspace.database import StorageError
 from classifier.workspace.drafts import Draft
 from classifier.workspace.effort import Effort
 from classifier.workspace.jobs import Job
-from layouts import shell
 from layouts.components import View, fault, working
-from layouts.controls import markup, serialised
+from layouts.controls import serialised
 from layouts.views import followed
 
 PATIENCE = 0.3  # Seconds that a request waits for a job before it reports progress.
 _PAINTING = 0.1  # Seconds for which a job leaves the cores to the browser, to paint a rough answer.
 _FAULT = "This could not be drawn, through a fault in Tradespace. Your study is safe; the terminal has the details."
+
+
+class OutdatedError(Exception):
+    """The browser is about to ask again, or no longer has the panel."""
 
 
 class WaitingError(Exception):
@@ -67,7 +70,7 @@ class Visit:
 
     def _stop_if_outdated(self, share: float | None = None) -> None:
         if self.workspace.drafts.version(self.draft_id) != self.draft.version:
-            raise PreventUpdate
+            raise OutdatedError
 
     def in_background(
         self, name: str, draw: Callable[[Analysis], Any], found: SearchResult | None = None, rough_first: bool = False
@@ -96,60 +99,50 @@ class Visit:
 
 
 Panels = dict[str, Callable[[Visit], Any]]
-_Shown = list[str | None]  # Digests of the content and of the message that a browser has.
 
 
-def register(app: Dash, workspace: Workspace, name: str, draw: Callable[[Visit], Any], leading: bool) -> None:
+class _Asked(Section):
+    view: View
+    rough: bool
+    shown: tuple[str | None, str | None]  # Digests of the content and of the message that the browser has.
+
+
+def blueprint(workspace: Workspace, panels: Panels, leading: Collection[str]) -> Blueprint:
     """A leading panel holds its page's answer, and is drawn before the others."""
+    routes = Blueprint("panels", __name__)
 
-    @app.callback(
-        Output(name, "children"),
-        Output(f"{name}-problem", "children"),
-        Output(f"{name}-shown", "data"),
-        Output(f"{name}-again", "max_intervals"),
-        Output(f"{name}-problem", "data-drawn"),
-        Input(shell.DRAFT if leading else shell.DRAFT_LATER, "data"),
-        Input(shell.VIEW, "data"),
-        Input(f"{name}-again", "n_intervals"),
-        State(f"{name}-shown", "data"),
-    )
-    def fill(
-        draft: dict[str, Any] | None, view: View | None, ticks: int | None, shown: _Shown | None
-    ) -> tuple[Any, ...]:
-        if not draft:
-            raise PreventUpdate
-        visit = Visit(workspace, draft["id"], view or {}, rough=ctx.triggered_id != f"{name}-again")
-        content, problem = _drawn(app, name, draw, visit)
-        if leading:
-            set_props(shell.ANSWERED, {"data": time.time()})
-        again = (ticks or 0) + 1 if visit.waiting or visit.effort.refinable else no_update
-        # An action that carries a result waits until this is the tab's own state; see assets/actions.js.
-        drawn = f"{draft['version']} {visit.selections.get('serial')}" if again is no_update else no_update
-        return *_changes(content, problem and serialised(problem), shown or [None, None]), again, drawn
+    @routes.post("/api/drafts/<draft>/panels/<name>")
+    def fill(draft: str, name: str) -> Response | dict[str, Any]:
+        asked = _Asked.checked(request.get_json())
+        visit = Visit(workspace, draft, asked.view, asked.rough)
+        try:
+            content, problem = _drawn(name, panels.get(name) or abort(404), visit)
+        except OutdatedError:
+            return {}
+        parts = {"content": content, "message": serialised(problem)}
+        shown = [digest(part.encode()) if part else had for part, had in zip(parts.values(), asked.shown, strict=True)]
+        changed = (key for key, now, had in zip(parts, shown, asked.shown, strict=True) if now != had)
+        changes = ",".join(f'"{key}":{parts[key]}' for key in changed)  # They are JSON already.
+        state = serialised(
+            {"shown": shown, "leading": name in leading, "again": visit.waiting or visit.effort.refinable}
+        )
+        return Response(f'{state[:-1]},"changes":{{{changes}}}}}', mimetype="application/json")
+
+    return routes
 
 
-def _changes(content: str | None, message: str | None, shown: _Shown) -> tuple[Any, Any, Any]:
-    """What the browser lacks. Writing even the same digests again would mislead a page that has since been reset."""
-    now = [digest(content.encode()) if content else shown[0], message and digest(message)]
-    return (
-        markup(content) if content and now[0] != shown[0] else no_update,
-        message and markup(message) if now[1] != shown[1] else no_update,
-        now if now != shown else no_update,
-    )
-
-
-def _drawn(app: Dash, name: str, draw: Callable[[Visit], Any], visit: Visit) -> tuple[str | None, Any]:
+def _drawn(name: str, draw: Callable[[Visit], Any], visit: Visit) -> tuple[str | None, Any]:
     """A panel's content, or None to keep what it has; and what to say above it."""
     try:
         content = serialised(draw(visit))
         return content, None if visit.refining is None else working(visit.refining, "Refining", style="aside")
     except (StudyError, StorageError) as error:
         return None, fault(str(error))
-    except PreventUpdate:
+    except OutdatedError:
         raise
     except WaitingError as waiting:
         visit.waiting = True
         return None, working(waiting.share)
     except Exception:
-        app.logger.exception("The panel %s could not be drawn", name)
+        current_app.logger.exception("The panel %s could not be drawn", name)
         return None, fault(_FAULT)

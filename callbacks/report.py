@@ -11,9 +11,13 @@ def _preview(visit: Visit) -> Any:
     earlier = visit.workspace.analysis(visit.view["earlier"]["id"]) if visit.view.get("earlier") else None
 
     def draw(analysis: Analysis) -> Any:
-        return page.preview(content.build(analysis, earlier), visit.view)
+        return page.preview(content.build(analysis, earlier))
 
     return visit.in_background(page.PREVIEW, draw)
 
 
-PANELS: Panels = {page.PREVIEW: _preview, page.SETTINGS: lambda visit: page.settings(visit.study, visit.view)}
+PANELS: Panels = {
+    page.HEAD: lambda visit: page.head(visit.study, visit.view),
+    page.PREVIEW: _preview,
+    page.SETTINGS: lambda visit: page.settings(visit.study, visit.view),
+}

@@ -4,30 +4,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study
 from classifier.workspace.analysis import Analysis
 from layouts import catalogue, theme
-from layouts.controls import Json, attributes, button, choice, command, fresh, plot_of, sortable
+from layouts.controls import Json, attributes, button, choice, command, fresh, plot_of, self_filling, sortable
 from layouts.figures.base import Figure
 from layouts.tables import Table
 from layouts.views import View as View
 
 
 def panel(name: str, style: str = "") -> Component:
-    """A part of a page that one callback fills; see callbacks/panels.py."""
-    return html.Div(
-        [
-            html.Div(id=f"{name}-problem", className="problem", **attributes(data_drawn="")),
-            html.Div(id=name, className="panel"),
-            dcc.Store(id=f"{name}-shown"),
-            dcc.Interval(id=f"{name}-again", interval=120, max_intervals=0),
-        ],
-        className=f"frame {style}",
-    )
+    """A part of a page that one function fills; see callbacks/panels.py."""
+    return html.Div(self_filling(name), className=f"frame {style}")
 
 
 def fault(message: str) -> Component:

@@ -16,7 +16,7 @@ Path = Sequence[str | int]
 
 
 class _Native(Component):
-    """A component of assets/fields.js, graph.js or markup.js."""
+    """A component of assets/fields.js, graph.js or panels.js."""
 
     _namespace = "tradespace"
 
@@ -31,9 +31,8 @@ def serialised(content: Any) -> str:
     return json.dumps(content, default=lambda each: each.to_plotly_json(), separators=(",", ":"), allow_nan=False)
 
 
-def markup(tree: str) -> Component:
-    """Serialised components as one. Dash would track each one's state, which doubles the time of a repaint."""
-    return _Native("Markup", tree=tree)
+def self_filling(name: str) -> Component:
+    return _Native("Panel", name=name)
 
 
 def edit(op: str, /, *path: str | int, value: Any = None, **fields: str) -> Json:

@@ -14,18 +14,14 @@ from layouts.components import grid, heading, note, panel, row
 from layouts.controls import attributes, button, command, edit, form, labelled, named
 from layouts.figures.base import SIZES
 
-DRAFT, DRAFT_LATER, VIEW = "draft", "draft-later", "view"  # Stores that assets/draft.js sets.
-ANSWERED = "answered"  # A store that tells it when the page's answer has arrived.
+ROUTE = "route"  # A store that assets/draft.js sets.
 PAGE, SHOWN_PAGE, HEADER, RECENT = "page", "shown-page", "header", "recent"
 
 
 def shell() -> Component:
     return html.Div(
         [
-            dcc.Store(id=DRAFT),
-            dcc.Store(id=DRAFT_LATER),
-            dcc.Store(id=VIEW),
-            dcc.Store(id=ANSWERED),
+            dcc.Store(id=ROUTE),
             dcc.Store(id=SHOWN_PAGE),
             html.Header([html.H1("Tradespace"), panel(HEADER)]),
             html.Main(id=PAGE),

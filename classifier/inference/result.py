@@ -151,9 +151,17 @@ class Result:
 
     def merit_error(self, name: str) -> float:
         """A merit's standard error."""
-        merit = merits.merit_named(name)
-        covariance = self.covariances[merit.rate][self._scored][:, self._scored]
-        return merits.standard_error(merit, getattr(self, merit.rate)[self._scored], covariance, self._shares)
+        if name not in self._merit_errors:
+            merit = merits.merit_named(name)
+            covariance = self.covariances[merit.rate][self._scored][:, self._scored]
+            rates = getattr(self, merit.rate)[self._scored]
+            self._merit_errors[name] = merits.standard_error(merit, rates, covariance, self._shares)
+        return self._merit_errors[name]
+
+    @cached_property
+    def _merit_errors(self) -> dict[str, float]:
+        """Every repaint of a sweep asks for those of hundreds of results."""
+        return {}
 
     @property
     def diagonal_product(self) -> float:

@@ -53,7 +53,7 @@ def redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> li
 
 def first_redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Result]:
     """The first few of those, roughly, to look at in the meantime."""
-    return _redraws(study, design, _FIRST_REDRAWS, progress, work=2e6)
+    return _redraws(study, design, _FIRST_REDRAWS, progress, work=5e5)
 
 
 def _redraws(study: Study, design: DesignLike, count: int, progress: Progress, work: float) -> list[Result]:

@@ -26,7 +26,7 @@ from classifier.support.progress import Progress, without_shares
 
 Swaps = Mapping[str, SensorTable]  # By test.
 PRECISION = 2e-3
-_ESTIMATE_WORK = 1.5e9  # The most for all of a sweep's estimates.
+_ESTIMATE_WORK = 7.5e8  # The most for all of a sweep's estimates.
 _OUT_OF_REACH = 4  # Times the work allowed for an exact sum. No swap is then likely to bring it within that.
 
 

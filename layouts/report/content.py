@@ -3,7 +3,7 @@
 import contextlib
 import datetime
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from classifier.model.study import Study
@@ -117,7 +117,12 @@ def build(
             sections.append(Chapter(title, heading, blocks))
     progress(1)
     announce("Setting the pages")
-    return Report(study.report.title or study.name, _byline(study), study.report.remarks, sections)
+    return replace(cover(study), sections=sections)
+
+
+def cover(study: Study) -> Report:
+    """With no sections yet."""
+    return Report(study.report.title or study.name, _byline(study), study.report.remarks, [])
 
 
 def today() -> str:

@@ -7,16 +7,16 @@ from dash.development.base_component import Component
 
 from classifier.model.study import Study
 from layouts import controls, pins
-from layouts.components import View, graph, heading, note, panel, row, stack, table, with_sidebar
+from layouts.components import View, card, graph, heading, note, panel, row, stack, table, with_sidebar
 from layouts.controls import button, command, edit, fresh, labelled, request, show
 from layouts.report.blocks import Paragraph
-from layouts.report.content import Chapter, Exhibit, Report, sections_of, today
+from layouts.report.content import Chapter, Exhibit, Report, cover, sections_of, today
 
-PREVIEW, SETTINGS = "report-preview", "report-settings"
+HEAD, PREVIEW, SETTINGS = "report-head", "report-preview", "report-settings"
 
 
 def page() -> Component:
-    return with_sidebar(panel(SETTINGS, "card"), panel(PREVIEW, "card preview"))
+    return with_sidebar(panel(SETTINGS, "card"), card(panel(HEAD), panel(PREVIEW), style="stack preview"))
 
 
 def acceptance_settings(study: Study) -> Component:
@@ -107,7 +107,8 @@ def settings(study: Study, view: View) -> list[Any]:
     ]
 
 
-def preview(report: Report, view: View) -> list[Any]:
+def head(study: Study, view: View) -> list[Any]:
+    report = cover(study)
     asked = {"earlier": view["earlier"]["id"] if view.get("earlier") else None, "name": report.title}
     return [
         row(
@@ -120,8 +121,11 @@ def preview(report: Report, view: View) -> list[Any]:
         html.H2(report.title, className="title"),
         note(report.subtitle),
         html.P(report.remarks),
-        *map(_section, report.sections),
     ]
+
+
+def preview(report: Report) -> list[Any]:
+    return [*map(_section, report.sections)]
 
 
 def _section(section: Chapter) -> Component:

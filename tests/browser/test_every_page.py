@@ -17,7 +17,7 @@ STUDIES = {
 
 def settled(board):
     """Once the tab's choice is drawn, and nothing is still being worked out."""
-    expect(board.page.locator("[data-dash-is-loading], .working")).to_have_count(0)
+    expect(board.page.locator("[data-loading], .working, [aria-busy]")).to_have_count(0)
 
 
 def each_tab(board):

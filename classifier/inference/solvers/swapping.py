@@ -12,10 +12,12 @@ from classifier.inference.solvers.estimate import SCRAMBLINGS
 from classifier.inference.solvers.sources import Points
 from classifier.support import lanes
 from classifier.support.arrays import Floats, Integers, logarithm
+from classifier.support.kernels import CORES
 from classifier.support.memo import Memo
 
 MOST_SWAPPED = 2
-_FEWEST_POINTS, _MOST_VALUES = 16, 3e6  # Of one scrambling for each class; and draws times subtypes.
+_FEWEST_POINTS = 16  # Of one scrambling, for each class.
+_USUAL_VALUES, _MOST_VALUES = 1e6, 3e6  # Draws times subtypes: that more points may come to, and that the fewest may.
 
 
 def applies(problem: Problem) -> bool:
@@ -31,9 +33,9 @@ class Swapping:
         model, classes = problem.model, problem.classes
         subtypes, deciding = model.subtypes.size, 0 if len(problem.rule.log_weights) else classes**2 / 8
         affordable = budget.estimate / (classes * (15 + deciding + subtypes * (10 if model.split else 3)))
-        draws = min(affordable, _MOST_VALUES / classes / subtypes, 16 / budget.precision)
+        draws = min(affordable, _USUAL_VALUES / classes / subtypes, 16 / budget.precision)
         count = max(_FEWEST_POINTS, 2 ** int(np.log2(max(draws / SCRAMBLINGS, 1))))
-        self._problem, self._draws, self._rests = problem, count * SCRAMBLINGS, Memo(3)
+        self._problem, self._draws, self._rests = problem, count * SCRAMBLINGS, Memo(CORES)
         sources = tilting.sources(model, ())
         self._points = Points(sources, np.full(classes, count), budget.seed, np.arange(SCRAMBLINGS))
         # Apart, since −∞ cannot be taken away again.
