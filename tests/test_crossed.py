@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from brute_force import CLASSES, TESTS, Brute, crossed_study, every_design, listed, named, world, world_of_rows
+from support import discrete_study, requiring
 
 import classifier
 import cli
@@ -212,3 +213,22 @@ def test_the_command_line_prints_and_saves_the_same(seed, tmp_path, capsys):
     assert_same(planned, brute.result())
     [correlated] = run("evaluate", "--design", "New", "--correlation", "0.3")["results"]
     assert_same(correlated, brute.result(world(correlation.truth(study, 0.3), brute.uses)))
+
+
+def test_tuning_never_loses_a_design_that_the_stated_rule_makes_pass():
+    classes = [{"name": "C0"}, {"name": "C1"}, {"name": "C2", "miss_cost": 2}]
+    study = discrete_study([[[3, 4, 6, 5], [8, 4, 8, 1], [3, 2, 4, 9]]], classes=classes)
+    found = classifier.search(requiring(study, least_detection={"C0": 0.11}, greatest_false_alarm={"C0": 0.08}))
+    assert found.recommended.detection[0] == pytest.approx(2 / 18)
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_a_forced_test_does_not_excuse_its_suites_capacity(tune):
+    suites = [
+        {"name": name, "sensors": {test: {"accuracy": 1, "cost": 1, "use_cost": 0.05}}}
+        for name, test in (("Near", "T0"), ("Far", "T1"))
+    ]
+    study = discrete_study([[[7, 3], [3, 7]], [[9, 1], [1, 9]]], suites=suites)
+    demands = {"least_detection": {"C0": 0.85}, "greatest_false_alarm": {"C0": 0.15}}
+    found = classifier.search(requiring(study, forced={"T1": "in"}, capacity={"Far": 0.3}, tune=tune, **demands))
+    assert found.recommended is None

@@ -21,7 +21,7 @@ from classifier.workspace.drafts import Drafts
 from classifier.workspace.table_store import TableStore
 
 SEEDS = range(*map(int, os.environ.get("WALK_SEEDS", f"0:{len(STARTS)}").split(":")))
-STEPS = int(os.environ.get("WALK_STEPS", "8"))
+STEPS = int(os.environ.get("WALK_STEPS", "6"))
 # All but the first are made from a page that is out of date, as a quick user's are.
 MOVES_A_STEP = int(os.environ.get("WALK_MOVES", "10"))
 

@@ -253,8 +253,7 @@ class Search:
 
     def _settle(self, goal: Goal, pool: Candidates, asked: Sequence[Demand] = ()) -> bool:
         """Race a pool, and give final scores to the survivors. Says whether the work allowed was enough."""
-        weighed = goal.weighs_classes and not self._listable
-        pool, complete = stages.raced(self._scorer, goal, pool, weighed, self._watcher(0.5, 0.6, goal))
+        pool, complete = stages.raced(self._scorer, goal, pool, self._listable, self._watcher(0.5, 0.6, goal))
         watch, leaders = self._watcher(0.6, 1, goal), set(goal.leaders(pool))
         usual_work = np.mean([self._scorer.work(row) for row in pool.rows[evenly_spaced(np.argsort(pool.costs), 12)]])
         watch(pool, 0)
