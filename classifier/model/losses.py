@@ -39,24 +39,27 @@ def all_alike(study: Study) -> bool:
 
 
 def of_rule(study: Study, rule: OwnRule | None) -> Losses | None:
-    """None if it leaves the stated losses as they are."""
-    if rule is None or not rule.miss_costs:
+    """None if it lists no loss, and so stands for the stated rule."""
+    if rule is None or not (rule.miss_costs or rule.no_decision or any(rule.losses.values())):
         return None
     table, count = stated(study), len(study.classes)
-    for i, name in enumerate(study.class_names):
-        if name in rule.miss_costs:
-            table[i, :count] = rule.miss_costs[name] * (np.arange(count) != i)
-            # A rule that was made when not deciding was not allowed still always decides.
-            table[i, count:] = rule.no_decision.get(name, np.inf)
-    _fill(table, study, rule.losses)
+    if rule.tuned and not rule.no_decision:
+        table = table[:, :count]  # It was made when not deciding was not allowed, so it still always decides.
+    _overlay(table, study, rule)
     known = np.isin(study.class_names, list(rule.miss_costs))
     if rule.tuned and not known.all():
         _extend(table, known)
-    return frozen(table if np.isfinite(table).all() else table[:, :count])
+        _overlay(table, study, rule)  # What it does list for the other classes stands.
+    return frozen(table)
 
 
 def as_rule(study: Study, losses: Losses | None) -> OwnRule:
     """To store, by name. Each class's commonest loss is its miss cost, so that few others need listing."""
+    stored = [each.rule for each in study.designs] + [each.rule for each in study.comparison.sides]
+    for rule in stored if losses else ():
+        # A copy of a written rule stays as written, so that the two follow later edits alike.
+        if rule and not rule.tuned and of_rule(study, rule) == losses:
+            return rule
     names, miss_costs, others, no_decision = study.class_names, {}, {}, {}
     for name, row in zip(names, losses or (), strict=False):
         by_outcome = dict(zip(names, row, strict=False))
@@ -67,6 +70,16 @@ def as_rule(study: Study, losses: Losses | None) -> OwnRule:
         if len(row) > len(names):
             no_decision[name] = row[-1]
     return OwnRule(miss_costs=miss_costs, losses=others, no_decision=no_decision, tuned=bool(miss_costs))
+
+
+def _overlay(table: Floats, study: Study, rule: OwnRule) -> None:
+    count = len(study.classes)
+    for i, name in enumerate(study.class_names):
+        if name in rule.miss_costs:
+            table[i, :count] = rule.miss_costs[name] * (np.arange(count) != i)
+        if name in rule.no_decision:
+            table[i, count:] = rule.no_decision[name]
+    _fill(table, study, rule.losses)
 
 
 def _extend(table: Floats, known: Flags) -> None:

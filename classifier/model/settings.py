@@ -26,7 +26,7 @@ class Decision(Section):
 
 
 class OwnRule(Section):
-    """The losses that one design decides by. A class with no miss cost here keeps the study's."""
+    """The losses that one design decides by. Those that it does not give are the study's."""
 
     miss_costs: dict[Name, Amount] = Field(default_factory=dict)
     losses: LossTable = Field(default_factory=dict)

@@ -111,3 +111,31 @@ def test_an_error_that_straddles_a_demand_is_said_to():
     found = classifier.search(requiring(study, **wanted, tune=False))
     assert found.verdict == "undetermined"
     assert found.choice.standard_error.max() < classifier.evaluate(study, "S").standard_error.max() / 3
+
+
+def ruled(rule, **fields):
+    designs = [{"name": "Mine", "uses": {"T0": "S"}, "rule": rule}]
+    decision = {"no_decision": 0.45, "losses": {"C": {"A": 2}}}
+    histograms = [[[6, 3, 1], [3, 4, 3], [1, 3, 6]]]
+    return discrete_study(histograms, names=[*"ABC"], designs=designs, decision=decision, **fields)
+
+
+@pytest.mark.parametrize(
+    ("rule", "table"),
+    [
+        ({"losses": {"B": {"A": 50}}}, [[0, 1, 1, 0.45], [50, 0, 1, 0.45], [2, 1, 0, 0.45]]),
+        ({"no_decision": {"B": 0.01}}, [[0, 1, 1, 0.45], [1, 0, 1, 0.01], [2, 1, 0, 0.45]]),
+        ({"miss_costs": {"A": 3}}, [[0, 3, 3, 0.45], [1, 0, 1, 0.45], [2, 1, 0, 0.45]]),
+        ({"miss_costs": {"C": 3}, "no_decision": {"A": 0.1}}, [[0, 1, 1, 0.1], [1, 0, 1, 0.45], [3, 3, 0, 0.45]]),
+        ({"miss_costs": {"A": 3, "B": 4, "C": 5}, "tuned": True}, [[0, 3, 3], [4, 0, 4], [5, 5, 0]]),
+        ({"miss_costs": {"A": 3, "B": 4}, "losses": {"C": {"B": 9}}, "tuned": True}, [[0, 3, 3], [4, 0, 4], [4, 9, 0]]),
+    ],
+)
+def test_a_written_rule_changes_only_the_losses_that_it_gives(rule, table):
+    assert classifier.evaluate(ruled(rule), "Mine").rule.tolist() == table
+
+
+def test_a_copy_of_a_written_rule_stays_as_written():
+    study = ruled({"losses": {"B": {"A": 50}}}, comparison={"a": {"design": "Mine"}})
+    copied = edited(study, "save_design", "comparison", "a", name="Copy")
+    assert copied.designs[1].rule == study.designs[0].rule
