@@ -19,9 +19,12 @@ class Reference:
     checked: bool = True  # A pin that is stale says so when it is drawn, and a stale stamp is never read.
 
 
-def _in_rule(path: str, checked: bool = True) -> Iterator[Reference]:
+_RULES = ("designs.*.rule", "comparison.*.rule", "report.pins.*.sides.*.rule", "report.pins.*.settings.rule")
+
+
+def _in_rule(path: str) -> Iterator[Reference]:
     return (
-        Reference("class", f"{path}.{each}", "keys", checked)
+        Reference("class", f"{path}.{each}", "keys", checked=not path.startswith("report"))
         for each in ("miss_costs", "no_decision", "losses.*", "losses")
     )
 
@@ -33,10 +36,7 @@ def _in_plan(path: str, checked: bool = True) -> tuple[Reference, ...]:
 REFERENCES = (
     Reference("class", "decision.losses.*", "keys"),
     Reference("class", "decision.losses", "keys"),
-    *_in_rule("designs.*.rule"),
-    *_in_rule("comparison.*.rule"),
-    *_in_rule("report.pins.*.sides.*.rule", checked=False),
-    *_in_rule("report.pins.*.settings.rule", checked=False),
+    *(each for path in _RULES for each in _in_rule(path)),
     Reference("class", "tests.*.histograms", "keys"),
     Reference("class", "requirements.least_detection", "keys"),
     Reference("class", "requirements.greatest_false_alarm", "keys"),
@@ -93,6 +93,11 @@ def mentions(study: Any, *kinds: MemberKind) -> Iterator[Mention]:
             # A pin's design is either a name or uses.
             if isinstance(value, str) == (reference.holding == "name"):
                 yield Mention(reference, path, owner, value)
+
+
+def rule_holders(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Whatever has a rule of its own."""
+    return [owner for path in _RULES for _, owner, _ in _places(document, path.split("."), ())]
 
 
 def _places(owner: Any, steps: list[str], path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any, Any]]:

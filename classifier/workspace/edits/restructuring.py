@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from classifier.model.references import MemberKind, Mention, mentions
+from classifier.model.references import MemberKind, Mention, mentions, rule_holders
 from classifier.model.settings import Side
 from classifier.model.subtypes import with_each
 from classifier.model.uses import SensorName, checked_use, looks_by_sensor, of_looks, suite_and_grade
@@ -255,8 +255,8 @@ def _losses(found: Sequence[Mention]) -> list[str]:
 
 def _drop_tuned_rules(document: Document) -> list[str]:
     """What is left of one without a class is a rule that nobody chose."""
-    holders = [*document["designs"], *document["comparison"].values()]
-    tuned = [each for each in holders if (each.get("rule") or {}).get("tuned")]
+    tuned = [each for each in rule_holders(document) if each["rule"].get("tuned")]
     for each in tuned:
-        each["rule"] = None
+        # A side with no rule would take its named design's, and an empty one is the study's.
+        each["rule"] = {} if "swaps" in each else None
     return ["the tuned rules, which go back to the stated one"] * bool(tuned)

@@ -12,7 +12,7 @@ import classifier
 from classifier import Study, StudyError
 from classifier.files import study_file
 from classifier.inference import requirements
-from classifier.model import designs, losses
+from classifier.model import designs, losses, sides
 
 
 @pytest.mark.parametrize("case", json.loads((REFERENCE / "decisions.json").read_text())["losses.toml"])
@@ -139,3 +139,17 @@ def test_a_copy_of_a_written_rule_stays_as_written():
     study = ruled({"losses": {"B": {"A": 50}}}, comparison={"a": {"design": "Mine"}})
     copied = edited(study, "save_design", "comparison", "a", name="Copy")
     assert copied.designs[1].rule == study.designs[0].rule
+
+
+@pytest.mark.parametrize("tuned", [True, False])
+def test_pins_lose_a_tuned_rule_with_a_class_and_keep_a_written_one(tuned):
+    study = ruled({"losses": {"B": {"A": 50}}}, comparison={"a": {"design": "Mine"}})
+    if tuned:
+        study = edited(study, "set_threshold", "comparison", "a", value="0.05", **{"class": "A"})
+    settings = {"design": {"T0": "S"}} | designs.carried(study, designs.resolve(study, "A"))
+    study = edited(study, "pin_figure", value={"kind": "matrix", "settings": settings, "sides": "a"})
+    fewer = study_file.loads(study_file.dumps(edited(study, "delete", "classes", "C")))
+    [pin], expected = fewer.report.pins, None if tuned else ((0, 1, 0.45), (50, 0, 0.45))
+    assert designs.resolve(fewer, "A").losses == expected
+    assert designs.resolve(sides.as_pinned(fewer, pin), "A").losses == expected
+    assert losses.of_rule(fewer, pin.settings.rule) == expected

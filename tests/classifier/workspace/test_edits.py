@@ -311,3 +311,20 @@ def test_each_edit_reads_as_one_change_in_the_users_words(vending):
         before, study = study, edited(study, *action, **details)
         assert [*map(str, changes(before, study))] == [words]
     assert len(changes(vending, study)) == len(steps)
+
+
+def staged(*stages):
+    plan = {"price": 2, "stages": stages, "tolls": {"S": 0.5}}
+    return discrete_study([[[3, 1], [1, 3]]] * 3, comparison={"a": {"plan": plan}})
+
+
+def test_a_pinned_plan_follows_its_tests_and_suites():
+    study = staged(["T0"], ["T1"], ["T2"])
+    settings = {"design": dict.fromkeys(study.test_names, "S"), "plan": study.comparison.a.plan.document()}
+    study = edited(study, "pin_figure", value={"kind": "matrix", "settings": settings, "sides": "a"})
+    study = edited(edited(study, "rename", "tests", "T0", value="First"), "rename", "suites", "S", value="Lab")
+    study = edited(study, "delete", "tests", "T1")
+    [pin] = study.report.pins
+    for plan in (study.comparison.a.plan, pin.sides["a"].plan, pin.settings.plan):
+        assert ([*filter(None, plan.stages)], plan.tolls) == ([("First",), ("T2",)], {"Lab": 0.5})
+    assert not edited(study, "delete", "suites", "Lab").report.pins
