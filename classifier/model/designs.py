@@ -18,35 +18,49 @@ class Design(FrozenDict, dict[str, Use]):
     """Sensors for some tests, in the study's order; the rule that decides from their readings; and perhaps a plan."""
 
     costs: Costs
+    classes: tuple[str, ...]  # Of the study that it was made for, which are the rows and columns of its losses.
     losses: Losses | None  # Of its own rule. None stands for whichever rule the study states.
     plan: Plan | None  # None makes every test on every object.
 
-    def __init__(self, uses: Uses, costs: Costs, losses: Losses | None = None, plan: Plan | None = None) -> None:
+    def __init__(
+        self, uses: Uses, costs: Costs, classes: tuple[str, ...], losses: Losses | None = None, plan: Plan | None = None
+    ) -> None:
         super().__init__(uses)
-        vars(self).update(
-            costs=costs, losses=losses, plan=plan.over([*uses], costs.of_suites) if plan and uses else None
-        )
+        plan = plan.over([*uses], costs.of_suites) if plan and uses else None
+        vars(self).update(costs=costs, classes=classes, losses=losses, plan=plan)
 
     @classmethod
     def of(cls, study: Study, uses: Uses, losses: Losses | None = None, plan: Plan | None = None) -> Design:
         for name in uses.keys() - {*study.test_names}:
             study.test(name)
         ordered = {name: uses[name] for name in study.test_names if name in uses}
-        return cls(ordered, Costs.of(study, ordered), losses, plan)
+        return cls(ordered, Costs.of(study, ordered), study.class_names, losses, plan)
 
     @property
     def cost(self) -> float:
         """Over the system's life, if every test is made. A plan's result has what it is expected to cost."""
         return self.costs.total(self.costs.use)
 
+    def losses_in(self, study: Study) -> Losses | None:
+        """Its rule follows the classes' names into a study that has them in another order."""
+        if self.losses is None or self.classes == study.class_names:
+            return self.losses
+        if {*self.classes} != {*study.class_names} or len(self.losses) != len(self.classes):
+            raise StudyError(
+                f"This design's rule was made for other classes: {listing(map(quoted, self.classes), most=6)}. "
+                "Give only its sensors: dict(design)."
+            )
+        order = [*map(self.classes.index, study.class_names)]
+        return tuple((*(self.losses[i][j] for j in order), *self.losses[i][len(order) :]) for i in order)
+
     def with_sensors(self, study: Study, uses: Uses) -> Design:
-        return Design.of(study, uses, self.losses, self.plan)
+        return Design.of(study, uses, self.losses_in(study), self.plan)
 
     def with_losses(self, losses: Losses | None) -> Design:
-        return Design(self, self.costs, losses, self.plan)
+        return Design(self, self.costs, self.classes, losses, self.plan)
 
     def with_plan(self, plan: Plan | None) -> Design:
-        return Design(self, self.costs, self.losses, plan)
+        return Design(self, self.costs, self.classes, self.losses, plan)
 
     def label(self, most: int = 100) -> str:
         """Its tests, by sensor."""
@@ -57,7 +71,8 @@ class Design(FrozenDict, dict[str, Use]):
 
     def __eq__(self, other: object) -> bool:
         carried = getattr(other, "losses", None), getattr(other, "plan", None)
-        return super().__eq__(other) is True and (self.losses, self.plan) == carried
+        same_classes = self.losses is None or self.classes == getattr(other, "classes", None)
+        return super().__eq__(other) is True and (self.losses, self.plan) == carried and same_classes
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -66,12 +81,12 @@ class Design(FrozenDict, dict[str, Use]):
         return hash((frozenset(self.items()), self.losses, self.plan))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Design, (dict(self), self.costs, self.losses, self.plan)
+        return Design, (dict(self), self.costs, self.classes, self.losses, self.plan)
 
 
 def carried(study: Study, design: Design) -> dict[str, Any]:
     """Its rule and its plan as a study stores them, beside its sensors."""
-    rule = {"rule": as_rule(study, design.losses).document()} if design.losses else {}
+    rule = {"rule": as_rule(study, design.losses_in(study)).document()} if design.losses else {}
     return rule | ({"plan": design.plan.document()} if design.plan else {})
 
 
@@ -92,7 +107,7 @@ def resolve(study: Study, design: DesignLike) -> Design:
     if not isinstance(design, Mapping):
         raise StudyError(f"{quoted(design)} is not a design. Give a name, or a mapping from tests to suites.")
     uses = {test: _use(test, use) for test, use in design.items()}
-    return Design.of(study, uses, *((design.losses, design.plan) if isinstance(design, Design) else ()))
+    return design.with_sensors(study, uses) if isinstance(design, Design) else Design.of(study, uses)
 
 
 def _by_name(study: Study, name: str) -> Design:

@@ -1,6 +1,7 @@
 """Loss matrices, "no decision" and rare errors."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -153,3 +154,17 @@ def test_pins_lose_a_tuned_rule_with_a_class_and_keep_a_written_one(tuned):
     assert designs.resolve(fewer, "A").losses == expected
     assert designs.resolve(sides.as_pinned(fewer, pin), "A").losses == expected
     assert losses.of_rule(fewer, pin.settings.rule) == expected
+
+
+def test_a_designs_rule_follows_the_names_of_its_classes():
+    study = ruled({"miss_costs": {"A": 9}, "losses": {"B": {"C": 3}}, "no_decision": {"A": 2}})
+    before, document, order = classifier.evaluate(study, "Mine"), study.document(), [2, 0, 1]
+    moved = Study.checked(document | {"classes": [document["classes"][i] for i in order]})
+    after = classifier.evaluate(moved, pickle.loads(pickle.dumps(before.design)))
+    assert after.rule.tolist() == [[0, 2, 1, 0.45], [9, 0, 9, 2], [3, 1, 0, 0.45]]
+    np.testing.assert_allclose(after.matrix, before.matrix[np.ix_(order, order)])
+    assert designs.restored(moved, "S", **designs.carried(moved, before.design)) == after.design
+    renamed = edited(study, "rename", "classes", "A", value="Z")
+    with pytest.raises(StudyError, match='made for other classes: "A", "B" and "C"'):
+        classifier.evaluate(renamed, before.design)
+    assert classifier.evaluate(renamed, before.design.with_losses(None)).classes == ("Z", "B", "C")
