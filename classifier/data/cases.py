@@ -35,6 +35,7 @@ class Case:
     subtypes: dict[str, dict[str, float]]  # For each class that has any and is possible: their chances, given it.
     next: list[str]  # The tests that a plan makes now. Empty once it stops, and without a plan.
     made: list[str]  # Those that it has asked for and got so far.
+    tried: list[str]  # Every test that was made, with a plan or without, even if it gave no reading.
 
     @property
     def fits_no_class(self) -> bool:
@@ -44,17 +45,18 @@ class Case:
 def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -> Case:
     """The posterior and the decision for one object. A test that is left out, None or blank has no reading.
 
-    To a plan, a test that is left out is not yet made. A test with several looks takes a list.
+    To a plan and to `next_tests`, a test that is left out is not yet made. A test with several looks takes a list.
     """
     uses, names = designs.resolve(study, design), study.class_names
     measured, unexplained, blank = dict[str, Interpreted](), list[str](), list[str]()
     if not hasattr(readings, "items"):
         raise StudyError(f"The readings cannot be {quoted(readings)}. Give a mapping from tests to readings.")
-    done = set[str]()
+    tried, done = list[str](), set[str]()
     for test, reading in readings.items():
         if test not in uses:
             raise unknown("test in this design called", test, uses)
         looks, wanted = _as_looks(test, reading, uses[test]), len(each_look(uses[test]))
+        tried += [test] if looks else []
         done |= {test} if len(looks) == wanted else set()
         if any(looks):
             read = interpreted(study, test, uses[test], [_cell(study.test(test), each) for each in looks])
@@ -72,7 +74,7 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
     by_subtype = np.log(subtypes.shares) + by_test.sum(axis=0)
     scores = subtypes.summed_logs(by_subtype)[:, None]
     if scores.max() == -np.inf:
-        return Case({}, None, unexplained, None, {}, [], blank, True, {}, following, asked)
+        return Case({}, None, unexplained, None, {}, [], blank, True, {}, following, asked, tried)
     winners = np.flatnonzero(rule.decide(scores))
     first, second = np.argsort(-(scores[:, 0] + np.log(study.priors)), kind="stable")[:2]
     evidence = dict(zip(measured, _evidence(subtypes, by_test, first, second).tolist(), strict=True))
@@ -90,6 +92,7 @@ def classify(study: Study, design: DesignLike, readings: Mapping[str, object]) -
         _within_classes(study, by_subtype),
         following,
         asked,
+        tried,
     )
 
 
@@ -164,7 +167,7 @@ class NextTest:
 def next_tests(study: Study, design: DesignLike, case: Case) -> list[NextTest]:
     """The design's tests not yet made, the best value first."""
     uses, belief = designs.resolve(study, design), np.array([*case.posterior.values()])
-    made = {test: uses[test] for test in (*case.evidence, *case.unexplained)}
+    made = {test: uses[test] for test in case.tried if test in uses}
     per_use = study.has_use_costs
 
     def cost(sensors: Uses) -> float:

@@ -126,5 +126,5 @@ def answer(analysis: Analysis, view: View) -> list[Any]:
         ]
     kinds = ("posterior", "evidence") if case.evidence else ("posterior",)
     parts.append(columns(*(exhibit(analysis, kind, **options) for kind in kinds)))
-    untested = design.keys() - {*case.evidence, *case.unexplained}
+    untested = design.keys() - {*case.tried}
     return [*parts, exhibit(analysis, "next_tests", **options) if untested and not design.plan else None]

@@ -173,3 +173,14 @@ def test_readings_that_each_suit_a_different_class_fit_none_and_a_classs_own_sel
     assert not classifier.classify(study, "S", {"T0": "s0", "T1": "s1"}).fits_no_class
     remarks = classifier.classify_table(study, "S", rows_from(study, 20_000)).remark
     assert remarks.str.contains("Fits no class").mean() < 1e-3
+
+
+@pytest.mark.parametrize("planned", [False, True])
+@pytest.mark.parametrize("reading", [None, "", "NA", [None]])
+def test_a_test_that_gave_no_reading_is_not_offered_or_paid_for_again(reading, planned):
+    sensors = {test: {"accuracy": 1, "availability": 0.8, "use_cost": 1} for test in ("T0", "T1")}
+    suites = [{"name": "S", "use_cost": 10, "sensors": sensors}]
+    study = discrete_study([[[9, 1], [1, 9]], [[7, 3], [3, 7]]], suites=suites)
+    design = classifier.plan(study, "S", price=1000).design if planned else "S"
+    case = classifier.classify(study, design, {"T0": reading})
+    assert [(each.test, each.cost) for each in classifier.next_tests(study, design, case)] == [("T1", 1)]
