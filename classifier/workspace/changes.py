@@ -134,20 +134,31 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
 
 
 def _plan(topic: Path, before: Plan | None, after: Plan | None) -> Change:
-    """A test that alone has changed its stage is named. An emptied or a new stage renumbers the others."""
-    was, now = (each.stages or () if each else () for each in (before, after))
-
-    def without(test: str, stages: Sequence[Sequence[str]]) -> list[set[str]]:
-        return [rest for stage in stages if (rest := {*stage} - {test})]
-
-    for test in (test for stage in was for test in stage) if now and was != now else ():
-        if without(test, was) == without(test, now):
-            places = (
-                next(str(n) + ", alone" * (not stage[1:]) for n, stage in enumerate(each, 1) if test in stage)
-                for each in (was, now)
-            )
-            return Change(topic, f"{place_name(topic)}, stage of {quoted(test)}", *places)
+    if before and after and (test := _moved_test(before, after)):
+        return Change(topic, f"{place_name(topic)}, stage of {quoted(test)}", _stage(before, test), _stage(after, test))
     return Change(topic, f"{place_name(topic)}, plan", str(before or "none"), str(after or "none"))
+
+
+def _moved_test(before: Plan, after: Plan) -> str | None:
+    """The test whose move to another stage is all that differs, if there is one."""
+    was, now = _stage_numbers(before), _stage_numbers(after)
+    if was == now or was.keys() != now.keys() or before.changed(stages=after.stages) != after:
+        return None
+    moved = [test for test in was if _stages_without(before, test) == _stages_without(after, test)]
+    # Either of two tests that part or join could be the one. That with a new number reads better.
+    return max(moved, key=lambda test: was[test] != now[test], default=None)
+
+
+def _stage_numbers(plan: Plan) -> dict[str, int]:
+    return {test: number for number, stage in enumerate(plan.stages or (), 1) for test in stage}
+
+
+def _stages_without(plan: Plan, test: str) -> list[set[str]]:
+    return [rest for stage in plan.stages or () if (rest := {*stage} - {test})]
+
+
+def _stage(plan: Plan, test: str) -> str:
+    return f"{_stage_numbers(plan)[test]}" + ", alone" * ((test,) in (plan.stages or ()))
 
 
 def _histograms(states: Sequence[str], topic: Path, alike: Sequence[Difference]) -> Change:

@@ -315,7 +315,7 @@ def test_each_edit_reads_as_one_change_in_the_users_words(vending):
 
 def staged(*stages):
     plan = {"price": 2, "stages": stages, "tolls": {"S": 0.5}}
-    return discrete_study([[[3, 1], [1, 3]]] * 3, comparison={"a": {"plan": plan}})
+    return discrete_study([[[3, 1], [1, 3]]] * 3, comparison={"a": {"design": "S", "plan": plan}})
 
 
 def test_a_pinned_plan_follows_its_tests_and_suites():
@@ -328,3 +328,27 @@ def test_a_pinned_plan_follows_its_tests_and_suites():
     for plan in (study.comparison.a.plan, pin.sides["a"].plan, pin.settings.plan):
         assert ([*filter(None, plan.stages)], plan.tolls) == ([("First",), ("T2",)], {"Lab": 0.5})
     assert not edited(study, "delete", "suites", "Lab").report.pins
+
+
+@pytest.mark.parametrize(
+    ("stages", "test", "to", "words"),
+    [
+        ([["T0", "T1"], ["T2"]], "T1", 2, "1 → 2"),
+        ([["T0", "T1"], ["T2"]], "T0", 3, "1 → 3, alone"),
+        ([["T0", "T1", "T2"]], "T1", 0, "1 → 1, alone"),
+        ([["T0"], ["T1"], ["T2"]], "T1", 1, "2, alone → 1"),
+        ([["T0"], ["T1", "T2"]], "T0", 2, "1, alone → 1"),
+    ],
+)
+def test_a_test_that_is_moved_between_stages_is_named(stages, test, to, words):
+    study = staged(*stages)
+    [change] = changes(study, edited(study, "move_test", "comparison", "a", value=to, test=test))
+    assert str(change).endswith(f', stage of "{test}": {words}')
+
+
+def test_any_other_change_of_a_plan_is_told_whole():
+    study = staged(["T0", "T1"], ["T2"])
+    moved = edited(study, "move_test", "comparison", "a", value=2, test="T1")
+    for after in (edited(moved, "set_price", "comparison", "a", value=9), edited(study, "delete", "tests", "T1")):
+        assert not any("stage of" in str(each) for each in changes(study, after))
+    assert str(changes(study, staged(["T2"], ["T1"], ["T0"]))[0]).count("at a price of 2") == 2
