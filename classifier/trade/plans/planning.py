@@ -44,14 +44,18 @@ def plan(
 
     `stages` lists the tests of each, or is the number to find. Without it, each test depends on the readings so far.
     """
-    sensors = designs.resolve(study, design)
-    if not sensors:
-        raise StudyError("This design has no sensors, so there is nothing to plan. Give it some.")
+    sensors = require_sensors(designs.resolve(study, design), "Give it some.")
     wanted = Plan.checked({"price": price.item() if isinstance(price, np.generic) else price})
     if isinstance(stages, Integral):
         return in_stages(study, sensors.with_plan(wanted), int(stages), progress)
     wanted = wanted if stages is None else wanted.changed(stages=_checked(sensors, stages))
     return within_capacity(study, sensors.with_plan(wanted), progress)
+
+
+def require_sensors(design: Design, remedy: str) -> Design:
+    if not design:
+        raise StudyError(f"This design has no sensors, so there is nothing to plan. {remedy}")
+    return design
 
 
 def _is_list(value: object) -> bool:

@@ -4,8 +4,8 @@ from classifier.model import designs
 from classifier.model.designs import Design
 from classifier.model.settings import Plan
 from classifier.support import limits, typed
-from classifier.support.errors import StudyError, unknown
-from classifier.trade.plans import prices
+from classifier.support.errors import unknown
+from classifier.trade.plans import planning, prices
 from classifier.workspace.edits.base import Operation, Workpiece
 from classifier.workspace.edits.comparison import carried, change_use, side_of
 
@@ -17,8 +17,7 @@ def form_of(design: Design) -> str:
 
 
 def _design_and_plan(work: Workpiece) -> tuple[Design, Plan]:
-    if not (design := side_of(work).design):
-        raise StudyError("This design has no sensors, so there is nothing to plan. Switch some tests on in Explore.")
+    design = planning.require_sensors(side_of(work).design, "Switch some tests on in Explore.")
     return design, prices.plan_of(work.study, design)
 
 
