@@ -160,7 +160,8 @@ def test_saved_and_pinned_designs_follow_edits_through_a_file_and_an_undo(seed, 
         (("delete", "suites", "Far"), None, without(suite="Far")),
     ]:
         after = edit(*path, value=value)
-        for each in (after, sides.as_pinned(after, after.report.pins[0])):
+        assert len(after.report.pins) == (path != ("delete", "suites", "Far"))  # A pin goes with a suite that it used.
+        for each in (after, *(sides.as_pinned(after, pin) for pin in after.report.pins)):
             assert_same(classifier.evaluate(each, "A"), brute.result(), but=("test_shares", "suite_shares"))
         assert edit("undo") == study
     fewer = edit("delete", "classes", "Bee")
