@@ -1,6 +1,7 @@
 """Loss matrices, "no decision" and rare errors."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ import classifier
 from classifier import Study, StudyError
 from classifier.files import study_file
 from classifier.inference import requirements
-from classifier.model import designs, losses
+from classifier.model import designs, losses, sides
 
 
 @pytest.mark.parametrize("case", json.loads((REFERENCE / "decisions.json").read_text())["losses.toml"])
@@ -111,3 +112,59 @@ def test_an_error_that_straddles_a_demand_is_said_to():
     found = classifier.search(requiring(study, **wanted, tune=False))
     assert found.verdict == "undetermined"
     assert found.choice.standard_error.max() < classifier.evaluate(study, "S").standard_error.max() / 3
+
+
+def ruled(rule, **fields):
+    designs = [{"name": "Mine", "uses": {"T0": "S"}, "rule": rule}]
+    decision = {"no_decision": 0.45, "losses": {"C": {"A": 2}}}
+    histograms = [[[6, 3, 1], [3, 4, 3], [1, 3, 6]]]
+    return discrete_study(histograms, names=[*"ABC"], designs=designs, decision=decision, **fields)
+
+
+@pytest.mark.parametrize(
+    ("rule", "table"),
+    [
+        ({"losses": {"B": {"A": 50}}}, [[0, 1, 1, 0.45], [50, 0, 1, 0.45], [2, 1, 0, 0.45]]),
+        ({"no_decision": {"B": 0.01}}, [[0, 1, 1, 0.45], [1, 0, 1, 0.01], [2, 1, 0, 0.45]]),
+        ({"miss_costs": {"A": 3}}, [[0, 3, 3, 0.45], [1, 0, 1, 0.45], [2, 1, 0, 0.45]]),
+        ({"miss_costs": {"C": 3}, "no_decision": {"A": 0.1}}, [[0, 1, 1, 0.1], [1, 0, 1, 0.45], [3, 3, 0, 0.45]]),
+        ({"miss_costs": {"A": 3, "B": 4, "C": 5}, "tuned": True}, [[0, 3, 3], [4, 0, 4], [5, 5, 0]]),
+        ({"miss_costs": {"A": 3, "B": 4}, "losses": {"C": {"B": 9}}, "tuned": True}, [[0, 3, 3], [4, 0, 4], [4, 9, 0]]),
+    ],
+)
+def test_a_written_rule_changes_only_the_losses_that_it_gives(rule, table):
+    assert classifier.evaluate(ruled(rule), "Mine").rule.tolist() == table
+
+
+def test_a_copy_of_a_written_rule_stays_as_written():
+    study = ruled({"losses": {"B": {"A": 50}}}, comparison={"a": {"design": "Mine"}})
+    copied = edited(study, "save_design", "comparison", "a", name="Copy")
+    assert copied.designs[1].rule == study.designs[0].rule
+
+
+@pytest.mark.parametrize("tuned", [True, False])
+def test_pins_lose_a_tuned_rule_with_a_class_and_keep_a_written_one(tuned):
+    study = ruled({"losses": {"B": {"A": 50}}}, comparison={"a": {"design": "Mine"}})
+    if tuned:
+        study = edited(study, "set_threshold", "comparison", "a", value="0.05", **{"class": "A"})
+    settings = {"design": {"T0": "S"}} | designs.carried(study, designs.resolve(study, "A"))
+    study = edited(study, "pin_figure", value={"kind": "matrix", "settings": settings, "sides": "a"})
+    fewer = study_file.loads(study_file.dumps(edited(study, "delete", "classes", "C")))
+    [pin], expected = fewer.report.pins, None if tuned else ((0, 1, 0.45), (50, 0, 0.45))
+    assert designs.resolve(fewer, "A").losses == expected
+    assert designs.resolve(sides.as_pinned(fewer, pin), "A").losses == expected
+    assert losses.of_rule(fewer, pin.settings.rule) == expected
+
+
+def test_a_designs_rule_follows_the_names_of_its_classes():
+    study = ruled({"miss_costs": {"A": 9}, "losses": {"B": {"C": 3}}, "no_decision": {"A": 2}})
+    before, document, order = classifier.evaluate(study, "Mine"), study.document(), [2, 0, 1]
+    moved = Study.checked(document | {"classes": [document["classes"][i] for i in order]})
+    after = classifier.evaluate(moved, pickle.loads(pickle.dumps(before.design)))
+    assert after.rule.tolist() == [[0, 2, 1, 0.45], [9, 0, 9, 2], [3, 1, 0, 0.45]]
+    np.testing.assert_allclose(after.matrix, before.matrix[np.ix_(order, order)])
+    assert designs.restored(moved, "S", **designs.carried(moved, before.design)) == after.design
+    renamed = edited(study, "rename", "classes", "A", value="Z")
+    with pytest.raises(StudyError, match='made for other classes: "A", "B" and "C"'):
+        classifier.evaluate(renamed, before.design)
+    assert classifier.evaluate(renamed, before.design.with_losses(None)).classes == ("Z", "B", "C")
