@@ -15,6 +15,7 @@ from classifier.data.held_out import HeldOut
 from classifier.model import designs, sides
 from classifier.model.settings import Plan
 from classifier.trade import correlation
+from classifier.trade.plans import planning
 from classifier.workspace.drafts import Drafts
 
 DESIGNS = ("Fixed", "Free", "Staged")
@@ -233,3 +234,17 @@ def test_a_forced_test_does_not_excuse_its_suites_capacity(tune):
     demands = {"least_detection": {"C0": 0.85}, "greatest_false_alarm": {"C0": 0.15}}
     found = classifier.search(requiring(study, forced={"T1": "in"}, capacity={"Far": 0.3}, tune=tune, **demands))
     assert found.recommended is None
+
+
+def test_meeting_the_demands_gives_up_no_merit_for_nothing():
+    sensors = {"T0": {"accuracy": 1, "cost": 1000, "use_cost": 0.5}, "T1": {"accuracy": 1, "cost": 5000, "use_cost": 8}}
+    study = discrete_study(
+        [[[80, 16, 3, 1], [8, 50, 35, 7], [1, 5, 24, 70]], [[96, 3, 1], [5, 88, 7], [2, 6, 92]]],
+        classes=[{"name": f"C{n}", "prior": prior} for n, prior in enumerate([90, 7, 3])],
+        suites=[{"name": "S", "sensors": sensors}],
+        volume=10_000,
+        decision={"losses": {"C0": {"C1": 20, "C2": 60}, "C1": {"C0": 100, "C2": 40}, "C2": {"C0": 1000, "C1": 300}}},
+        requirements={"least_detection": {"C2": 0.95}, "greatest_false_alarm": {"C2": 0.05}},
+    )
+    met = planning.meeting(study, classifier.plan(study, "S", 5, [["T0"], ["T1"]]).design)
+    assert (met.cost, met.miss_cost) == pytest.approx((30136, 2.596), abs=1e-3)

@@ -1,6 +1,6 @@
 """Planning one design, as the public interface asks for it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
@@ -15,6 +15,7 @@ from classifier.inference.result import Population, Result
 from classifier.inference.solvers import choice
 from classifier.model import designs
 from classifier.model.designs import Design, DesignLike
+from classifier.model.merits import MERITS
 from classifier.model.settings import Plan
 from classifier.model.study import Study
 from classifier.support import limits, typed
@@ -201,6 +202,16 @@ def meeting(study: Study, design: Design, progress: Progress = ignore, score: Sc
     own = (design.plan or Plan(price=0)).changed(price=prices.usual(study, design), tolls={})
     open_side = one_sided.limited(one_sided.open_side(population, wanted), one_sided.USUAL_ERROR) if wanted.tune else ()
     asked, design = [*open_side, *requirements.demands(wanted)], design.with_plan(own)
-    steering = Steering(population, score(design), asked, wanted.capacity, wanted.tune)
-    steer(steering, design, own.trials, work(study, design), score)
-    return steering.cheapest
+    start, found = score(design), list[Result]()
+    # A tuned rule heeds only the demands, so the stated one may do better for the same cost.
+    for tune in (True, False) if wanted.tune and requirements.meets(wanted, start) else (wanted.tune,):
+        steering = Steering(population, start, asked, wanted.capacity, tune)
+        steer(steering, design, own.trials, work(study, design), score)
+        found += filter(steering.passes, steering.tried)
+    return best_value(found, wanted.merit)
+
+
+def best_value(results: Iterable[Result], merit: str) -> Result | None:
+    """The cheapest, and of those the best."""
+    sign = MERITS[merit].sign
+    return min(results, key=lambda each: (typed.rounded(each.cost, 9), -sign * each.merit(merit)), default=None)

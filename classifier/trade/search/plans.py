@@ -147,7 +147,7 @@ class PlanSearch:
         """The fixed design that was chosen stands, unless a plan meets the same aim for less."""
         if fixed.reason in ("best", "value"):
             return self._as_good(wanted, fixed, plans)
-        best = min(self._worth_listing(self._meeting(wanted, fixed, plans)), key=lambda each: each.cost, default=None)
+        best = planning.best_value(self._worth_listing(self._meeting(wanted, fixed, plans)), wanted.merit)
         if best is None:
             return fixed
         within = requirements.affordable(wanted, best.cost)
