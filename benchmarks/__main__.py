@@ -15,6 +15,7 @@ GROUPS = (
     "data",
     "subtypes",
     "plans",
+    "features",
     "spatial",
     "survey",
     "large_survey",

@@ -42,5 +42,7 @@ def run(seed, data):
             classifier.save(shaped(seed, *shape), Path(folder) / f"{name}.toml")
             yield row(f"evaluate {name}.toml")
             yield row(f"report {name}.toml -o report.html", repeats=1)
+        classifier.save(shaped(seed, 100, 100), Path(folder) / "100-by-100.toml")
+        yield row("report 100-by-100.toml -o report.html", repeats=1)
         classifier.save(shaped(seed, 200, 250, 10), Path(folder) / "at-the-limits.toml")
         yield row("evaluate at-the-limits.toml", repeats=1)
