@@ -145,7 +145,7 @@ def _one_look(test, sensor, values):
     """Readings by true values. The last is "no reading"."""
     if test.states:
         right = np.eye(len(test.states))
-        matrix = sensor.matrix or right * sensor.accuracy + (1 - right) * (1 - sensor.accuracy) / (len(right) - 1)
+        matrix = sensor.matrix or right * sensor.accuracy + (1 - right) * (1 - sensor.accuracy) / (len(right) - 1 or 1)
         chances = np.array(matrix)[values].T
     else:
         gaps, width = np.array(test.edges)[:, None] - values, sensor.plus_minus or (sensor.tolerance or 0) * values

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 from samples import field_points, penguins
@@ -5,6 +7,9 @@ from samples import field_points, penguins
 import classifier
 
 pytest.register_assert_rewrite("checks")
+
+# For the processes that run the tests. They fill every core, where the libraries' idle threads would only spin.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 # Seeded, and untimed, since a kernel compiles on its first call.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)

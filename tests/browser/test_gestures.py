@@ -52,7 +52,7 @@ def test_every_action_happens_once_and_after_what_was_typed(launch, page, tab, f
         route = request.url.rpartition("/")[2]
         if route == "edits":
             sent.update({each["number"]: each["edit"]["op"] for each in json.loads(request.post_data)["edits"]})
-        elif "/api/drafts/" in request.url:
+        elif "/api/drafts/" in request.url and "/panels/" not in request.url:
             sent[object()] = route
 
     def come_back():
