@@ -68,8 +68,9 @@
   async function freshAction(control) {
     const frame = control.closest(".frame"), alike = peers(frame, control), place = alike().indexOf(control);
     await tradespace.flush();
-    const status = frame.querySelector(":scope > .problem");
-    for (let waited = 0; status.dataset.drawn !== tradespace.state(); waited += 10) {
+    // A report's download also waits for its preview, which would otherwise be worked out twice at once.
+    const status = frame.querySelector(":scope > .problem"), awaited = [status, ...(frame.closest(".preview")?.querySelectorAll(".problem") ?? [])];
+    for (let waited = 0; awaited.some((each) => each.dataset.drawn !== tradespace.state()); waited += 10) {
       if (!frame.isConnected) throw new Error("");
       if (waited === 300) tradespace.notify("Waiting for the answer…", true);
       await pause(10);

@@ -124,7 +124,7 @@ class Variations:
 
     def _estimate(self, problem: Problem, swapped_places: list[int] | None, budget: Budget) -> Result:
         if swapped_places is None:
-            return choice.solve(problem, replace(budget, exact=0))
+            return choice.solve(problem, replace(budget, exact=0), without_shares(self._progress))
         sample = self._made.get("sample", lambda: swapping.Swapping(self._problem, budget))
         return choice.sharpened(problem, sample.solve(problem, swapped_places), budget)
 

@@ -22,7 +22,9 @@ Watcher = Callable[[Candidates, float], None]  # Told the best rough scores so f
 
 def enumerated(scorer: Scorer, goal: Goal, watch: Watcher) -> Candidates:
     rows = scorer.space.distinct_designs()
-    drawn = scorer.draw(min(2048, _ENUMERATION_WORK / len(rows) / scorer.draw_work), 1, False)
+    affordable = _ENUMERATION_WORK / len(rows) / scorer.draw_work
+    # A small sample already rules most designs out, and the rest race for less than a larger one would take.
+    drawn = scorer.draw(min(2048, affordable, max(128, affordable / 8)), 1, False)
     chunks, parts = np.array_split(rows, -(-len(rows) // _ENUMERATED_AT_ONCE)), []
     for chunk in chunks:
         parts.append(scorer.rough(drawn, goal, chunk))
