@@ -60,7 +60,8 @@
       stage: entry.current?.stage,
       type: (text) => set({ value: text, stage: "typing", action: begun() }),
       abandon: () => action.name || set(null),
-      send, commit,
+      unsent: entry.current?.stage === "typing" ? entry.current : null,
+      resume: set, send, commit,
     };
   }
 
@@ -71,10 +72,34 @@
     useLayoutEffect(() => void (whole && input.selectionStart === input.selectionEnd && input.select()));
   }
 
+  // A repaint that rearranges a panel replaces its fields. The one that edits the same thing takes over the typing.
+  let interrupted = null;
+  function useSuccession(element, entry, action) {
+    const latest = useRef();
+    latest.current = { purpose: JSON.stringify(action), unsent: entry.unsent };
+    useLayoutEffect(() => {
+      const input = element.current;
+      if (interrupted?.purpose === latest.current.purpose) {
+        input.focus({ preventScroll: true });
+        if (interrupted.unsent) {
+          input.value = interrupted.unsent.value;
+          entry.resume(interrupted.unsent);
+        }
+        if (interrupted.selection[0] != null) input.setSelectionRange?.(...interrupted.selection);
+      }
+      return () => {
+        if (input !== document.activeElement) return;
+        interrupted = { ...latest.current, selection: [input.selectionStart, input.selectionEnd] };
+        queueMicrotask(() => (interrupted = null));
+      };
+    }, []);
+  }
+
   function Field(props) {
     const { kind, label, action, options, brief, min, max, step, size, rows, placeholder } = props;
     const element = useRef(), drag = useRef({}), entry = useEntry(props, element);
     useLastingSelection(element);
+    useSuccession(element, entry, action);
     const common = { ref: element, name: action.name, "aria-label": label };
     if (kind === "checkbox") {
       return h("input", { ...common, type: kind, checked: entry.shown, onChange: (e) => entry.send(e.target.checked) });

@@ -9,6 +9,7 @@ from classifier.trade.search.result import SearchResult
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.effort import Effort
 from classifier.workspace.jobs import Job
+from layouts.components import View
 from layouts.trade import evidence, page, sidebar
 
 _GRACE = 0.02  # Seconds more to wait once there is a rough answer, so that a quick final one replaces it unseen.
@@ -34,11 +35,11 @@ def _answer(visit: Visit) -> Any:
     return page.answer(visit.analysis, found, visit.view, job.share if visit.waiting else None)
 
 
-def _after_a_search_with_demands(name: str, draw: Callable[[Analysis], Any], visit: Visit) -> Any:
+def _after_a_search_with_demands(name: str, draw: Callable[[Analysis, View], Any], visit: Visit) -> Any:
     job = _search(visit, hurried=False)
     if job.error or not job.done.is_set() or not visit.study.requirements.demanding:
         return None
-    return visit.in_background(name, draw, job.value)
+    return visit.in_background(name, lambda analysis: draw(analysis, visit.view), job.value)
 
 
 def _evidence(visit: Visit) -> Any:
@@ -53,7 +54,7 @@ def _evidence(visit: Visit) -> Any:
 PANELS: Panels = {
     page.ANSWER: _answer,
     page.STURDINESS: partial(_after_a_search_with_demands, page.STURDINESS, page.sturdiness),
-    page.ADVICE: partial(_after_a_search_with_demands, page.ADVICE, page.advice),
+    page.ADVICE: partial(_after_a_search_with_demands, page.ADVICE, lambda analysis, _: page.advice(analysis)),
     page.REQUIREMENTS: lambda visit: sidebar.sidebar(visit.study),
     page.TABS: lambda visit: evidence.TABS.bar(visit.view),
     page.EVIDENCE: _evidence,

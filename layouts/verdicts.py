@@ -32,12 +32,14 @@ def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
     if wanted.confidence and requirements.satisfied(wanted, quoted):
         either = _in_redraws(found)
     if found.verdict == "undetermined" and choice.modelled:
-        return f"The estimate cannot tell whether the best candidate meets the requirements. It is {what}."
+        return f"The estimate cannot tell whether the leading candidate meets the requirements. It is {what}."
     if found.verdict == "undetermined" and _plainly_misses(found):
         missed = demands.missed(study, wanted, quoted)
-        return f"No design was shown to meet the requirements. The best candidate is {what}: there it misses {missed}."
+        return (
+            f"No design was shown to meet the requirements. The leading candidate is {what}: there it misses {missed}."
+        )
     if found.verdict == "undetermined":
-        return f"There are too few rows to tell whether the best candidate meets the requirements. It is {what}."
+        return f"There are too few rows to tell whether the leading candidate meets the requirements. It is {what}."
     if found.verdict == "missed" and (shortfall := _shortfall(study, found)):
         return f"No design{known} meets the requirements{either}. The closest is {what}: {shortfall}."
     if found.verdict == "missed":
@@ -184,6 +186,8 @@ def search_basis(analysis: Analysis, found: SearchResult) -> str:
         f"The model predicts {model}.",
         *found.quoted.caveats,
     ]
+    if (costs := [formats.cost(analysis.study, each.cost) for each in (found.quoted, found.choice)])[0] != costs[1]:
+        sentences.insert(1, f"Its plan costs {costs[0]} on those, and {costs[1]} on the first, as the front shows.")
     if found.on_all_rows:
         sentences.append(demands.judged(analysis.study, "On all the rows, as Explore scores it, it", found.on_all_rows))
         sentences += [

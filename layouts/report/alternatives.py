@@ -72,7 +72,8 @@ def _alternative(advice: Advice, option: Option) -> str:
         merit = advice.found.merit
         by = defined(merit) if study.requirements.demanding else f"{MERITS[merit].label.lower()}."
         tuned = " Its rule is tuned to the demands." * bool(design.losses)
-        return f"Best has the {words.means(study)}s that do best at any cost, by {by}{tuned}"
+        within = " within the limits" * bool(study.requirements.limits or study.requirements.capacity)
+        return f"Best has the {words.means(study)}s that do best{within} at any cost, by {by}{tuned}"
     if role.startswith("Yours"):
         return ""
     if dict(design) == dict(advice.found.choice.design):

@@ -74,13 +74,14 @@ def answer(analysis: Analysis, found: SearchResult, view: View, share: float | N
     ]
 
 
-def sturdiness(analysis: Analysis) -> list[Any]:
+def sturdiness(analysis: Analysis, view: View) -> list[Any]:
     """What takes longer to say of the recommendation: its rule's price, and how often it survives doubt."""
     found, wanted = analysis.search.result(), analysis.study.requirements
     frail = analysis.sweeps.passing_share(found.choice.design) < STURDY and (wanted.confidence or 0) < STURDY
+    shown = front.selection(found, view.get("selected")) is found.choice
     offer = button(f"Find the cheapest that passes {STURDY:.0%}", _STURDY)
     return [
-        html.P(said) if (said := verdicts.tuning(analysis, found, with_rule=False)) else None,
+        html.P(said) if shown and (said := verdicts.tuning(analysis, found, with_rule=False)) else None,
         row(
             html.P(doubt.survival(analysis, RECOMMENDED, standing_alone=True)),
             offer if frail and found.recommended else None,

@@ -221,3 +221,21 @@ def test_typing_replaces_a_value_that_was_repainted_after_tab_selected_it(launch
     expect(second).not_to_have_value(before)
     board.page.keyboard.type("4%")
     expect(second).to_have_value("4%")
+
+
+def test_typing_outlasts_a_repaint_that_rearranges_its_panel(launch):
+    board = launch("vending", "study")
+    board.set_up("Costs")
+    board.click("Each use")
+    first, second = (board.page.locator("input[aria-label^='Use cost of']").nth(n) for n in (0, 1))
+    settle(board)
+    first.fill("2")
+    held = []
+    board.page.route("**/panels/study-editor", lambda route: held.append(route), times=1)
+    with board.page.expect_request("**/panels/study-editor"):
+        second.focus()
+    board.page.keyboard.type("0.5")
+    held[0].continue_()
+    expect(board.page.locator(".js-plotly-plot")).to_be_visible()  # The first use cost brings a plot beside the table.
+    board.page.keyboard.type("25\n")
+    assert sorted(each.use_cost for each in board.saved().priced)[-2:] == [0.525, 2]
