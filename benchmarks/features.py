@@ -14,7 +14,7 @@ from classifier.support.progress import StoppedError
 from classifier.trade import correlation, doubt, tolerances, worth
 
 SIZES = {"2 × 2": (2, 2), "5 × 10": (5, 10), "50 × 10": (50, 10), "5 × 100": (5, 100), "100 × 250": (100, 250, 10)}
-PATIENCE = 60  # Seconds.
+PATIENCE = 20  # Seconds.
 
 
 def crossed(seed, *shape):

@@ -28,7 +28,7 @@ def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
         score += " on rows that did not choose it" * bool(found.confirmation)
     form = f", {plans.form(choice.design)}," * bool(choice.design.plan)
     what, known = f"{bought(study, choice.design)}{form} for {cost(study, quoted)}, {score}", _known(found)
-    selection, either = found.selection, ", by any rule" * (wanted.tune and wanted.demanding)
+    selection, either = found.selection, ", by any rule tried" * (wanted.tune and wanted.demanding)
     if wanted.confidence and requirements.satisfied(wanted, quoted):
         either = _in_redraws(found)
     if found.verdict == "undetermined" and choice.modelled:

@@ -248,3 +248,21 @@ def test_meeting_the_demands_gives_up_no_merit_for_nothing():
     )
     met = planning.meeting(study, classifier.plan(study, "S", 5, [["T0"], ["T1"]]).design)
     assert (met.cost, met.miss_cost) == pytest.approx((30136, 2.596), abs=1e-3)
+
+
+def test_a_plan_is_found_where_only_the_fixed_designs_rule_will_do():
+    sensors = {"T0": {"accuracy": 1, "cost": 50, "use_cost": 0.2}, "T1": {"accuracy": 1, "cost": 30, "use_cost": 0.05}}
+    losses = {"C0": {"C1": 1.5, "C2": 2}, "C1": {"C0": 5, "C2": 0.5}, "C2": {"C0": 12, "C1": 0.7}}
+    wanted = {"least_detection": {"C1": 0.74, "C2": 0.8}, "greatest_false_alarm": {"C1": 0.06, "C2": 0.04}}
+    study = discrete_study(
+        [[[90, 7, 3], [15, 80, 5], [5, 10, 85]], [[95, 5], [21.6, 78.4], [50, 50]]],
+        classes=[{"name": f"C{n}", "prior": prior} for n, prior in enumerate([85, 10, 5])],
+        suites=[{"name": "S", "sensors": sensors}],
+        volume=1000,
+        decision={"no_decision": 0.9, "losses": losses},
+    )
+    fixed = classifier.search(requiring(study, plans=False, **wanted)).recommended
+    study = requiring(study, **wanted)
+    met = planning.meeting(study, fixed.design.with_plan(Plan(price=1, stages=[["T0"], ["T1"]])))
+    saved = 1000 * 0.05 * (0.85 * 0.03 + 0.1 * 0.05 + 0.05 * 0.85)  # The third state of T0 settles it.
+    assert (fixed.cost, met.cost, classifier.search(study).recommended.cost) == pytest.approx((330, *[330 - saved] * 2))

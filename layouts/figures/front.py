@@ -19,7 +19,7 @@ from layouts.figures.base import Figure, Json, axis, rule, scatter
 from layouts.tables import Table, Value
 
 _MOST_MARKED = 6  # Named designs on the plot.
-_MOST_DEMANDED = 3  # Classes' rates in a table of designs.
+_MOST_DEMANDED = 6  # Classes' rates in a table of designs.
 
 
 def selecting(found: SearchResult, result: Result) -> Json:

@@ -46,7 +46,7 @@ def test_the_plots_and_the_table_share_a_selection_that_can_be_saved(launch, ven
     board.enter("Name for this design", "Dearest")
     assert designs.resolve(board.saved(), "Dearest") == front[-1].design
     board.enter("Required merit", 0.99)
-    expect(board.lead).to_contain_text("No design meets the requirements, by any rule. The closest is")
+    expect(board.lead).to_contain_text("No design meets the requirements, by any rule tried. The closest is")
 
 
 def test_a_long_search_is_cancelled_and_keeps_the_best_so_far(launch, tmp_path):

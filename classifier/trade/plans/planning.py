@@ -198,15 +198,16 @@ def meeting(study: Study, design: Design, progress: Progress = ignore, score: Sc
     from classifier.trade.rules import one_sided
 
     wanted, population, score = study.requirements, Population.of(study), score or by_the_model(study, progress)
-    design = design.with_losses(None) if wanted.tune else design
-    own = (design.plan or Plan(price=0)).changed(price=prices.usual(study, design), tolls={})
+    own = (design.plan or Plan(price=0)).changed(tolls={})
     open_side = one_sided.limited(one_sided.open_side(population, wanted), one_sided.USUAL_ERROR) if wanted.tune else ()
-    asked, design = [*open_side, *requirements.demands(wanted)], design.with_plan(own)
-    start, found = score(design), list[Result]()
-    # A tuned rule heeds only the demands, so the stated one may do better for the same cost.
-    for tune in (True, False) if wanted.tune and requirements.meets(wanted, start) else (wanted.tune,):
-        steering = Steering(population, start, asked, wanted.capacity, tune)
-        steer(steering, design, own.trials, work(study, design), score)
+    asked, found = [*open_side, *requirements.demands(wanted)], list[Result]()
+    # Steering a rule heeds only the demands, and may step over the few rules that pass. So those at hand are tried too.
+    at_hand = dict.fromkeys([design.with_losses(None), design] if wanted.tune else [design])
+    kept = [each for each in at_hand if not wanted.tune or requirements.meets(wanted, score(each.with_plan(None)))]
+    for sensors, tune in [*[(design.with_losses(None), True)] * wanted.tune, *((each, False) for each in kept)]:
+        start = sensors.with_plan(own.changed(price=prices.usual(study, sensors)))
+        steering = Steering(population, score(start), asked, wanted.capacity, tune)
+        steer(steering, start, own.trials, work(study, start), score)
         found += filter(steering.passes, steering.tried)
     return best_value(found, wanted.merit)
 

@@ -173,6 +173,14 @@ class PlanSearch:
         )
         steering.run(self._richest, self._rough_trials, 30 if self._quick else 10, self._score)
         steering.tried += plans
+        if self._quick and fixed.choice.design.losses and fixed.reason != "closest":
+            # With few readings, steering may step over the few rules that pass, and the fixed design's is one.
+            kept = fixed.choice.design.with_plan(start.plan)
+            by_price = Steering(
+                Population.of(self._study), self._score(kept), asked, self._study.requirements.capacity, False
+            )
+            by_price.run(kept, self._trials, 20, self._score)
+            steering.tried += by_price.tried
         if steering.cheapest is None and steering.nearest < _HOPELESS:
             return []
         own = [*space.usable(space.nearest(fixed.choice.design)[None])]
