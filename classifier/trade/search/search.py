@@ -34,7 +34,7 @@ MOST_LISTED = 1_100_000
 TIME_LIMIT = 120.0
 
 _LISTING_WORK = 4.7e10  # In products of odds.
-_RESCORING_WORK, _BEAM_RESCORING_WORK = 2e10, 4e9  # No amount would make a beam's front certain.
+_RESCORING_WORK, _UNCERTAIN_WORK = 2e10, 4e9  # The second is for a front that no amount would make certain.
 _NOTICEABLE_WORK = 4e9  # Past this, a rough front is offered in the meantime.
 _MOST_QUICK = 20  # Designs scored for an answer in the meantime.
 _MOST_SEEDS = 20  # Designs from the front that start the beam for the demands.
@@ -259,7 +259,7 @@ class Search:
         watch(pool, 0)
         if usual_work * len(pool.rows) > _NOTICEABLE_WORK:
             self._offer(self._rough_answer())
-        allowed = _RESCORING_WORK if self._listable or asked else _BEAM_RESCORING_WORK
+        allowed = _RESCORING_WORK if asked or (self._listable and complete) else _UNCERTAIN_WORK
         spare, costs = allowed - usual_work * len(leaders), np.sort(pool.costs)
 
         def rescore(n: int) -> Result | None:
