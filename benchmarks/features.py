@@ -1,4 +1,4 @@
-"""Every feature on studies from the smallest to the largest, with losses, subtypes, looks and use costs together."""
+"""Every feature at sizes up to ten times the usual, with losses, subtypes, looks and use costs together."""
 
 import tempfile
 import time
@@ -13,7 +13,7 @@ from benchmarks.common import seconds, shaped, timed
 from classifier.support.progress import StoppedError
 from classifier.trade import correlation, doubt, tolerances, worth
 
-SIZES = {"2 × 2": (2, 2), "5 × 10": (5, 10), "50 × 10": (50, 10), "5 × 100": (5, 100), "100 × 250": (100, 250, 10)}
+SIZES = {"2 × 2": (2, 2), "5 × 10": (5, 10), "50 × 10": (50, 10), "5 × 100": (5, 100)}
 PATIENCE = 20  # Seconds.
 
 
