@@ -24,7 +24,8 @@
   async function drawAll() {
     drawing = true;
     try {
-      await tradespace.plotly();
+      // The server may be away for a while.
+      while (!(await tradespace.plotly().catch(() => null))) await new Promise((done) => setTimeout(done, 1000));
       while (waiting.size) {
         await tradespace.painted();
         const plots = [...waiting.keys()], plot = plots.find(onScreen) ?? plots[0], draw = waiting.get(plot);
