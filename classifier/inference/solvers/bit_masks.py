@@ -20,6 +20,7 @@ from classifier.support import lanes
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import CORES, in_parallel, kernel
 from classifier.support.lanes import LANES
+from classifier.support.ranking import ranking
 
 _WORD = 64
 _BITS = 8  # Of a mask, that are looked up at a time.
@@ -68,10 +69,20 @@ def _with_last_resorts(problem: Problem) -> tuple[Model, Floats]:
 
 def _leads(scores: Floats) -> tuple[Floats, Integers]:
     """For each pair of classes j < k, j's lead over k on each reading, and the readings in order of that lead."""
-    first, second = np.triu_indices(len(scores), 1)
-    finite = np.maximum(scores, -_CERTAIN)
-    leads = finite[first] - finite[second]
-    return leads, leads.argsort(axis=1).astype(np.uint32)
+    leads = _differences(scores)
+    return leads, ranking(leads)
+
+
+@kernel
+def _differences(scores: Floats) -> Floats:
+    (classes, count), pair = scores.shape, 0
+    leads = np.empty((classes * (classes - 1) // 2, count))
+    for j in range(classes):
+        for k in range(j + 1, classes):
+            for reading in range(count):
+                leads[pair, reading] = max(scores[j, reading], -_CERTAIN) - max(scores[k, reading], -_CERTAIN)
+            pair += 1
+    return leads
 
 
 @kernel
@@ -87,6 +98,11 @@ def _entries(left_leads: Floats, left_order: Integers, right_leads: Floats, righ
             lead = right_leads[pair, reading]
             while left[start] + lead < -TIE:
                 start += 1
+            # A long ranking may be slightly out of order.
+            while start and left[start - 1] + lead >= -TIE:
+                start -= 1
+            while stop and left[stop - 1] + lead > TIE:
+                stop -= 1
             stop = max(start, stop)
             while left[stop] + lead <= TIE:
                 stop += 1

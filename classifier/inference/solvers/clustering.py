@@ -4,33 +4,49 @@ import numpy as np
 
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import kernel
+from classifier.support.ranking import ranking
 
 
 def order(scores: Floats, block: int) -> Integers:
     """Scores are classes by joint readings."""
-    finite = np.maximum(scores, -1e300)
-    support = (1 / (3 + (finite.max(axis=0) - finite))).astype(np.float32)
-    ordered, starts = np.arange(scores.shape[1]), np.zeros(1, np.intp)
-    while (sizes := np.diff(starts, append=len(ordered))).max() > block:
-        # Each group is sorted by the class whose support varies most in it, and halved.
-        ordered = ordered[_widest_support(support, ordered, starts, sizes).argsort()]
-        starts = np.union1d(starts, starts + (sizes + block - 1) // block // 2 * block)
+    support, count = _support(np.ascontiguousarray(scores)), scores.shape[1]
+    ordered, starts = np.arange(count, dtype=np.uint32), np.array([0, count])
+    while len(starts) - 1 < count / block:
+        keys, starts = _halved(support, ordered, starts, block)
+        ordered = ordered[ranking(keys)[0]]
     return ordered
 
 
 @kernel
-def _widest_support(support: Floats, order: Integers, starts: Integers, sizes: Integers) -> Floats:
-    """Sort keys that keep each group in its place, since support is below 1."""
-    keys = np.empty(len(order))
-    for group in range(len(starts)):
-        members, widest, greatest = order[starts[group] : starts[group] + sizes[group]], 0, -1.0
+def _support(scores: Floats) -> Floats:
+    """Each class's, from 1/3 for the likeliest down to 0."""
+    best, support = np.full(scores.shape[1], -1e300), np.empty(scores.shape, np.float32)
+    for i in range(len(scores)):
+        for reading in range(len(best)):
+            best[reading] = max(best[reading], scores[i, reading])
+    for i in range(len(scores)):
+        for reading in range(len(best)):
+            support[i, reading] = 1 / (3 + (best[reading] - scores[i, reading]))
+    return support
+
+
+@kernel
+def _halved(support: Floats, order: Integers, starts: Integers, block: int) -> tuple[Floats, Integers]:
+    """Keys that sort each group, in its place, by the class whose support varies most in it; and the halves' starts."""
+    keys, halves, count = np.empty((1, len(order))), np.zeros(2 * len(starts), np.int64), 1
+    for group in range(len(starts) - 1):
+        members, widest, greatest = order[starts[group] : starts[group + 1]], 0, -1.0
+        some = members[:: len(members) // 256 * 2 + 1]
         for i in range(len(support)):
             total = squares = 0.0
-            for reading in members:
+            for reading in some:
                 total += support[i, reading]
                 squares += support[i, reading] * support[i, reading]
-            if squares - total * total / len(members) > greatest:
-                widest, greatest = i, squares - total * total / len(members)
+            if squares - total * total / len(some) > greatest:
+                widest, greatest = i, squares - total * total / len(some)
         for place in range(len(members)):
-            keys[starts[group] + place] = group + support[widest, members[place]]
-    return keys
+            keys[0, starts[group] + place] = group + support[widest, members[place]]
+        if len(members) > block:
+            halves[count], count = starts[group] + (len(members) + block - 1) // block // 2 * block, count + 1
+        halves[count], count = starts[group + 1], count + 1
+    return keys, halves[:count]

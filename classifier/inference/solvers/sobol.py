@@ -63,12 +63,18 @@ def _scramble(directions: Integers, positions: Integers, classes: int, keys: Int
 
 
 @kernel
-def fill_points(points: Integers, steps: Integers, shift: int, first: int) -> None:
-    """One dimension's points from number `first` on. Their count is a power of two that divides `first`."""
-    points[0] = shift
+def point(steps: Integers, number: int) -> np.uint32:
+    """Of one dimension, before its shift."""
+    found = np.uint32(0)
     for k in range(DEPTH):
-        if first >> k & 1:
-            points[0] ^= steps[k]
+        found = np.uint32(found ^ steps[k] * (number >> k & 1))
+    return found
+
+
+@kernel
+def fill_points(points: Integers, steps: Integers, shift: np.uint32, first: int) -> None:
+    """One dimension's points from number `first` on. Their count is a power of two that divides `first`."""
+    points[0] = shift ^ point(steps, first)
     filled, k = 1, 0
     while filled < len(points):
         for index in range(filled):

@@ -14,7 +14,7 @@ from classifier.support import limits
 from classifier.support.arrays import Floats, Integers, logarithm
 from classifier.support.kernels import kernel
 
-_FEW_CUTS = 64  # Up to which counting them beats a binary search.
+_FEW_CUTS = 32  # Up to which counting them beats a binary search.
 _SUBTYPE_DIMENSION = limits.TESTS  # Of the Sobol points: the one after the last test's.
 
 
@@ -29,6 +29,19 @@ class Sources:
     @cached_property
     def _logarithms(self) -> list[Floats]:
         return [*map(logarithm, self.chances)]
+
+    @cached_property
+    def subtype_cuts(self) -> Integers:
+        """The thresholds by which each source's subtype is drawn, as if it were a reading."""
+        subtypes = self.subtypes
+        shares = np.zeros((subtypes.counts.max(), subtypes.classes))
+        shares[np.arange(subtypes.size) - subtypes.starts[subtypes.owners], subtypes.owners] = subtypes.shares
+        return thresholds(shares)
+
+    def scrambled(self, seed: int, scramblings: Integers) -> tuple[Integers, Integers]:
+        """A dimension for each table, and a last one for the subtype."""
+        dimensions = (*self.positions, _SUBTYPE_DIMENSION)
+        return sobol.scrambled(dimensions, self.subtypes.classes, seed, tuple(scramblings.tolist()))
 
     def draw(self, counts: Integers, seed: int, scramblings: Integers, first: int = 0) -> list[Integers]:
         """Each table's readings: for each scrambling, from each source in turn.
@@ -47,16 +60,11 @@ class Points:
     """Some Sobol points, each with its subtype, on which any table of a test can be read."""
 
     def __init__(self, sources: Sources, counts: Integers, seed: int, scramblings: Integers, first: int = 0) -> None:
-        dimensions, subtypes = (*sources.positions, _SUBTYPE_DIMENSION), sources.subtypes
-        self._scrambled = sobol.scrambled(dimensions, len(counts), seed, tuple(scramblings.tolist()))
-        self._span = counts, first
-        self._subtypes = np.tile(np.repeat(np.arange(len(counts)), counts), len(scramblings))
-        if subtypes.split:
-            # Each class has a stretch of the line to itself, which is cut at its subtypes' shares.
-            before = subtypes.shares.cumsum() - subtypes.shares
-            cuts = subtypes.owners + (before - before[subtypes.starts[subtypes.owners]])
-            along = self._subtypes + _points(*self._scrambled, len(sources.positions), *self._span) * 2.0**-32
-            self._subtypes = np.searchsorted(cuts, along, "right") - 1
+        self._scrambled, self._span = sources.scrambled(seed, scramblings), (counts, first)
+        self._subtypes = owners = np.tile(np.repeat(np.arange(len(counts)), counts), len(scramblings))
+        if sources.subtypes.split:
+            points = _points(*self._scrambled, len(sources.positions), *self._span)
+            self._subtypes = sources.subtypes.starts[owners] + _readings(points, sources.subtype_cuts, owners)
 
     def readings(self, place: int, chances: Floats) -> Integers:
         """Of the test at a place among the sources' tables. Its chances are readings by subtypes."""
@@ -87,14 +95,21 @@ def _points(steps: Integers, shifts: Integers, dimension: int, counts: Integers,
 
 
 @kernel
+def reading_at(point: int, cuts: Integers, subtype: int, start: int, end: int) -> int:
+    """How many of a stretch of a subtype's cuts a point has reached."""
+    at, row, low, high = np.int64(point), np.uint64(subtype), start, end
+    while high - low > _FEW_CUTS:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if at >= cuts[row, middle] else (low, middle)
+    passed = low - start
+    for cut in range(np.uint64(low), np.uint64(high)):
+        passed += at >= cuts[row, cut]
+    return passed
+
+
+@kernel
 def _readings(points: Integers, cuts: Integers, subtypes: Integers) -> Integers:
     readings = np.empty(len(points), np.uint32)
     for draw in range(len(points)):
-        point, subtype, passed = np.int64(points[draw]), np.uint64(subtypes[draw]), 0
-        if cuts.shape[1] > _FEW_CUTS:
-            passed = int(np.searchsorted(cuts[subtype], point, "right"))
-        else:
-            for cut in range(cuts.shape[1]):
-                passed += point >= cuts[subtype, cut]
-        readings[draw] = passed
+        readings[draw] = reading_at(points[draw], cuts, subtypes[draw], 0, cuts.shape[1])
     return readings

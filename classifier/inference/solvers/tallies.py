@@ -11,7 +11,6 @@ from classifier.inference.problem import Problem
 from classifier.inference.solvers import bundles, weighing
 from classifier.inference.solvers.blocks import relative_likelihoods
 from classifier.inference.solvers.sources import Sources
-from classifier.support import lanes
 from classifier.support.arrays import Floats, Integers, logarithm
 
 # From scramblings, the first of their points and how many: scramblings by true classes by outcomes.
@@ -22,20 +21,20 @@ def draw_work(problem: Problem, tilted: int = 0) -> float:
     """Roughly the nanoseconds of one core for one draw from every class, and from any further sources."""
     model, classes, sources = problem.model, problem.classes, problem.classes + tilted
     tests, weighed = len(model.tables), bool(tilted or not model.believed)
-    deciding = 0 if len(problem.rule.log_weights) else classes * (2 + classes / 8)
+    simple = len(problem.rule.log_weights)
     if problem.task:
+        deciding = 0 if simple else classes * (2 + classes / 8)
         return sources * (tests * (25 + (1 + weighed) * model.subtypes.size * 2) + 30 * classes + deciding)
-    if model.split:
-        subtypes = model.subtypes.size + weighed * (model.true_subtypes.size + tilted)
-        return sources * (12 * tests + subtypes * (2.5 + tests / 10) + (classes + weighed * sources) * 15 + deciding)
-    return sources * (8 + tests + sources * (2 + (1 + weighed) * tests / 25) + deciding)
+    columns = weighing.layout(model.subtypes).groups[-1]
+    columns += weighed * (weighing.layout(model.true_subtypes).groups[-1] + tilted)
+    cuts = sum(min(len(table.chances), bundles.MANY_CUTS) for table in model.tables)
+    reading = 3 * tests if model.true_subtypes.split else cuts / 13
+    return float(sources * (10 + reading + columns * (0.5 + tests / 32) + (not simple) * classes**2 / 32))
 
 
 def tally(problem: Problem, sources: Sources, seed: int) -> Tally:
     if problem.policy:
         return _by_the_plan(problem, problem.policy, sources, seed)
-    if problem.model.split or not 0 < max(map(len, sources.chances), default=0) <= bundles.MOST_READINGS:
-        return _test_by_test(problem, sources, seed)
     return bundles.Bundles(problem, sources, seed).tally
 
 
@@ -58,20 +57,5 @@ def _by_the_plan(problem: Problem, policy: Policy, sources: Sources, seed: int) 
             np.split(part, len(scramblings), axis=1) for part in (weights[: problem.classes], steps > 0, decisions)
         )
         return np.array([usage.tallied(problem.design.costs, *part) for part in zip(*parts, strict=True)])
-
-    return some
-
-
-def _test_by_test(problem: Problem, sources: Sources, seed: int) -> Tally:
-    model, width = problem.model, sources.subtypes.classes
-
-    def some(scramblings: Integers, first: int, count: int) -> Floats:
-        readings = sources.draw(np.full(width, count), seed, scramblings, first)
-        draws = len(scramblings) * width * count
-        measured = zip((each.scores for each in model.tables), readings, strict=True)
-        scores = drawn = lanes.padded(joint_scores(model.subtypes, draws, measured).T)
-        if not model.believed or width > problem.classes:
-            drawn = lanes.padded(sources.scores(readings, draws).T)
-        return weighing.tallied(problem.rule, scores, drawn, len(scramblings))
 
     return some

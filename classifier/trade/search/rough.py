@@ -2,17 +2,19 @@
 
 from functools import reduce
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from classifier.inference.rule import Rule
+from classifier.support import lanes
 from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import CORES, in_parallel, kernel, vector_kernel
+from classifier.support.lanes import WIDE, load_wide, repeated_wide
 from classifier.support.progress import Progress
 from classifier.trade.search.sample import LEAST_ODDS, Sample
 
-_BLOCK = 256
+_BLOCK, _BLOCK_ODDS = 256, 2048  # The most draws at a time, and the most odds of those, to suit the cache.
+_BATCH_WORK = 6e8
 _TINY, _HUGE = LEAST_ODDS, 1 / LEAST_ODDS
 _LAST_RESORT = 1e-12  # The weight of a class that costs nothing to miss, which still beats one that is ruled out.
 _TIE = np.float32(1 - 1e-5)
@@ -21,6 +23,9 @@ _TIE = np.float32(1 - 1e-5)
 # winner. LOSS is a share of the class's greatest, and under miss costs neither it nor UNDECIDED is measured.
 DETECTION, FALSE_ALARM, SOFT, CONFIDENCE, LOSS, UNDECIDED = range(6)
 _RATES, _ALARMS, _RISK, _COUNTED_RISK = range(4)  # What the kernel is to measure.
+_LIMIT, _SHARE, _REAL = range(
+    3
+)  # Of each draw: the least odds that win, a winner's share, and 0 if it only fills a block.
 
 
 def score(sample: Sample, rows: Integers, rule: Rule, alarms: bool, smooth: bool, progress: Progress) -> Floats:
@@ -64,20 +69,18 @@ def _in_batches(
     progress: Progress,
 ) -> Floats:
     starts, subtypes = np.cumsum([0, *sample.counts]), len(sample.likelihoods)
-    # Each batch first works out every option's odds, which takes as long as some hundreds of designs.
-    per_batch = max(32, int((1e8 if subtypes == len(weights) else 4e8) / (starts[-1] * subtypes)))
     draws = sample.readings, sample.likelihoods, starts, sample.starts, sample.references
-    # With subtypes that is most of a small batch's work, so the cores share out its draws instead.
-    shares, by_design = (CORES, 1) if subtypes > len(weights) else (1, CORES)
-    batches = np.array_split(rows, min(len(rows), by_design * -(-len(rows) // (CORES * per_batch))))
+    # Each batch first works out every option's odds, so the cores share out its draws rather than its designs.
+    batches = np.array_split(rows, -(-len(rows) // max(200, int(_BATCH_WORK / (starts[-1] * subtypes)))))
 
     def batch(work: tuple[Integers, int]) -> Floats:
         progress()
         some, turn = work
-        return _score(some, turn, shares, *draws, weights.astype(np.float32), table, priors, measures, task)
+        arguments = *_steps(some), turn, CORES, *draws, weights.astype(np.float32), table, priors, measures, task
+        return _score(*arguments)
 
-    parts = in_parallel(batch, product(batches, range(shares)))
-    return np.concatenate([reduce(np.add, parts[at : at + shares]) for at in range(0, len(parts), shares)])
+    parts = in_parallel(batch, product(batches, range(CORES)))
+    return np.concatenate([reduce(np.add, parts[at : at + CORES]) for at in range(0, len(parts), CORES)])
 
 
 def _gains(rule: Rule) -> Floats:
@@ -88,8 +91,29 @@ def _gains(rule: Rule) -> Floats:
 
 
 @kernel
+def _steps(rows: Integers) -> tuple[Integers, Integers, Integers]:
+    """The options to multiply in, in turn; and for each design, where its own end, and how many it has in all.
+
+    The rest are those that it starts with, as the design before it did.
+    """
+    (designs, width), count = rows.shape, 0
+    options, ends, sizes = np.empty(rows.size, np.int32), np.empty(designs, np.int64), np.zeros(designs, np.int64)
+    for design in range(designs):
+        shared = design > 0
+        for place in range(width):
+            shared = shared and rows[design, place] == rows[design - 1, place]
+            options[count] = rows[design, place]
+            count += rows[design, place] >= 0 and not shared
+            sizes[design] += rows[design, place] >= 0
+        ends[design] = count
+    return options[:count], ends, sizes
+
+
+@kernel
 def _score(
-    rows: Integers,
+    options: Integers,
+    ends: Integers,
+    sizes: Integers,
     turn: int,
     turns: int,
     readings: Integers,
@@ -104,174 +128,180 @@ def _score(
     task: int,
 ) -> Floats:
     """Over one block of draws in every so many. For a risk, `gains` is the losses, and `priors` the counts."""
-    classes, subtypes, width = len(weights), len(likelihoods), rows.shape[1]
-    outcomes, split, block = max(classes, gains.shape[1]), subtypes > classes, _BLOCK if subtypes < 64 else _BLOCK // 2
-    found = np.zeros((len(rows), measures, classes), np.float32)
+    classes, subtypes, used = len(weights), len(likelihoods), np.zeros(len(readings), np.bool_)
+    for option in options:
+        used[option] = True
+    block = max(1, min(_BLOCK, _BLOCK_ODDS // subtypes, np.diff(starts).max() + WIDE - 1) // WIDE) * WIDE
+    found, outcomes = np.zeros((len(ends), measures, classes), np.float32), max(classes, gains.shape[1])
     # Odds are kept against the true class, so that long designs neither underflow nor need a logarithm.
-    odds = np.empty((len(readings), subtypes, block), np.float32)
-    stack = np.empty((width + 2, subtypes if split else outcomes, block), np.float32)
-    by_class = np.empty((2, outcomes, block), np.float32) if split else stack
-    ready, levels = np.empty(len(readings), np.bool_), np.zeros(width + 1, np.int64)
-    scratch, own_weights = np.empty((3, block), np.float32), np.repeat(weights, np.diff(subtype_starts))
+    odds = np.ones((len(readings) * subtypes, block), np.float32)
+    # The stack has a row for each subtype at each level, and then rows for the classes' odds and the outcomes' gains.
+    pooled = (sizes.max() + 1) * subtypes
+    stack, scratch = np.ones((pooled + classes + outcomes, block), np.float32), np.empty((3, block), np.float32)
     for source in range(classes):
         share = 1 / (starts[source + 1] - starts[source])
         for first in range(starts[source], starts[source + 1], block):
             turn = (turn + 1) % turns
             if turn:
                 continue
-            count = min(block, starts[source + 1] - first)
-            against = references[first : first + count]
-            _fill_odds(stack[0], likelihoods, readings[-1, first : first + count], against, scratch[0])
-            for k in range(subtypes):
-                for draw in range(count):
-                    stack[0, k, draw] *= own_weights[k]
-            ready[:] = False
-            for design in range(len(rows)):
-                shared = 0
-                while design and shared < width and rows[design, shared] == rows[design - 1, shared]:
-                    shared += 1
-                for place in range(shared, width):
-                    option, level = rows[design, place], levels[place]
-                    levels[place + 1] = level + (option >= 0)
-                    if option >= 0:
-                        if not ready[option]:
-                            read = readings[option, first : first + count]
-                            _fill_odds(odds[option], likelihoods, read, against, scratch[0])
-                            ready[option] = True
-                        _multiply(stack, level, odds, option, count)
-                top = int(levels[width])
-                if split:
-                    _pool(by_class, stack, top, subtype_starts, count)
-                    top = 0
+            last = min(first + block, starts[source + 1])
+            count, against = last - first, references[first:last]
+            for option in range(len(readings)):
+                if used[option] or option == len(readings) - 1:
+                    _fill_odds(odds, option * subtypes, likelihoods, readings[option, first:last], against, scratch[0])
+            _start(stack, odds, weights, subtype_starts)
+            for draw in range(block):
+                scratch[_REAL, draw] = draw < count
+            step = 0
+            for design in range(len(ends)):
+                top = sizes[design] * subtypes
+                while step < ends[design]:
+                    _multiply(stack, top - (ends[design] - step) * subtypes, odds, options[step], subtypes, count)
+                    step += 1
+                if subtypes > classes:
+                    _pool(stack, top, pooled, subtype_starts, count)
+                    top = pooled
                 if task >= _RISK:
-                    _add_risk(found, design, by_class, top, count, source, gains, priors, task == _RISK, scratch)
+                    _add_risk(found, design, stack, top, count, source, gains, priors, task == _RISK, scratch)
                     continue
                 if gains.size:
-                    _weigh_outcomes(by_class, top, gains, count)
-                    top += 1
-                _decide(found, design, by_class, top, count, source, share, gains, priors, task == _ALARMS, scratch)
+                    _weigh_outcomes(stack, top, pooled + classes, gains, count)
+                    top = pooled + classes
+                _decide(found, design, stack, top, count, source, share, gains, priors, task == _ALARMS, scratch)
     return found
 
 
 @vector_kernel
-def _fill_odds(odds: Floats, likelihoods: Floats, readings: Integers, references: Integers, factors: Floats) -> None:
+def _fill_odds(
+    odds: Floats, first: int, likelihoods: Floats, readings: Integers, references: Integers, factors: Floats
+) -> None:
     for draw in range(len(readings)):
         factors[draw] = np.float32(1) / likelihoods[references[draw], readings[draw]]
     for k in range(len(likelihoods)):
+        row = np.uint64(first + k)
         for draw in range(len(readings)):
-            odds[k, draw] = likelihoods[k, readings[draw]] * factors[draw]
+            odds[row, draw] = likelihoods[k, readings[draw]] * factors[draw]
 
 
-@vector_kernel
-def _pool(by_class: Any, stack: Any, level: int, starts: Integers, count: int) -> None:
-    for i in range(len(starts) - 1):
-        for draw in range(count):
-            by_class[0, i, draw] = 0
-        for k in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
-            for draw in range(count):
-                by_class[0, i, draw] += stack[level, k, draw]
+@kernel
+def _start(stack: Floats, odds: Floats, weights: Floats, starts: Integers) -> None:
+    """The lowest level has the classes' weights and the subtypes' shares, which are the last odds."""
+    for i, weight in enumerate(weights):
+        for k in range(starts[i], starts[i + 1]):
+            for draw in range(0, stack.shape[1], WIDE):
+                lanes.store(stack, k, draw, load_wide(odds, len(odds) - starts[-1] + k, draw) * repeated_wide(weight))
 
 
-@vector_kernel
-def _multiply(stack: Any, level: int, odds: Any, option: int, count: int) -> None:
-    for i in range(odds.shape[1]):
-        for draw in range(count):
-            stack[level + 1, i, draw] = min(max(stack[level, i, draw] * odds[option, i, draw], _TINY), _HUGE)
+@kernel
+def _multiply(stack: Floats, level: int, odds: Floats, option: int, subtypes: int, count: int) -> None:
+    least, most, draw = repeated_wide(_TINY), repeated_wide(_HUGE), 0
+    while draw < count:
+        for k in range(subtypes):
+            both = load_wide(stack, level + k, draw) * load_wide(odds, option * subtypes + k, draw)
+            lanes.store(stack, level + subtypes + k, draw, lanes.smaller(lanes.larger(both, least), most))
+        draw += WIDE
 
 
-@vector_kernel
-def _weigh_outcomes(stack: Any, level: int, gains: Floats, count: int) -> None:
-    """Put each outcome's expected gain on the level above the classes' odds."""
-    stack[level + 1] = _TINY
-    for i, j in np.ndindex(gains.shape):
-        for draw in range(count):
-            stack[level + 1, j, draw] += gains[i, j] * stack[level, i, draw]
+@kernel
+def _pool(stack: Floats, top: int, pooled: int, starts: Integers, count: int) -> None:
+    for draw in range(0, count, WIDE):
+        for i in range(len(starts) - 1):
+            total, k = load_wide(stack, top + starts[i], draw), starts[i] + 1
+            while k < starts[i + 1]:
+                total, k = total + load_wide(stack, top + k, draw), k + 1
+            lanes.store(stack, pooled + i, draw, total)
 
 
-@vector_kernel
+@kernel
+def _weigh_outcomes(stack: Floats, top: int, weighed: int, gains: Floats, count: int) -> None:
+    """Each outcome's expected gain."""
+    for draw in range(0, count, WIDE):
+        for j in range(gains.shape[1]):
+            gain = repeated_wide(_TINY)
+            for i in range(len(gains)):
+                gain = gain + repeated_wide(gains[i, j]) * load_wide(stack, top + i, draw)
+            lanes.store(stack, weighed + j, draw, gain)
+
+
+@kernel
 def _decide(
-    found: Any,
+    found: Floats,
     design: int,
-    stack: Any,
-    level: int,
+    stack: Floats,
+    top: int,
     count: int,
     source: int,
     share: float,
     gains: Floats,
     priors: Floats,
     alarms: bool,
-    scratch: Any,
+    scratch: Floats,
 ) -> None:
     """Add a block of one class's draws to a design's measures."""
-    outcomes, zero, one = stack.shape[1], np.float32(0), np.float32(1)
-    for draw in range(count):
-        scratch[0, draw] = scratch[1, draw] = scratch[2, draw] = zero
-    for i in range(outcomes):
-        for draw in range(count):
-            scratch[0, draw] = max(scratch[0, draw], stack[level, i, draw])
-            scratch[1, draw] += stack[level, i, draw]
-    for i in range(outcomes):
-        for draw in range(count):
-            scratch[2, draw] += one if stack[level, i, draw] >= scratch[0, draw] * _TIE else zero
-    for i in range(outcomes):
-        if i == source or alarms or gains.size:
-            wins = zero
-            for draw in range(count):
-                wins += one / scratch[2, draw] if stack[level, i, draw] >= scratch[0, draw] * _TIE else zero
-            if gains.size:
-                found[design, LOSS, source] += wins * share * (1 - gains[source, i])
-            if i == source:
-                found[design, DETECTION, i] += wins * share
-            elif i == len(priors):
-                found[design, UNDECIDED, source] += wins * share
-            else:
-                found[design, FALSE_ALARM, i] += wins * share * priors[source] / (1 - priors[i])
+    outcomes, zero, one = max(len(priors), gains.shape[1]), repeated_wide(0), repeated_wide(1)
+    own = surest = zero
+    for draw in range(0, count, WIDE):
+        best = total = ties = zero
+        for i in range(outcomes):
+            odds = load_wide(stack, top + i, draw)
+            best, total = lanes.larger(best, odds), total + odds
+        limit, real = best * repeated_wide(_TIE), load_wide(scratch, _REAL, draw)
+        for i in range(outcomes):
+            ties = ties + lanes.where_above(load_wide(stack, top + i, draw), limit, one, zero)
+        lanes.store(scratch, _LIMIT, draw, limit)
+        lanes.store(scratch, _SHARE, draw, real / ties)
+        if found.shape[1] > SOFT:
+            scale = real / total
+            own, surest = own + load_wide(stack, top + source, draw) * scale, surest + best * scale
+    every = alarms or gains.size > 0
+    for i in range(0 if every else source, outcomes if every else source + 1):
+        some, draw = zero, 0
+        while draw < count:
+            odds, limit = load_wide(stack, top + i, draw), load_wide(scratch, _LIMIT, draw)
+            some, draw = some + lanes.where_above(odds, limit, load_wide(scratch, _SHARE, draw), zero), draw + WIDE
+        wins = lanes.total(some) * share
+        if gains.size:
+            found[design, LOSS, source] += wins * (1 - gains[source, i])
+        if i == source:
+            found[design, DETECTION, i] += wins
+        elif i == len(priors):
+            found[design, UNDECIDED, source] += wins
+        else:
+            found[design, FALSE_ALARM, i] += wins * priors[source] / (1 - priors[i])
     if found.shape[1] > SOFT:
-        own = best = zero
-        for draw in range(count):
-            own += stack[level, source, draw] / scratch[1, draw]
-            best += scratch[0, draw] / scratch[1, draw]
-        found[design, SOFT, source] += own * share
-        found[design, CONFIDENCE, source] += best * share
+        found[design, SOFT, source] += lanes.total(own) * share
+        found[design, CONFIDENCE, source] += lanes.total(surest) * share
 
 
-@vector_kernel
+@kernel
 def _add_risk(
-    found: Any,
+    found: Floats,
     design: int,
-    stack: Any,
-    level: int,
+    stack: Floats,
+    top: int,
     count: int,
     source: int,
-    losses: Any,
+    losses: Floats,
     counts: Floats,
     modelled: bool,
-    scratch: Any,
+    scratch: Floats,
 ) -> None:
     """Add a block of one source's draws to a design's sum of losses, and to that of their squares."""
-    (sources, outcomes), least, expected, counted = losses.shape, scratch[0], scratch[1], scratch[2]
-    least[:] = _HUGE * 1e6
-    for j in range(outcomes):
-        expected[:] = 0
-        for i in range(sources):
-            loss = losses[i, j]
-            if loss > 0:
-                for draw in range(count):
-                    expected[draw] += loss * stack[level, i, draw]
-        for draw in range(count):
-            counted[draw] = losses[source, j] if expected[draw] < least[draw] else counted[draw]
-            least[draw] = min(least[draw], expected[draw])
-    if modelled:
-        expected[:] = 0
-        for i in range(sources):
-            share = np.float32(counts[i] / counts[source])
-            for draw in range(count):
-                expected[draw] += share * stack[level, i, draw]
-        for draw in range(count):
-            counted[draw] = least[draw] / expected[draw]
-    total = squares = np.float32(0)
-    for draw in range(count):
-        total += counted[draw]
-        squares += counted[draw] * counted[draw]
-    found[design, 0, source] += total / counts[source]
-    found[design, 1, source] += squares
+    total = squares = zero = repeated_wide(0)
+    for draw in range(0, count, WIDE):
+        least, lost = repeated_wide(_HUGE * 1e6), zero
+        for j in range(losses.shape[1]):
+            expected = zero
+            for i in range(len(losses)):
+                expected = expected + repeated_wide(losses[i, j]) * load_wide(stack, top + i, draw)
+            lost = lanes.where_above(least, expected, repeated_wide(losses[source, j]), lost)
+            least = lanes.smaller(least, expected)
+        if modelled:
+            drawn = zero
+            for i in range(len(losses)):
+                drawn = drawn + repeated_wide(counts[i]) * load_wide(stack, top + i, draw)
+            lost = least / drawn * repeated_wide(counts[source])
+        lost = lost * load_wide(scratch, _REAL, draw)
+        total, squares = total + lost, squares + lost * lost
+    found[design, 0, source] += lanes.total(total) / counts[source]
+    found[design, 1, source] += lanes.total(squares)

@@ -17,6 +17,7 @@ from classifier.model.study import Study
 from classifier.model.uses import Use, each_look, leading, looks_by_sensor, of_looks, suite_and_grade, suites_of
 from classifier.support.arrays import Flags, Floats, Integers
 from classifier.support.errors import StudyError, listing, quoted
+from classifier.support.kernels import kernel
 
 OFF = -1
 _MOST_PAIRS, _PAIRED_READINGS = 40, 2000  # For one test, and for one pair.
@@ -181,13 +182,9 @@ class Space:
         return self._total(rows, 0).round(9)
 
     def _total(self, rows: Integers, amount: int) -> Floats:
-        total, shares = np.zeros(len(rows)), np.zeros(len(rows), np.int64)
-        for column in rows.T:
-            total += self._own[amount, column]
-            shares |= self._shares[column]
-        for place, shared in enumerate(self._shared[amount]):
-            total += shared * (shares >> place & 1)
-        return total
+        return _totals(
+            np.ascontiguousarray(rows, self.dtype), self._own[amount].copy(), self._shares, self._shared[amount].copy()
+        )
 
     def design(self, row: Sequence[int] | Integers) -> Design:
         return Design.of(self.study, {self.options[n].test: self.options[n].use for n in row if n != OFF})
@@ -217,3 +214,16 @@ class Space:
             whole.append({lightest.test: lightest.use})
         rows = np.unique([self.nearest(uses) for uses in ({}, *whole)], axis=0)
         return np.asarray(rows[self.within_limits(rows)])
+
+
+@kernel
+def _totals(rows: Integers, own: Floats, shares: Integers, shared: Floats) -> Floats:
+    totals = np.empty(len(rows))
+    for design in range(len(rows)):
+        total, bits = 0.0, 0
+        for place in range(rows.shape[1]):
+            total, bits = total + own[rows[design, place]], bits | shares[rows[design, place]]
+        for place in range(len(shared)):
+            total += shared[place] * (bits >> place & 1)
+        totals[design] = total
+    return totals
