@@ -41,7 +41,7 @@ def evaluate(
     if method != "auto":
         budget = replace(budget, exact=limits.EXACT_WORK if method == "exact" else 0)
     if method == "exact" and choice.exact_work(problem) > budget.exact:
-        digits = sum(math.log10(len(table.merged[0])) for table in problem.model.tables)
+        digits = sum(math.log10(table.distinct) for table in problem.model.tables)
         raise StudyError(f'About 1e{digits:.0f} joint readings are too many to sum. Use the method "estimate".')
     result = choice.solve(problem, budget)
     if precision and result.standard_error.max() > precision:

@@ -36,12 +36,19 @@ class SensorTable:
     def merged(self) -> Readings:
         """Without impossible readings, and with one row for readings that the rule cannot tell apart."""
         rounded = self.scores.round(13) + 0.0  # Adding zero gives −0.0 the bytes of 0.0.
+        keys, possible = [*map(bytes, rounded)], self.chances.any(axis=1)
+        if len(set(keys)) == len(keys) and possible.all():
+            return self.chances, self.scores
         kept: dict[bytes, int] = {}
         chances = np.zeros_like(self.chances)
-        for reading in np.flatnonzero(self.chances.any(axis=1)).tolist():
-            chances[kept.setdefault(rounded[reading].tobytes(), reading)] += self.chances[reading]
-        rows = list(kept.values())
-        return chances[rows], self.scores[rows]
+        rows = [kept.setdefault(keys[reading], reading) for reading in np.flatnonzero(possible).tolist()]
+        np.add.at(chances, rows, self.chances[possible])
+        return chances[[*kept.values()]], self.scores[[*kept.values()]]
+
+    @property
+    def distinct(self) -> int:
+        """How many readings those are."""
+        return len(self.merged[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,6 +50,7 @@ class Variations:
         self.study, self.design = study, designs.resolve(study, design)
         self._problem = Problem.of(study, self.design)
         self.tables = dict(zip(self.design, self._problem.model.tables, strict=True))
+        self._looks = {test: study.looks(test, use) for test, use in self.design.items()}
         self.subtypes = self._problem.model.subtypes
         if spare := {test: self.unmade(test) for test in addable if test not in self.tables}:
             self.tables |= spare
@@ -68,7 +69,7 @@ class Variations:
         return self.score()
 
     def looks(self, test: str) -> Looks:
-        return self.study.looks(test, self.design[test])
+        return self._looks[test]
 
     def sensor(self, test: str) -> Sensor:
         """The test's first, which is the one that a sweep varies."""

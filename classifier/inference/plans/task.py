@@ -69,7 +69,7 @@ class Task:
 
     @property
     def has_every_reading(self) -> bool:
-        return all(len(table.merged[0]) <= MOST_LETTERS for table in self.model.tables)
+        return all(table.distinct <= MOST_LETTERS for table in self.model.tables)
 
     def must_start(self, tests: Iterable[int]) -> bool:
         """A toll only rations its suite. It must not put a plan off starting with tests that are clear of it."""

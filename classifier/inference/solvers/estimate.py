@@ -35,7 +35,7 @@ def vague(problem: Problem, result: Result, share: float = 0.08) -> list[Demand]
 
 
 def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[Demand] | None = None) -> Result:
-    """Double the sample until every cell's error is within the precision, or the work is spent.
+    """Add to the sample until every cell's error is within the precision, or the work is spent.
 
     Given the demands that are rare, it also draws toward those errors, and goes on until no demand's rate is vague.
     """
@@ -55,7 +55,7 @@ def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[D
     affordable = budget.estimate / work / SCRAMBLINGS
     wanted = max(_BLOCK, _power_of_two(min(2 / precision / SCRAMBLINGS, affordable / 2)))
     while True:
-        count = min(wanted - drawn, max(_BLOCK, _power_of_two(_BATCH_WORK / work)), 2**sobol.DEPTH)
+        count = min(drawn or wanted, max(_BLOCK, _power_of_two(_BATCH_WORK / work)), 2**sobol.DEPTH)
         whole = count * work * SCRAMBLINGS
         pieces = 1 if whole < _THREAD_WORK else min(SCRAMBLINGS, _power_of_two(max(CORES, whole / _BATCH_WORK)))
         for first in range(drawn, wanted, count):
@@ -63,12 +63,15 @@ def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[D
             lap, offset = divmod(first, 2**sobol.DEPTH)
             groups = (lap * SCRAMBLINGS + np.arange(SCRAMBLINGS)).reshape(pieces, -1)
             tallies = tallies + np.concatenate(in_parallel(run, [(group, offset, count) for group in groups]))
-        drawn, wanted = wanted, 2 * wanted
-        draws, spent = drawn * SCRAMBLINGS, wanted > affordable
-        if spent or _errors(_replicates(problem, tallies), _floors(draws, unseen)).max() <= precision:
+        drawn, spent = wanted, 2 * wanted > affordable
+        draws = drawn * SCRAMBLINGS
+        excess = 0 if spent else _errors(_replicates(problem, tallies), _floors(draws, unseen)).max() / precision
+        if excess <= 1:
             estimate = summary(problem, tallies, draws, unseen)
             if spent or rare is None or not vague(problem, estimate, 0.04):
                 return estimate
+        # An error falls no faster than the draws rise, so fewer than that are not worth a look.
+        wanted = drawn * max(2, _power_of_two(min(max(float(excess), 1), affordable / drawn / 2)))
 
 
 def _power_of_two(at_least: float) -> int:

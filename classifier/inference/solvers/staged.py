@@ -62,7 +62,7 @@ def _times(tables: Sequence[SensorTable], chances: Floats, likelihoods: Floats) 
 
 
 def _through_the_last(problem: Problem, tables: Sequence[SensorTable], chances: Floats, likelihoods: Floats) -> Floats:
-    count = outer_count([len(table.merged[0]) for table in tables], len(chances))
+    count = outer_count([table.distinct for table in tables], len(chances))
     sides = (
         _times(tables[:count], chances, likelihoods),
         _times(tables[count:], np.ones_like(chances[:1]), np.ones_like(likelihoods[:1])),

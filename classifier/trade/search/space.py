@@ -84,9 +84,7 @@ def _allowed(study: Study, restrictions: Restrictions, position: int) -> list[Op
 def _pairs(study: Study, singles: Sequence[Option]) -> list[Use]:
     """From two suites, where each could add to the other. Those with the fewest looks are taken."""
     useful = [
-        each
-        for each in singles
-        if len(each.table.merged[0]) > 1 and not study.sensor(each.test, leading(each.use)).flawless
+        each for each in singles if each.table.distinct > 1 and not study.sensor(each.test, leading(each.use)).flawless
     ][:_MOST_PAIRS]
     pairs = [
         of_looks(looks_by_sensor(first.use) | looks_by_sensor(second.use))
@@ -102,7 +100,7 @@ def _effects(options: Sequence[Option]) -> list[int]:
     """Options that read alike share a number, and those that tell nothing count as OFF."""
     twins: dict[tuple[str, bytes], int] = {}
     return [
-        twins.setdefault((each.test, each.table.chances.tobytes()), n) if len(each.table.merged[0]) > 1 else OFF
+        twins.setdefault((each.test, each.table.chances.tobytes()), n) if each.table.distinct > 1 else OFF
         for n, each in enumerate(options)
     ]
 
