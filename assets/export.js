@@ -60,6 +60,16 @@
     return format === "svg" ? withFonts(svg) : png(await withFonts(svg));
   }
 
+  async function reportPdf({ earlier, name }) {
+    await tradespace.flush();
+    const { plots, digest } = await tradespace.ask(tradespace.url("report/plots"), { earlier }), svgs = [];
+    for (const plot of plots) {
+      tradespace.notify(`Drawing figure ${svgs.length + 1} of ${plots.length}…`, true);
+      svgs.push(await drawSvg(plot));
+    }
+    await tradespace.commands.request({ route: "report.pdf", body: { earlier, digest, svgs, name: `${name}.pdf` } });
+  }
+
   Object.assign(tradespace.commands, {
     offerExport(action) {
       offered = action;
@@ -68,15 +78,7 @@
     },
     pinFigure: ({ fields }, control) =>
       tradespace.commands.request({ route: "pin", body: { kind: offered.kind, options: offered.options, ...fields } }, control),
-    async reportPdf({ earlier, name }) {
-      await tradespace.flush();
-      const { plots, digest } = await tradespace.ask(tradespace.url("report/plots"), { earlier }), svgs = [];
-      for (const plot of plots) {
-        tradespace.notify(`Drawing figure ${svgs.length + 1} of ${plots.length}…`, true);
-        svgs.push(await drawSvg(plot));
-      }
-      await tradespace.commands.request({ route: "report.pdf", body: { earlier, digest, svgs, name: `${name}.pdf` } });
-    },
+    reportPdf: (action) => tradespace.aheadOfPlots(() => reportPdf(action)),
     async exportAs({ format }) {
       await tradespace.flush();
       const size = document.querySelector("#export [name=size]").value;

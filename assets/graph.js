@@ -2,7 +2,7 @@
 (() => {
   const { createElement: h, memo, useEffect, useRef } = React;
   const waiting = new Map(); // What to do, by plot.
-  let loading, drawing = false;
+  let loading, drawing = false, exporting;
 
   tradespace.plotly = () => (loading ??= new Promise((loaded, failed) => {
     const src = "/_dash-component-suites/plotly/package_data/plotly.min.js";
@@ -27,6 +27,7 @@
       // The server may be away for a while.
       while (!(await tradespace.plotly().catch(() => null))) await new Promise((done) => setTimeout(done, 1000));
       while (waiting.size) {
+        await exporting;
         await tradespace.painted();
         const plots = [...waiting.keys()], plot = plots.find(onScreen) ?? plots[0], draw = waiting.get(plot);
         waiting.delete(plot);
@@ -37,6 +38,13 @@
       drawing = false;
     }
   }
+
+  // The page's own plots wait for a download's.
+  tradespace.aheadOfPlots = (work) => {
+    const done = work();
+    exporting = done.catch(() => {});
+    return done;
+  };
 
   function queue(plot, draw) {
     waiting.set(plot, draw);

@@ -1,6 +1,5 @@
 """The requests of assets/panels.js. Each gives a draft's id and the view, and is sent only what has changed."""
 
-import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +23,6 @@ from layouts.controls import serialised
 from layouts.views import followed
 
 PATIENCE = 0.3  # Seconds that a request waits for a job before it reports progress.
-_PAINTING = 0.1  # Seconds for which a job leaves the cores to the browser, to paint a rough answer.
 _FAULT = "This could not be drawn, through a fault in Tradespace. Your study is safe; the terminal has the details."
 
 
@@ -84,7 +82,6 @@ class Visit:
                 return content
             job.share = 0
             job.offer(content)
-            time.sleep(_PAINTING)
             return draw(Analysis(study, tables, Effort(progress=job.progress), found))
 
         at_hand = [tables.has(each) for each in study.files]

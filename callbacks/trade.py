@@ -12,8 +12,6 @@ from classifier.workspace.jobs import Job
 from layouts.components import View
 from layouts.trade import evidence, page, sidebar
 
-_GRACE = 0.02  # Seconds more to wait once there is a rough answer, so that a quick final one replaces it unseen.
-
 
 def _search(visit: Visit, hurried: bool) -> Job:
     study, tables = visit.study, visit.workspace.tables
@@ -22,9 +20,8 @@ def _search(visit: Visit, hurried: bool) -> Job:
         return Analysis(study, tables, Effort(progress=job.progress)).search.run(job.offer)
 
     job = visit.workspace.jobs.run((visit.draft_id, "search"), visit.analysis.search.key, work)
-    if hurried:
-        job.answered.wait(PATIENCE)
-    visit.waiting = not job.done.wait(_GRACE if hurried else PATIENCE)
+    (job.answered if hurried else job.done).wait(PATIENCE)
+    visit.waiting = not job.done.is_set()
     return job
 
 

@@ -52,4 +52,5 @@ class Budget:
     estimate: float = 5e9
     precision: float = 1e-3
     seed: int = 0
+    first_draws: float = 0  # For each class, where it is known that fewer would not reach the precision.
     persistent: bool = False  # Whether to work harder where an estimate's error straddles a demand.

@@ -48,7 +48,7 @@ def redrawn(study: Study, test: Test, count: int, stream: np.random.Generator | 
 
 def redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Result]:
     """A design's result under each redrawn truth."""
-    return _redraws(study, design, study.doubt.redraws, progress, work=1e9)
+    return _redraws(study, design, study.doubt.redraws, progress, work=2.5e8 if _is_wide(study) else 1e9)
 
 
 def first_redraws(study: Study, design: DesignLike, progress: Progress = ignore) -> list[Result]:
@@ -56,11 +56,19 @@ def first_redraws(study: Study, design: DesignLike, progress: Progress = ignore)
     return _redraws(study, design, _FIRST_REDRAWS, progress, work=5e5)
 
 
+def _precision(study: Study) -> float:
+    return float(np.clip(_UNNOTICED / study.doubt.observations**0.5, PRECISION, 3 * PRECISION))
+
+
+def _is_wide(study: Study) -> bool:
+    """Whether the doubt hides the error of a quick estimate, so that a slow exact sum would add nothing."""
+    return _precision(study) > PRECISION
+
+
 def _redraws(study: Study, design: DesignLike, count: int, progress: Progress, work: float) -> list[Result]:
     """Under wide doubt, each estimate has its own points, and its error is lost in the spread. Otherwise they share."""
     doubt = study.doubt
-    precision = float(np.clip(_UNNOTICED / doubt.observations**0.5, PRECISION, 3 * PRECISION))
-    varied = Variations(study, design, count, progress, work, precision)
+    varied = Variations(study, design, count, progress, work, _precision(study))
     chances = {test: varied.chances(test) for test in varied.design}
     streams, results = {test: _stream(study, test) for test in varied.design}, list[Result]()
 
@@ -73,7 +81,7 @@ def _redraws(study: Study, design: DesignLike, count: int, progress: Progress, w
             true = _moved(varied.subtypes, stated[test], truth, doubt.room)
             true = factor.histograms(study, study.test(test), true) if factor else true
             found[test] = varied.unknown(test, true @ chances[test])
-        return varied.score(found, factor.subtypes if factor else None, number * (precision > PRECISION))
+        return varied.score(found, factor.subtypes if factor else None, number * _is_wide(study))
 
     # A few at a time, since the largest studies' redraws would not all fit in memory.
     for first in range(0, count, _FIRST_REDRAWS):

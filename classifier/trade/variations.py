@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import count as counter
 from typing import Any
 
@@ -12,7 +13,7 @@ from classifier.inference.likelihoods import Model, SensorTable
 from classifier.inference.plans import planner
 from classifier.inference.problem import Budget, Problem
 from classifier.inference.result import Result
-from classifier.inference.solvers import choice, swapping
+from classifier.inference.solvers import choice, estimate, swapping
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.looks import chances, is_single
@@ -22,11 +23,12 @@ from classifier.model.subtypes import Subtypes
 from classifier.support.arrays import Floats
 from classifier.support.kernels import in_parallel
 from classifier.support.memo import Memo
-from classifier.support.progress import Progress, without_shares
+from classifier.support.progress import Progress, ignore, without_shares
 
 Swaps = Mapping[str, SensorTable]  # By test.
 PRECISION = 2e-3
 _ESTIMATE_WORK = 7.5e8  # The most for all of a sweep's estimates.
+_MANY = 50
 _OUT_OF_REACH = 4  # Times the work allowed for an exact sum. No swap is then likely to bring it within that.
 
 
@@ -58,10 +60,10 @@ class Variations:
         self._progress, self._done, self._count = progress, counter(), max(count, 1)
         if self._problem.task:
             planner.policy(self._problem.task, without_shares(progress))
-        exact = work / self._count if choice.exact_work(self._problem) <= _OUT_OF_REACH * work / self._count else 0
-        self._budget = Budget(exact=exact, estimate=min(3 * work, _ESTIMATE_WORK) / self._count, precision=precision)
+        self._exact_work = choice.exact_work(self._problem)
+        self._budget = Budget(work / self._count, min(3 * work, _ESTIMATE_WORK) / self._count, precision)
         self._anchor: Result | None = None
-        self._made = Memo(3)
+        self._made = Memo(4)
 
     def anchor(self) -> Result:
         """The design's result as `evaluate` gives it. Later scores move to agree with it, so no verdict differs."""
@@ -114,20 +116,30 @@ class Variations:
         swapped, budget = swapped or {}, replace(self._budget, seed=seed)
         model = Model(tuple({**self.tables, **swapped}.values()), self.subtypes, true_subtypes or self.subtypes)
         problem = replace(self._problem, model=model)
-        if exact := choice.solve_exactly(problem, budget.exact):
+        # Only other sensors that the rule knows about can leave fewer readings to sum.
+        reach = _OUT_OF_REACH if any(table.believed for table in swapped.values()) else 1
+        if self._exact_work <= reach * budget.exact and (exact := choice.solve_exactly(problem, budget.exact)):
             return exact
         few = len(swapped) <= swapping.MOST_SWAPPED and not (true_subtypes or seed) and swapping.applies(self._problem)
         result = self._estimate(problem, [*map([*self.tables].index, swapped)] if few else None, budget)
         if self._anchor is None:
             return result
-        stated = self._made.get(few, lambda: self._estimate(self._problem, [] if few else None, budget))
+        stated = self._made.get(("stated", few), lambda: self._estimate(self._problem, [] if few else None, budget))
         return replace(result, outcomes=(result.outcomes + (self._anchor.outcomes - stated.outcomes)).clip(0, 1))
 
     def _estimate(self, problem: Problem, swapped_places: list[int] | None, budget: Budget) -> Result:
         if swapped_places is None:
-            return choice.solve(problem, replace(budget, exact=0), without_shares(self._progress))
+            first_draws = self._usual_draws() if self._count > _MANY else 0
+            return choice.solve(
+                problem, replace(budget, exact=0, first_draws=first_draws), without_shares(self._progress)
+            )
         sample = self._made.get("sample", lambda: swapping.Swapping(self._problem, budget))
         return choice.sharpened(problem, sample.solve(problem, swapped_places), budget)
+
+    def _usual_draws(self) -> float:
+        """Each variation needs about as many as the design itself, and so need not work up to them."""
+        pilot = self._made.get("pilot", partial(estimate.solve, self._problem, self._budget, ignore))
+        return float(pilot.draws[0])
 
     def scores[Case](self, swaps: Callable[[Case], Swaps], cases: Iterable[Case]) -> list[Result]:
         """Many small scores keep the cores busier side by side than one after another."""

@@ -9,6 +9,7 @@ from typing import Any
 from classifier.support.progress import StoppedError
 
 ABANDONED_AFTER = 300.0  # Seconds without anyone asking after a job.
+_PAINTING = 0.06  # Seconds.
 _MOST_KEPT = 64
 
 
@@ -33,8 +34,10 @@ class Job:
             raise StoppedError
 
     def offer(self, so_far: Any) -> None:
-        self.value = so_far
+        """After the first, it leaves the cores to the browser for a moment, to paint that."""
+        self.value, first = so_far, not self.answered.is_set()
         self.answered.set()
+        time.sleep(_PAINTING * first)
 
     def result(self) -> Any:
         if self.error:

@@ -53,7 +53,7 @@ def solve(problem: Problem, budget: Budget, progress: Progress, rare: Sequence[D
     unseen[missed] = unseen[:, raised] = False
     tallies, drawn = np.zeros(1), 0
     affordable = budget.estimate / work / SCRAMBLINGS
-    wanted = max(_BLOCK, _power_of_two(min(2 / precision / SCRAMBLINGS, affordable / 2)))
+    wanted = max(_BLOCK, _power_of_two(min(max(2 / precision, budget.first_draws) / SCRAMBLINGS, affordable / 2)))
     while True:
         count = min(drawn or wanted, max(_BLOCK, _power_of_two(_BATCH_WORK / work)), 2**sobol.DEPTH)
         whole = count * work * SCRAMBLINGS

@@ -34,6 +34,8 @@ class Sources:
     def subtype_cuts(self) -> Integers:
         """The thresholds by which each source's subtype is drawn, as if it were a reading."""
         subtypes = self.subtypes
+        if not subtypes.split:
+            return np.zeros((subtypes.classes, 0), np.int64)
         shares = np.zeros((subtypes.counts.max(), subtypes.classes))
         shares[np.arange(subtypes.size) - subtypes.starts[subtypes.owners], subtypes.owners] = subtypes.shares
         return thresholds(shares)

@@ -51,9 +51,13 @@ def pairs(model: Model, missed: Iterable[int], raised: Iterable[int]) -> list[Pa
 
 def sources(model: Model, leaning: Sequence[Pair]) -> Sources:
     """The classes, and then several along the way of each pair."""
+    if not leaning:
+        return Sources(
+            model.true_subtypes, [each.position for each in model.tables], [each.chances for each in model.tables]
+        )
     own, other = np.repeat(np.array(leaning, np.intp).reshape(-1, 2), len(_DISTANCES), axis=0).T
     low, high = np.zeros(len(own)), np.full(len(own), float(_STRONGEST))
-    for _ in range(12 if leaning else 0):
+    for _ in range(12):
         middle, distances = (low + high) / 2, np.zeros(len(own))
         for table in model.tables:
             new = _tilted(table, own, other, middle)
