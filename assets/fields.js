@@ -96,7 +96,7 @@
   }
 
   function Field(props) {
-    const { kind, label, action, options, brief, min, max, step, size, rows, placeholder } = props;
+    const { kind, label, action, options, brief, min, max, step, size, rows, placeholder, autoFocus } = props;
     const element = useRef(), drag = useRef({}), entry = useEntry(props, element);
     useLastingSelection(element);
     useSuccession(element, entry, action);
@@ -130,7 +130,7 @@
       return h("input", { ...common, type: kind, min, max, step, value: entry.shown, onChange, onPointerUp: release, onKeyUp: release, onBlur: release });
     }
     return h(kind === "textarea" ? kind : "input", {
-      ...common, size, rows, placeholder,
+      ...common, size, rows, placeholder, autoFocus,
       type: kind === "textarea" ? undefined : "text",
       className: kind, inputMode: kind === "number" ? "decimal" : undefined, autoComplete: "off",
       value: entry.shown,
@@ -177,6 +177,19 @@
       h("tbody", null, cells.map((line, i) => h("tr", { key: rowKeys[i] },
         h("th", { scope: "row" }, rows[i]), line.map((value, j) => h("td", { key: columnKeys[j] }, cell(value, i, j)))))));
   }
+
+  // A price list is typed down a column.
+  addEventListener("keydown", (event) => {
+    const way = { Enter: "nextElementSibling", ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
+    if (!way || !event.target.matches(".prices input")) return;
+    const cell = event.target.closest("td"), place = [...cell.querySelectorAll("input")].indexOf(event.target);
+    for (let line = cell.parentElement[way]; line; line = line[way]) {
+      const field = line.cells[cell.cellIndex].querySelectorAll("input")[place];
+      if (!field) continue;
+      event.preventDefault();
+      return field.focus();
+    }
+  });
 
   // A table to read, sorted by a click on a heading. With actions, a row can be chosen.
   function SortableTable({ header, cells, keys, numeric, actions, chosen }) {

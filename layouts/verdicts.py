@@ -1,21 +1,19 @@
 """The sentences that lead a page, a report or the command line's output."""
 
-from classifier import spatial
 from classifier.inference import requirements
 from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.designs import Uses
 from classifier.model.merits import MERITS
+from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.model.uses import looks_by_sensor, use_label
 from classifier.support.errors import counted, listing
 from classifier.trade.rules import one_sided
-from classifier.trade.search.result import NEARLY_BEST, SearchResult
-from classifier.workspace import cache
+from classifier.trade.search.result import NEARLY_BEST, SearchResult, wolf_classes
 from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, plans, rules, words
-from layouts.figures import points_mark
 
 _MOST_ACHIEVED = 4
 
@@ -44,7 +42,7 @@ def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
         return f"No design{known} meets the requirements{either}. The closest is {what}: {shortfall}."
     if found.verdict == "missed":
         return f"No design{known} is worth having for these requirements, since each must all but ignore its readings."
-    added = listing(map(open_limit, selection.open_side), most=3)
+    added = listing(map(open_limit, selection.open_side or selection.held), most=3)
     conditions = _in_redraws(found) + (f"{',' * bool(wanted.confidence)} with {added}" if added else "")
     return f"{action(study)} {what}: {why(found)}{conditions * (found.reason == 'cheapest')}."
 
@@ -166,13 +164,29 @@ def achieved(study: Study, found: SearchResult) -> str:
 def crying_wolf(study: Study, found: SearchResult) -> str:
     """A demand on detection alone can be met by deciding that class whatever the readings."""
     if not found.cried_wolf:
+        return passed_over(study, found)
+    remedy = (
+        "No design found does so with few false alarms."
+        if found.requirements.tune
+        else "Set a limit on that false alarm."
+    )
+    remedy *= not found.selection.held and (found.finished or not found.requirements.tune)
+    return f"It meets the demand only by {false_alarms(study, found.requirements, found.quoted)}. {remedy}".strip()
+
+
+def passed_over(study: Study, found: SearchResult) -> str:
+    if not (cheapest := found.selection.passed_over):
         return ""
-    return f"It meets the demand only by {false_alarms(study, found)}. Set a limit on that false alarm."
+    return (
+        f"A design for {formats.cost(study, cheapest.cost)} meets the requirements only by "
+        f"{false_alarms(study, found.requirements, cheapest)}, so this one is held to "
+        f"{found.selection.held[0].bound:.0%} false alarms."
+    )
 
 
-def false_alarms(study: Study, found: SearchResult) -> str:
-    name = found.cried_wolf[0]
-    share = formats.percent(Measure("false_alarm", name).of(found.quoted))
+def false_alarms(study: Study, wanted: Requirements, result: Result) -> str:
+    name = wolf_classes(wanted, result)[0]
+    share = formats.percent(Measure("false_alarm", name).of(result))
     return f"calling {share} of all other {words.objects(study)} {name} too"
 
 
@@ -246,18 +260,3 @@ def standing(analysis: Analysis) -> str:
             f"is the model’s prediction, which can be far off. {analysis.tables.rows.why_not(side.design)}"
         )
     return " ".join([opening, *caveats])
-
-
-def chosen_cell(analysis: Analysis) -> str:
-    settings = analysis.study.spatial
-    cells = [cache.answer(spatial.at, setup) for setup in settings.setups.values()]
-    where = " and ".join(
-        f"{axis.parameter} {getattr(settings.a, axis.parameter):g}" for axis in (settings.x, settings.y)
-    )
-    wrong = [formats.percent(cell.expected.item()) for cell in cells]
-    if settings.comparing:
-        verdict = f"set-up A is wrong {wrong[0]} of the time, and set-up B {wrong[1]}"
-    else:
-        alone = formats.percent(cells[0].alone.item())
-        verdict = f"a site is misclassified {wrong[0]} of the time; from its own feature alone, {alone}"
-    return f"At {where}, {verdict}.{points_mark.caveat(analysis)}"

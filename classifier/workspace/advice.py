@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.model.designs import Design
-from classifier.trade.rules.one_sided import USUAL_ERROR
-from classifier.trade.search.result import MANY_FALSE_ALARMS, SearchResult
+from classifier.trade.search.result import SearchResult
 
 if TYPE_CHECKING:
     from classifier.workspace.analysis import Analysis
@@ -33,8 +32,6 @@ class Advice:
     @cached_property
     def analysis(self) -> Analysis:
         """The one whose search's choice is recommended. A frail or unproven design gives way to a sturdy one."""
-        if self.quiet:
-            return self.quiet.advice.analysis
         doubtful = (self.share or 0) < FRAIL or self.stated.search.result().verdict == "undetermined"
         if doubtful and self.stated.study.requirements.confidence is None and self.sturdy:
             found = self.sturdy.search.result()
@@ -57,24 +54,7 @@ class Advice:
         wanted = self.share is not None and self.share < STURDY and found.recommended and found.finished
         if not wanted or (found.requirements.confidence or 0) >= STURDY:
             return None
-        sturdy = self._requiring(confidence=STURDY)
-        return sturdy.advice.quiet or sturdy
-
-    @cached_property
-    def quiet(self) -> Analysis | None:
-        """With limits on false alarms, where the stated choice cries wolf. Each class gets one, lest it just move."""
-        found = self.stated.search.result()
-        wanted = found.requirements
-        for limit in (USUAL_ERROR, MANY_FALSE_ALARMS) if found.cried_wolf else ():
-            limits = dict.fromkeys(wanted.least_detection, limit) | wanted.greatest_false_alarm
-            if (limited := self._requiring(greatest_false_alarm=limits)).search.result().verdict == "met":
-                return limited
-        return None
-
-    @property
-    def quiet_limit(self) -> float:
-        assert self.quiet
-        return self.quiet.study.requirements.greatest_false_alarm[self.stated.search.result().cried_wolf[0]]
+        return self._requiring(confidence=STURDY)
 
     @cached_property
     def options(self) -> list[Option]:
@@ -98,12 +78,12 @@ class Advice:
         found, others = self.stated.search.result(), list[tuple[str, Design]]()
         if found.requirements.demanding:
             plain = self._requiring(confidence=None).search.result() if found.requirements.confidence else found
-            others += [("Cheapest", plain.choice.design)] if plain.recommended else []
-            advice = self.quiet.advice if self.quiet else self
-            sturdiest = (advice.sturdy or advice.stated).search.result().choice.design
+            cheapest = plain.selection.passed_over or plain.recommended
+            others += [("Cheapest", cheapest.design)] if cheapest else []
+            sturdiest = (self.sturdy or self.stated).search.result().choice.design
             share = self._share(sturdiest) or 0
             others += [("Sturdy" if share >= STURDY else "Sturdiest", sturdiest)] * (
-                share >= STURDY or share > (advice.share or 0) + _STURDIER
+                share >= STURDY or share > (self.share or 0) + _STURDIER
             )
         else:
             cheaper = [each for each in found.front if each.cost <= _CHEAPER * found.choice.cost < found.choice.cost]

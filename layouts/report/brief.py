@@ -24,7 +24,7 @@ def brief(analysis: Analysis) -> Blocks:
     yield Paragraph(words.question(study))
     yield Paragraph("Recommendation", role="heading")
     yield Paragraph(headline(advice), lead=True)
-    yield from map(Paragraph, filter(None, [_use(advice), _reason(advice)]))
+    yield from map(Paragraph, filter(None, [_use(advice), verdicts.passed_over(study, advice.found), _reason(advice)]))
     yield alternatives.table(advice)
     yield from standings.table(advice)
     yield Paragraph("Main risks", role="heading")
@@ -38,13 +38,15 @@ def headline(advice: Advice) -> str:
     quoted, share = found.quoted, advice.options[0].share
     verdict = f"{verdicts.action(study)} {verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
     verdict += f", {_performance(study, quoted)}: {verdicts.why(found)}"
-    verdict += " with limited false alarms" * bool(advice.quiet)
+    verdict += " with limited false alarms" * bool(found.selection.held)
     sturdy = found.requirements.confidence and found.selection.share is not None
     if sturdy:
         verdict += " even if the study’s figures are somewhat off"
     verdicts_on_each = [line[2] for line in standings.of_option(study, advice.options[0])]
     remarks = [
-        f"It does so only by {verdicts.false_alarms(study, found)}." if found.cried_wolf else "",
+        f"It does so only by {verdicts.false_alarms(study, found.requirements, found.quoted)}."
+        if found.cried_wolf
+        else "",
         "The rows are too few to be sure." * bool(found.confirmation and standings.UNDETERMINED in verdicts_on_each),
         "It has little to spare, and will probably miss them if the study’s figures are a little off."
         * (not sturdy and share is not None and share < FRAIL),
@@ -65,11 +67,6 @@ def _performance(study: Study, result: Result) -> str:
 
 def _reason(advice: Advice) -> str:
     study, plain = advice.stated.study, advice.stated.search.result()
-    if advice.quiet:
-        return (
-            f"A design for {formats.cost(study, plain.quoted.cost)} meets the requirements only by "
-            f"{verdicts.false_alarms(study, plain)}, so this one is held to {advice.quiet_limit:.0%} false alarms."
-        )
     if advice.analysis is not advice.stated:
         meets = "only just meets the requirements" + ", if at all" * (plain.verdict != "met")
         return (

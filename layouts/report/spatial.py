@@ -4,8 +4,9 @@ import numpy as np
 
 from classifier.model.spatial_settings import SpatialSettings
 from classifier.workspace.analysis import Analysis
-from layouts import catalogue, surveys, verdicts
+from layouts import catalogue, surveys
 from layouts.report.blocks import Blocks, Paragraph, Sections, figures
+from layouts.spatial.verdict import chosen_cell
 
 _MOST_MAPPED = 6  # Classes, each with a map of its own chance.
 _MOST_VARIOGRAMS = 3
@@ -59,7 +60,7 @@ def _layout(analysis: Analysis) -> Blocks:
     # A survey's choice of correlation model is no sign that a layout was planned.
     planned = study.spatial.model_copy(update={"a": study.spatial.a.but(model="exponential", smoothness=1.5)})
     if planned != SpatialSettings() if study.points else study.kind == "spatial" or study.spatial != SpatialSettings():
-        yield Paragraph(verdicts.chosen_cell(analysis), lead=True)
+        yield Paragraph(chosen_cell(analysis), lead=True)
         yield from (catalogue.draw(analysis, "error_map", setup=letter) for letter in study.spatial.setups)
         yield from figures(analysis, *["difference_map"] * study.spatial.comparing, "error_slice")
         yield from figures(analysis, *["point_estimates"] * (study.kind == "spatial" and bool(study.points)))

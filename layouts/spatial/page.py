@@ -9,9 +9,10 @@ from classifier import spatial
 from classifier.model.study import Study
 from classifier.workspace import cache
 from classifier.workspace.analysis import Analysis
-from layouts import formats, verdicts
+from layouts import formats
 from layouts.components import View, card, columns, exhibit, lead, panel, picked, stack, tile, tiles, with_sidebar
 from layouts.controls import attributes, button, edit, show
+from layouts.spatial.verdict import chosen_cell
 
 WAYS, CONTROLS, MAPS = "spatial-ways", "spatial-controls", "spatial-maps"
 TABS, EVIDENCE = "spatial-tabs", "spatial-evidence"
@@ -68,4 +69,4 @@ def maps(analysis: Analysis) -> list[Any]:
     plots = [exhibit(analysis, "error_map", data=clicks, height=370, setup=letter) for letter in setups]
     if len(setups) > 1:
         plots.append(exhibit(analysis, "difference_map", data=clicks, height=370))
-    return [lead(verdicts.chosen_cell(analysis)), tiles(*numbers), columns(*plots)]
+    return [lead(chosen_cell(analysis)), tiles(*numbers), columns(*plots)]

@@ -9,7 +9,7 @@ from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study
 from layouts import controls, formats, theme
 from layouts.components import chip, grid, heading, note, row, scrolling
-from layouts.controls import edit, form, member_buttons, named
+from layouts.controls import button, edit, form, member_buttons, named, show
 from layouts.study import subtypes
 
 _STARTS = {"every": "with a sensor for every test", "none": "with no sensors yet"}
@@ -39,9 +39,7 @@ def classes(study: Study) -> list[Any]:
             _name("class", "classes", position, each.name),
             controls.number(f"Prior of {each.name}", each.prior, edit("set_weight", "classes", each.name, "prior")),
             formats.percent(share),
-            controls.number(
-                f"Miss cost of {each.name}", each.miss_cost, edit("set_number", "classes", each.name, "miss_cost")
-            ),
+            _miss_cost(study, each.name, each.miss_cost),
             subtypes.opener(each),
             _notes("classes", each.name, each.notes, 22),
             member_buttons("class", each.name, ("classes", each.name)),
@@ -55,6 +53,12 @@ def classes(study: Study) -> list[Any]:
             "A prior is a relative weight: how common the class is. A miss cost is the harm of failing to recognise it."
         ),
     ]
+
+
+def _miss_cost(study: Study, name: str, cost: float) -> Component:
+    if study.decision.losses.get(name, {}).keys() >= {*study.class_names} - {name}:
+        return button("Under Losses", show(**{"set-up": "losses"}), f"See the losses of {name}", "quiet")
+    return controls.number(f"Miss cost of {name}", cost, edit("set_number", "classes", name, "miss_cost"))
 
 
 def suites(study: Study, sides: Sequence[ComparedDesign]) -> list[Any]:

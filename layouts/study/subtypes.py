@@ -26,7 +26,7 @@ def editor(study: Study, view: View) -> list[Any]:
     each, path = study.classes[at], ("classes", view[SPLITTING])
     title = heading(f"Subtypes of {each.name}", button("Back to the classes", show(**{SPLITTING: None})))
     example = "New subtype" if each.subtypes else "Such as: Large, Small"
-    names = controls.text("New subtypes", "", named("names"), size=34, placeholder=example)
+    names = controls.text("New subtypes", "", named("names"), size=34, placeholder=example, autoFocus=not each.subtypes)
     adding = form(edit("split_class", *path), "Add subtype" if each.subtypes else "Split", names)
     why = note(
         "Split a class that holds several kinds, so that its tests go together: one kind may be both large "

@@ -96,9 +96,6 @@ def advice(analysis: Analysis) -> Component | None:
         return None
     study, quoted = analysis.study, analysis.advice.found.quoted
     other = f"{verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
-    if analysis.advice.quiet:
-        said = f"The report holds that false alarm to {analysis.advice.quiet_limit:.0%}, and recommends {other}."
-        return html.P(said, className="caution")
     said = (
         f"This design is too near the limit. The report recommends a sturdier one: {other}. This page’s figures and "
         "downloads are of the cheaper one, until you switch."

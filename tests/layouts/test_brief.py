@@ -148,8 +148,10 @@ def test_a_design_that_cries_wolf_gives_way_to_one_that_does_not(satellite):
     other = satellite.class_names[1]
     study = requiring(satellite, least_detection={WEAPON: 0.995, other: 0.1}, greatest_false_alarm={other: 0.1})
     text, _, analysis = brief_of(edited(study, "set_value", "doubt", "redraws", value=20))
-    assert classifier.search(study).choice.false_alarm[0] > 0.5
-    recommended = classifier.evaluate(study, analysis.advice.found.choice.design)
-    assert (recommended.detection[0] >= 0.995, recommended.false_alarm[0] <= 0.3) == (True, True)
-    assert f"held to {analysis.advice.quiet_limit:.0%} false alarms" in text
-    assert recommended.false_alarm[0] <= analysis.advice.quiet_limit
+    found = classifier.search(study)
+    assert classifier.evaluate(study, found.selection.passed_over.design).false_alarm[0] > 0.5
+    assert found.selection.passed_over.cost < found.choice.cost
+    for design in (found.choice.design, analysis.advice.found.choice.design):
+        checked = classifier.evaluate(study, design)
+        assert (checked.detection[0] >= 0.995, checked.false_alarm[0] <= 0.3) == (True, True)
+    assert f"held to {analysis.advice.found.selection.held[0].bound:.0%} false alarms" in text

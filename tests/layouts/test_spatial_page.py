@@ -7,9 +7,10 @@ from classifier.files import study_file
 from classifier.workspace import edits
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.table_store import TableStore
-from layouts import catalogue, controls, verdicts
+from layouts import catalogue, controls
 from layouts.report import content
 from layouts.spatial import evidence
+from layouts.spatial.verdict import chosen_cell
 
 
 def study_with(**sections):
@@ -33,7 +34,7 @@ def test_set_up_b_is_put_away_saved_and_brought_back(op, value):
     assert study.spatial.comparing
     away = study_file.loads(study_file.dumps(edited(study, op, value=value)))
     assert [*away.spatial.setups] == ["a"]
-    assert "set-up B" not in verdicts.chosen_cell(Analysis(away))
+    assert "set-up B" not in chosen_cell(Analysis(away))
     assert edited(away, "compare_setups", value=True).spatial.setups["b"].noise == 0.7
 
 
@@ -78,13 +79,13 @@ def test_undetermined_parameters_get_no_star_and_are_named_wherever_they_are_use
     ]
     assert [row[0] for row in table.rows if row[1] != "undetermined"] == ["Clustering"]
 
-    assert "undetermined" not in verdicts.chosen_cell(analysis)
+    assert "undetermined" not in chosen_cell(analysis)
     adopted = edits.apply(
         analysis.study, {"op": "adopt_estimates", "value": fit.parameters, "fields": {"undetermined": "range"}}
     )
     assert "range undetermined" in adopted.notice
     after = analysis.of_study(adopted.study)
-    assert "separation, noise and range undetermined" in verdicts.chosen_cell(after)
+    assert "separation, noise and range undetermined" in chosen_cell(after)
     assert "range undetermined (at least" in catalogue.draw(after, "error_map").note
 
 

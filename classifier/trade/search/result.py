@@ -36,6 +36,8 @@ class Selection:
     open_side: tuple[Demand, ...] = ()  # Limits that the search added, where the demands left one side open.
     least_open_error: float | None = None  # That any design gives there, if none keeps to the usual limit.
     share: float | None = None  # Of redraws that meet the demands, if a confidence was asked for.
+    passed_over: Result | None = None  # The cheapest, if that meets the demands only with many false alarms.
+    held: tuple[Demand, ...] = ()  # The limits that the search then put on those.
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +98,8 @@ class SearchResult:
 
     @property
     def cried_wolf(self) -> list[str]:
-        """The classes whose demanded detection is met only with many false alarms, which nothing limits."""
-        wanted = self.requirements
-        unlimited = [name for name in wanted.least_detection if name not in wanted.greatest_false_alarm]
-        every_class = len(wanted.least_detection) == len(self.choice.classes)  # Which limits the false alarms too.
-        if self.verdict != "met" or self.selection.open_side or every_class:
-            return []
-        return [name for name in unlimited if Measure("false_alarm", name).of(self.quoted) > MANY_FALSE_ALARMS]
+        """Where the rule is not tuned, or no design can keep them down."""
+        return [] if self.verdict != "met" or self.selection.open_side else wolf_classes(self.requirements, self.quoted)
 
     @property
     def listed(self) -> list[Result]:
@@ -146,6 +143,14 @@ class SearchResult:
 
     def _repr_html_(self) -> str:
         return notebook.shown(repr(self), self.frame().assign(design=[each.design.label() for each in self.front]))
+
+
+def wolf_classes(wanted: Requirements, result: Result) -> list[str]:
+    """The classes whose demanded detection comes with many false alarms, which nothing limits."""
+    if len(wanted.least_detection) == len(result.classes):  # Which limits the false alarms too.
+        return []
+    unlimited = (name for name in wanted.least_detection if name not in wanted.greatest_false_alarm)
+    return [name for name in unlimited if Measure("false_alarm", name).of(result) > MANY_FALSE_ALARMS]
 
 
 def signed(result: Result, merit: str) -> float:

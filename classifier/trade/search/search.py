@@ -20,7 +20,7 @@ from classifier.model.study import Study, require_study
 from classifier.support.arrays import Integers
 from classifier.support.memo import Memo
 from classifier.support.progress import Progress, StoppedError, ignore
-from classifier.trade.search import plans, stages
+from classifier.trade.search import false_alarms, plans, stages
 from classifier.trade.search.candidates import Candidates, evenly_spaced, pareto_front
 from classifier.trade.search.goals import Demands, Front, Goal
 from classifier.trade.search.result import SearchResult, Selection, distinct, summarise
@@ -212,12 +212,12 @@ class Search:
                 fixed = replace(fixed, reason="closest")
             return self._planner.cheapest(wanted, fixed, self._plans) if self._planner else fixed
 
-        if self.wanted.confidence is not None:
+        def meet_surely(wanted: Requirements) -> Selection:
             from classifier.trade.search import sturdy
 
-            self._selection = sturdy.select(self.study, self.wanted, meet, self._checkpoint)
-        else:
-            self._selection = meet(self.wanted)
+            return sturdy.select(self.study, wanted, meet, self._checkpoint)
+
+        self._selection = false_alarms.held_down(self.wanted, meet if self.wanted.confidence is None else meet_surely)
 
     def _with_tuned_rules(self, beam: Candidates | None, wanted: Requirements) -> Selection:
         from classifier.trade.search.selection import Selector

@@ -61,7 +61,10 @@ def apply(study: Study, edit: Mapping[str, Any], memory: Memory | None = None) -
         raise unknown("edit", asked.op, OPERATIONS)
     work = Workpiece(study, asked, memory or Memory())
     notice = OPERATIONS[asked.op](work)
-    return Edited(_sharing_tests(Study.checked(work.document), study), notice or "", Memory(work.renames, *work.typed))
+    edited = _sharing_tests(Study.checked(work.document), study)
+    if decision.first_to_differ(study, edited):
+        edited, notice = decision.ranked_by_losses(edited), f"{notice or ''} {decision.RANKED_BY_LOSSES}".strip()
+    return Edited(edited, notice or "", Memory(work.renames, *work.typed))
 
 
 def _sharing_tests(study: Study, earlier: Study) -> Study:

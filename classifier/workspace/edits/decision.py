@@ -1,8 +1,26 @@
 """Edits of the study's losses."""
 
 from classifier.files import pasted
+from classifier.model import losses
+from classifier.model.settings import Requirements
+from classifier.model.study import Study
 from classifier.support import typed
 from classifier.workspace.edits.base import Operation, Workpiece
+
+RANKED_BY_LOSSES = "The losses now differ, so designs are ranked by expected miss cost. Trade has other merits."
+
+
+def first_to_differ(before: Study, after: Study) -> bool:
+    """Whether an edit has made the losses matter, where nothing yet rests on the usual merit, which ignores them."""
+    wanted = after.requirements
+    unchosen = wanted.merit == Requirements().merit and wanted.required_merit is None
+    return (
+        unchosen and before.kind == after.kind == "trade" and losses.all_alike(before) and not losses.all_alike(after)
+    )
+
+
+def ranked_by_losses(study: Study) -> Study:
+    return study.model_copy(update={"requirements": study.requirements.model_copy(update={"merit": "miss_cost"})})
 
 
 def _put(work: Workpiece, truth: str, outcome: str, loss: float | None) -> None:

@@ -352,3 +352,20 @@ def test_any_other_change_of_a_plan_is_told_whole():
     for after in (edited(moved, "set_price", "comparison", "a", value=9), edited(study, "delete", "tests", "T1")):
         assert not any("stage of" in str(each) for each in changes(study, after))
     assert str(changes(study, staged(["T2"], ["T1"], ["T0"]))[0]).count("at a price of 2") == 2
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"op": "set_number", "path": ["classes", "Orbital weapon", "miss_cost"], "value": "10"},
+        {"op": "set_limit", "path": ["decision", "no_decision"], "value": "0.2"},
+    ],
+)
+def test_losses_that_come_to_differ_rank_the_designs_unless_a_merit_was_chosen(satellite, edit):
+    first = edits.apply(satellite, edit)
+    assert (first.study.requirements.merit, "expected miss cost" in first.notice) == ("miss_cost", True)
+    back = edits.apply(first.study, {"op": "set_merit", "value": "diagonal_product"}).study
+    assert edits.apply(back, edit | {"value": "0.3"}).study.requirements.merit == "diagonal_product"
+    for chosen in ({"merit": "accuracy"}, {"required_merit": 0.3}):
+        study = classifier.Study.checked(dict(satellite) | {"requirements": chosen})
+        assert edits.apply(study, edit).study.requirements == study.requirements
