@@ -38,6 +38,7 @@ def test_estimated_redraws_are_spread_as_exact_ones_are(satellite, monkeypatch):
     study = satellite.model_copy(update={"doubt": satellite.doubt.model_copy(update={"redraws": 60})})
     design = dict.fromkeys(study.test_names[:8], "Co-orbital")
     found, solve = [], choice.solve_exactly
+    monkeypatch.setattr(choice, "exact_work", lambda problem: 0)
     for work in (0, math.inf):
         monkeypatch.setattr(choice, "solve_exactly", lambda each, _, w=work: solve(each, w))
         found.append(np.array([each.detection for each in doubt.redraws(study, design)]))
