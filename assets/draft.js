@@ -32,7 +32,7 @@
   // Dash's callback draws the page's frame, and assets/panels.js fills it.
   let routed;
   function route() {
-    const data = { draft, version, repaints, page: view.page };
+    const data = { draft, repaints, page: view.page };
     if (JSON.stringify(data) !== routed) dash_clientside.set_props("route", { data });
     routed = JSON.stringify(data);
   }

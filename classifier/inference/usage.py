@@ -7,7 +7,10 @@ import numpy as np
 from classifier.inference.plans.task import suite_bits
 from classifier.model.costs import Costs
 from classifier.model.designs import Design
-from classifier.support.arrays import Flags, Floats
+from classifier.support import lanes
+from classifier.support.arrays import Flags, Floats, Integers
+from classifier.support.kernels import kernel
+from classifier.support.lanes import LANES
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +39,36 @@ def case_costs(costs: Costs, made: Flags) -> Floats:
 
 def tallied(costs: Costs, weights: Floats, made: Flags, decisions: Floats) -> Floats:
     """Classes by outcomes, and then by the columns of `Usage`. The arguments are by cases."""
-    lengths, ends = made.sum(axis=0), len(made) + 1
-    stopped = [np.bincount(lengths, each, ends) for each in weights]
-    right = [np.bincount(lengths, each, ends) for each in weights * decisions[: len(weights)]]
-    return np.hstack([weights @ np.vstack([decisions, made, suites_reached(costs, made)]).T, stopped, right])
+    arrays = np.ascontiguousarray(made), np.ascontiguousarray(decisions)
+    sums = _tallied(lanes.padded(weights.T, 0), *arrays, suite_bits(costs), len(costs.of_suites), len(weights))
+    return sums[:, : len(weights)].T
+
+
+@kernel
+def _tallied(weights: Floats, made: Flags, decisions: Floats, bits: Integers, suites: int, classes: int) -> Floats:
+    """Columns by classes, from weights that are cases by classes."""
+    outcomes, tests = len(decisions), len(made)
+    stopped = outcomes + tests + suites
+    sums, columns = np.zeros((stopped + 2 * (tests + 1), weights.shape[1])), np.empty(tests + suites + 1, np.int64)
+    for case in range(len(weights)):
+        length = reached = 0
+        for test in range(tests):
+            columns[length] = outcomes + test
+            length, reached = length + made[test, case], reached | bits[test] * made[test, case]
+        count = length
+        for suite in range(suites):
+            columns[count] = outcomes + tests + suite
+            count += reached >> suite & 1
+        columns[count] = stopped + length
+        for i in range(0, weights.shape[1], LANES):
+            weight = lanes.load(weights, case, i)
+            for place in range(count + 1):
+                lanes.store(sums, columns[place], i, lanes.load(sums, columns[place], i) + weight)
+            for j in range(outcomes):
+                lanes.store(sums, j, i, lanes.load(sums, j, i) + weight * lanes.repeated(decisions[j, case]))
+        for i in range(classes):
+            sums[stopped + tests + 1 + length, i] += weights[case, i] * decisions[i, case]
+    return sums
 
 
 def apart(design: Design, sums: Floats) -> tuple[Floats, Usage | None]:

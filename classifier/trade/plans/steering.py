@@ -158,8 +158,9 @@ class Steering:
         return all(result.loads.get(suite, 0) <= most for suite, most in self._capacity.items())
 
     @property
-    def cheapest(self) -> Result | None:
-        return min(filter(self.passes, self.tried), key=lambda each: each.cost, default=None)
+    def least_cost(self) -> float:
+        """Of the plans that pass."""
+        return min((each.cost for each in self.tried if self.passes(each)), default=math.inf)
 
 
 def _reserve(criterion: Criterion, result: Result) -> float:

@@ -13,7 +13,7 @@ from classifier.model.merits import MERITS, gradient
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
 from classifier.support.arrays import Flags, Floats, Integers
-from classifier.trade.search import rough
+from classifier.trade.search import odds
 from classifier.trade.search.space import OFF
 
 # The band around a rough score, in binomial standard errors. Sobol points that designs share make the true
@@ -57,11 +57,11 @@ class Candidates:
         # Every merit rises with every rate. Independent errors add in quadrature, not all at once.
         return np.asarray(value + (self.value(merit, 1) - value) / np.sqrt(_spread(self.study, merit)))
 
-    def margin(self, wanted: Requirements, bands: float = 0, detection: int = rough.DETECTION) -> Floats:
+    def margin(self, wanted: Requirements, bands: float = 0, detection: int = odds.DETECTION) -> Floats:
         """With every rate moved by so many bands, toward meeting the demands."""
         return self._by_parts(lambda rates: requirements.margin(self.study, wanted, rates), bands, detection)
 
-    def _by_parts(self, compute: Callable[[Rates], Floats], bands: float, detection: int = rough.DETECTION) -> Floats:
+    def _by_parts(self, compute: Callable[[Rates], Floats], bands: float, detection: int = odds.DETECTION) -> Floats:
         parts = np.array_split(self.measures, 1 + self.measures.size // _PART)
         greatest_losses = losses.stated(self.study).max(axis=1)
         return np.concatenate(
@@ -92,16 +92,16 @@ class _RoughRates:
 
     @cached_property
     def false_alarm(self) -> Floats:
-        return self._moved(rough.FALSE_ALARM, -1)
+        return self._moved(odds.FALSE_ALARM, -1)
 
     @property
     def loss(self) -> Floats:
-        measured = self.measures.shape[1] > rough.LOSS
-        return np.asarray((self._moved(rough.LOSS, -1) if measured else 1 - self.detection) * self.greatest_losses)
+        measured = self.measures.shape[1] > odds.LOSS
+        return np.asarray((self._moved(odds.LOSS, -1) if measured else 1 - self.detection) * self.greatest_losses)
 
     @property
     def undecided(self) -> Floats:
-        return self._moved(rough.UNDECIDED, -1) if self.measures.shape[1] > rough.UNDECIDED else 0 * self.detection
+        return self._moved(odds.UNDECIDED, -1) if self.measures.shape[1] > odds.UNDECIDED else 0 * self.detection
 
 
 def _spread(study: Study, merit: str) -> float:

@@ -11,7 +11,7 @@ from classifier.inference.rule import Rule
 from classifier.model.merits import MERITS
 from classifier.model.settings import Requirements
 from classifier.support.arrays import Floats, Integers
-from classifier.trade.search import rough
+from classifier.trade.search import odds
 from classifier.trade.search.candidates import Candidates, best_for_cost, evenly_spaced, pareto_front
 from classifier.trade.search.result import CLOSE_COST, close_score, signed
 
@@ -37,13 +37,13 @@ class Front:
 
     def surrogates(self, pool: Candidates) -> list[Floats]:
         """Smooth scores for a beam to follow, since a merit such as the diagonal product is mostly flat at zero."""
-        soft, rule = pool.measures[:, rough.SOFT].astype(float), Rule.of(pool.study)
+        soft, rule = pool.measures[:, odds.SOFT].astype(float), Rule.of(pool.study)
         if not self.weighs_classes:
-            nudged = pool.measures[:, rough.DETECTION] + 0.05 * soft
+            nudged = pool.measures[:, odds.DETECTION] + 0.05 * soft
             return [np.log(soft + 1e-30).mean(axis=1), MERITS[self.merit].of(nudged, pool.study.priors)]
         if self.modelled and len(rule.log_weights):
             # Under the model, the winner's mean posterior is the accuracy itself, with far less noise than a count.
-            return [pool.measures[:, rough.CONFIDENCE] @ rule.class_weights]
+            return [pool.measures[:, odds.CONFIDENCE] @ rule.class_weights]
         return [pool.value(self.merit), soft @ rule.class_weights]
 
     def promise(self, pool: Candidates) -> Floats:
@@ -95,7 +95,7 @@ class Demands:
 
     def surrogates(self, pool: Candidates) -> list[Floats]:
         """The shortfall, until the demands are surely met. Mean posteriors steer where a class is never decided."""
-        sure, soft = pool.margin(self.wanted, -_DEMAND_BANDS), pool.margin(self.wanted, detection=rough.SOFT)
+        sure, soft = pool.margin(self.wanted, -_DEMAND_BANDS), pool.margin(self.wanted, detection=odds.SOFT)
         return [np.where(sure < 0, sure + 0.05 * soft.clip(max=0), 0)]
 
     def within_reach(self, pool: Candidates) -> Candidates:

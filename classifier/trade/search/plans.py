@@ -181,7 +181,7 @@ class PlanSearch:
             )
             by_price.run(kept, self._trials, 20, self._score)
             steering.tried += by_price.tried
-        if steering.cheapest is None and steering.nearest < _HOPELESS:
+        if steering.least_cost == np.inf and steering.nearest < _HOPELESS:
             return []
         own = [*space.usable(space.nearest(fixed.choice.design)[None])]
         planned = partial(steering.design, trials=self._rough_trials)
@@ -194,8 +194,8 @@ class PlanSearch:
         safe = [*map(space.design, own), self._richest]
         spare, steered = _MEETING_WORK, False
         for sensors in {frozenset(each.items()): each for each in [*(each.design for each in suited), *safe]}.values():
-            best, is_safe = steering.cheapest, any(dict(sensors) == dict(each) for each in safe)
-            if (best and sensors.costs.purchase >= best.cost) or (spare < 0 and (steered or not is_safe)):
+            is_safe = any(dict(sensors) == dict(each) for each in safe)
+            if sensors.costs.purchase >= steering.least_cost or (spare < 0 and (steered or not is_safe)):
                 continue
             work, before = planning.work(space.study, steering.design(sensors, self._trials)), len(steering.tried)
             work *= 3 if self._rows else 1

@@ -10,7 +10,7 @@ from classifier.inference.problem import Problem
 from classifier.inference.solvers import tallies, tilting
 from classifier.model import designs
 from classifier.support.ranking import ranking
-from classifier.trade.search import rough, sample
+from classifier.trade.search import odds, rough, sample
 
 
 def study_of(classes, states, split, undecided, seed=0):
@@ -78,9 +78,9 @@ def test_rough_scores_count_every_draw_once(split, undecided):
         losses = softmax(scores, axis=1) @ problem.rule.weights
         wins = losses <= losses.min(axis=1, keepdims=True) + 1e-7
         matrix = np.array([(wins / wins.sum(axis=1, keepdims=True))[truth == i].mean(axis=0) for i in range(5)])
-        np.testing.assert_allclose(measures[rough.DETECTION], matrix.diagonal(), atol=1e-5)
+        np.testing.assert_allclose(measures[odds.DETECTION], matrix.diagonal(), atol=1e-5)
         alarms = (matrix[:, :5].sum(axis=0) - matrix.diagonal()) / 4
-        np.testing.assert_allclose(measures[rough.FALSE_ALARM], alarms, atol=1e-5)
+        np.testing.assert_allclose(measures[odds.FALSE_ALARM], alarms, atol=1e-5)
 
 
 def test_a_ranking_sorts_values_of_either_sign_and_any_size():
