@@ -164,24 +164,28 @@ def achieved(study: Study, found: SearchResult) -> str:
 def crying_wolf(study: Study, found: SearchResult) -> str:
     """A demand on detection alone can be met by deciding that class whatever the readings."""
     if not found.cried_wolf:
-        return passed_over(study, found)
-    remedy = (
-        "No design found does so with few false alarms."
-        if found.requirements.tune
-        else "Set a limit on that false alarm."
-    )
-    remedy *= not found.selection.held and (found.finished or not found.requirements.tune)
-    return f"It meets the demand only by {false_alarms(study, found.requirements, found.quoted)}. {remedy}".strip()
+        return held_down(study, found)
+    hopeless = found.selection.cannot_be_held
+    remedy = "No design found does so with few false alarms." if hopeless else "Set a limit on that false alarm."
+    return f"It meets the demand only by {false_alarms(study, found.requirements, found.quoted)}. {remedy}"
 
 
-def passed_over(study: Study, found: SearchResult) -> str:
-    if not (cheapest := found.selection.passed_over):
-        return ""
-    return (
-        f"A design for {formats.cost(study, cheapest.cost)} meets the requirements only by "
-        f"{false_alarms(study, found.requirements, cheapest)}, so this one is held to "
-        f"{found.selection.held[0].bound:.0%} false alarms."
-    )
+def held_down(study: Study, found: SearchResult) -> str:
+    """Why a search limited the false alarms, and whether the rows kept back bear those limits out."""
+    held, cheapest, sentences = found.selection.held, found.selection.passed_over, []
+    where = " on the rows that chose it" * bool(found.confirmation)
+    if cheapest:
+        sentences.append(
+            f"A design for {formats.cost(study, cheapest.cost)} meets the requirements only by "
+            f"{false_alarms(study, found.requirements, cheapest)}, so this one is held to {held[0].bound:.0%} false "
+            f"alarms{where}."
+        )
+    sentences += [
+        f"On the rows kept back, its {each.measure} is {formats.percent(value)}, past the limit that the search kept to."
+        for each in held
+        if each.gap(value := each.measure.of(found.quoted)) < 0
+    ]
+    return " ".join(sentences)
 
 
 def false_alarms(study: Study, wanted: Requirements, result: Result) -> str:

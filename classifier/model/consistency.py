@@ -21,12 +21,20 @@ def check(study: Study) -> None:
     limits.require_at_most(study.subtype_count, limits.SUBTYPES, "subtypes")
     values = study.subtype_count * sum(test.size for test in study.tests)
     limits.require_at_most(values, limits.HISTOGRAM_VALUES, "histogram values")
-    if not study.miss_costs.any() and not any(any(row.values()) for row in study.decision.losses.values()):
-        raise StudyError("Every miss cost is zero, so no decision matters. Keep one above zero.")
+    _check_losses(study)
     _check_references(study)
     _check_histograms(study)
     _check_sensors(study)
     _check_resources(study)
+
+
+def _check_losses(study: Study) -> None:
+    for name, miss_cost in zip(study.class_names, study.miss_costs, strict=True):
+        own = study.decision.losses.get(name, {})
+        if any(own.values()) or (miss_cost and {*study.class_names} - {name, *own}):
+            return
+    what = "loss" if study.miss_costs.any() else "miss cost"
+    raise StudyError(f"Every {what} is zero, so no decision matters. Keep one above zero.")
 
 
 def _check_resources(study: Study) -> None:

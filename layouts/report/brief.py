@@ -24,7 +24,7 @@ def brief(analysis: Analysis) -> Blocks:
     yield Paragraph(words.question(study))
     yield Paragraph("Recommendation", role="heading")
     yield Paragraph(headline(advice), lead=True)
-    yield from map(Paragraph, filter(None, [_use(advice), verdicts.passed_over(study, advice.found), _reason(advice)]))
+    yield from map(Paragraph, filter(None, [_use(advice), verdicts.held_down(study, advice.found), _reason(advice)]))
     yield alternatives.table(advice)
     yield from standings.table(advice)
     yield Paragraph("Main risks", role="heading")

@@ -7,7 +7,7 @@ import pypdf
 import pytest
 from long_names import long_named_study
 from samples import penguins
-from support import edited, requiring
+from support import edited, random_study, requiring
 
 import classifier
 from classifier.trade import doubt
@@ -155,3 +155,11 @@ def test_a_design_that_cries_wolf_gives_way_to_one_that_does_not(satellite):
         checked = classifier.evaluate(study, design)
         assert (checked.detection[0] >= 0.995, checked.false_alarm[0] <= 0.3) == (True, True)
     assert f"held to {analysis.advice.found.selection.held[0].bound:.0%} false alarms" in text
+
+
+def test_no_design_is_passed_over_where_another_rule_holds_its_false_alarms_down():
+    study = requiring(random_study(24, 3, 2, 6), least_detection={"C0": 0.5, "C1": 0.3})
+    found = classifier.search(study)
+    assert (len(found.selection.held), found.selection.passed_over, found.choice.cost) == (2, None, 1)
+    assert classifier.evaluate(study, found.choice.design).false_alarm[:2].max() <= 0.3
+    assert "only by" not in brief_of(study)[0]

@@ -13,7 +13,9 @@ from classifier.trade.search.result import MANY_FALSE_ALARMS, Selection, wolf_cl
 def held_down(wanted: Requirements, meet: Callable[[Requirements], Selection]) -> Selection:
     """Each demanded class gets a limit, lest the false alarms just move. Failing that, the first choice stands."""
     first = meet(wanted)
-    if not wanted.tune or first.reason == "closest" or first.open_side or not wolf_classes(wanted, first.choice):
+    if not wanted.tune or first.reason == "closest" or first.open_side:
+        return first
+    if not wolf_classes(wanted, first.choice):
         return first
     measures = tuple(
         Measure("false_alarm", name) for name in wanted.least_detection if name not in wanted.greatest_false_alarm
@@ -21,5 +23,6 @@ def held_down(wanted: Requirements, meet: Callable[[Requirements], Selection]) -
     for error in (one_sided.USUAL_ERROR, MANY_FALSE_ALARMS):
         limited = requirements.with_demands(wanted, limits := one_sided.limited(measures, error))
         if (held := meet(limited)).reason != "closest" and requirements.satisfied(limited, held.choice):
-            return replace(held, held=limits, passed_over=first.choice)
-    return first
+            cheaper = first.choice.cost < held.choice.cost * (1 - 1e-9)
+            return replace(held, held=limits, passed_over=first.choice if cheaper else None)
+    return replace(first, cannot_be_held=True)

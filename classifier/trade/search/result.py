@@ -36,8 +36,9 @@ class Selection:
     open_side: tuple[Demand, ...] = ()  # Limits that the search added, where the demands left one side open.
     least_open_error: float | None = None  # That any design gives there, if none keeps to the usual limit.
     share: float | None = None  # Of redraws that meet the demands, if a confidence was asked for.
-    passed_over: Result | None = None  # The cheapest, if that meets the demands only with many false alarms.
-    held: tuple[Demand, ...] = ()  # The limits that the search then put on those.
+    held: tuple[Demand, ...] = ()  # Limits that it added, where its first choice had many false alarms.
+    passed_over: Result | None = None  # That choice, if it was cheaper.
+    cannot_be_held: bool = False  # Whether such limits were tried in vain.
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +99,9 @@ class SearchResult:
 
     @property
     def cried_wolf(self) -> list[str]:
-        """Where the rule is not tuned, or no design can keep them down."""
-        return [] if self.verdict != "met" or self.selection.open_side else wolf_classes(self.requirements, self.quoted)
+        """Where the rule is not tuned, no design can keep them down, or only the rows kept back show them."""
+        limited = self.selection.open_side or self.selection.held
+        return [] if self.verdict != "met" or limited else wolf_classes(self.requirements, self.quoted)
 
     @property
     def listed(self) -> list[Result]:

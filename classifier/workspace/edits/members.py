@@ -91,7 +91,9 @@ def add(work: Workpiece) -> None:
     name = new_name(work, collection, work.target, work.fields.get("name"))
     match collection:
         case "classes":
-            work.target.append({"name": name, "prior": typed.rounded(np.mean([c["prior"] for c in work.target]), 3)})
+            prior = typed.rounded(np.mean([each["prior"] for each in work.target]), 3)
+            costs = {each["miss_cost"] for each in work.target}
+            work.target.append({"name": name, "prior": prior, "miss_cost": 1 if len(costs) > 1 else costs.pop() or 1})
             for test, before in zip(document["tests"], work.study.tests, strict=True):
                 test["histograms"][name] = [1] * before.size
         case "tests":

@@ -168,3 +168,9 @@ def test_a_designs_rule_follows_the_names_of_its_classes():
     with pytest.raises(StudyError, match='made for other classes: "A", "B" and "C"'):
         classifier.evaluate(renamed, before.design)
     assert classifier.evaluate(renamed, before.design.with_losses(None)).classes == ("Z", "B", "C")
+
+
+def test_losses_that_cancel_every_miss_cost_are_refused():
+    classes = [{"name": "C0"}, {"name": "C1", "miss_cost": 0}]
+    with pytest.raises(classifier.StudyError, match="Every loss is zero"):
+        discrete_study([[[3, 1], [1, 3]]], classes=classes, decision={"losses": {"C0": {"C1": 0}}})

@@ -369,3 +369,9 @@ def test_losses_that_come_to_differ_rank_the_designs_unless_a_merit_was_chosen(s
     for chosen in ({"merit": "accuracy"}, {"required_merit": 0.3}):
         study = classifier.Study.checked(dict(satellite) | {"requirements": chosen})
         assert edits.apply(study, edit).study.requirements == study.requirements
+
+
+def test_a_new_class_shares_a_miss_cost_that_all_the_others_have():
+    study = discrete_study([[[3, 1], [1, 3]]], classes=[{"name": f"C{n}", "miss_cost": 5} for n in range(2)])
+    added = edited(study, "add", "classes")
+    assert (added.miss_costs.tolist(), added.requirements.merit) == ([5, 5, 5], "diagonal_product")
