@@ -100,6 +100,7 @@
     const element = useRef(), drag = useRef({}), entry = useEntry(props, element);
     useLastingSelection(element);
     useSuccession(element, entry, action);
+    useEffect(() => void (autoFocus && element.current.focus()), [autoFocus]);
     const common = { ref: element, name: action.name, "aria-label": label };
     if (kind === "checkbox") {
       return h("input", { ...common, type: kind, checked: entry.shown, onChange: (e) => entry.send(e.target.checked) });
@@ -130,7 +131,7 @@
       return h("input", { ...common, type: kind, min, max, step, value: entry.shown, onChange, onPointerUp: release, onKeyUp: release, onBlur: release });
     }
     return h(kind === "textarea" ? kind : "input", {
-      ...common, size, rows, placeholder, autoFocus,
+      ...common, size, rows, placeholder,
       type: kind === "textarea" ? undefined : "text",
       className: kind, inputMode: kind === "number" ? "decimal" : undefined, autoComplete: "off",
       value: entry.shown,

@@ -88,7 +88,8 @@ class Visit:
         # The key holds the result itself, since a later one may be given a freed one's id.
         key = digest(self.draft.digest, self.view, at_hand), found
         job = self.workspace.jobs.run((self.draft_id, self.view.get("window"), name), key, work)
-        if not (job.answered if self.rough else job.done).wait(PATIENCE) and not job.answered.is_set():
+        (job.answered if self.rough else job.done).wait(PATIENCE)
+        if job.dropped or not job.answered.is_set():
             raise WaitingError(job.share)
         if not job.done.is_set():
             self.waiting, self.refining = True, job.share

@@ -33,7 +33,7 @@ def _front(visit: Visit) -> Any:
         return study_plans.fronts(Analysis(study, tables, Effort(progress=job.progress)), side.design, job.offer)
 
     job = visit.workspace.jobs.run((visit.draft_id, "plans"), study_plans.fronts_key(visit.analysis, side.design), work)
-    visit.waiting = not job.done.wait(0 if visit.rough else PATIENCE)
+    visit.waiting = not job.finishes(0 if visit.rough else PATIENCE)
     return page.front(visit.analysis, visit.view, job.result(), job.share if visit.waiting else None)
 
 

@@ -21,7 +21,7 @@ def _search(visit: Visit, hurried: bool) -> Job:
 
     job = visit.workspace.jobs.run((visit.draft_id, "search"), visit.analysis.search.key, work)
     (job.answered if hurried else job.done).wait(PATIENCE)
-    visit.waiting = not job.done.is_set()
+    visit.waiting = not job.finishes()
     return job
 
 
@@ -34,7 +34,7 @@ def _answer(visit: Visit) -> Any:
 
 def _after_a_search_with_demands(name: str, draw: Callable[[Analysis, View], Any], visit: Visit) -> Any:
     job = _search(visit, hurried=False)
-    if job.error or not job.done.is_set() or not visit.study.requirements.demanding:
+    if job.error or visit.waiting or not visit.study.requirements.demanding:
         return None
     return visit.in_background(name, lambda analysis: draw(analysis, visit.view), job.value)
 

@@ -181,7 +181,7 @@ def held_down(study: Study, found: SearchResult) -> str:
             f"alarms{where}."
         )
     sentences += [
-        f"On the rows kept back, its {each.measure} is {formats.percent(value)}, past the limit that the search kept to."
+        f"On the rows kept back, its {each.measure} is {formats.percent(value)}, past the search’s limit."
         for each in held
         if each.gap(value := each.measure.of(found.quoted)) < 0
     ]

@@ -19,14 +19,18 @@ class Job:
     share: float = 0
     value: Any = None  # The answer or, until then, the best so far.
     error: BaseException | None = None
-    cancelled: bool = False
+    cancelled: bool = False  # By the user, who keeps the best so far.
+    dropped: bool = False  # For other content. A late request for old content can do that, so ask again.
     asked: float = field(default_factory=time.monotonic)
     answered: threading.Event = field(default_factory=threading.Event)  # At least roughly.
     done: threading.Event = field(default_factory=threading.Event)
 
     @property
     def unwanted(self) -> bool:
-        return self.cancelled or time.monotonic() - self.asked > ABANDONED_AFTER
+        return self.cancelled or self.dropped or time.monotonic() - self.asked > ABANDONED_AFTER
+
+    def finishes(self, within: float = 0) -> bool:
+        return self.done.wait(within) and not self.dropped
 
     def progress(self, share: float | None = None) -> None:
         self.share = self.share if share is None else share
@@ -63,7 +67,7 @@ class Jobs:
                     or now - old.asked > ABANDONED_AFTER
                     or (len(self._jobs) > _MOST_KEPT and old.done.is_set())
                 ):
-                    self._jobs.pop(place).cancelled = True
+                    self._jobs.pop(place).dropped = True
             if slot not in self._jobs:
                 self._jobs[slot] = Job(key, cancelled=slot in self._cancelled_early)
                 self._cancelled_early.discard(slot)
@@ -86,7 +90,7 @@ class Jobs:
         with self._lock:
             self._cancelled_early.discard(slot)
             if job := self._jobs.pop(slot, None):
-                job.cancelled = True
+                job.dropped = True
 
 
 def _work(job: Job, work: Callable[[Job], Any]) -> None:

@@ -180,3 +180,16 @@ def test_a_suite_for_a_shared_cost_starts_empty_and_takes_one_test(launch):
     board.click("Remove the Mechanical sensor for Weight")
     expect(board.button("Add a Mechanical sensor for Weight")).to_be_visible()
     assert [*board.saved().suite("Scale").sensors] == ["Weight"]
+
+
+def test_prices_are_typed_down_a_column_and_a_split_starts_in_its_field(launch):
+    board = launch("vending")
+    board.set_up("Costs")
+    board.enter("Cost shared by Mechanical", 7)
+    expect(board.field("Cost of Weight from Mechanical")).to_be_focused()
+    board.page.keyboard.type("3\n")
+    suite = board.saved().suite("Mechanical")
+    assert (suite.cost, suite.sensors["Weight"].cost) == (7, 3)
+    board.set_up("Classes")
+    board.click("Split Coin into subtypes")
+    expect(board.field("New subtypes")).to_be_focused()

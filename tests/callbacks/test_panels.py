@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import pytest
+
 import classifier
-from callbacks.panels import Visit
+from callbacks.panels import Visit, WaitingError
 from callbacks.workspace import Workspace
 from classifier.workspace.drafts import Drafts
 from classifier.workspace.table_store import TableStore
@@ -18,3 +20,16 @@ def test_each_result_of_a_search_is_drawn_anew_even_where_the_last_was_freed(ven
         for n in range(20)
     ]
     assert drawn == [*range(20)]
+
+
+def test_a_panel_whose_job_a_late_request_displaces_waits_and_is_drawn_after_all(vending, tmp_path):
+    workspace = Workspace(Drafts(tmp_path), TableStore(tmp_path), "vending")
+    draft = workspace.drafts.create(vending, "vending.toml")
+
+    def overtaken(analysis):
+        Visit(workspace, draft, {"serial": 1}, rough=False).in_background("panel", lambda _: "old")
+        analysis.effort.progress()
+
+    with pytest.raises(WaitingError):
+        Visit(workspace, draft, {"serial": 2}, rough=False).in_background("panel", overtaken)
+    assert Visit(workspace, draft, {"serial": 2}, rough=False).in_background("panel", lambda _: "new") == "new"

@@ -29,9 +29,8 @@ def test_thresholds_that_vary_are_given_as_spans():
 
 @pytest.mark.parametrize(("miss_cost", "no_decision", "shown"), [(2, None, False), (1, 1, True)])
 def test_the_miss_cost_has_a_tile_only_where_mistakes_differ(miss_cost, no_decision, shown):
-    study = discrete_study([[[1, 0], [0, 1], [1, 1]]], decision={"no_decision": no_decision})
-    for name in study.class_names:
-        study = edited(study, "set_number", "classes", name, "miss_cost", value=miss_cost)
+    classes = [{"name": f"C{n}", "miss_cost": miss_cost} for n in range(3)]
+    study = discrete_study([[[1, 0], [0, 1], [1, 1]]], classes=classes, decision={"no_decision": no_decision})
     analysis = Analysis(study)
     assert ("miss_cost-a" in serialised(tiles.tiles(analysis, analysis.compared[:1], [None]))) == shown
 

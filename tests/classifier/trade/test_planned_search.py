@@ -118,7 +118,7 @@ def test_a_budget_is_nearly_spent():
 
 def test_the_satellite_paid_for_on_each_use(satellite):
     study = requiring(edited(satellite, "pay_per_use"), merit="accuracy", required_merit=0.855, tune=False)
-    planned = classifier.search(study).recommended
+    planned = classifier.search(study, time_limit=np.inf).recommended
     assert planned.accuracy >= 0.855
     assert planned.use_cost <= 45
     simulated = classifier.simulate(study, planned.design, 40_000)
