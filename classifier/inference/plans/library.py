@@ -135,19 +135,26 @@ def _with_room(library: _Library, nodes: int, letters: int) -> _Library:
 
 
 @kernel
+def _copy(target: Any, source: Any) -> None:
+    """Assigning one array to another takes seconds to compile."""
+    for place in range(len(source)):
+        target[place] = source[place]
+
+
+@kernel
 def _run(
     library: _Library, state: _State, tests: _Tests, prior: Floats, sources: Floats, draws: Floats, detours: float
 ) -> None:
     count = len(tests.sizes)
     beliefs, shortlists = np.empty((count + 1, len(prior))), np.empty((count + 1, count), np.int64)
     made, paid, taken = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
-    beliefs[0] = prior
+    _copy(beliefs[0], prior)
     for draw in draws:
         library.counts[_CLOCK] += 1
         subtype, depth, lost = min(np.searchsorted(sources, draw[0]), len(prior) - 1), 0, True
         node = STOP
         while depth < count:
-            shortlists[depth] = np.argsort(-_value_for_cost(tests, beliefs[depth], made[depth], paid[depth]))
+            _copy(shortlists[depth], np.argsort(-_value_for_cost(tests, beliefs[depth], made[depth], paid[depth])))
             library.counts[_WORK] += 1000 + tests.likelihoods.size // 2
             if draw[1 + 3 * depth] < detours:
                 test, lost = shortlists[depth, int(draw[2 + 3 * depth] * min(_DETOURS, count - depth))], True
@@ -165,8 +172,8 @@ def _run(
                 if chance > 0 and left >= 0:
                     letter, left = each, left - chance
             node = STOP if lost else library.children[library.starts[node] + letter]
-            beliefs[depth + 1] = beliefs[depth] * tests.likelihoods[tests.starts[test] + letter]
-            beliefs[depth + 1] /= beliefs[depth + 1].sum()
+            belief = beliefs[depth] * tests.likelihoods[tests.starts[test] + letter]
+            _copy(beliefs[depth + 1], belief / belief.sum())
             made[depth + 1], paid[depth + 1] = made[depth] | 1 << test, paid[depth] | tests.suites[test]
             taken[depth], depth = test, depth + 1
         for back in range(min(depth, count - 1), -1, -1):
@@ -293,7 +300,8 @@ def _improve(
             if value >= least:
                 break
         else:
-            best, least, following[1] = test, value, following[0]
+            best, least = test, value
+            _copy(following[1], following[0])
     if best != STOP:
         _add(library, tests, best, following[1])
 
@@ -308,7 +316,8 @@ def _add(library: _Library, tests: _Tests, test: int, following: Integers) -> No
         used |= library.used[member]
         for part, k in np.ndindex(parts if letter < tests.sizes[test] else 0, subtypes):
             values[part, k] += tests.likelihoods[tests.starts[test] + letter, k] * library.values[member, part, k]
-    values[0] += tests.costs[test]
+    for k in range(subtypes):
+        values[0, k] += tests.costs[test]
     for suite, cost in enumerate(tests.suite_costs):
         if tests.suites[test] >> suite & 1:
             values[1 + suite] = cost
@@ -317,7 +326,8 @@ def _add(library: _Library, tests: _Tests, test: int, following: Integers) -> No
         counts[_SIZE] += 1
     else:
         place = library.outcomes + library.chosen[library.outcomes :].argmin()
-    library.values[place], library.used[place], library.chosen[place] = values, used, counts[_CLOCK]
+    _copy(library.values[place].ravel(), values.ravel())
+    library.used[place], library.chosen[place] = used, counts[_CLOCK]
     library.nodes[place], library.tests[counts[_NODES]], library.starts[counts[_NODES]] = (
         counts[_NODES],
         test,

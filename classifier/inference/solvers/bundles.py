@@ -1,5 +1,7 @@
 """Drawing and scoring every test's reading. Tests go a few to a bundle, which one look-up scores."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from classifier.inference.joint import pooled_scores
@@ -28,7 +30,7 @@ class Bundles:
         scores = np.concatenate([*(each.scores for each in model.tables), np.log(model.subtypes.shares)[None]])
         layouts = weighing.layout(model.subtypes), weighing.layout(true)
         most = min(_BUNDLE, _BUNDLE_SCORES // max(each.groups[-1] for each in layouts))
-        plan = _plan(np.array([*map(len, sources.chances), 1]), int(most))
+        plan = _plan((*map(len, sources.chances), 1), int(most))
         bundled = _bundled(scores, layouts[0], plan)
         believed = model.believed and true.classes == problem.classes
         drawn = bundled[:0] if believed else _bundled(logarithm(chances), layouts[1], plan)
@@ -40,20 +42,19 @@ class Bundles:
         return _tallies(steps, shifts, first, count, *self._tables)
 
 
-@kernel
-def _plan(readings: Integers, most: int) -> Integers:
+@lru_cache(maxsize=16)
+def _plan(readings: tuple[int, ...], most: int) -> Integers:
     """For each test: its bundle, the row at which that starts, its stride there, and where its own table starts.
 
     A last row ends them.
     """
-    plan, bundle, row, size, start = np.zeros((len(readings) + 1, 4), np.int64), 0, 0, 1, 0
-    for test, count in enumerate(readings):
+    plan, bundle, row, size, start = [], 0, 0, 1, 0
+    for count in readings:
         if size > 1 and count > 1 and size * count > most:
             bundle, row, size = bundle + 1, row + size, 1
-        plan[test] = bundle, row, size, start
+        plan.append((bundle, row, size, start))
         size, start = size * count, start + count
-    plan[-1] = bundle + 1, row + size, 0, start
-    return plan
+    return np.array([*plan, (bundle + 1, row + size, 0, start)])
 
 
 @kernel
