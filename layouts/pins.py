@@ -84,7 +84,7 @@ NAMES = {
 def name(pin: Pin) -> str:
     about = [pin.settings.test, pin.settings.other_test, pin.settings.layer]
     about += [] if pin.settings.test else [pin.settings.of_class]
-    about += [side.name or side.design for side in pin.sides.values()]
+    about += [side.name or (side.design and side.design + ", planned" * bool(side.plan)) for side in pin.sides.values()]
     named = listing(filter(None, dict.fromkeys(about)))
     within = f", in {pin.settings.of_class}" if pin.settings.test and pin.settings.of_class else ""
     return NAMES.get(pin.kind, "An unknown figure") + (f": {named}" if named else "") + within

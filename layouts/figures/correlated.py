@@ -10,7 +10,7 @@ from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.support.errors import StudyError, listing
 from classifier.workspace.analysis import Analysis
-from layouts import formats, theme
+from layouts import formats, theme, words
 from layouts.figures.base import Figure, Json, axis, label, rule, scatter
 from layouts.tables import Table, Value
 
@@ -49,7 +49,7 @@ def quoted(analysis: Analysis, design: Any) -> tuple[float, Result, Result]:
 
 def verdict(analysis: Analysis, design: Any = None) -> str:
     study, curves = analysis.study, _curves(analysis, design)
-    if not design and len(names := {side.name: None for side in analysis.sides.distinct}) == len(curves):
+    if not design and len(names := {words.design(side): None for side in analysis.sides.distinct}) == len(curves):
         curves = dict(zip(names, curves.values(), strict=True))
     at, merit = study.doubt.correlation or _QUOTED, _merit(analysis, curves)
     moves = (
@@ -119,7 +119,9 @@ def correlated(
     note = (
         "An object that looks like its nearest rival in one test tends to in the others too. That usually hurts, but "
         "can help. Each histogram, and the rule, stay as they are. "
-    ) + formats.predictions(max(plotted.error(each) for curve in curves.values() for each in curve.values()))
+    ) * (not measure) + formats.predictions(
+        max(plotted.error(each) for curve in curves.values() for each in curve.values())
+    )
     whose = f" of {next(iter(curves))}" if design and not measure else ""
     title = f"{formats.capitalised(str(plotted))}{whose} if the tests are correlated"
     return Figure(title, note, table, traces, layout, 280)

@@ -14,7 +14,7 @@ from classifier.support.arrays import Floats
 from classifier.support.errors import StudyError
 from classifier.trade import doubt
 from classifier.workspace.analysis import Analysis
-from layouts import formats, theme
+from layouts import formats, theme, words
 from layouts.figures.base import Figure, Json, axis, label, rule, scatter
 from layouts.tables import Table
 
@@ -80,7 +80,7 @@ def verdict(analysis: Analysis) -> str:
         return likely_range(analysis, "a")
     merit = _merit(analysis)
     draws = [_redraws(analysis, side) for side in "ab"]
-    names = [side.name for side in analysis.sides]
+    names = [*map(words.design, analysis.sides)]
     chance = doubt.chance_of_beating(draws[0], draws[1], merit)
     first, second = (names if names[0] != names[1] else ["A", "B"])[:: 1 if chance >= 0.5 else -1]
     often = _how_often(max(chance, 1 - chance), len(draws[0]))

@@ -72,14 +72,14 @@ def _cuts(chances: Floats, plan: Integers) -> Integers:
 @kernel
 def _bundled(scores: Floats, layout: Layout, plan: Integers) -> Floats:
     """The scores of each bundle's joint readings."""
-    scores = laid_out(scores, layout)
-    bundled = np.zeros((plan[-1, _FIRST_ROW], scores.shape[1]), np.float32)
+    bundled = np.zeros((plan[-1, _FIRST_ROW], layout.groups[-1]), np.float32)
     for test in range(len(plan) - 1):
         first, stride, start = plan[test, _FIRST_ROW], plan[test, _STRIDE], plan[test, _START]
         for reading in range(plan[test + 1, _START] - start - 1, -1, -1):
+            own = laid_out(scores[start + reading : start + reading + 1], layout)
             for row in range(first, first + stride):
-                for i in range(0, scores.shape[1], LANES):
-                    both = lanes.load(bundled, row, i) + lanes.single(lanes.load(scores, start + reading, i))
+                for i in range(0, bundled.shape[1], LANES):
+                    both = lanes.load(bundled, row, i) + lanes.single(lanes.load(own, 0, i))
                     lanes.store(bundled, row + reading * stride, i, both)
     return bundled
 
