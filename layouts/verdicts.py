@@ -165,15 +165,20 @@ def crying_wolf(study: Study, found: SearchResult) -> str:
     """A demand on detection alone can be met by deciding that class whatever the readings."""
     if not found.cried_wolf:
         return held_down(study, found)
+    how = false_alarms(study, found.requirements, found.quoted)
+    if found.verdict != "met":
+        return f"It comes so near only by {how}."
     hopeless = found.selection.cannot_be_held
     remedy = "No design found does so with few false alarms." if hopeless else "Set a limit on that false alarm."
-    return f"It meets the demand only by {false_alarms(study, found.requirements, found.quoted)}. {remedy}"
+    return f"It meets the demand only by {how}. {remedy}"
 
 
 def held_down(study: Study, found: SearchResult) -> str:
     """Why a search limited the false alarms, and whether the rows kept back bear those limits out."""
     held, cheapest, sentences = found.selection.held, found.selection.passed_over, []
     where = " on the rows that chose it" * bool(found.confirmation)
+    if held and found.reason == "closest":
+        return f"The search held the demanded classes’ false alarms to {held[0].bound:.0%}."
     if cheapest:
         sentences.append(
             f"A design for {formats.cost(study, cheapest.cost)} meets the requirements only by "

@@ -33,10 +33,16 @@ class Advice:
     def analysis(self) -> Analysis:
         """The one whose search's choice is recommended. A frail or unproven design gives way to a sturdy one."""
         doubtful = (self.share or 0) < FRAIL or self.stated.search.result().verdict == "undetermined"
-        if doubtful and self.stated.study.requirements.confidence is None and self.sturdy:
+        if doubtful and self.stated.study.requirements.confidence is None and self.sturdy and self.found_sturdy:
             found = self.sturdy.search.result()
             return self.sturdy if found.verdict == "met" and not found.cried_wolf else self.stated
         return self.stated
+
+    @property
+    def found_sturdy(self) -> bool:
+        """A search that ran out of time has a choice too, but never tried its redraws."""
+        found = self.sturdy and self.sturdy.search.result()
+        return bool(found and found.recommended and (found.selection.share or 0) >= STURDY)
 
     @property
     def found(self) -> SearchResult:
@@ -78,8 +84,9 @@ class Advice:
         found, others = self.stated.search.result(), list[tuple[str, Design]]()
         if found.requirements.demanding:
             plain = self._requiring(confidence=None).search.result() if found.requirements.confidence else found
-            cheapest = plain.selection.passed_over or plain.recommended
-            others += [("Cheapest", cheapest.design)] if cheapest else []
+            # A sturdy design may cost less, where it was allowed more errors on a side that the demands leave open.
+            cheapest = plain.choice.cost <= self.found.choice.cost
+            others += [("Cheapest" if cheapest else "Frailer", plain.choice.design)] if plain.recommended else []
             sturdiest = (self.sturdy or self.stated).search.result().choice.design
             share = self._share(sturdiest) or 0
             others += [("Sturdy" if share >= STURDY else "Sturdiest", sturdiest)] * (

@@ -63,10 +63,12 @@ class StudySearch:
         )
 
     def result(self) -> SearchResult:
-        """For work that goes on from it, and so stops with it."""
+        """For work that goes on from it, and so stops with it. One that ran out of time is not run again for that."""
         if self.found is None:
-            self.found = self.run()
+            self.found = cache.answers.peek(self.key) or cache.answers.peek((self.key, "unfinished")) or self.run()
             self.effort.progress()
+            if not self.found.finished:
+                cache.answers.put((self.key, "unfinished"), self.found)
         return self.found
 
     def run(self, offer: Offer = lambda so_far: None) -> SearchResult:

@@ -140,7 +140,7 @@ def open_side(analysis: Analysis) -> Figure:
         scatter(
             costs[:-1],
             errors[:-1],
-            "The least, along the front",
+            "The front’s designs" + ", with every test made" * found.planned,
             "lines+markers",
             line={"color": theme.MUTED, "width": 1},
             marker={"color": theme.INK},

@@ -34,7 +34,8 @@ def brief(analysis: Analysis) -> Blocks:
 def headline(advice: Advice) -> str:
     study, found = advice.stated.study, advice.found
     if found.verdict != "met":
-        return verdicts.recommendation(study, found, _performance(study, found.quoted))
+        warning = verdicts.crying_wolf(study, found) if found.cried_wolf else ""
+        return f"{verdicts.recommendation(study, found, _performance(study, found.quoted))} {warning}".strip()
     quoted, share = found.quoted, advice.options[0].share
     verdict = f"{verdicts.action(study)} {verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
     verdict += f", {_performance(study, quoted)}: {verdicts.why(found)}"
@@ -73,7 +74,7 @@ def _reason(advice: Advice) -> str:
             f"A design for {formats.cost(study, plain.quoted.cost)} {meets}: it passes "
             f"{formats.percent(advice.share or 0)} of the redraws below. {_price_of_sturdiness(advice)}"
         ).strip()
-    if advice.sturdy and not advice.sturdy.search.result().recommended:
+    if advice.sturdy and not advice.found_sturdy:
         within = " within the limits" * study.requirements.limiting
         return f"No design was found{within} that passes {STURDY:.0%} of the redraws below."
     if not study.requirements.demanding:

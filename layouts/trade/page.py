@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from classifier.inference.result import Result
 from classifier.model import designs
+from classifier.support.errors import listing
 from classifier.trade.search.result import CLOSE_COST, SearchResult
 from classifier.workspace.advice import STURDY
 from classifier.workspace.analysis import RECOMMENDED, Analysis
@@ -94,11 +95,13 @@ def advice(analysis: Analysis) -> Component | None:
     """Where the report will not recommend this page's design."""
     if analysis.advice.analysis is analysis:
         return None
-    study, quoted = analysis.study, analysis.advice.found.quoted
-    other = f"{verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
+    study, found = analysis.study, analysis.advice.found
+    other = f"{verdicts.bought(study, found.quoted.design)} for {verdicts.cost(study, found.quoted)}"
+    if found.selection.open_side not in ((), analysis.search.result().selection.open_side):
+        other += f", with {listing(map(verdicts.open_limit, found.selection.open_side), most=3)}"
     said = (
         f"This design is too near the limit. The report recommends a sturdier one: {other}. This page’s figures and "
-        "downloads are of the cheaper one, until you switch."
+        "downloads are of the frailer one, until you switch."
     )
     return row(html.P(said), button("Switch to the report’s design", _STURDY), style="spread centred caution")
 

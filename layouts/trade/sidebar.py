@@ -111,9 +111,9 @@ def sidebar(study: Study) -> list[Any]:
         row(
             merit_picker(study),
             labelled(bound, _limit("Required merit", "required_merit", study)),
-            labelled(formats.cost_label(study, "Budget"), _limit("Budget", "budget", study)),
-            style="narrow unbroken",
+            style="unbroken",
         ),
+        _line(formats.cost_label(study, "Budget"), _limit("Budget", "budget", study)),
         scrolling(
             grid(["Class", "Detection at least", "False alarm at most"], classes, "narrow"), "Requirements by class"
         ),

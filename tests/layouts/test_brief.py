@@ -10,7 +10,9 @@ from samples import penguins
 from support import edited, random_study, requiring
 
 import classifier
+from classifier.support.progress import StoppedError
 from classifier.trade import doubt
+from classifier.trade.search import sturdy
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.given_tables import OneTable
 from layouts.figures.base import SIZES, printable
@@ -163,3 +165,27 @@ def test_no_design_is_passed_over_where_another_rule_holds_its_false_alarms_down
     assert (len(found.selection.held), found.selection.passed_over, found.choice.cost) == (2, None, 1)
     assert classifier.evaluate(study, found.choice.design).false_alarm[:2].max() <= 0.3
     assert "only by" not in brief_of(study)[0]
+
+
+def test_a_search_for_a_sturdy_design_that_runs_out_of_time_is_not_recommended_or_run_again(satellite, monkeypatch):
+    study = requiring(satellite, least_detection={WEAPON: 0.951}, greatest_false_alarm={WEAPON: 0.05})
+    tries = []
+
+    def too_slow(*arguments):
+        tries.append(arguments)
+        raise StoppedError
+
+    monkeypatch.setattr(sturdy, "select", too_slow)
+    for _ in range(2):
+        text, _, analysis = brief_of(edited(study, "set_value", "doubt", "redraws", value=20))
+        assert analysis.advice.share < 0.5
+        assert analysis.advice.analysis is analysis
+        assert "No design was found that passes 90%" in text
+    assert len(tries) == 1
+
+
+def test_a_share_of_redraws_that_none_passes_leaves_the_false_alarms_held():
+    study = requiring(random_study(24, 3, 2, 6), least_detection={"C0": 0.5, "C1": 0.3}, confidence=1.0)
+    found = classifier.search(edited(study, "set_value", "doubt", "observations", value=2))
+    assert found.recommended is None
+    assert classifier.evaluate(study, found.choice.design).false_alarm[:2].max() <= 0.3

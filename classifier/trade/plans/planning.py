@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from classifier.inference import requirements
+from classifier.inference.measures import UNDECIDED
 from classifier.inference.plans import planner
 from classifier.inference.problem import Problem
+from classifier.inference.requirements import Demand
 from classifier.inference.result import Population, Result
 from classifier.inference.solvers import choice
 from classifier.model import designs
@@ -200,15 +202,26 @@ def meeting(study: Study, design: Design, progress: Progress = ignore, score: Sc
     wanted, population, score = study.requirements, Population.of(study), score or by_the_model(study, progress)
     own = (design.plan or Plan(price=0)).changed(tolls={})
     open_side = one_sided.limited(one_sided.open_side(population, wanted), one_sided.USUAL_ERROR) if wanted.tune else ()
-    asked, found = [*open_side, *requirements.demands(wanted)], list[Result]()
-    # Steering a rule heeds only the demands, and may step over the few rules that pass. So those at hand are tried too.
-    at_hand = dict.fromkeys([design.with_losses(None), design] if wanted.tune else [design])
-    kept = [each for each in at_hand if not wanted.tune or requirements.meets(wanted, score(each.with_plan(None)))]
-    for sensors, tune in [*[(design.with_losses(None), True)] * wanted.tune, *((each, False) for each in kept)]:
-        start = sensors.with_plan(own.changed(price=prices.usual(study, sensors)))
-        steering = Steering(population, score(start), asked, wanted.capacity, tune)
+    asked = [*open_side, *requirements.demands(wanted)]
+
+    def usual(sensors: Design) -> Design:
+        return sensors.with_plan(own.changed(price=prices.usual(study, sensors)))
+
+    def passing(start: Design, tune: bool, heeded: Sequence[Demand] = asked) -> list[Result]:
+        steering = Steering(population, first := score(start), heeded, wanted.capacity, tune)
         steer(steering, start, own.trials, work(study, start), score)
-        found += filter(steering.passes, steering.tried)
+        return [*filter(Steering(population, first, asked, wanted.capacity, tune).passes, steering.tried)]
+
+    found = passing(usual(design.with_losses(None)), True) if wanted.tune else []
+    of_rates = [each for each in asked if each.measure.name != UNDECIDED]
+    if wanted.tune and not found and 0 < len(of_rates) < len(asked):  # The rule that suits those may decide enough.
+        found = passing(usual(design.with_losses(None)), True, of_rates)
+    # Steering a rule heeds only the demands, and may step over the few rules that pass. So those at hand are tried too.
+    for sensors in dict.fromkeys([design.with_losses(None), design] if wanted.tune else [design]):
+        if not wanted.tune or requirements.meets(wanted, score(sensors.with_plan(None))):
+            found += passing(usual(sensors), False)
+    if design.plan and requirements.meets(wanted, present := score(design)):
+        found += passing(design, False) or [present] * (not requirements.overruns(wanted, present))
     return best_value(found, wanted.merit)
 
 

@@ -5,17 +5,19 @@ from dataclasses import replace
 
 from classifier.inference import requirements
 from classifier.inference.measures import Measure
+from classifier.inference.requirements import Demand
+from classifier.inference.result import Result
 from classifier.model.settings import Requirements
 from classifier.trade.rules import one_sided
 from classifier.trade.search.result import MANY_FALSE_ALARMS, Selection, wolf_classes
 
+Meet = Callable[[Requirements], Selection]
 
-def held_down(wanted: Requirements, meet: Callable[[Requirements], Selection]) -> Selection:
+
+def held_down(wanted: Requirements, meet: Meet) -> Selection:
     """Each demanded class gets a limit, lest the false alarms just move. Failing that, the first choice stands."""
     first = meet(wanted)
-    if not wanted.tune or first.reason == "closest" or first.open_side:
-        return first
-    if not wolf_classes(wanted, first.choice):
+    if not wanted.tune or first.reason == "closest" or first.open_side or not wolf_classes(wanted, first.choice):
         return first
     measures = tuple(
         Measure("false_alarm", name) for name in wanted.least_detection if name not in wanted.greatest_false_alarm
@@ -23,6 +25,17 @@ def held_down(wanted: Requirements, meet: Callable[[Requirements], Selection]) -
     for error in (one_sided.USUAL_ERROR, MANY_FALSE_ALARMS):
         limited = requirements.with_demands(wanted, limits := one_sided.limited(measures, error))
         if (held := meet(limited)).reason != "closest" and requirements.satisfied(limited, held.choice):
-            cheaper = first.choice.cost < held.choice.cost * (1 - 1e-9)
-            return replace(held, held=limits, passed_over=first.choice if cheaper else None)
+            return _marked(held, limits, first.choice)
     return replace(first, cannot_be_held=True)
+
+
+def held_down_surely(wanted: Requirements, meet: Meet, meet_surely: Meet) -> Selection:
+    """The second takes many rounds of the first, so the limits are settled without it where they can be."""
+    plain = held_down(wanted, meet)
+    if plain.held:
+        return _marked(meet_surely(requirements.with_demands(wanted, plain.held)), plain.held, plain.passed_over)
+    return meet_surely(wanted) if plain.cannot_be_held else held_down(wanted, meet_surely)
+
+
+def _marked(held: Selection, limits: tuple[Demand, ...], first: Result | None) -> Selection:
+    return replace(held, held=limits, passed_over=first if first and first.cost < held.choice.cost - 1e-9 else None)

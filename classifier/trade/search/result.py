@@ -99,9 +99,9 @@ class SearchResult:
 
     @property
     def cried_wolf(self) -> list[str]:
-        """Where the rule is not tuned, no design can keep them down, or only the rows kept back show them."""
+        """Of a choice whose false alarms the search did not limit."""
         limited = self.selection.open_side or self.selection.held
-        return [] if self.verdict != "met" or limited else wolf_classes(self.requirements, self.quoted)
+        return [] if limited else wolf_classes(self.requirements, self.quoted)
 
     @property
     def listed(self) -> list[Result]:

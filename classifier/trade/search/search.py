@@ -18,7 +18,7 @@ from classifier.model.merits import telling
 from classifier.model.settings import Requirements
 from classifier.model.study import Study, require_study
 from classifier.support.arrays import Integers
-from classifier.support.memo import Memo
+from classifier.support.memo import Memo, digest
 from classifier.support.progress import Progress, StoppedError, ignore
 from classifier.trade.search import false_alarms, plans, stages
 from classifier.trade.search.candidates import Candidates, evenly_spaced, pareto_front
@@ -203,10 +203,13 @@ class Search:
             self._plans = self._plans + planner.closing_in([*front, *self._plans], merit)
 
     def _meet_demands(self, beam: Candidates | None) -> None:
-        self._pool = None
+        self._pool, met = None, Memo(4)
         self._offer(self._found(self._results, self._front.merit))
 
         def meet(wanted: Requirements) -> Selection:
+            return met.get(digest(wanted), partial(meet_anew, wanted))
+
+        def meet_anew(wanted: Requirements) -> Selection:
             fixed = (self._with_tuned_rules if wanted.tune else self._with_the_stated_rule)(beam, wanted)
             if overruns(wanted, fixed.choice):  # A test that is forced in may be made only by a suite with a capacity.
                 fixed = replace(fixed, reason="closest")
@@ -217,7 +220,10 @@ class Search:
 
             return sturdy.select(self.study, wanted, meet, self._checkpoint)
 
-        self._selection = false_alarms.held_down(self.wanted, meet if self.wanted.confidence is None else meet_surely)
+        if self.wanted.confidence is None:
+            self._selection = false_alarms.held_down(self.wanted, meet)
+        else:
+            self._selection = false_alarms.held_down_surely(self.wanted, meet, meet_surely)
 
     def _with_tuned_rules(self, beam: Candidates | None, wanted: Requirements) -> Selection:
         from classifier.trade.search.selection import Selector

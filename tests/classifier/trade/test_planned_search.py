@@ -5,11 +5,13 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from brute_force import crossed_study
 from samples import penguins
 from support import edited, reference, requiring
 
 import classifier
 from classifier import StudyError
+from classifier.trade.plans import planning
 from layouts import verdicts
 
 CASTINGS = reference("plans")
@@ -189,3 +191,14 @@ def test_on_rows_a_capacity_holds_for_the_plan_that_is_delivered():
     using = [each for each in found.listed if "Calipers" in each.suite_shares]
     assert using
     assert all(classifier.evaluate(study, each.design).suite_shares["Calipers"] <= 0.4 for each in using)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_plan_that_meets_the_demands_is_never_said_not_to_exist(seed):
+    study = crossed_study(seed)
+    own = classifier.evaluate(study, "Staged")
+    wanted = {
+        "least_detection": dict(zip(own.classes, (0.999 * own.detection).tolist(), strict=True)),
+        "greatest_false_alarm": dict(zip(own.classes, (1.001 * own.false_alarm).clip(0, 1).tolist(), strict=True)),
+    }
+    assert planning.meeting(requiring(study, **wanted), own.design).cost <= own.cost + 1e-9
