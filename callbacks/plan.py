@@ -20,6 +20,10 @@ from layouts import words
 from layouts.plan import page, sidebar
 
 Reply = dict[str, Any]
+_NONE_MEETS = (
+    "No plan was found that meets the requirements with these sensors, without all but ignoring their readings. "
+    "Trade can try others."
+)
 _HEAD_START = 0.15  # Seconds for which the front leaves the cores to the answer.
 
 
@@ -88,7 +92,9 @@ def blueprint(workspace: Workspace) -> Blueprint:
                 analysis.study, study_plans.steerable(analysis, design), score=study_plans.score(analysis, design)
             )
         ) is None:
-            raise StudyError("No plan was found that meets the requirements with these sensors. Trade can try others.")
+            raise StudyError(_NONE_MEETS)
+        if found.design == design:
+            return {"notice": "No cheaper plan was found that meets the requirements."}
         return taking(analysis, path, found.design)
 
     return routes

@@ -58,7 +58,8 @@ def change(value: float) -> str:
 
 def amount(value: float) -> str:
     """One that was typed keeps its figures. An expected cost, whose decimals never end, gets four."""
-    if math.isfinite(value) and not math.isclose(value, round(value, 6 if abs(value) < 1000 else 2), rel_tol=1e-13):
+    short = round(value, 2), float(f"{value:.6g}")
+    if math.isfinite(value) and not any(math.isclose(value, each, rel_tol=1e-13) for each in short):
         return numeral(value, f"{round(value) if abs(value) >= 1000 else float(f'{value:.4g}'):,.10g}")
     return numeral(value, f"{value:,.10g}")
 

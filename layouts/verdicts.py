@@ -26,7 +26,7 @@ def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
         score += " on rows that did not choose it" * bool(found.confirmation)
     form = f", {plans.form(choice.design)}," * bool(choice.design.plan)
     what, known = f"{bought(study, choice.design)}{form} for {cost(study, quoted)}, {score}", _known(found)
-    selection, either = found.selection, ", by any rule tried" * (wanted.tune and wanted.demanding)
+    either = ", by any rule tried" * (wanted.tune and wanted.demanding)
     if wanted.confidence and requirements.satisfied(wanted, quoted):
         either = _in_redraws(found)
     if found.verdict == "undetermined" and choice.modelled:
@@ -42,9 +42,14 @@ def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
         return f"No design{known} meets the requirements{either}. The closest is {what}: {shortfall}."
     if found.verdict == "missed":
         return f"No design{known} is worth having for these requirements, since each must all but ignore its readings."
-    added = listing(map(open_limit, selection.open_side or selection.held), most=3)
-    conditions = _in_redraws(found) + (f"{',' * bool(wanted.confidence)} with {added}" if added else "")
+    conditions = _in_redraws(found) + added_limits(found, "," * bool(wanted.confidence))
     return f"{action(study)} {what}: {why(found)}{conditions * (found.reason == 'cheapest')}."
+
+
+def added_limits(found: SearchResult, parting: str = "") -> str:
+    """They hold for the study as stated, whatever is asked of the redraws."""
+    added = listing(map(open_limit, found.selection.open_side or found.selection.held), most=3)
+    return added and f"{parting} with {added}" + " as stated" * bool(found.requirements.confidence)
 
 
 def action(study: Study) -> str:
@@ -117,12 +122,9 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
         usual = formats.percent(one_sided.USUAL_ERROR)
         sentences.append(f"With no limit on {which}, a rule that reads nothing would meet the demands.")
         if selection.least_open_error is not None:
-            least = formats.percent(selection.least_open_error)
             spare = " and has the spare that the redraws need" * (found.requirements.confidence is not None)
-            sentences.append(
-                f"No design holds them to {usual}{spare}. The best reaches {least}, so the limit is a tenth more than "
-                "that."
-            )
+            limit = formats.percent(selection.open_side[0].measure.shortfall(selection.open_side[0].bound))
+            sentences.append(f"No design{_known(found)} holds them to {usual}{spare}, so the limit is {limit}.")
         elif found.reason != "closest":
             sentences.append(f"So they are held to {usual}.")
     if design.losses:

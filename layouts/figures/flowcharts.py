@@ -127,7 +127,7 @@ def _readings(study: Study, design: Design, test: str, rows: Sequence[int]) -> s
             names[-2] += f" {formats.amount(measured.edges[-1])}"
         seen = Counter(names[each] for each in looks.members(measured, own, rows[0]))
         joint = " and ".join(name + f" ×{count}" * (count > 1) for name, count in seen.items())
-        return joint if len(rows) == 1 else f"{len(rows)} sets of readings, such as {joint}"
+        return joint if len(rows) == 1 else f"one of {len(rows)} sets of readings, such as {joint}"
     if not measured.edges:
         return listing((names[row] for row in rows), "or", 4)
     edges = [None, *measured.edges, None] if measured.has_outer_readings else [*measured.edges]

@@ -11,10 +11,11 @@ from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.sides import ComparedDesign
 from classifier.model.study import Study
+from classifier.trade.search.result import wolf_classes
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.edits.plans import form_of
 from classifier.workspace.study_plans import Fronts
-from layouts import controls, demands, plans, rules, words
+from layouts import controls, demands, plans, rules, verdicts, words
 from layouts.components import View, exhibit, lead, note, panel, row, stack, with_sidebar, working
 from layouts.controls import blocking, button, edit, named, request, show
 from layouts.data import validation
@@ -90,8 +91,11 @@ def _requirements(analysis: Analysis, side: ComparedDesign, result: Result) -> C
     if not (said := demands.judged(analysis.study, "It", result)):
         return None
     overloaded = side.design.plan and any(each.is_capacity for each in requirements.overruns(wanted, result))
+    met, wolves = requirements.satisfied(wanted, result), wolf_classes(wanted, result)
+    if met and wolves:
+        said += f" It does so only by {verdicts.false_alarms(analysis.study, wanted, result)}."
     return row(
-        html.P(said, className="better" if requirements.satisfied(wanted, result) else "worse"),
+        html.P(said, className="worse" if not met else "caution" if wolves else "better"),
         button("Hold it to the capacities", holding(side)) if overloaded else None,
         button("Meet them at least cost", blocking(request("plan/meeting", side=side.side)))
         if wanted.demanding

@@ -13,7 +13,7 @@ from classifier.model.study import Study
 from classifier.support import typed
 from classifier.support.errors import counted, listing
 from classifier.workspace.advice import Advice, Option
-from layouts import formats, words
+from layouts import formats, verdicts, words
 from layouts.figures.base import Figure
 from layouts.report import standings
 from layouts.tables import Table, Value
@@ -76,10 +76,13 @@ def _alternative(advice: Advice, option: Option) -> str:
         return f"Best has the {words.means(study)}s that do best{within} at any cost, by {by}{tuned}"
     if role.startswith("Yours"):
         return ""
+    sturdy, limits = advice.sturdy.search.result() if advice.sturdy and role.startswith("Sturd") else None, ""
+    if sturdy and sturdy.selection.open_side != advice.found.selection.open_side:
+        limits = verdicts.added_limits(sturdy, ",")
     if dict(design) == dict(advice.found.choice.design):
-        return f"{role} has the recommended {words.means(study)}s, with another rule or plan."
+        return f"{role} has the recommended {words.means(study)}s and another rule or plan{limits}."
     named = tests_of(study, design)
-    return f"{role} uses {named}." if len(named) <= _LONGEST_LABEL else ""
+    return f"{role} uses {named if len(named) <= _LONGEST_LABEL else counted(len(design), 'test')}{limits}."
 
 
 def tests_of(study: Study, design: Design) -> str:

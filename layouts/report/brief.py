@@ -39,10 +39,10 @@ def headline(advice: Advice) -> str:
     quoted, share = found.quoted, advice.options[0].share
     verdict = f"{verdicts.action(study)} {verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
     verdict += f", {_performance(study, quoted)}: {verdicts.why(found)}"
-    verdict += " with limited false alarms" * bool(found.selection.held)
     sturdy = found.requirements.confidence and found.selection.share is not None
     if sturdy:
         verdict += " even if the study’s figures are somewhat off"
+    verdict += verdicts.added_limits(found, ",")
     verdicts_on_each = [line[2] for line in standings.of_option(study, advice.options[0])]
     remarks = [
         f"It does so only by {verdicts.false_alarms(study, found.requirements, found.quoted)}."

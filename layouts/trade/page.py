@@ -8,7 +8,6 @@ from dash.development.base_component import Component
 
 from classifier.inference.result import Result
 from classifier.model import designs
-from classifier.support.errors import listing
 from classifier.trade.search.result import CLOSE_COST, SearchResult
 from classifier.workspace.advice import STURDY
 from classifier.workspace.analysis import RECOMMENDED, Analysis
@@ -97,8 +96,8 @@ def advice(analysis: Analysis) -> Component | None:
         return None
     study, found = analysis.study, analysis.advice.found
     other = f"{verdicts.bought(study, found.quoted.design)} for {verdicts.cost(study, found.quoted)}"
-    if found.selection.open_side not in ((), analysis.search.result().selection.open_side):
-        other += f", with {listing(map(verdicts.open_limit, found.selection.open_side), most=3)}"
+    if found.selection.open_side != analysis.search.result().selection.open_side:
+        other += verdicts.added_limits(found, ",")
     said = (
         f"This design is too near the limit. The report recommends a sturdier one: {other}. This page’s figures and "
         "downloads are of the frailer one, until you switch."

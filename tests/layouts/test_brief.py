@@ -15,6 +15,7 @@ from classifier.trade import doubt
 from classifier.trade.search import sturdy
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.given_tables import OneTable
+from layouts import formats
 from layouts.figures.base import SIZES, printable
 from layouts.report import content, pdf
 
@@ -189,3 +190,21 @@ def test_a_share_of_redraws_that_none_passes_leaves_the_false_alarms_held():
     found = classifier.search(edited(study, "set_value", "doubt", "observations", value=2))
     assert found.recommended is None
     assert classifier.evaluate(study, found.choice.design).false_alarm[:2].max() <= 0.3
+
+
+@pytest.mark.parametrize("confidence", [0.6, 0.9, 1.0])
+def test_limits_that_the_search_adds_do_not_count_in_its_share_of_redraws(confidence):
+    study = requiring(random_study(24, 3, 2, 6), least_detection={"C0": 0.5, "C1": 0.3}, confidence=confidence)
+    found = classifier.search(study)
+    assert found.selection.held
+    passed = [(each.detection[:2] >= [0.5, 0.3]).all() for each in doubt.redraws(study, found.choice.design)]
+    assert found.selection.share == sum(passed) / len(passed)
+
+
+def test_an_expected_cost_is_rounded_even_where_its_decimals_end():
+    assert [*map(formats.amount, (494.404955, 93.275, 11442.75, 0.000125))] == [
+        "494.4",
+        "93.275",
+        "11,442.75",
+        "0.000125",
+    ]

@@ -30,6 +30,7 @@ from classifier.trade.plans.steering import Score, Steering
 if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
 
+_WANDERINGS, _WANDERING_WORK = 120, 6e6  # A plan that takes more than the second has readings enough to be smooth.
 QUICK_TRIALS = 1000
 QUICK_WORK = 1e8  # A plan that takes less is steered as it is, in rough nanoseconds.
 _FRONT_PRICES, _SCORE_WORK = 6, 3e6
@@ -151,6 +152,8 @@ def steer(steering: Steering, design: Design, trials: int, one_plan: float, scor
     """Slow plans are steered roughly first."""
     if one_plan < QUICK_WORK or trials <= QUICK_TRIALS:
         steering.run(design, trials, int(np.clip(3e9 / one_plan, 12, 60)), score, again)
+        if one_plan < _WANDERING_WORK:
+            steering.wander(design, trials, _WANDERINGS, score)
         return
     steering.run(design, QUICK_TRIALS, 8 if again else 12, score, again)
     steering.run(design, min(trials, 5 * QUICK_TRIALS), 6, score, again=True)
@@ -197,11 +200,8 @@ def front(
 
 def meeting(study: Study, design: Design, progress: Progress = ignore, score: Score | None = None) -> Result | None:
     """The plan of this form and these sensors that meets the demands at least cost, if one is found."""
-    from classifier.trade.rules import one_sided
-
     wanted, population, score = study.requirements, Population.of(study), score or by_the_model(study, progress)
-    own = (design.plan or Plan(price=0)).changed(tolls={})
-    open_side = one_sided.limited(one_sided.open_side(population, wanted), one_sided.USUAL_ERROR) if wanted.tune else ()
+    own, (open_side, least_wrong) = (design.plan or Plan(price=0)).changed(tolls={}), _open_side(study, design, score)
     asked = [*open_side, *requirements.demands(wanted)]
 
     def usual(sensors: Design) -> Design:
@@ -217,12 +217,26 @@ def meeting(study: Study, design: Design, progress: Progress = ignore, score: Sc
     if wanted.tune and not found and 0 < len(of_rates) < len(asked):  # The rule that suits those may decide enough.
         found = passing(usual(design.with_losses(None)), True, of_rates)
     # Steering a rule heeds only the demands, and may step over the few rules that pass. So those at hand are tried too.
-    for sensors in dict.fromkeys([design.with_losses(None), design] if wanted.tune else [design]):
+    for sensors in dict.fromkeys([design.with_losses(None), design, *least_wrong] if wanted.tune else [design]):
         if not wanted.tune or requirements.meets(wanted, score(sensors.with_plan(None))):
             found += passing(usual(sensors), False)
     if design.plan and requirements.meets(wanted, present := score(design)):
         found += passing(design, False) or [present] * (not requirements.overruns(wanted, present))
     return best_value(found, wanted.merit)
+
+
+def _open_side(study: Study, design: Design, score: Score) -> tuple[Sequence[Demand], list[Design]]:
+    """Limits on the errors that the demands leave open, as a search sets them; and the rule that errs least there."""
+    from classifier.trade.rules import one_sided
+
+    if not (measures := one_sided.open_side(Population.of(study), study.requirements) * study.requirements.tune):
+        return (), []
+    [best] = one_sided.along_the_front(study, [design.with_plan(None).with_losses(None)])
+    least = max(each.shortfall(each.of(score(best.design))) for each in measures)
+    error = (
+        min(one_sided.NEAR_BEST * least, one_sided.BLIND) if least > one_sided.USUAL_ERROR else one_sided.USUAL_ERROR
+    )
+    return one_sided.limited(measures, error), [best.design]
 
 
 def best_value(results: Iterable[Result], merit: str) -> Result | None:

@@ -24,7 +24,7 @@ from classifier.trade.rules.tuner import as_losses
 Score = Callable[[Design], Result]
 _SETTLED, _REACH = 0.004, 14.0  # In logarithms: the least step worth taking, and how far a multiplier may go.
 _STATED_SHARE = 0.01  # Of the weights. Otherwise classes that no demand names would get no tests for their own sake.
-_RESERVE = 1e-3  # Of slack.
+_RESERVE, _NEAR, _FAILING = 1e-3, -0.25, 0.05  # Of slack: kept spare; near enough to go on from; and added to any miss.
 
 
 @dataclass(eq=False)
@@ -123,6 +123,33 @@ class Steering:
             if all(each.settled for each in moving):
                 return
 
+    def wander(self, sensors: Design, trials: int, rounds: int, score: Score) -> None:
+        """With few readings a plan changes by leaps, and a run may circle the plans that pass without landing on one.
+
+        This is a random search from its last multipliers or, if it ended far from passing, from even ones.
+        """
+        if not self._tune:
+            return
+        if not any(self._least_slack(each) > _NEAR for each in self.tried[-6:]):
+            self._shares.values, self._scale.values = 0 * self._shares.values, 0 * self._scale.values
+        dials, random, best = (self._scale, self._shares, self._tolls), np.random.default_rng(0), math.inf
+        for done in range(rounds):
+            if done == rounds // 3 and max(map(self._least_slack, self.tried[-done:])) < 2 * _NEAR:
+                return
+            before, step = [each.values for each in dials], 10 ** random.uniform(-1, 0.1)
+            for each in dials:
+                each.values = (each.values + step * random.normal(size=len(each.values))).clip(-_REACH, _REACH)
+            self.tried.append(result := score(self.design(sensors, trials)))
+            shortfall = 0 if self.passes(result) else _FAILING - min(self._least_slack(result), 0)
+            if (value := result.cost + (sensors.cost - sensors.costs.purchase) * 4 * shortfall) <= best + 1e-9:
+                best = value
+            else:
+                for each, values in zip(dials, before, strict=True):
+                    each.values = values
+
+    def _least_slack(self, result: Result) -> float:
+        return min(each.slack(np.nan_to_num(result.outcomes)) for each in self._criteria)
+
     def forked(self) -> Steering:
         """With multipliers of its own, and the same list of what was tried."""
         return deepcopy(self, {id(each): each for each in (self.tried, self._population, self._criteria)})
@@ -149,7 +176,7 @@ class Steering:
     def nearest(self) -> float:
         """The best of any plan's least slack, among those within the capacities."""
         within = (each for each in self.tried if self._within_capacity(each))
-        return max((min(c.slack(np.nan_to_num(each.outcomes)) for c in self._criteria) for each in within), default=0)
+        return max(map(self._least_slack, within), default=0)
 
     def _within_capacity(self, result: Result) -> bool:
         # On rows, a share could otherwise be met by some folds testing every object, and the others none.

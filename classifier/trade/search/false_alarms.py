@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from classifier.inference import requirements
 from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
@@ -11,20 +10,20 @@ from classifier.model.settings import Requirements
 from classifier.trade.rules import one_sided
 from classifier.trade.search.result import MANY_FALSE_ALARMS, Selection, wolf_classes
 
-Meet = Callable[[Requirements], Selection]
+Meet = Callable[[tuple[Demand, ...]], Selection]  # The demands, and some limits besides.
 
 
 def held_down(wanted: Requirements, meet: Meet) -> Selection:
     """Each demanded class gets a limit, lest the false alarms just move. Failing that, the first choice stands."""
-    first = meet(wanted)
+    first = meet(())
     if not wanted.tune or first.reason == "closest" or first.open_side or not wolf_classes(wanted, first.choice):
         return first
     measures = tuple(
         Measure("false_alarm", name) for name in wanted.least_detection if name not in wanted.greatest_false_alarm
     )
     for error in (one_sided.USUAL_ERROR, MANY_FALSE_ALARMS):
-        limited = requirements.with_demands(wanted, limits := one_sided.limited(measures, error))
-        if (held := meet(limited)).reason != "closest" and requirements.satisfied(limited, held.choice):
+        held = meet(limits := one_sided.limited(measures, error))
+        if held.reason != "closest" and all(each.gap(each.measure.of(held.choice)) >= 0 for each in limits):
             return _marked(held, limits, first.choice)
     return replace(first, cannot_be_held=True)
 
@@ -33,8 +32,8 @@ def held_down_surely(wanted: Requirements, meet: Meet, meet_surely: Meet) -> Sel
     """The second takes many rounds of the first, so the limits are settled without it where they can be."""
     plain = held_down(wanted, meet)
     if plain.held:
-        return _marked(meet_surely(requirements.with_demands(wanted, plain.held)), plain.held, plain.passed_over)
-    return meet_surely(wanted) if plain.cannot_be_held else held_down(wanted, meet_surely)
+        return _marked(meet_surely(plain.held), plain.held, plain.passed_over)
+    return meet_surely(()) if plain.cannot_be_held else held_down(wanted, meet_surely)
 
 
 def _marked(held: Selection, limits: tuple[Demand, ...], first: Result | None) -> Selection:

@@ -14,7 +14,7 @@ from classifier.model.designs import Design
 from classifier.model.settings import Plan, Requirements
 from classifier.model.study import Study
 from classifier.support import typed
-from classifier.support.arrays import Integers
+from classifier.support.arrays import Floats, Integers
 from classifier.support.kernels import side_by_side
 from classifier.support.progress import Progress, without_shares
 from classifier.trade.plans import planning, prices
@@ -34,6 +34,7 @@ _PRICES, _MOST_SEEDS, _MOST_COPIED = 7, 5, 8
 _TRIALS = 5000
 _SCREENING_WORK, _MEETING_WORK = 1.2e9, 3e9  # For each price, and for further sensors. In rough nanoseconds.
 _USUAL_TOLL = 0.15  # Of the price of deciding unseen. Sensors are screened by it, before the real tolls are found.
+_DEAR = 1000  # Times the usual price, at which a plan makes any test that could change its decision.
 _HOPELESS = -0.1  # The slack of the richest sensors, below which no others are tried.
 
 
@@ -149,7 +150,7 @@ class PlanSearch:
             return self._as_good(wanted, fixed, plans)
         best = planning.best_value(self._worth_listing(self._meeting(wanted, fixed, plans)), wanted.merit)
         if best is None:
-            return fixed
+            return self._as_near(wanted, fixed, plans) if fixed.reason == "closest" else fixed
         within = requirements.affordable(wanted, best.cost)
         good = requirements.satisfied(wanted, fixed.choice) and fixed.reason != "closest"
         if (good and fixed.choice.cost <= best.cost) or (not within and requirements.permitted(wanted, fixed.choice)):
@@ -163,6 +164,18 @@ class PlanSearch:
         least = signed(fixed.choice, wanted.merit)
         good = (each for each in plans if requirements.satisfied(wanted, each) and signed(each, wanted.merit) >= least)
         return replace(fixed, choice=min([fixed.choice, *good], key=lambda each: each.cost))
+
+    def _as_near(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Selection:
+        """Where nothing meets the demands, a plan may at least spare the tests that would change no decision."""
+        asked, design = [*fixed.open_side, *requirements.demands(wanted)], fixed.choice.design
+        own = [self._score(self._at(design, _DEAR * prices.usual(self._study, design)))] if self._quick else []
+
+        def gaps(result: Result) -> Floats:
+            return np.array([each.gap(each.measure.of(result)) for each in asked]).clip(max=0)
+
+        near = [each for each in self._worth_listing([*plans, *own]) if (gaps(each) >= gaps(fixed.choice) - 1e-9).all()]
+        missing = (each for each in near if not requirements.satisfied(wanted, each))
+        return replace(fixed, choice=min([fixed.choice, *missing], key=lambda each: each.cost))
 
     def _meeting(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> list[Result]:
         """The richest sensors give rough multipliers, by which others are chosen, and then steered in turn."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from classifier.inference.requirements import Demand, affordable, demands, overruns, satisfied
+from classifier.inference.requirements import Demand, affordable, demands, overruns, satisfied, with_demands
 from classifier.inference.result import Result
 from classifier.model.merits import telling
 from classifier.model.settings import Requirements
@@ -206,7 +206,8 @@ class Search:
         self._pool, met = None, Memo(4)
         self._offer(self._found(self._results, self._front.merit))
 
-        def meet(wanted: Requirements) -> Selection:
+        def meet(limits: Sequence[Demand], wanted: Requirements = self.wanted) -> Selection:
+            wanted = with_demands(wanted, limits)
             return met.get(digest(wanted), partial(meet_anew, wanted))
 
         def meet_anew(wanted: Requirements) -> Selection:
@@ -215,10 +216,10 @@ class Search:
                 fixed = replace(fixed, reason="closest")
             return self._planner.cheapest(wanted, fixed, self._plans) if self._planner else fixed
 
-        def meet_surely(wanted: Requirements) -> Selection:
+        def meet_surely(limits: Sequence[Demand]) -> Selection:
             from classifier.trade.search import sturdy
 
-            return sturdy.select(self.study, wanted, meet, self._checkpoint)
+            return sturdy.select(self.study, self.wanted, partial(meet, limits), self._checkpoint, limits)
 
         if self.wanted.confidence is None:
             self._selection = false_alarms.held_down(self.wanted, meet)

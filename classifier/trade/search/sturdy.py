@@ -3,7 +3,8 @@
 The demands are raised by what the last answer's redraws lost, and searched for again, until an answer passes.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,8 +26,13 @@ _BOLDER, _WARIER = 0.9, 1.04  # Factors on the spare, after an answer that passe
 
 
 def select(
-    study: Study, wanted: Requirements, meet: Callable[[Requirements], Selection], progress: Progress
+    study: Study,
+    wanted: Requirements,
+    meet: Callable[[Requirements], Selection],
+    progress: Progress,
+    limits: Sequence[Demand] = (),
 ) -> Selection:
+    """Any further limits, which `meet` aims at, bind a design as stated and not in its redraws."""
     assert wanted.confidence is not None
     plain, tried = requirements.without_margin(wanted), list[Selection]()
     spares = lowest = np.full(len(plain), float(wanted.margin))
@@ -43,6 +49,9 @@ def select(
         gaps = doubt.gaps(plain, doubt.redraws(study, selection.choice.design, progress))
         share = float((gaps >= 0).all(axis=0).mean())
         blind = any(each.shortfall(each.of(selection.choice)) > one_sided.BLIND for each in open_side)
+        if tried and any(each.gap(each.measure.of(selection.choice)) < 0 for each in limits):
+            spares = (spares + lowest) / 2
+            continue
         passes = share >= wanted.confidence and requirements.satisfied(wanted, selection.choice) and not blind
         tried.append(
             replace(
@@ -63,7 +72,7 @@ def select(
             # A better design loses less in its redraws, and only a rule that reads nothing is never wrong.
             most = spares + _GREATEST_STEP * (allowances - spares)
             lowest, spares = spares, np.minimum(needed * (_BOLDER if passes else _WARIER), most).clip(wanted.margin)
-    return max(tried, key=lambda each: (True, -each.choice.cost) if each.reason != "closest" else (False, each.share))
+    return max(tried, key=lambda each: (math.inf if each.reason != "closest" else each.share or 0, -each.choice.cost))
 
 
 def _needed(moves: Floats, confidence: float) -> Floats:

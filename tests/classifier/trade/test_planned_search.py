@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 from brute_force import crossed_study
 from samples import penguins
-from support import edited, reference, requiring
+from support import discrete_study, edited, reference, requiring
 
 import classifier
 from classifier import StudyError
+from classifier.model import designs, losses
+from classifier.model.settings import Plan
 from classifier.trade.plans import planning
 from layouts import verdicts
 
@@ -202,3 +204,46 @@ def test_a_plan_that_meets_the_demands_is_never_said_not_to_exist(seed):
         "greatest_false_alarm": dict(zip(own.classes, (1.001 * own.false_alarm).clip(0, 1).tolist(), strict=True)),
     }
     assert planning.meeting(requiring(study, **wanted), own.design).cost <= own.cost + 1e-9
+
+
+def nuts(**requirements):
+    """Few readings, so that a plan changes by leaps."""
+    histograms = [
+        [[90, 10], [32, 68], [80, 20]],
+        [[3, 22, 75], [20, 50, 30], [85, 12, 3]],
+        [[97, 3], [12, 88], [95, 5]],
+    ]
+    classes = [{"name": "C0", "prior": 7}, {"name": "C1", "miss_cost": 4}, {"name": "C2", "prior": 2}]
+    document = discrete_study(histograms, 0.93, classes=classes, volume=100, requirements=requirements).document()
+    for sensor, costs in zip(document["suites"][0]["sensors"].values(), [(5, 0.05), (15, 0.2), (70, 2)], strict=True):
+        sensor |= dict(zip(("cost", "use_cost"), costs, strict=True))
+    return classifier.Study.checked(document)
+
+
+@pytest.mark.parametrize("least", [0.7, 0.8, 0.85])
+def test_no_plan_from_a_grid_of_rules_and_prices_meets_the_demands_for_less(least):
+    study = nuts(least_detection={"C1": least, "C2": 0.8}, greatest_false_alarm={"C1": 0.3, "C2": 0.3})
+    whole, passing = designs.resolve(study, "S"), []
+    for first, second, price in itertools.product(
+        np.geomspace(2, 40, 7), np.geomspace(1, 12, 6), np.geomspace(1, 60, 8)
+    ):
+        rule = losses.frozen(losses.of_miss_costs(np.array([1, first, second])))
+        result = classifier.evaluate(study, whole.with_losses(rule).with_plan(Plan(price=price)))
+        if (result.detection[1:] >= [least, 0.8]).all() and result.false_alarm[1:].max() <= 0.3:
+            passing.append(result.cost)
+    assert classifier.search(study).recommended.cost <= min(passing) + 1e-9
+
+
+def test_sensors_that_cannot_hold_false_alarms_to_the_usual_limit_still_get_a_plan():
+    study = nuts(least_detection={"C1": 0.9})
+    found = planning.meeting(study, designs.resolve(study, {"T0": "S", "T1": "S"}))
+    checked = classifier.evaluate(study, found.design)
+    assert (checked.detection[1] >= 0.9, 0.05 < checked.false_alarm[1] < 0.9) == (True, True)
+
+
+def test_the_closest_design_makes_no_test_that_changes_nothing():
+    wanted = {"least_detection": {"C1": 0.99}, "greatest_false_alarm": {"C1": 0.001}}
+    planned, fixed = (classifier.search(nuts(**wanted, plans=plans)).choice for plans in (True, False))
+    assert planned.cost <= fixed.cost
+    assert planned.detection[1] >= fixed.detection[1] - 1e-9
+    assert planned.cost < fixed.cost or len(fixed.design) == 1
