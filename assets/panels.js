@@ -23,10 +23,12 @@
 
   function connect(name, element, show) {
     let latest = 0, shown = [null, null], again;
+    // Another draft gets a new page. Text that was typed into this one in the meantime would be lost with it.
+    const own = element.closest("#page") && tradespace.draft();
     const panel = {
       leading: false,
       async ask(rough) {
-        if (!tradespace.draft()) return;
+        if (!tradespace.draft() || (own && own !== tradespace.draft())) return;
         clearTimeout(again);
         const number = ++latest, state = tradespace.state();
         element.dataset.loading = "";
