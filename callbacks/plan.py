@@ -21,8 +21,8 @@ from layouts.plan import page, sidebar
 
 Reply = dict[str, Any]
 _NONE_MEETS = (
-    "No plan was found that meets the requirements with these sensors, without all but ignoring their readings. "
-    "Trade can try others."
+    "No plan was found for these sensors that meets the requirements, with any share of redraws, and still heeds "
+    "its readings. Trade can try other sensors."
 )
 _HEAD_START = 0.15  # Seconds for which the front leaves the cores to the answer.
 
@@ -85,13 +85,12 @@ def blueprint(workspace: Workspace) -> Blueprint:
         return {} if found.design.plan == design.plan else taking(analysis, path, found.design)
 
     @routes.post("/meeting")
-    def meeting(draft: str) -> Reply:
+    def least_cost(draft: str) -> Reply:
         analysis, design, path = asked(draft)
-        if (
-            found := planning.meeting(
-                analysis.study, study_plans.steerable(analysis, design), score=study_plans.score(analysis, design)
-            )
-        ) is None:
+        from classifier.trade.plans import meeting
+
+        start, score = study_plans.steerable(analysis, design), study_plans.score(analysis, design)
+        if (found := meeting.meeting(analysis.study, start, score=score)) is None:
             raise StudyError(_NONE_MEETS)
         if found.design == design:
             return {"notice": "No cheaper plan was found that meets the requirements."}

@@ -47,9 +47,14 @@ def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
 
 
 def added_limits(found: SearchResult, parting: str = "") -> str:
-    """They hold for the study as stated, whatever is asked of the redraws."""
+    """Those that the search set itself."""
     added = listing(map(open_limit, found.selection.open_side or found.selection.held), most=3)
-    return added and f"{parting} with {added}" + " as stated" * bool(found.requirements.confidence)
+    where = (
+        " on the rows that chose it"
+        if found.confirmation
+        else " before any redraw" * bool(found.requirements.confidence)
+    )
+    return added and f"{parting} with {added}" + where
 
 
 def action(study: Study) -> str:
@@ -132,7 +137,10 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
         sentences += [rules.in_words(analysis.study, design)] * with_rule + [rules.price(tuned, stated)]
         if design.plan:
             costs = " to ".join(formats.cost(analysis.study, each.cost) for each in (stated, tuned))
-            sentences += [f"The rule steers the plan too, whose cost goes from {costs}."] * (tuned.cost != stated.cost)
+            rows = " on all the rows" * (not tuned.modelled)
+            sentences += [f"The rule steers the plan too, whose cost{rows} goes from {costs}."] * (
+                tuned.cost != stated.cost
+            )
             others = len(analysis.study.classes) > 2
             sentences += ["Its plan tests mainly for the demands, so the other classes may get fewer tests."] * others
     return " ".join(sentences)

@@ -84,8 +84,8 @@ class Advice:
         found, others = self.stated.search.result(), list[tuple[str, Design]]()
         if found.requirements.demanding:
             plain = self._requiring(confidence=None).search.result() if found.requirements.confidence else found
-            # A sturdy design may cost less, where it was allowed more errors on a side that the demands leave open.
-            cheapest = plain.choice.cost <= self.found.choice.cost
+            # A sturdy design may cost no more, where it was allowed more errors on a side that the demands leave open.
+            cheapest = plain.choice.cost < self.found.choice.cost or plain.choice.design == self.found.choice.design
             others += [("Cheapest" if cheapest else "Frailer", plain.choice.design)] if plain.recommended else []
             sturdiest = (self.sturdy or self.stated).search.result().choice.design
             share = self._share(sturdiest) or 0

@@ -112,7 +112,11 @@ def _described(topic: Path, alike: Sequence[Difference], before: Study, after: S
         case _, ("comparison", side) if all(each.path[2] == "plan" for each in alike):
             return _plan(topic, *(Sides.of(each)[side == "b"].design.plan for each in (before, after)))
         case _, ("comparison", side):
-            return Change(topic, place_name(topic), *(_side(each, side == "b") for each in (before, after)))
+            was, now = (_side(each, side == "b") for each in (before, after))
+            if was == now:
+                parts = listing(sorted({str(each.path[2]) for each in alike} & {"rule", "plan"})) or "name"
+                now += f", with another {parts}"
+            return Change(topic, place_name(topic), was, now)
         case _, ("priors",) if len(alike) > 1:
             priors = ([each.before for each in alike], [each.after for each in alike])
             return Change(

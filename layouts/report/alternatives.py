@@ -80,7 +80,7 @@ def _alternative(advice: Advice, option: Option) -> str:
     if sturdy and sturdy.selection.open_side != advice.found.selection.open_side:
         limits = verdicts.added_limits(sturdy, ",")
     if dict(design) == dict(advice.found.choice.design):
-        return f"{role} has the recommended {words.means(study)}s and another rule or plan{limits}."
+        return f"{role} has the same {words.means(study)}s as the first, and another rule or plan{limits}."
     named = tests_of(study, design)
     return f"{role} uses {named if len(named) <= _LONGEST_LABEL else counted(len(design), 'test')}{limits}."
 

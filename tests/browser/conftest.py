@@ -15,7 +15,7 @@ from waitress import wasyncore
 import app
 import classifier
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=90_000)  # The first use of a feature compiles it.
 
 
 def chromium_path(chromium):

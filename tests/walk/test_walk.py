@@ -34,6 +34,22 @@ def by_purpose(panels):
     return [*found.values()]
 
 
+def make(user, action, tables):
+    """An edit stands even if the command that follows it is refused."""
+    edit, rest = {"edit": action.get("edit")}, {key: value for key, value in action.items() if key != "edit"}
+    for part in (edit, rest) if "edit" in action else (rest,):
+        before, draft = user.study, user.draft
+        print(user.name, str(part)[:400])
+        answer = perform(user, part, tables)
+        print("   ", str(answer)[:300])
+        assert "fault in Tradespace" not in answer.get("error", "")
+        if "error" in answer:
+            assert user.study == before
+            return
+        if user.draft == draft:
+            assert "_" not in " ".join(map(str, changes(before, user.study))), "It shows a key of the file."
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_walk(seed, tmp_path, caplog):
     chance, start = random.Random(seed), [*STARTS][seed % len(STARTS)]
@@ -53,15 +69,7 @@ def test_walk(seed, tmp_path, caplog):
             else:
                 action = filled_in(chance, chance.choice(chance.choice(offered)))
                 user = other if "edit" in action and chance.random() < 0.2 else tab
-            before, draft = user.study, user.draft
-            print(user.name, str(action)[:400])
-            answer = perform(user, action, tables)
-            print("   ", str(answer)[:300])
-            assert "fault in Tradespace" not in answer.get("error", "")
-            if "error" in answer:
-                assert user.study == before
-            elif user.draft == draft:
-                assert "_" not in " ".join(map(str, changes(before, user.study))), "It shows a key of the file."
+            make(user, action, tables)
         now = Moment(tab, panels := tab.draw_everything(), tmp_path)
         for check in CHECKS[tab.study.kind]:
             check(now)

@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from classifier.inference import requirements
-from classifier.inference.measures import UNDECIDED
 from classifier.inference.plans import planner
 from classifier.inference.problem import Problem
-from classifier.inference.requirements import Demand
 from classifier.inference.result import Population, Result
 from classifier.inference.solvers import choice
 from classifier.model import designs
@@ -196,47 +193,6 @@ def front(
         gaps = [(dear - cheap, low, high) for (low, cheap), (high, dear) in pairwise(by_price) if high > 1.3 * low]
         side_by_side(at, [typed.rounded((low * high) ** 0.5, 2) for _, low, high in sorted(gaps)[-2:]])
     return so_far()
-
-
-def meeting(study: Study, design: Design, progress: Progress = ignore, score: Score | None = None) -> Result | None:
-    """The plan of this form and these sensors that meets the demands at least cost, if one is found."""
-    wanted, population, score = study.requirements, Population.of(study), score or by_the_model(study, progress)
-    own, (open_side, least_wrong) = (design.plan or Plan(price=0)).changed(tolls={}), _open_side(study, design, score)
-    asked = [*open_side, *requirements.demands(wanted)]
-
-    def usual(sensors: Design) -> Design:
-        return sensors.with_plan(own.changed(price=prices.usual(study, sensors)))
-
-    def passing(start: Design, tune: bool, heeded: Sequence[Demand] = asked) -> list[Result]:
-        steering = Steering(population, first := score(start), heeded, wanted.capacity, tune)
-        steer(steering, start, own.trials, work(study, start), score)
-        return [*filter(Steering(population, first, asked, wanted.capacity, tune).passes, steering.tried)]
-
-    found = passing(usual(design.with_losses(None)), True) if wanted.tune else []
-    of_rates = [each for each in asked if each.measure.name != UNDECIDED]
-    if wanted.tune and not found and 0 < len(of_rates) < len(asked):  # The rule that suits those may decide enough.
-        found = passing(usual(design.with_losses(None)), True, of_rates)
-    # Steering a rule heeds only the demands, and may step over the few rules that pass. So those at hand are tried too.
-    for sensors in dict.fromkeys([design.with_losses(None), design, *least_wrong] if wanted.tune else [design]):
-        if not wanted.tune or requirements.meets(wanted, score(sensors.with_plan(None))):
-            found += passing(usual(sensors), False)
-    if design.plan and requirements.meets(wanted, present := score(design)):
-        found += passing(design, False) or [present] * (not requirements.overruns(wanted, present))
-    return best_value(found, wanted.merit)
-
-
-def _open_side(study: Study, design: Design, score: Score) -> tuple[Sequence[Demand], list[Design]]:
-    """Limits on the errors that the demands leave open, as a search sets them; and the rule that errs least there."""
-    from classifier.trade.rules import one_sided
-
-    if not (measures := one_sided.open_side(Population.of(study), study.requirements) * study.requirements.tune):
-        return (), []
-    [best] = one_sided.along_the_front(study, [design.with_plan(None).with_losses(None)])
-    least = max(each.shortfall(each.of(score(best.design))) for each in measures)
-    error = (
-        min(one_sided.NEAR_BEST * least, one_sided.BLIND) if least > one_sided.USUAL_ERROR else one_sided.USUAL_ERROR
-    )
-    return one_sided.limited(measures, error), [best.design]
 
 
 def best_value(results: Iterable[Result], merit: str) -> Result | None:

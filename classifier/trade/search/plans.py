@@ -20,6 +20,7 @@ from classifier.support.progress import Progress, without_shares
 from classifier.trade.plans import planning, prices
 from classifier.trade.plans.planning import QUICK_TRIALS, QUICK_WORK
 from classifier.trade.plans.steering import Steering
+from classifier.trade.rules import one_sided
 from classifier.trade.search import plan_sensors
 from classifier.trade.search.candidates import evenly_spaced
 from classifier.trade.search.result import Reason, Selection, choose, nearly_best, signed
@@ -148,6 +149,12 @@ class PlanSearch:
         """The fixed design that was chosen stands, unless a plan meets the same aim for less."""
         if fixed.reason in ("best", "value"):
             return self._as_good(wanted, fixed, plans)
+        if fixed.least_open_error is not None and wanted.limiting:
+            # No fixed design within the limits keeps the open side to the usual error, but a plan may.
+            usual = one_sided.limited(tuple(each.measure for each in fixed.open_side), one_sided.USUAL_ERROR)
+            strict = replace(fixed, reason="closest", open_side=usual, least_open_error=None)
+            if (found := self.cheapest(wanted, strict, plans)).reason == "cheapest":
+                return found
         best = planning.best_value(self._worth_listing(self._meeting(wanted, fixed, plans)), wanted.merit)
         if best is None:
             return self._as_near(wanted, fixed, plans) if fixed.reason == "closest" else fixed

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from classifier.inference.requirements import Demand, affordable, demands, overruns, satisfied, with_demands
+from classifier.inference.requirements import Demand, affordable, demands, overruns, satisfied
 from classifier.inference.result import Result
 from classifier.model.merits import telling
 from classifier.model.settings import Requirements
 from classifier.model.study import Study, require_study
 from classifier.support.arrays import Integers
-from classifier.support.memo import Memo, digest
+from classifier.support.memo import Memo
 from classifier.support.progress import Progress, StoppedError, ignore
-from classifier.trade.search import false_alarms, plans, stages
+from classifier.trade.search import plans, stages
 from classifier.trade.search.candidates import Candidates, evenly_spaced, pareto_front
 from classifier.trade.search.goals import Demands, Front, Goal
 from classifier.trade.search.result import SearchResult, Selection, distinct, summarise
@@ -203,28 +203,18 @@ class Search:
             self._plans = self._plans + planner.closing_in([*front, *self._plans], merit)
 
     def _meet_demands(self, beam: Candidates | None) -> None:
-        self._pool, met = None, Memo(4)
+        from classifier.trade.search import safeguards
+
+        self._pool = None
         self._offer(self._found(self._results, self._front.merit))
 
-        def meet(limits: Sequence[Demand], wanted: Requirements = self.wanted) -> Selection:
-            wanted = with_demands(wanted, limits)
-            return met.get(digest(wanted), partial(meet_anew, wanted))
-
-        def meet_anew(wanted: Requirements) -> Selection:
+        def meet(wanted: Requirements) -> Selection:
             fixed = (self._with_tuned_rules if wanted.tune else self._with_the_stated_rule)(beam, wanted)
             if overruns(wanted, fixed.choice):  # A test that is forced in may be made only by a suite with a capacity.
                 fixed = replace(fixed, reason="closest")
             return self._planner.cheapest(wanted, fixed, self._plans) if self._planner else fixed
 
-        def meet_surely(limits: Sequence[Demand]) -> Selection:
-            from classifier.trade.search import sturdy
-
-            return sturdy.select(self.study, self.wanted, partial(meet, limits), self._checkpoint, limits)
-
-        if self.wanted.confidence is None:
-            self._selection = false_alarms.held_down(self.wanted, meet)
-        else:
-            self._selection = false_alarms.held_down_surely(self.wanted, meet, meet_surely)
+        self._selection = safeguards.select(self.study, meet, self._checkpoint)
 
     def _with_tuned_rules(self, beam: Candidates | None, wanted: Requirements) -> Selection:
         from classifier.trade.search.selection import Selector

@@ -13,7 +13,8 @@ import classifier
 from classifier import StudyError
 from classifier.model import designs, losses
 from classifier.model.settings import Plan
-from classifier.trade.plans import planning
+from classifier.trade import doubt
+from classifier.trade.plans.meeting import meeting
 from layouts import verdicts
 
 CASTINGS = reference("plans")
@@ -203,7 +204,7 @@ def test_a_plan_that_meets_the_demands_is_never_said_not_to_exist(seed):
         "least_detection": dict(zip(own.classes, (0.999 * own.detection).tolist(), strict=True)),
         "greatest_false_alarm": dict(zip(own.classes, (1.001 * own.false_alarm).clip(0, 1).tolist(), strict=True)),
     }
-    assert planning.meeting(requiring(study, **wanted), own.design).cost <= own.cost + 1e-9
+    assert meeting(requiring(study, **wanted), own.design).cost <= own.cost + 1e-9
 
 
 def nuts(**requirements):
@@ -236,7 +237,7 @@ def test_no_plan_from_a_grid_of_rules_and_prices_meets_the_demands_for_less(leas
 
 def test_sensors_that_cannot_hold_false_alarms_to_the_usual_limit_still_get_a_plan():
     study = nuts(least_detection={"C1": 0.9})
-    found = planning.meeting(study, designs.resolve(study, {"T0": "S", "T1": "S"}))
+    found = meeting(study, designs.resolve(study, {"T0": "S", "T1": "S"}))
     checked = classifier.evaluate(study, found.design)
     assert (checked.detection[1] >= 0.9, 0.05 < checked.false_alarm[1] < 0.9) == (True, True)
 
@@ -247,3 +248,21 @@ def test_the_closest_design_makes_no_test_that_changes_nothing():
     assert planned.cost <= fixed.cost
     assert planned.detection[1] >= fixed.detection[1] - 1e-9
     assert planned.cost < fixed.cost or len(fixed.design) == 1
+
+
+def test_a_budget_that_only_a_plan_can_keep_to_does_not_loosen_the_false_alarms():
+    wanted = {"least_detection": {"C1": 0.6}}
+    free = classifier.search(nuts(**wanted)).recommended
+    fixed = classifier.search(nuts(**wanted, plans=False)).recommended
+    assert free.cost < fixed.cost - 1
+    found = classifier.search(nuts(**wanted, budget=fixed.cost - 1))
+    assert classifier.evaluate(nuts(), found.recommended.design).false_alarm[1] <= 0.05
+
+
+@pytest.mark.parametrize("confidence", [None, 0.7])
+def test_the_least_cost_of_given_sensors_has_the_safeguards_of_a_search(confidence):
+    study = nuts(least_detection={"C1": 0.75, "C2": 0.7}, confidence=confidence)
+    design = meeting(study, designs.resolve(study, "S")).design
+    assert classifier.evaluate(study, design).false_alarm[1:].max() <= 0.3
+    passed = [(each.detection[1:] >= [0.75, 0.7]).all() for each in doubt.redraws(study, design)]
+    assert np.mean(passed) >= (confidence or 0)
