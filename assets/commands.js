@@ -95,8 +95,9 @@
       tradespace.notify("Working…", true);
       const reply = await tradespace.ask(tradespace.url(route), { ...body, ...(withView && { view: tradespace.view() }) });
       tradespace.notify(null);
-      if (reply.id) return tradespace.enter(reply.id, page).then(() => reply.notice && tradespace.notify(reply.notice));
+      if (reply.id) await tradespace.enter(reply.id, page);
       if (reply.notice) tradespace.notify(reply.notice);
+      if (reply.id) return;
       if (reply.file) return tradespace.download(reply.file, body.name);
       if (reply.edit && (await tradespace.perform({ edit: { ...reply.edit, gesture }, reply: true }, control)).error) throw new Error("");
       tradespace.show({ requested: Date.now(), ...reply.view });

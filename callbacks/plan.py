@@ -89,8 +89,8 @@ def blueprint(workspace: Workspace) -> Blueprint:
         analysis, design, path = asked(draft)
         from classifier.trade.plans import meeting
 
-        start, score = study_plans.steerable(analysis, design), study_plans.score(analysis, design)
-        if (found := meeting.meeting(analysis.study, start, score=score)) is None:
+        start, rows = study_plans.steerable(analysis, design), analysis.tables.rows.scoring(design)
+        if (found := meeting.meeting(analysis.study, start, rows=rows)) is None:
             raise StudyError(_NONE_MEETS)
         if found.design == design:
             return {"notice": "No cheaper plan was found that meets the requirements."}

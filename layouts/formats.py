@@ -9,7 +9,7 @@ from classifier.model.merits import telling
 from classifier.model.sensors import AdditiveKind, Sensor
 from classifier.model.study import Study, Test
 from classifier.model.uses import Use
-from classifier.support import units
+from classifier.support import typed, units
 
 SPECIFICATIONS = "± is the most that a reading is off, σ its standard deviation, and ≈ the mean of an error matrix."
 
@@ -58,9 +58,9 @@ def change(value: float) -> str:
 
 def amount(value: float) -> str:
     """One that was typed keeps its figures. An expected cost, whose decimals never end, gets four."""
-    short = round(value, 2), float(f"{value:.6g}")
+    short = round(value, 2), typed.rounded(value, 6)
     if math.isfinite(value) and not any(math.isclose(value, each, rel_tol=1e-13) for each in short):
-        return numeral(value, f"{round(value) if abs(value) >= 1000 else float(f'{value:.4g}'):,.10g}")
+        return numeral(value, f"{round(value) if abs(value) >= 1000 else typed.rounded(value, 4):,.10g}")
     return numeral(value, f"{value:,.10g}")
 
 

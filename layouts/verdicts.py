@@ -57,6 +57,11 @@ def added_limits(found: SearchResult, parting: str = "") -> str:
     return added and f"{parting} with {added}" + where
 
 
+def other_limits(sturdy: SearchResult, beside: SearchResult) -> str:
+    """A sturdy design may have been allowed more errors than the one beside it."""
+    return added_limits(sturdy, ",") * (sturdy.selection.open_side != beside.selection.open_side)
+
+
 def action(study: Study) -> str:
     return "Buy" if words.has_sensors(study) else "Use"
 
@@ -126,7 +131,7 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
         which = "false alarms" if selection.open_side[0].measure.sign < 0 else "misses"
         usual = formats.percent(one_sided.USUAL_ERROR)
         sentences.append(f"With no limit on {which}, a rule that reads nothing would meet the demands.")
-        if selection.least_open_error is not None:
+        if selection.loosened:
             spare = " and has the spare that the redraws need" * (found.requirements.confidence is not None)
             limit = formats.percent(selection.open_side[0].measure.shortfall(selection.open_side[0].bound))
             sentences.append(f"No design{_known(found)} holds them to {usual}{spare}, so the limit is {limit}.")

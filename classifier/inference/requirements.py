@@ -76,6 +76,10 @@ def result_margin(wanted: Requirements, result: Result) -> float:
     return min((demand.gap(demand.measure.of(result)) for demand in demands(wanted)), default=0)
 
 
+def all_met(asked: Iterable[Demand], result: Result) -> bool:
+    return all(each.gap(each.measure.of(result)) >= 0 for each in asked)
+
+
 def meets(wanted: Requirements, result: Result) -> bool:
     """Every demand on performance, whatever the cost."""
     return result_margin(wanted, result) >= 0

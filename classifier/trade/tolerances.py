@@ -140,7 +140,7 @@ def _with_the_open_side(wanted: Requirements, now: Result) -> Requirements:
     from classifier.trade.rules import one_sided
 
     for measure in one_sided.open_side(Population(now.classes, now.priors, now.stated_losses), wanted):
-        error = max(one_sided.USUAL_ERROR, one_sided.NEAR_BEST * measure.shortfall(measure.of(now))) + wanted.margin
+        error = one_sided.near(measure.shortfall(measure.of(now))) + wanted.margin
         if error < 1:  # Cut down to 1, it would leave no room for the margin, and fail the design as it stands.
             wanted = requirements.with_demands(wanted, one_sided.limited((measure,), round(error, 3)))
     return wanted

@@ -76,9 +76,8 @@ def _alternative(advice: Advice, option: Option) -> str:
         return f"Best has the {words.means(study)}s that do best{within} at any cost, by {by}{tuned}"
     if role.startswith("Yours"):
         return ""
-    sturdy, limits = advice.sturdy.search.result() if advice.sturdy and role.startswith("Sturd") else None, ""
-    if sturdy and sturdy.selection.open_side != advice.found.selection.open_side:
-        limits = verdicts.added_limits(sturdy, ",")
+    sturdy = advice.sturdy and advice.sturdy.search.result()
+    limits = verdicts.other_limits(sturdy, advice.found) if sturdy and sturdy.choice.design == design else ""
     if dict(design) == dict(advice.found.choice.design):
         return f"{role} has the same {words.means(study)}s as the first, and another rule or plan{limits}."
     named = tests_of(study, design)

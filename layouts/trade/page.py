@@ -96,8 +96,7 @@ def advice(analysis: Analysis) -> Component | None:
         return None
     study, found = analysis.study, analysis.advice.found
     other = f"{verdicts.bought(study, found.quoted.design)} for {verdicts.cost(study, found.quoted)}"
-    if found.selection.open_side != analysis.search.result().selection.open_side:
-        other += verdicts.added_limits(found, ",")
+    other += verdicts.other_limits(found, analysis.search.result())
     said = (
         f"This design is too near the limit. The report recommends a sturdier one: {other}. This page’s figures and "
         "downloads are of the frailer one, until you switch."

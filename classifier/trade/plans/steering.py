@@ -168,26 +168,31 @@ class Steering:
         return float((unplanned.use_cost - planned.use_cost) * (now / (now - most)) ** 2) if now < 0 else 0
 
     def passes(self, result: Result) -> bool:
-        spare = 3 if result.modelled else 0  # An estimate must pass by more than its error.
-        gaps = (each.gap(each.measure.of(result)) - spare * each.measure.error(result) for each in self._asked)
-        return self._within_capacity(result) and all(gap >= 0 for gap in gaps)
+        return passes(self._asked, self._capacity, result)
 
     @property
     def nearest(self) -> float:
         """The best of any plan's least slack, among those within the capacities."""
-        within = (each for each in self.tried if self._within_capacity(each))
+        within = (each for each in self.tried if _within(self._capacity, each))
         return max(map(self._least_slack, within), default=0)
-
-    def _within_capacity(self, result: Result) -> bool:
-        # On rows, a share could otherwise be met by some folds testing every object, and the others none.
-        if result.usage and 1e-9 < result.overall(result.usage.stopped)[0] < 1 - 1e-9:
-            return False
-        return all(result.loads.get(suite, 0) <= most for suite, most in self._capacity.items())
 
     @property
     def least_cost(self) -> float:
         """Of the plans that pass."""
         return min((each.cost for each in self.tried if self.passes(each)), default=math.inf)
+
+
+def passes(asked: Sequence[Demand], capacity: Mapping[str, float], result: Result) -> bool:
+    spare = 3 if result.modelled else 0  # An estimate must pass by more than its error.
+    gaps = (each.gap(each.measure.of(result)) - spare * each.measure.error(result) for each in asked)
+    return _within(capacity, result) and all(gap >= 0 for gap in gaps)
+
+
+def _within(capacity: Mapping[str, float], result: Result) -> bool:
+    # On rows, a share could otherwise be met by some folds testing every object, and the others none.
+    if result.usage and 1e-9 < result.overall(result.usage.stopped)[0] < 1 - 1e-9:
+        return False
+    return all(result.loads.get(suite, 0) <= most for suite, most in capacity.items())
 
 
 def _reserve(criterion: Criterion, result: Result) -> float:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_PLOTTED, _PLOTTING = 12, Budget(exact=3e7, estimate=1e8)
 USUAL_ERROR = 0.05  # Allowed on the side that the demands leave open.
 BLIND = 0.9  # An error there beyond which a rule has read next to nothing.
-NEAR_BEST = 1.1  # Times the least such error, if that is more.
+_NEAR_BEST = 1.1  # Times the least such error, if that is more.
 
 
 def met_blindly(population: Population, wanted: Requirements) -> bool:
@@ -45,8 +45,19 @@ def open_side(population: Population, wanted: Requirements) -> tuple[Measure, ..
     return tuple(Measure("detection", name) for name in wanted.greatest_false_alarm)
 
 
-def limited(measures: tuple[Measure, ...], error: float) -> tuple[Demand, ...]:
+def limited(measures: tuple[Measure, ...], error: float = USUAL_ERROR) -> tuple[Demand, ...]:
     return tuple(Demand(measure, measure.shortfall(error), 0) for measure in measures)
+
+
+def near(least_error: float) -> float:
+    """The error to allow on the open side, given the least that can be had."""
+    return max(USUAL_ERROR, _NEAR_BEST * least_error)
+
+
+def loosened(measures: tuple[Measure, ...], best: Result) -> tuple[Demand, ...]:
+    """The usual limits, unless even the best result passes them."""
+    least = max((each.shortfall(each.of(best)) for each in measures), default=0)
+    return limited(measures, min(near(least), BLIND) if least > USUAL_ERROR else USUAL_ERROR)
 
 
 def along_the_front(
@@ -71,7 +82,7 @@ def at_its_best(
 
 def _tuning(study: Study, design: Design, rows: HeldOut | None, progress: Progress) -> Tuning:
     population, asked = Population.of(study), tuple(demands(study.requirements))
-    added = limited(open_side(population, study.requirements), USUAL_ERROR)
+    added = limited(open_side(population, study.requirements))
     aim = Aim(added, asked) if added else Aim(asked)
 
     def score(design: Design) -> Result:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from classifier.inference.requirements import Demand, straddled
+from classifier.inference.requirements import Demand, all_met, straddled
 from classifier.inference.result import Population, Result
 from classifier.model.designs import Design
 from classifier.model.losses import frozen
@@ -32,7 +32,7 @@ class Aim:
         return (*self.elastic, *self.firm)
 
     def met_by(self, result: Result) -> bool:
-        return all(each.gap(each.measure.of(result)) >= 0 for each in self.demands)
+        return all_met(self.demands, result)
 
     def slack(self, result: Result) -> float:
         """Far below any other, if a firm demand is missed."""

@@ -149,10 +149,10 @@ class PlanSearch:
         """The fixed design that was chosen stands, unless a plan meets the same aim for less."""
         if fixed.reason in ("best", "value"):
             return self._as_good(wanted, fixed, plans)
-        if fixed.least_open_error is not None and wanted.limiting:
-            # No fixed design within the limits keeps the open side to the usual error, but a plan may.
-            usual = one_sided.limited(tuple(each.measure for each in fixed.open_side), one_sided.USUAL_ERROR)
-            strict = replace(fixed, reason="closest", open_side=usual, least_open_error=None)
+        if fixed.loosened and wanted.limiting:
+            # A plan knows no more than all its tests would, so only under a limit can it beat every fixed design.
+            usual = one_sided.limited(tuple(each.measure for each in fixed.open_side))
+            strict = replace(fixed, reason="closest", open_side=usual, loosened=False)
             if (found := self.cheapest(wanted, strict, plans)).reason == "cheapest":
                 return found
         best = planning.best_value(self._worth_listing(self._meeting(wanted, fixed, plans)), wanted.merit)

@@ -34,7 +34,7 @@ class Selection:
     others: tuple[Result, ...] = ()  # That would do as well, under rules of their own.
     complete: bool = True  # False if a cheaper design may have been passed over.
     open_side: tuple[Demand, ...] = ()  # Limits that the search added, where the demands left one side open.
-    least_open_error: float | None = None  # That any design gives there, if none keeps to the usual limit.
+    loosened: bool = False  # Whether those are wider than usual, since no design keeps to that.
     share: float | None = None  # Of redraws that meet the demands, if a confidence was asked for.
     held: tuple[Demand, ...] = ()  # Limits that it added, where its first choice had many false alarms.
     passed_over: Result | None = None  # That choice, if it was cheaper.

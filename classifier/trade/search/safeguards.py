@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from classifier.inference.measures import Measure
-from classifier.inference.requirements import Demand, with_demands
+from classifier.inference.requirements import Demand, all_met, with_demands
 from classifier.inference.result import Result
 from classifier.model.settings import Requirements
 from classifier.model.study import Study
@@ -48,7 +48,7 @@ def _held_down(wanted: Requirements, meet: Callable[[Limits], Selection]) -> Sel
     )
     for error in (one_sided.USUAL_ERROR, MANY_FALSE_ALARMS):
         held = meet(limits := one_sided.limited(measures, error))
-        if held.reason != "closest" and all(each.gap(each.measure.of(held.choice)) >= 0 for each in limits):
+        if held.reason != "closest" and all_met(limits, held.choice):
             return _marked(held, limits, first.choice)
     return replace(first, cannot_be_held=True)
 

@@ -28,16 +28,16 @@ class Selector:
             return self._limiting_only_the_undecided(wanted)
         if not (measures := one_sided.open_side(self.scorer.population, wanted)):
             return self._cheapest(wanted, Aim(asked))
-        selection = self._cheapest(wanted, Aim(one_sided.limited(measures, one_sided.USUAL_ERROR), asked))
+        selection = self._cheapest(wanted, Aim(one_sided.limited(measures), asked))
         if selection.reason != "closest" or not requirements.satisfied(wanted, selection.choice):
             return selection
-        if (least := max(each.shortfall_of(selection.choice) for each in selection.open_side)) > one_sided.BLIND:
+        if any(each.shortfall_of(selection.choice) > one_sided.BLIND for each in selection.open_side):
             return selection
-        aim = Aim(one_sided.limited(measures, min(one_sided.NEAR_BEST * least, one_sided.BLIND)), asked)
+        aim = Aim(one_sided.loosened(measures, selection.choice), asked)
         nearly = self._cheapest(wanted, aim)
         if nearly.reason == "closest" or nearly.choice.cost > selection.choice.cost:
             nearly = replace(selection, reason="cheapest", open_side=aim.elastic)
-        return replace(nearly, least_open_error=least)
+        return replace(nearly, loosened=True)
 
     def _cheapest(self, wanted: Requirements, aim: Aim) -> Selection:
         open_side = aim.elastic if aim.firm else ()

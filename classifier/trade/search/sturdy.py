@@ -46,13 +46,14 @@ def select(
                 break
             spares = np.maximum(_BOLDER * spares, wanted.margin)
             continue
+        held = requirements.all_met((*limits, *selection.open_side), selection.choice)
+        if tried and not held:
+            spares = (spares + lowest) / 2
+            continue
         gaps = doubt.gaps(plain, doubt.redraws(study, selection.choice.design, progress))
         share = float((gaps >= 0).all(axis=0).mean())
         blind = any(each.shortfall(each.of(selection.choice)) > one_sided.BLIND for each in open_side)
-        if tried and any(each.gap(each.measure.of(selection.choice)) < 0 for each in limits):
-            spares = (spares + lowest) / 2
-            continue
-        passes = share >= wanted.confidence and requirements.satisfied(wanted, selection.choice) and not blind
+        passes = share >= wanted.confidence and requirements.satisfied(wanted, selection.choice) and held
         tried.append(
             replace(
                 selection,

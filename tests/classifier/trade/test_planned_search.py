@@ -266,3 +266,14 @@ def test_the_least_cost_of_given_sensors_has_the_safeguards_of_a_search(confiden
     assert classifier.evaluate(study, design).false_alarm[1:].max() <= 0.3
     passed = [(each.detection[1:] >= [0.75, 0.7]).all() for each in doubt.redraws(study, design)]
     assert np.mean(passed) >= (confidence or 0)
+
+
+@pytest.mark.parametrize("confidence", [None, 0.6])
+def test_a_plan_at_hand_that_cries_wolf_is_not_the_least_cost(confidence):
+    study = nuts(least_detection={"C1": 0.6}, confidence=confidence)
+    eager = losses.frozen(losses.of_miss_costs(np.array([1, 60, 1])))
+    at_hand = designs.resolve(study, "S").with_losses(eager).with_plan(Plan(price=1))
+    before, found = classifier.evaluate(study, at_hand), meeting(study, at_hand)
+    assert before.detection[1] > 0.9
+    assert before.false_alarm[1] > 0.3
+    assert classifier.evaluate(study, found.design).false_alarm[1] < 0.15
