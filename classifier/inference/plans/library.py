@@ -23,6 +23,8 @@ TRIAL_WORK = 1.6e5  # Allowed for each trial on average, in rough nanoseconds.
 _LETTERS, _SUB_PLANS, _MOST_VALUES = 32, 2048, 400_000
 _DETOURS, _TRIED = 6, 9  # The tests at the head of a state's shortlist that a detour takes, and that are tried.
 _BATCH, _BARRED, _BETTER = 50, np.float32(1e30), 1 - 1e-4
+_AT_ONCE = 5  # Subtypes in one pass through memory, since it is the passes that take the time.
+_LANES = 32  # Lists of sub-plans are padded to a multiple, since a loop's remainder gets no vector instructions.
 _SIZE, _NODES, _EDGES, _CLOCK, _WORK = range(5)  # Work is counted in half nanoseconds.
 
 
@@ -39,7 +41,7 @@ class _Tests(NamedTuple):
 class _Library(NamedTuple):
     """The first few sub-plans only decide. A suite's cost is kept apart, since a state may have paid it already."""
 
-    values: Floats  # Sub-plans by (their own costs and losses, and then each suite's cost) by subtypes.
+    values: Floats  # Their own costs and losses, and then each suite's cost: by subtypes, by sub-plans.
     used: Integers  # A bit for each test that it may make.
     nodes: Integers
     chosen: Integers  # When it last was. The stalest makes way for a new one.
@@ -56,8 +58,10 @@ class _State(NamedTuple):
     members: Integers
     used: Integers
     values: Floats  # The whole, and then each suite's part: by subtypes, by members.
-    after: Floats  # The whole once a test is made.
+    after: Floats  # The whole once more suites are paid for.
+    barred: Floats  # Added to each: nothing, or too much if it cannot follow.
     sums: Floats
+    weights: Floats  # By subtype, with zeros to fill the last pass.
 
 
 def build(task: Task, progress: Progress) -> Graph:
@@ -76,7 +80,7 @@ def build(task: Task, progress: Progress) -> Graph:
         # Early detours are long, since a suite may pay only once several of its tests are made.
         _run(library, state, tests, task.prior, sources, draws, 0.06 + 0.7 * max(0, 1 - 6 * done))
         done = max(library.counts[_CLOCK] / task.trials, library.counts[_WORK] / 2 / task.trials / TRIAL_WORK)
-    best, value = _best_sub_plan(library, state, task.prior, 0, 0)
+    best, value, _ = _best_sub_plan(library, state, task.prior, 0, 0)
     nodes, edges = library.counts[_NODES], library.counts[_EDGES]
     graph = (
         taken[library.tests[:nodes]].astype(np.int32),
@@ -115,13 +119,14 @@ def _tests(task: Task, alphabets: Sequence[Alphabet], taken: Integers) -> _Tests
 def _empty(stakes: Floats, tests: _Tests) -> tuple[_Library, _State]:
     (outcomes, subtypes), parts = stakes.shape, 1 + len(tests.suite_costs)
     room = outcomes + int(np.clip(_MOST_VALUES / subtypes / parts, 256, _SUB_PLANS))
-    values, counts = np.zeros((room, parts, subtypes), np.float32), np.zeros(5, np.int64)
-    values[:outcomes, 0], counts[_SIZE] = stakes, outcomes
-    used, chosen, members, members_used = np.zeros((4, room), np.int64)
+    padded = room + -room % _LANES
+    values, counts = np.zeros((parts, subtypes, room), np.float32), np.zeros(5, np.int64)
+    values[0, :, :outcomes], counts[_SIZE] = stakes.T, outcomes
+    (used, chosen), (members, members_used) = np.zeros((2, room), np.int64), np.zeros((2, padded), np.int64)
     graph = np.zeros((3, 0), np.int32)
-    side_by_side = (np.zeros((*shape, room), np.float32) for shape in ((parts, subtypes), (subtypes,), ()))
+    shapes = (parts, subtypes, padded), (subtypes, padded), padded, padded, subtypes + _AT_ONCE
     library = _Library(values, used, np.full(room, STOP), chosen, counts, outcomes, *graph)
-    return library, _State(members, members_used, *side_by_side)
+    return library, _State(members, members_used, *(np.zeros(shape, np.float32) for shape in shapes))
 
 
 def _with_room(library: _Library, nodes: int, letters: int) -> _Library:
@@ -210,91 +215,106 @@ def _value_for_cost(tests: _Tests, belief: Floats, made: int, paid: int) -> Floa
 @vector_kernel
 def _gather(library: _Library, state: _State, made: int, paid: int) -> int:
     """List the sub-plans that repeat no test, and give their number."""
-    count, (parts, subtypes) = 0, library.values.shape[1:]
+    count, (parts, subtypes) = 0, library.values.shape[:2]
+    members, used, values = state.members, library.used, state.values
     for member in range(library.counts[_SIZE]):
-        state.members[count], state.used[count] = member, library.used[member]
-        count += not library.used[member] & made
+        members[np.uint64(count)] = member
+        count += not used[member] & made
+    for n in range(count):
+        state.used[n] = used[np.uint64(members[n])]
     for part in range(parts):
         if part and paid >> (part - 1) & 1:
             continue
-        for n in range(count):
-            place = np.uint64(state.members[n])
-            for k in range(subtypes):
-                state.values[part, k, n] = library.values[place, part, k]
-        for k in range(subtypes if part else 0):
-            whole, own = state.values[0, k], state.values[part, k]
+        for k in range(subtypes):
             for n in range(count):
-                whole[n] += own[n]
+                values[part, k, n] = library.values[part, k, np.uint64(members[n])]
+            for n in range(count if part else 0):
+                values[0, k, n] += values[part, k, n]
         library.counts[_WORK] += count * subtypes
     library.counts[_WORK] += library.counts[_SIZE]
     return count
 
 
 @vector_kernel
-def _least(values: Floats, count: int, belief: Floats, likelihoods: Floats, sums: Any) -> tuple[int, float]:
-    """The column of least value after a reading, and that value."""
-    subtypes = len(belief)
-    for n in range(count):
-        sums[n] = 0
-    # Three subtypes at a time, since it is the passes through memory that take the time.
-    for k in range(0, subtypes, 3):
-        second, third = min(k + 1, subtypes - 1), min(k + 2, subtypes - 1)
-        a = np.float32(belief[k] * likelihoods[k])
-        b = np.float32(belief[second] * likelihoods[second] * (second > k))
-        c = np.float32(belief[third] * likelihoods[third] * (third > second))
-        if a + b + c > 1e-9 * belief[k : third + 1].sum() or subtypes < 16:
-            for n in range(count):
-                sums[n] += a * values[k, n] + b * values[second, n] + c * values[third, n]
-    # Floats that are not negative order as their bits do, and only whole numbers' minima compile to vectors.
-    bits, least, place = sums.view(np.int32), np.int32(2**31 - 1), np.int32(count)
-    for n in range(count):
-        least = min(least, bits[n])
-    for n in range(count):
-        place = min(place, np.int32(n) if bits[n] == least else np.int32(count))
-    return int(place), float(sums[place])
-
-
-@kernel
-def _best_sub_plan(library: _Library, state: _State, belief: Floats, made: int, paid: int) -> tuple[int, float]:
-    count = _gather(library, state, made, paid)
-    place, value = _least(state.values[0], count, belief, np.ones(len(belief)), state.sums)
-    library.chosen[state.members[place]] = library.counts[_CLOCK]
-    return state.members[place], value
+def _bar(state: _State, count: int, tests: int) -> int:
+    """Rule out the padding, and the sub-plans that would repeat some tests. Gives the padded count."""
+    used, barred, padded = state.used, state.barred, count + -count % _LANES
+    for n in range(padded):
+        barred[n] = _BARRED if (used[n] & tests != 0) | (n >= count) else np.float32(0)
+    return padded
 
 
 @vector_kernel
-def _after(state: _State, count: int, test: int, suites: int) -> None:
-    """Once a test is made, its suites are paid for, and no sub-plan may make it again."""
-    for k in range(len(state.after)):
-        after, whole = state.after[k], state.values[0, k]
+def _least(values: Floats, barred: Floats, count: int, weights: Floats, sums: Floats) -> float:
+    """Fill in each column's weighted sum, and give the least."""
+    least, last = np.int32(0), len(values) - 1
+    for k in range(0, last + 1, _AT_ONCE):
+        a, b, c, d, e = weights[k], weights[k + 1], weights[k + 2], weights[k + 3], weights[k + 4]
+        if k and not a + b + c + d + e:
+            continue
+        p, q, r, s = min(k + 1, last), min(k + 2, last), min(k + 3, last), min(k + 4, last)
+        least = np.int32(2**31 - 1)
         for n in range(count):
-            after[n] = _BARRED if state.used[n] >> test & 1 else whole[n]
-        for part in range(1, len(state.values)):
+            total = a * values[k, n] + b * values[p, n] + c * values[q, n] + d * values[r, n] + e * values[s, n]
+            sums[n] = total = total + (sums[n] if k else barred[n])
+            # Floats that are not negative order as their bits do, and only whole numbers' minima compile to vectors.
+            least = min(least, np.float32(total).view(np.int32))
+    return float(np.int32(least).view(np.float32))
+
+
+@vector_kernel
+def _place(sums: Floats, count: int, least: float) -> int:
+    place = np.int32(count)
+    for n in range(count):
+        place = min(place, np.int32(n) if sums[n] == np.float32(least) else np.int32(count))
+    return int(place)
+
+
+@kernel
+def _best_sub_plan(library: _Library, state: _State, belief: Floats, made: int, paid: int) -> tuple[int, float, int]:
+    """With its value, and the number of sub-plans that the state now lists."""
+    count = _gather(library, state, made, paid)
+    padded = _bar(state, count, 0)
+    _copy(state.weights, belief)
+    value = _least(state.values[0], state.barred, padded, state.weights, state.sums)
+    best = state.members[_place(state.sums, padded, value)]
+    library.chosen[best] = library.counts[_CLOCK]
+    return best, value, count
+
+
+@vector_kernel
+def _pay(state: _State, count: int, suites: int) -> None:
+    values, after = state.values, state.after
+    for k in range(len(after)):
+        for n in range(count):
+            after[k, n] = values[0, k, n]
+        for part in range(1, len(values)):
             if suites >> (part - 1) & 1:
-                own = state.values[part, k]
                 for n in range(count):
-                    after[n] = abs(after[n] - own[n])
+                    after[k, n] = abs(after[k, n] - values[part, k, n])
 
 
 @kernel
 def _improve(
     library: _Library, state: _State, tests: _Tests, belief: Floats, made: int, paid: int, tried: Integers
 ) -> None:
-    count = _gather(library, state, made, paid)
-    place, least = _least(state.values[0], count, belief, np.ones(len(belief)), state.sums)
-    library.chosen[state.members[place]] = library.counts[_CLOCK]
-    best, least = STOP, least * _BETTER
+    _, least, count = _best_sub_plan(library, state, belief, made, paid)
+    best, least, paid_ahead = STOP, least * _BETTER, 0
+    likelihoods, barred, weights, sums = tests.likelihoods, state.barred, state.weights, state.sums
     following = np.empty((2, np.diff(tests.starts).max()), np.int64)  # After the test being tried, and after the best.
     for test in tried:
-        unpaid = tests.suites[test] & ~paid
+        unpaid, first = tests.suites[test] & ~paid, tests.starts[test]
         value = tests.costs[test] + shared_cost(unpaid, tests.suite_costs)
         if value >= least:
             continue
-        _after(state, count, test, unpaid)
-        for letter in range(tests.starts[test + 1] - tests.starts[test]):
-            likelihoods = tests.likelihoods[tests.starts[test] + letter]
-            place, part = _least(state.after, count, belief, likelihoods, state.sums)
-            following[0, letter] = state.members[place]
+        if unpaid and unpaid != paid_ahead:
+            _pay(state, count, paid_ahead := unpaid)
+        values, padded = state.after if unpaid else state.values[0], _bar(state, count, 1 << test)
+        for letter in range(tests.starts[test + 1] - first):
+            for k in range(len(belief)):
+                weights[k] = belief[k] * likelihoods[first + letter, k]
+            part = _least(values, barred, padded, weights, sums)
+            following[0, letter] = state.members[_place(sums, padded, part)]
             value += part if letter < tests.sizes[test] else 0.0
             library.counts[_WORK] += 50 + count * (len(belief) + 4) // 12
             if value >= least:
@@ -308,14 +328,14 @@ def _improve(
 
 @kernel
 def _add(library: _Library, tests: _Tests, test: int, following: Integers) -> None:
-    counts, (parts, subtypes) = library.counts, library.values.shape[1:]
+    counts, (parts, subtypes) = library.counts, library.values.shape[:2]
     values, used, letters = np.zeros((parts, subtypes)), 1 << test, tests.starts[test + 1] - tests.starts[test]
     for letter in range(letters):
         member = following[letter]
         library.children[counts[_EDGES] + letter], library.chosen[member] = library.nodes[member], counts[_CLOCK]
         used |= library.used[member]
         for part, k in np.ndindex(parts if letter < tests.sizes[test] else 0, subtypes):
-            values[part, k] += tests.likelihoods[tests.starts[test] + letter, k] * library.values[member, part, k]
+            values[part, k] += tests.likelihoods[tests.starts[test] + letter, k] * library.values[part, k, member]
     for k in range(subtypes):
         values[0, k] += tests.costs[test]
     for suite, cost in enumerate(tests.suite_costs):
@@ -326,7 +346,8 @@ def _add(library: _Library, tests: _Tests, test: int, following: Integers) -> No
         counts[_SIZE] += 1
     else:
         place = library.outcomes + library.chosen[library.outcomes :].argmin()
-    _copy(library.values[place].ravel(), values.ravel())
+    for part, k in np.ndindex(parts, subtypes):
+        library.values[part, k, place] = values[part, k]
     library.used[place], library.chosen[place] = used, counts[_CLOCK]
     library.nodes[place], library.tests[counts[_NODES]], library.starts[counts[_NODES]] = (
         counts[_NODES],
