@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from classifier.support.arrays import Floats
 from layouts import theme
 
 Json = dict[str, Any]
@@ -52,6 +53,12 @@ def _edges(centres: list[float]) -> list[str]:
     ]
 
 
+def _text_colours(heatmap: Json, values: Floats) -> list[str]:
+    """Plotly's own choice is a grey, which is faint on the middle of a scale."""
+    shares = np.interp(values, (heatmap["zmin"], heatmap["zmax"]), (0, 1))
+    return [theme.shade(heatmap["colorscale"], share)["color"] for share in shares.tolist()]
+
+
 def _as_bars(heatmap: Json) -> Json:
     values = np.array(heatmap["z"], dtype=float)
     drawn = ~np.isnan(values)
@@ -65,6 +72,7 @@ def _as_bars(heatmap: Json) -> Json:
     }
     # An outline in the cell's own colour closes the hairline between neighbours.
     outline = {"color": theme.GRID, "width": 0.5} if heatmap.get("xgap") else colours | {"width": 0.6}
+    numbered = "texttemplate" in heatmap
     return {
         "type": "bar",
         "x": x.tolist(),
@@ -72,8 +80,8 @@ def _as_bars(heatmap: Json) -> Json:
         "y": [height] * x.size,
         "width": width,
         "marker": colours | {"line": outline, "showscale": heatmap["showscale"], "colorbar": heatmap["colorbar"]},
-        "text": np.array(heatmap["text"])[drawn].tolist() if "texttemplate" in heatmap else None,
-        "textfont": heatmap.get("textfont", {}),
+        "text": np.array(heatmap["text"])[drawn].tolist() if numbered else None,
+        "textfont": {"color": _text_colours(heatmap, values[drawn])} if numbered else {},
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,

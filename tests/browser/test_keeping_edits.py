@@ -83,3 +83,17 @@ def test_full_browser_storage_is_announced_and_loses_nothing(launch):
     board.enter("Cost of Mechanical", 7)
     board.page.reload()
     expect(board.field("Cost of Mechanical")).to_have_value("7")
+
+
+def test_a_page_that_is_about_to_be_replaced_offers_no_field_of_the_next_study(launch):
+    board, delayed = launch(), []
+    board.page.route("**/_dash-update-component*", lambda route: delayed.append(route))
+    board.click("Try an example")
+    with board.page.expect_request("**/_dash-update-component*"):
+        board.click("Vending")
+    expect(board.page.locator("header")).to_contain_text("Vending machine")
+    expect(board.page.locator("[data-loading]")).to_have_count(0)
+    assert not board.field("Cost of Mechanical").count()
+    board.page.unroute("**/_dash-update-component*")
+    board.enter("Cost of Mechanical", 7)
+    assert board.saved().sensor("Weight", "Mechanical").cost == 7
