@@ -16,7 +16,7 @@ from classifier.workspace import study_plans
 from classifier.workspace.analysis import Analysis
 from classifier.workspace.effort import Effort
 from classifier.workspace.jobs import Job
-from layouts import words
+from layouts import verdicts, words
 from layouts.plan import page, sidebar
 
 Reply = dict[str, Any]
@@ -92,8 +92,10 @@ def blueprint(workspace: Workspace) -> Blueprint:
         start, rows = study_plans.steerable(analysis, design), analysis.tables.rows.scoring(design)
         if (found := meeting.meeting(analysis.study, start, rows=rows)) is None:
             raise StudyError(_NONE_MEETS)
-        if found.design == design:
-            return {"notice": "No cheaper plan was found that meets the requirements."}
-        return taking(analysis, path, found.design)
+        limits = verdicts.with_limits(found)
+        if found.choice.design == design:
+            return {"notice": f"No cheaper plan was found that meets the requirements{limits}."}
+        notice = {"notice": f"This is the cheapest plan found that meets the requirements{limits}."}
+        return taking(analysis, path, found.choice.design) | notice
 
     return routes

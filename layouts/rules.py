@@ -26,16 +26,12 @@ def in_words(study: Study, design: Design) -> str:
     if own.shape == (2, 2):  # Either class's threshold is the whole rule.
         subjects = [min(subjects, key=lambda n: study.class_names[n] != sought(study))]
     bounds = {study.class_names[n]: thresholds.of_class(own, n) for n in subjects}
-    varying = {name: ends for name, ends in bounds.items() if _varies(*ends)}
-    clauses = [_clause(name, *ends) for name, ends in bounds.items() if name not in varying]
-    if varying or own.shape[1] - len(clauses) > 1:
-        opening = "otherwise" if clauses else "by its own losses,"
-        clauses.append(f"{opening} take the choice that risks least" + ", which may be no decision" * may_abstain)
+    clauses = [_clause(name, *ends) for name, ends in bounds.items()]
+    if any(_varies(*ends) for ends in bounds.values()) or own.shape[1] - len(clauses) > 1:
+        clauses.append("otherwise take the choice that risks least" + ", which may be no decision" * may_abstain)
     if study.decision.no_decision is not None and not may_abstain:
         clauses.append("leave nothing undecided")
-    spans = listing(f"{_span(*ends)} for {name}" for name, ends in varying.items())
-    needed = f" The chance that a class needs varies with its rivals: {spans}."
-    return f"Its rule: {'; '.join(clauses)}." + needed * bool(varying)
+    return f"Its rule: {'; '.join(clauses)}."
 
 
 def stated_in_words(study: Study) -> str:
@@ -67,13 +63,12 @@ def _clause(name: str, lowest: float, always: float) -> str:
         return f"never decide {name}"
     if always <= _CERTAIN:
         return f"decide {name} whenever it is possible"
-    return f"decide {name} when its chance is above {chance(always if always < 1 else lowest)}"
-
-
-def _span(lowest: float, always: float) -> str:
+    if not _varies(lowest, always):
+        return f"decide {name} when its chance is above {chance(always if always < 1 else lowest)}"
     if always >= 1:
-        return f"at least {chance(lowest)}"
-    return f"at most {chance(always)}" if lowest < 1e-3 * always else f"{chance(lowest)} to {chance(always)}"
+        return f"never decide {name} when its chance is below {chance(lowest)}"
+    never = f", and never below {chance(lowest)}" * (lowest >= 1e-3 * always)
+    return f"decide {name} whenever its chance is above {chance(always)}{never}"
 
 
 def decimals(value: float) -> int:

@@ -11,7 +11,7 @@ from classifier.model.study import Study
 from classifier.model.uses import looks_by_sensor, use_label
 from classifier.support.errors import counted, listing
 from classifier.trade.rules import one_sided
-from classifier.trade.search.result import NEARLY_BEST, SearchResult, wolf_classes
+from classifier.trade.search.result import NEARLY_BEST, SearchResult, Selection, wolf_classes
 from classifier.workspace.analysis import Analysis
 from layouts import demands, formats, plans, rules, words
 
@@ -47,14 +47,19 @@ def recommendation(study: Study, found: SearchResult, score: str = "") -> str:
 
 
 def added_limits(found: SearchResult, parting: str = "") -> str:
-    """Those that the search set itself."""
-    added = listing(map(open_limit, found.selection.open_side or found.selection.held), most=3)
+    """Those that the search set itself, and where they hold."""
     where = (
         " on the rows that chose it"
         if found.confirmation
         else " before any redraw" * bool(found.requirements.confidence)
     )
-    return added and f"{parting} with {added}" + where
+    added = with_limits(found.selection)
+    return added and parting + added + where
+
+
+def with_limits(selection: Selection) -> str:
+    added = listing(map(open_limit, selection.open_side or selection.held), most=3)
+    return added and f" with {added}"
 
 
 def other_limits(sturdy: SearchResult, beside: SearchResult) -> str:
@@ -183,7 +188,7 @@ def crying_wolf(study: Study, found: SearchResult) -> str:
     how = false_alarms(study, found.requirements, found.quoted)
     if found.verdict != "met":
         return f"It comes so near only by {how}."
-    hopeless = found.selection.cannot_be_held
+    hopeless = found.selection.cannot_be_held or found.selection.loosened
     remedy = "No design found does so with few false alarms." if hopeless else "Set a limit on that false alarm."
     return f"It meets the demand only by {how}. {remedy}"
 
@@ -202,7 +207,7 @@ def held_down(study: Study, found: SearchResult) -> str:
         )
     sentences += [
         f"On the rows kept back, its {each.measure} is {formats.percent(value)}, past the search’s limit."
-        for each in held
+        for each in (*held, *found.selection.open_side)
         if each.gap(value := each.measure.of(found.quoted)) < 0
     ]
     return " ".join(sentences)

@@ -246,7 +246,7 @@ def test_meeting_the_demands_gives_up_no_merit_for_nothing():
         decision={"losses": {"C0": {"C1": 20, "C2": 60}, "C1": {"C0": 100, "C2": 40}, "C2": {"C0": 1000, "C1": 300}}},
         requirements={"least_detection": {"C2": 0.95}, "greatest_false_alarm": {"C2": 0.05}},
     )
-    met = meeting(study, classifier.plan(study, "S", 5, [["T0"], ["T1"]]).design)
+    met = meeting(study, classifier.plan(study, "S", 5, [["T0"], ["T1"]]).design).choice
     assert (met.cost, met.miss_cost) == pytest.approx((30136, 2.596), abs=1e-3)
 
 
@@ -263,6 +263,6 @@ def test_a_plan_is_found_where_only_the_fixed_designs_rule_will_do():
     )
     fixed = classifier.search(requiring(study, plans=False, **wanted)).recommended
     study = requiring(study, **wanted)
-    met = meeting(study, fixed.design.with_plan(Plan(price=1, stages=[["T0"], ["T1"]])))
+    met = meeting(study, fixed.design.with_plan(Plan(price=1, stages=[["T0"], ["T1"]]))).choice
     saved = 1000 * 0.05 * (0.85 * 0.03 + 0.1 * 0.05 + 0.05 * 0.85)  # The third state of T0 settles it.
     assert (fixed.cost, met.cost, classifier.search(study).recommended.cost) == pytest.approx((330, *[330 - saved] * 2))

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from classifier.inference.measures import Measure
-from classifier.inference.requirements import Demand
+from classifier.inference.requirements import Demand, without_margin
 from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.designs import DesignLike
 from classifier.model.merits import MERITS
+from classifier.model.settings import Requirements
 from classifier.model.study import Study, Test
 from classifier.model.subtypes import Subtypes
 from classifier.support import limits
@@ -112,6 +113,10 @@ def _moved(subtypes: Subtypes, stated: Floats, targets: Floats, room: float) -> 
 def gaps(asked: Sequence[Demand], results: Sequence[Result]) -> Floats:
     """By how much each demand (rows) is exceeded in each redraw."""
     return np.array([[demand.gap(demand.measure.of(each)) for each in results] for demand in asked])
+
+
+def passing_share(wanted: Requirements, results: Sequence[Result]) -> float:
+    return float((gaps(without_margin(wanted), results) >= 0).all(axis=0).mean())
 
 
 def chance_of_beating(first: Sequence[Result], second: Sequence[Result], merit: str) -> float:

@@ -102,7 +102,8 @@ class Advice:
         """The front's rule is not tuned, and would make the best sensors seem to fail where cheaper ones pass."""
         wanted = self.stated.study.requirements
         rates = wanted.least_detection or wanted.greatest_false_alarm
-        if not (wanted.tune and rates and any(requirements.missed(wanted, best))):
+        rationed = wanted.capacity and best.design.plan  # No fixed design could have its sensors.
+        if rationed or not (wanted.tune and rates and any(requirements.missed(wanted, best))):
             return best.design
         return self.stated.search.tuned(self.stated.search.result().fixed_front[-1].design) or best.design
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.model import designs
 from classifier.model.designs import Design
@@ -48,8 +47,7 @@ class Sweeps:
 
     def passing_share(self, design: Design) -> float:
         """Of its redraws, that meet the study's demands."""
-        gaps = doubt.gaps(requirements.without_margin(self.study.requirements), self.redraws(design))
-        return float((gaps >= 0).all(axis=0).mean())
+        return doubt.passing_share(self.study.requirements, self.redraws(design))
 
     @cached_property
     def _redrawing_all(self) -> bool:

@@ -74,7 +74,7 @@ def worth(analysis: Analysis, design: Any = RECOMMENDED) -> Figure:
         "From",
         "Accuracy alone",
         "Change if dropped",
-        "Best addition or upgrade",
+        "Best other sensor",
         "Change with it",
         "Its extra cost",
     ]

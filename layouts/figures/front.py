@@ -61,6 +61,8 @@ def method(found: SearchResult) -> str:
         how = f"All {count} designs were screened, but not all that came close were settled; a better one may exist."
     else:
         how = f"A beam search was used, since {count} designs are too many to list; a better one may exist."
+    rationed = any(share < 1 for share in found.requirements.capacity.values())
+    how += " That count is of those that need no suite with a capacity." * (rationed and found.planned)
     how += " Plans in free order were searched too, at a range of prices; a better one may exist." * found.planned
     worst = max(each.merit_error(found.merit) for each in found.front)
     if found.confirmation:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from classifier.workspace.analysis import Analysis
 from layouts import formats, rules, theme, words
 from layouts.figures.base import Figure, Json, axis, ringed_point, rule, scatter
 from layouts.tables import Table, Value
+
+_LEAP = 0.03  # In detection, from one threshold to the next.
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,10 @@ def operating(analysis: Analysis, of_class: str, design: Any = None) -> Figure:
         now.append((Measure("false_alarm", of_class).of(result), Measure("detection", of_class).of(result)))
         hover = "Decide above %{text}<br>False alarm %{x:.3g}, detection %{y:.3f}<extra></extra>"
         texts = [*map(rules.chance, curve.thresholds.tolist())]
-        traces.append(each.trace(curve.false_alarm, curve.detection, texts, hover))
+        # No threshold reaches the points along a leap, and on a log axis one to zero would be drawn level.
+        leaps = np.abs(np.diff(curve.detection)).max(initial=0) > _LEAP
+        stepped = replace(each, line=each.line | {"shape": "vh" if leaps else "linear"})
+        traces.append(stepped.trace(curve.false_alarm, curve.detection, texts, hover))
         rows += each.rows(curve.thresholds, curve.false_alarm, curve.detection)
         areas.append(f"The area under the curve of {each.name} is {curve.area:.3f}. {_basis(held_out, curve.error)}")
     wanted, planned = analysis.study.requirements, any(each.design.plan for each in _subjects(analysis, design))

@@ -22,8 +22,8 @@ def test_thresholds_that_vary_are_given_as_spans():
     design = designs.resolve(study, "S").with_losses(losses.frozen(losses.of_miss_costs(np.array([3.0, 1, 1]))))
     # C0 needs 3p > (1 - p) / 2 against even rivals, and 3p > 1 - p against one. C1 needs p > 3q and p > r.
     assert rules.in_words(study, design) == (
-        "Its rule: by its own losses, take the choice that risks least. "
-        "The chance that a class needs varies with its rivals: 14.3% to 25% for C0 and 42.9% to 75% for C1."
+        "Its rule: decide C0 whenever its chance is above 25%, and never below 14.3%; "
+        "decide C1 whenever its chance is above 75%, and never below 42.9%; otherwise take the choice that risks least."
     )
 
 

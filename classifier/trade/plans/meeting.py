@@ -1,6 +1,7 @@
 """The cheapest plan for given sensors that meets a study's requirements."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from classifier.inference import requirements
@@ -11,9 +12,11 @@ from classifier.model.designs import Design
 from classifier.model.settings import Plan, Requirements
 from classifier.model.study import Study
 from classifier.support.progress import Progress, ignore
-from classifier.trade.plans import planning, prices
-from classifier.trade.plans.steering import Score, Steering, passes
+from classifier.trade import doubt
+from classifier.trade.plans import aims, planning, prices
+from classifier.trade.plans.steering import Score, Steering
 from classifier.trade.rules import one_sided
+from classifier.trade.rules.tuning import Aim
 from classifier.trade.search import safeguards
 from classifier.trade.search.result import Selection
 
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
 
 
-def meeting(study: Study, design: Design, progress: Progress = ignore, rows: HeldOut | None = None) -> Result | None:
+def meeting(study: Study, design: Design, progress: Progress = ignore, rows: HeldOut | None = None) -> Selection | None:
     """Of the design's own form, and with the safeguards of a search. None if none is found."""
     score = planning.on_rows(study, rows, progress) if rows else planning.by_the_model(study, progress)
 
@@ -30,11 +33,32 @@ def meeting(study: Study, design: Design, progress: Progress = ignore, rows: Hel
         tuned = one_sided.at_its_best(asking, plain, rows) if wanted.tune else None
         measures = one_sided.open_side(Population.of(study), wanted) if wanted.tune else ()
         limits = one_sided.loosened(measures, score(tuned)) if tuned else one_sided.limited(measures)
-        found = planning.best_value(_passing(asking, design, tuned, limits, score), wanted.merit)
-        return Selection(found or score(design), "cheapest" if found else "closest", open_side=limits)
+        found = _passing(asking, design, tuned, limits, score)
+        if measures and wanted.limiting and not any(requirements.permitted(wanted, each) for each in found):
+            # A capacity or a budget may keep every plan from what all the tests would give.
+            start = plain.with_plan(prices.plan_of(study, planning.untolled(design)))
+            if best := planning.nearest(asking, start, Aim(limits, tuple(requirements.demands(wanted))), score):
+                limits = one_sided.loosened(measures, best)
+                found = [best] * requirements.all_met(limits, best) + _passing(asking, design, tuned, limits, score)
+        choice = planning.best_value(found, wanted.merit)
+        return Selection(choice or score(design), "cheapest" if choice else "closest", open_side=limits)
 
     selection = safeguards.select(study, cheapest, progress)
-    return selection.choice if selection.reason == "cheapest" and selection.choice.design.plan else None
+    if _will_do(study, present := score(design), selection, progress):
+        return replace(selection, choice=present, reason="cheapest")
+    return selection if selection.reason == "cheapest" and selection.choice.design.plan else None
+
+
+def _will_do(study: Study, present: Result, found: Selection, progress: Progress) -> bool:
+    """Redraws are passed by raising the demands, which may step over a plan at hand that passes them as it is."""
+    wanted = study.requirements
+    if not (wanted.confidence and present.design.plan and requirements.satisfied(wanted, present)):
+        return False
+    if found.reason == "cheapest" and found.choice.cost < present.cost:
+        return False
+    if not requirements.all_met((*found.open_side, *found.held), present):
+        return False
+    return doubt.passing_share(wanted, doubt.redraws(study, present.design, progress)) >= wanted.confidence
 
 
 def _passing(
@@ -50,7 +74,7 @@ def _passing(
     def steered(start: Design, tune: bool, heeded: Sequence[Demand] = asked) -> list[Result]:
         steering = Steering(population, score(start), heeded, wanted.capacity, tune)
         planning.steer(steering, start, own.trials, planning.work(study, start), score)
-        return [each for each in steering.tried if passes(asked, wanted.capacity, each)]
+        return [each for each in steering.tried if aims.passes(asked, wanted.capacity, each)]
 
     found = steered(usual(design.with_losses(None)), True) if wanted.tune else []
     of_rates = [each for each in asked if each.measure.name != UNDECIDED]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from classifier.inference import requirements
 from classifier.inference.plans import planner
 from classifier.inference.problem import Problem
 from classifier.inference.result import Population, Result
@@ -21,8 +22,10 @@ from classifier.support import limits, typed
 from classifier.support.errors import StudyError, listing, quoted, unknown
 from classifier.support.kernels import side_by_side
 from classifier.support.progress import Progress, ignore, without_shares
-from classifier.trade.plans import prices, staging
+from classifier.trade.plans import aims, prices, staging
+from classifier.trade.plans.balancing import Balancing
 from classifier.trade.plans.steering import Score, Steering
+from classifier.trade.rules.tuning import Aim
 
 if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
@@ -147,13 +150,31 @@ def within_capacity(study: Study, design: Design, progress: Progress = ignore, s
 
 def steer(steering: Steering, design: Design, trials: int, one_plan: float, score: Score, again: bool = False) -> None:
     """Slow plans are steered roughly first."""
-    if one_plan < QUICK_WORK or trials <= QUICK_TRIALS:
-        steering.run(design, trials, int(np.clip(3e9 / one_plan, 12, 60)), score, again)
-        if one_plan < _WANDERING_WORK:
-            steering.wander(design, trials, _WANDERINGS, score)
-        return
-    steering.run(design, QUICK_TRIALS, 8 if again else 12, score, again)
-    steering.run(design, min(trials, 5 * QUICK_TRIALS), 6, score, again=True)
+    before, quick = len(steering.tried), one_plan < QUICK_WORK or trials <= QUICK_TRIALS
+    if quick:
+        steering.run(design, trials, effort(one_plan)[0], score, again)
+    else:
+        steering.run(design, QUICK_TRIALS, 8 if again else 12, score, again)
+        steering.run(design, min(trials, 5 * QUICK_TRIALS), 6, score, again=True)
+    if one_plan < QUICK_WORK or not any(map(steering.passes, steering.tried[before:])):
+        steering.balance(design, trials if quick else QUICK_TRIALS, *effort(one_plan), score)
+
+
+def effort(one_plan: float) -> tuple[int, int]:
+    """The plans that there is time for in finding multipliers, and then in wandering near them."""
+    return int(np.clip(3e9 / one_plan, 12, 60)), _WANDERINGS * (one_plan < _WANDERING_WORK)
+
+
+def nearest(study: Study, design: Design, aim: Aim, score: Score, known: Sequence[Result] = ()) -> Result | None:
+    """Of the plans that meet the firm demands within the study's limits, the one that comes nearest to the rest."""
+    wanted = study.requirements
+    spare = (requirements.greatest_cost(wanted) - design.costs.purchase) / (design.costs.volume or 1)
+    balancing = Balancing(Population.of(study), design, score, aim.firm, wanted.capacity, aim.elastic, spare)
+    tried = [*known, *(balancing.run(known, *effort(work(study, design))) if spare > 0 else ())]
+    allowed = (
+        each for each in tried if aims.passes(aim.firm, wanted.capacity, each) and requirements.permitted(wanted, each)
+    )
+    return max(allowed, key=lambda each: (typed.rounded(aim.slack(each), 9), -each.cost), default=None)
 
 
 def front(
@@ -173,13 +194,13 @@ def front(
     costs = [each for each in design.costs.of_tests.values() if each] or [design.costs.use or 1]
     slow = work(study, design.with_plan(own)) > QUICK_WORK
     ladder = prices.ladder(study, min(costs), design.costs.use or 1, _FRONT_PRICES * (1 if slow else 2))
-    rounds = 2 if slow else 5
+    splits = 2 if slow else 5
     own = own.changed(trials=min(own.trials, QUICK_TRIALS)) if slow and study.requirements.capacity else own
 
     def at(price: float) -> None:
         result = within_capacity(study, design.with_plan(own.changed(price=price)), without_shares(progress), score)
         found.append(result)
-        progress(len(found) / (len(ladder) + 2 * rounds))
+        progress(len(found) / (len(ladder) + 2 * splits))
         offer(so_far())
 
     def so_far() -> list[Result]:
@@ -188,7 +209,7 @@ def front(
         return [*{round(each.cost, 9): each for each in ordered}.values()]
 
     side_by_side(at, ladder)
-    for _ in range(rounds):
+    for _ in range(splits):
         by_price = sorted((each.design.plan.price, each.use_cost) for each in found if each.design.plan)
         gaps = [(dear - cheap, low, high) for (low, cheap), (high, dear) in pairwise(by_price) if high > 1.3 * low]
         side_by_side(at, [typed.rounded((low * high) ** 0.5, 2) for _, low, high in sorted(gaps)[-2:]])

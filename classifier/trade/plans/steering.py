@@ -11,20 +11,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifier.inference.measures import Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Population, Result
 from classifier.model.designs import Design
-from classifier.model.losses import frozen
 from classifier.support import typed
 from classifier.support.arrays import Floats
-from classifier.trade.rules.criteria import Criterion
-from classifier.trade.rules.tuner import as_losses
+from classifier.trade.plans import aims
+from classifier.trade.plans.balancing import Balancing
 
 Score = Callable[[Design], Result]
 _SETTLED, _REACH = 0.004, 14.0  # In logarithms: the least step worth taking, and how far a multiplier may go.
-_STATED_SHARE = 0.01  # Of the weights. Otherwise classes that no demand names would get no tests for their own sake.
-_RESERVE, _NEAR, _FAILING = 1e-3, -0.25, 0.05  # Of slack: kept spare; near enough to go on from; and added to any miss.
 
 
 @dataclass(eq=False)
@@ -69,7 +65,7 @@ class Steering:
             {suite: share for suite, share in capacity.items() if share < 1},
             start.design.losses,
         )
-        self._criteria = [Criterion.of(population, each) for each in _by_class(population, asked)]
+        self._criteria = aims.criteria(population, asked)
         self._tune = tune and bool(asked) and not _follows_the_stated_losses(population, asked)
         self._outcomes = np.nan_to_num(start.outcomes)  # Where tangents are taken. It follows the plans slowly.
         # A toll starts at a tenth of the loss that going without every test would bring.
@@ -80,23 +76,17 @@ class Steering:
 
     def design(self, sensors: Design, trials: int) -> Design:
         """Some sensors, with the present multipliers."""
-        price, losses = self._plan.price * math.exp(self._scale.values[0]), self._losses
+        price, sensors = self._plan.price * math.exp(self._scale.values[0]), sensors.with_losses(self._losses)
         if self._tune:
             tangents = [each.tangent(self._outcomes).weights for each in self._criteria]
-            weights, stated = (
-                np.tensordot(self._weights, tangents, axes=1),
-                self._population.priors[:, None] * self._population.losses,
-            )
-            weights += _STATED_SHARE * stated * weights.max(axis=1).sum() / stated.max(axis=1).sum()
-            table, factor = as_losses(self._population, weights)
-            allowed = float(self._population.priors @ self._population.losses.max(axis=1)) / 10
-            price, losses = price * allowed / factor, frozen(table)
+            sensors, unit = aims.weighed(self._population, sensors, np.tensordot(self._weights, tangents, axes=1))
+            price *= unit * float(self._population.priors @ self._population.losses.max(axis=1)) / 10
         tolls = {
             suite: typed.rounded(self._usual_toll * math.exp(value + self._scale.values[0]), 4) * (value > -_REACH / 2)
             for suite, value in zip(self._capacity, self._tolls.values.tolist(), strict=True)
         }
         price = typed.rounded(price, 4) if self._asked else self._plan.price
-        return sensors.with_losses(losses).with_plan(self._plan.changed(price=price, tolls=tolls, trials=trials))
+        return sensors.with_plan(self._plan.changed(price=price, tolls=tolls, trials=trials))
 
     @property
     def _weights(self) -> Floats:
@@ -112,7 +102,7 @@ class Steering:
             moving = [self._tolls]
             self._tolls.move(np.array([most - result.loads.get(s, 0) for s, most in self._capacity.items()]))
             if self._asked:
-                slacks = np.array([each.slack(outcomes) - _reserve(each, result) for each in self._criteria])
+                slacks = np.array([each.slack(outcomes) - aims.reserve(each, result) for each in self._criteria])
                 # Trading one demand against another hardly moves their weighted mean, so that steers the price.
                 mean = self._weights @ slacks
                 self._scale.move(np.array([mean if self._tune and done < rounds * 0.6 else slacks.min()]))
@@ -123,29 +113,11 @@ class Steering:
             if all(each.settled for each in moving):
                 return
 
-    def wander(self, sensors: Design, trials: int, rounds: int, score: Score) -> None:
-        """With few readings a plan changes by leaps, and a run may circle the plans that pass without landing on one.
-
-        This is a random search from its last multipliers or, if it ended far from passing, from even ones.
-        """
-        if not self._tune:
-            return
-        if not any(self._least_slack(each) > _NEAR for each in self.tried[-6:]):
-            self._shares.values, self._scale.values = 0 * self._shares.values, 0 * self._scale.values
-        dials, random, best = (self._scale, self._shares, self._tolls), np.random.default_rng(0), math.inf
-        for done in range(rounds):
-            if done == rounds // 3 and max(map(self._least_slack, self.tried[-done:])) < 2 * _NEAR:
-                return
-            before, step = [each.values for each in dials], 10 ** random.uniform(-1, 0.1)
-            for each in dials:
-                each.values = (each.values + step * random.normal(size=len(each.values))).clip(-_REACH, _REACH)
-            self.tried.append(result := score(self.design(sensors, trials)))
-            shortfall = 0 if self.passes(result) else _FAILING - min(self._least_slack(result), 0)
-            if (value := result.cost + (sensors.cost - sensors.costs.purchase) * 4 * shortfall) <= best + 1e-9:
-                best = value
-            else:
-                for each, values in zip(dials, before, strict=True):
-                    each.values = values
+    def balance(self, sensors: Design, trials: int, rounds: int, wanderings: int, score: Score) -> None:
+        """Only a rule that is tuned has multipliers enough to need it."""
+        if self._tune:
+            balancing = Balancing(self._population, self.design(sensors, trials), score, self._asked, self._capacity)
+            self.tried += balancing.run(self.tried, rounds, wanderings)
 
     def _least_slack(self, result: Result) -> float:
         return min(each.slack(np.nan_to_num(result.outcomes)) for each in self._criteria)
@@ -168,48 +140,18 @@ class Steering:
         return float((unplanned.use_cost - planned.use_cost) * (now / (now - most)) ** 2) if now < 0 else 0
 
     def passes(self, result: Result) -> bool:
-        return passes(self._asked, self._capacity, result)
+        return aims.passes(self._asked, self._capacity, result)
 
     @property
     def nearest(self) -> float:
         """The best of any plan's least slack, among those within the capacities."""
-        within = (each for each in self.tried if _within(self._capacity, each))
+        within = (each for each in self.tried if aims.within(self._capacity, each))
         return max(map(self._least_slack, within), default=0)
 
     @property
     def least_cost(self) -> float:
         """Of the plans that pass."""
         return min((each.cost for each in self.tried if self.passes(each)), default=math.inf)
-
-
-def passes(asked: Sequence[Demand], capacity: Mapping[str, float], result: Result) -> bool:
-    spare = 3 if result.modelled else 0  # An estimate must pass by more than its error.
-    gaps = (each.gap(each.measure.of(result)) - spare * each.measure.error(result) for each in asked)
-    return _within(capacity, result) and all(gap >= 0 for gap in gaps)
-
-
-def _within(capacity: Mapping[str, float], result: Result) -> bool:
-    # On rows, a share could otherwise be met by some folds testing every object, and the others none.
-    if result.usage and 1e-9 < result.overall(result.usage.stopped)[0] < 1 - 1e-9:
-        return False
-    return all(result.loads.get(suite, 0) <= most for suite, most in capacity.items())
-
-
-def _reserve(criterion: Criterion, result: Result) -> float:
-    return _RESERVE + (3.5 if result.modelled else 0.5) * criterion.slack_of(criterion.measure.error(result))
-
-
-def _by_class(population: Population, asked: Sequence[Demand]) -> list[Demand]:
-    """A demand on the weakest class is one on each, and these have slopes that do not jump."""
-    return [
-        Demand(measure, each.bound, each.spare)
-        for each in asked
-        for measure in (
-            [Measure("detection", name) for name in population.classes]
-            if each.measure.name == "weakest_class"
-            else [each.measure]
-        )
-    ]
 
 
 def _follows_the_stated_losses(population: Population, asked: Sequence[Demand]) -> bool:

@@ -1,16 +1,37 @@
 """The best mixture of the rules tried so far, by linear programming. Its dual says which rule to try next."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 import highspy
 import numpy as np
 
 from classifier.support.arrays import Floats
-from classifier.trade.rules.criteria import Criterion, Tangent
+from classifier.trade.rules.criteria import Tangent
 
 _PENALTY = 1e3  # For each unit by which a firm criterion is missed. It keeps the programme feasible.
 _WORST = -1e8  # A slack below this is no more use to know, and would upset the solver.
 _MOST_CUTS = 4  # Rounds of new tangents for each solution.
+
+
+class Concave(Protocol):
+    """A criterion, of whatever it is that mixes."""
+
+    @property
+    def curved(self) -> bool: ...
+
+    def slack(self, outcomes: Floats, /) -> float: ...
+
+    def tangent(self, outcomes: Floats, /) -> Tangent: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    slack: float  # The least that the mixture leaves, less a penalty if it misses a firm criterion.
+    mixture: Floats
+    multipliers: Floats  # By criterion.
+    tangent: Tangent  # All of them, weighed by their multipliers.
 
 
 def quiet_solver() -> highspy.Highs:
@@ -24,10 +45,11 @@ def quiet_solver() -> highspy.Highs:
 class Programme:
     """Make the least slack of the elastic criteria greatest, while the firm ones have none below zero."""
 
-    def __init__(self, elastic: Sequence[Criterion], firm: Sequence[Criterion], tried: Sequence[Floats]) -> None:
+    def __init__(self, elastic: Sequence[Concave], firm: Sequence[Concave], tried: Sequence[Floats]) -> None:
         self._criteria, self._elastic = [*elastic, *firm], len(elastic)
         self._tried: list[Floats] = []
         self._tangents: list[Tangent] = []
+        self._owners: list[int] = []  # Each tangent's criterion.
         self._highs = quiet_solver()
         # The first column is the least slack, and the second the miss. The first row makes the mixture whole.
         self._highs.addCol(-1, -np.inf, np.inf, 0, np.zeros(0, np.int32), np.zeros(0))
@@ -48,9 +70,10 @@ class Programme:
         values = np.array([-elastic, not elastic, *(max(tangent.at(each), _WORST) for each in self._tried)], float)
         self._highs.addRow(0, np.inf, len(values), np.arange(len(values), dtype=np.int32), values)
         self._tangents.append(tangent)
+        self._owners.append(place)
 
-    def solve(self) -> tuple[float, Tangent] | None:
-        """The least slack that a mixture reaches, and the tangents weighed by their multipliers. None if it stalls."""
+    def solve(self) -> Solution | None:
+        """None if it stalls."""
         for _ in range(_MOST_CUTS):
             self._highs.run()
             if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
@@ -71,4 +94,6 @@ class Programme:
                 break
         constant = float(multipliers @ [each.constant for each in tangents])
         weights = np.tensordot(multipliers, [each.weights for each in tangents], axes=1)
-        return min(slacks[: self._elastic]) - _PENALTY * missed, Tangent(constant, weights)
+        by_criterion = np.bincount(self._owners[: len(tangents)], multipliers).astype(float)
+        least = min(slacks[: self._elastic]) - _PENALTY * missed
+        return Solution(least, mixture, by_criterion, Tangent(constant, weights))

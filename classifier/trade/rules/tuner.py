@@ -69,11 +69,11 @@ class Tuner:
         for _ in range(_MOST_ROUNDS):
             if (solution := programme.solve()) is None:
                 break
-            lower, wanted = solution
+            lower = solution.slack
             if lower > enough or upper < hopeless or upper - lower < tolerance * max(1, abs(upper)):
                 break
             # The multipliers swing wildly from one solution to the next, unless they are held toward the best so far.
-            trial = proof.halfway_to(wanted)
+            trial = proof.halfway_to(solution.tangent)
             programme.add(outcomes := self.attempt(trial.weights).outcomes)
             if trial.at(outcomes) < upper:
                 upper, proof = trial.at(outcomes), trial

@@ -1,6 +1,6 @@
 """The plans of a search, in free order: their front, and the cheapest that meets the demands."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -21,6 +21,7 @@ from classifier.trade.plans import planning, prices
 from classifier.trade.plans.planning import QUICK_TRIALS, QUICK_WORK
 from classifier.trade.plans.steering import Steering
 from classifier.trade.rules import one_sided
+from classifier.trade.rules.tuning import Aim
 from classifier.trade.search import plan_sensors
 from classifier.trade.search.candidates import evenly_spaced
 from classifier.trade.search.result import Reason, Selection, choose, nearly_best, signed
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
 
 _ROW_ERRORS = 2
-_PRICES, _MOST_SEEDS, _MOST_COPIED = 7, 5, 8
+_PRICES, _MOST_SEEDS, _MOST_COPIED, _MOST_NEAR = 7, 5, 8, 4
 _TRIALS = 5000
 _SCREENING_WORK, _MEETING_WORK = 1.2e9, 3e9  # For each price, and for further sensors. In rough nanoseconds.
 _USUAL_TOLL = 0.15  # Of the price of deciding unseen. Sensors are screened by it, before the real tolls are found.
@@ -95,7 +96,7 @@ class PlanSearch:
             for sensors, (high, low) in zip(winners, pairwise(ladder), strict=False)
         ]
         copied = map(space.design, evenly_spaced(self._fixed, _MOST_COPIED * (3 if self._quick else 1)))
-        own = [each.with_plan(Plan(price=prices.usual(study, each), trials=self._rough_trials)) for each in copied]
+        own = map(self._usual, copied)
         finalists, finished = [*winners, *between * (not self._rows), *own], list[Result]()
 
         def finish(design: Design) -> Result:
@@ -149,12 +150,61 @@ class PlanSearch:
         """The fixed design that was chosen stands, unless a plan meets the same aim for less."""
         if fixed.reason in ("best", "value"):
             return self._as_good(wanted, fixed, plans)
-        if fixed.loosened and wanted.limiting:
-            # A plan knows no more than all its tests would, so only under a limit can it beat every fixed design.
-            usual = one_sided.limited(tuple(each.measure for each in fixed.open_side))
-            strict = replace(fixed, reason="closest", open_side=usual, loosened=False)
-            if (found := self.cheapest(wanted, strict, plans)).reason == "cheapest":
-                return found
+        # A plan knows no more than all its tests would, so only under a limit can it beat every fixed design.
+        if wanted.limiting and wanted.tune and (fixed.loosened or fixed.reason == "closest"):
+            return self._beyond(wanted, fixed, plans)
+        return self._cheaper(wanted, fixed, plans)
+
+    def _beyond(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Selection:
+        """Where no fixed design meets the aim, a plan may, or may come nearer and so set the limit on an open side."""
+        measures, asked = tuple(each.measure for each in fixed.open_side), tuple(requirements.demands(wanted))
+        usual = one_sided.limited(measures)
+        strict = self._cheaper(wanted, replace(fixed, reason="closest", open_side=usual, loosened=False), plans)
+        if strict.reason == "cheapest":
+            return strict
+        aim = Aim(usual, asked) if usual else Aim(asked)
+        nearest = self._nearest(aim, fixed.choice, plans)
+        if not nearest or (
+            requirements.permitted(wanted, fixed.choice) and aim.slack(nearest) <= aim.slack(fixed.choice)
+        ):
+            return self._cheaper(wanted, fixed, plans) if fixed.loosened else strict
+        limits = one_sided.loosened(measures, nearest)
+        if not requirements.all_met((*limits, *asked), nearest):
+            return replace(strict, choice=nearest)
+        passing = [each for each in (nearest, fixed.choice) if requirements.all_met((*limits, *asked), each)]
+        choice = min((each for each in passing if requirements.permitted(wanted, each)), key=lambda each: each.cost)
+        return self._cheaper(wanted, Selection(choice, "cheapest", (), False, limits, limits != usual), plans)
+
+    def _nearest(self, aim: Aim, fixed: Result, plans: Sequence[Result]) -> Result | None:
+        """With the richest sensors. Those may use up a budget, so then the front's are tried, and their neighbours."""
+        wanted, space, found = self._study.requirements, self._space, list[Result]()
+
+        def attempt(candidates: Iterable[Design]) -> None:
+            distinct = {frozenset(each.items()): each for each in candidates}.values()
+            affordable = [each for each in distinct if requirements.affordable(wanted, each.costs.purchase)]
+            for sensors in affordable[: _MOST_NEAR if self._quick else 2]:
+                start = self._usual(sensors.with_losses(None))
+                found[:] = filter(None, [planning.nearest(self._study, start, aim, self._score, found)])
+
+        if wanted.budget is None:
+            attempt([self._richest])
+            return next(iter(found), None)
+        dearest = sorted((each for each in plans if requirements.permitted(wanted, each)), key=lambda each: -each.cost)
+        attempt([self._richest, *(each.design for each in (*dearest[:1], fixed, *dearest))])
+        if found and self._quick:
+            best = found[0].design
+
+            def alike(sensors: Design) -> Design:
+                return sensors.with_losses(best.losses).with_plan(best.plan)
+
+            suited = plan_sensors.tried(space, alike, self._predicted, [space.nearest(best)], _SCREENING_WORK)
+            attempt(each.design for each in suited)
+        return next(iter(found), None)
+
+    def _usual(self, sensors: Design) -> Design:
+        return sensors.with_plan(Plan(price=prices.usual(self._study, sensors), trials=self._rough_trials))
+
+    def _cheaper(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> Selection:
         best = planning.best_value(self._worth_listing(self._meeting(wanted, fixed, plans)), wanted.merit)
         if best is None:
             return self._as_near(wanted, fixed, plans) if fixed.reason == "closest" else fixed
@@ -187,7 +237,7 @@ class PlanSearch:
     def _meeting(self, wanted: Requirements, fixed: Selection, plans: Sequence[Result]) -> list[Result]:
         """The richest sensors give rough multipliers, by which others are chosen, and then steered in turn."""
         space, asked = self._space, [*fixed.open_side, *requirements.demands(wanted)]
-        start = self._richest.with_plan(Plan(price=prices.usual(self._study, self._richest), trials=self._rough_trials))
+        start = self._usual(self._richest)
         steering = Steering(
             Population.of(self._study), self._score(start), asked, self._study.requirements.capacity, wanted.tune
         )
@@ -201,8 +251,11 @@ class PlanSearch:
             )
             by_price.run(kept, self._trials, 20, self._score)
             steering.tried += by_price.tried
-        if steering.least_cost == np.inf and steering.nearest < _HOPELESS:
-            return []
+        if steering.least_cost == np.inf:
+            effort = planning.effort(planning.work(space.study, start))
+            steering.balance(self._richest, self._rough_trials, *effort, self._score)
+            if steering.nearest < _HOPELESS:
+                return []
         own = [*space.usable(space.nearest(fixed.choice.design)[None])]
         planned = partial(steering.design, trials=self._rough_trials)
 

@@ -99,8 +99,8 @@ class SearchResult:
 
     @property
     def cried_wolf(self) -> list[str]:
-        """Of a choice whose false alarms the search did not limit."""
-        limited = self.selection.open_side or self.selection.held
+        """Of a choice whose false alarms the search did not limit, or could limit only loosely."""
+        limited = (self.selection.open_side and not self.selection.loosened) or self.selection.held
         return [] if limited else wolf_classes(self.requirements, self.quoted)
 
     @property

@@ -200,7 +200,13 @@ class Search:
         key = "plans", self._front, Restrictions.of(self.study), *self.wanted.capacity.items()
         self._plans = self._stage(key, partial(planner.front, offer))
         if not self.wanted.demanding and not self.memory.choosing:
-            self._plans = self._plans + planner.closing_in([*front, *self._plans], merit)
+            self._plans = self._plans + planner.closing_in([*front, *self._plans], self._ranking(merit))
+
+    def _ranking(self, of_fixed: str) -> str:
+        """A merit may be zero for every fixed design, and not for plans that use a suite with a capacity."""
+        asked = self.wanted.merit
+        told = self.wanted.capacity and self._plans and telling(asked, [each.merit(asked) for each in self._plans])
+        return asked if told == asked else of_fixed
 
     def _meet_demands(self, beam: Candidates | None) -> None:
         from classifier.trade.search import safeguards
@@ -303,7 +309,7 @@ class Search:
 
     def _found(self, results: Sequence[Result], merit: str, finished: bool = False) -> SearchResult:
         self.memory.latest = distinct(results)
-        found = summarise(self.wanted, merit, [*results, *self._plans], self._selection)
+        found = summarise(self.wanted, self._ranking(merit), [*results, *self._plans], self._selection)
         confirming, rows = self.memory.confirming, self.memory.rows if finished and self.wanted.demanding else None
         return replace(
             found,

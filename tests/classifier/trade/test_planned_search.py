@@ -204,7 +204,7 @@ def test_a_plan_that_meets_the_demands_is_never_said_not_to_exist(seed):
         "least_detection": dict(zip(own.classes, (0.999 * own.detection).tolist(), strict=True)),
         "greatest_false_alarm": dict(zip(own.classes, (1.001 * own.false_alarm).clip(0, 1).tolist(), strict=True)),
     }
-    assert meeting(requiring(study, **wanted), own.design).cost <= own.cost + 1e-9
+    assert meeting(requiring(study, **wanted), own.design).choice.cost <= own.cost + 1e-9
 
 
 def nuts(**requirements):
@@ -237,7 +237,7 @@ def test_no_plan_from_a_grid_of_rules_and_prices_meets_the_demands_for_less(leas
 
 def test_sensors_that_cannot_hold_false_alarms_to_the_usual_limit_still_get_a_plan():
     study = nuts(least_detection={"C1": 0.9})
-    found = meeting(study, designs.resolve(study, {"T0": "S", "T1": "S"}))
+    found = meeting(study, designs.resolve(study, {"T0": "S", "T1": "S"})).choice
     checked = classifier.evaluate(study, found.design)
     assert (checked.detection[1] >= 0.9, 0.05 < checked.false_alarm[1] < 0.9) == (True, True)
 
@@ -262,7 +262,7 @@ def test_a_budget_that_only_a_plan_can_keep_to_does_not_loosen_the_false_alarms(
 @pytest.mark.parametrize("confidence", [None, 0.7])
 def test_the_least_cost_of_given_sensors_has_the_safeguards_of_a_search(confidence):
     study = nuts(least_detection={"C1": 0.75, "C2": 0.7}, confidence=confidence)
-    design = meeting(study, designs.resolve(study, "S")).design
+    design = meeting(study, designs.resolve(study, "S")).choice.design
     assert classifier.evaluate(study, design).false_alarm[1:].max() <= 0.3
     passed = [(each.detection[1:] >= [0.75, 0.7]).all() for each in doubt.redraws(study, design)]
     assert np.mean(passed) >= (confidence or 0)
@@ -273,7 +273,7 @@ def test_a_plan_at_hand_that_cries_wolf_is_not_the_least_cost(confidence):
     study = nuts(least_detection={"C1": 0.6}, confidence=confidence)
     eager = losses.frozen(losses.of_miss_costs(np.array([1, 60, 1])))
     at_hand = designs.resolve(study, "S").with_losses(eager).with_plan(Plan(price=1))
-    before, found = classifier.evaluate(study, at_hand), meeting(study, at_hand)
+    before, found = classifier.evaluate(study, at_hand), meeting(study, at_hand).choice
     assert before.detection[1] > 0.9
     assert before.false_alarm[1] > 0.3
     assert classifier.evaluate(study, found.design).false_alarm[1] < 0.15
