@@ -25,6 +25,7 @@ _STRIDE, _SETTLED, _LEAST = (
     0.004,
     -10.0,
 )  # In logarithms: a multiplier's steps, and its least against the greatest.
+_DEPTHS = 4, 1.5
 _HOPELESS, _FAILING, _MISSING = -50, 0.05, 4  # The programme's slack; what any miss adds; and a miss's weight.
 
 
@@ -93,16 +94,23 @@ class Balancing:
     def run(self, known: Sequence[Result], rounds: int, wanderings: int) -> list[Result]:
         """The plans that it tries, after those known that these sensors could follow."""
         own = [each for each in known if each.design.plan and each.design.items() <= self.design.items()]
-        self._tried = own or [self.score(self.design)]
+        self._tried = [*own] or [self.score(self.design)]
         allowed = len(self._tried) + rounds
         best, slack = self._settle(np.zeros(len(self._aims + self._limits)), 0, allowed - rounds // 3)
-        if self.elastic or slack >= _HOPELESS:
+        if self.elastic or (slack >= _HOPELESS and self._might_beat([*known, *self._tried])):
             logs = best
             for reserve in _RESERVES:
                 if self.elastic or not self._passes(self._tried[-1]):
                     logs = self._settle(logs, reserve, allowed)[0]
-            self._wander(best, max(1, 1 - slack), wanderings)
+            # A limit that does not bind the mixture may bind a plan alone, so its multiplier starts nearer the rest.
+            for depth in _DEPTHS:
+                self._wander(best.clip(best.max() - depth), max(1, 1 - slack), wanderings)
         return self._tried[len(own) :]
+
+    def _might_beat(self, known: Sequence[Result]) -> bool:
+        """No plan for these sensors costs much less than the best mixture."""
+        least = min((each.cost for each in known if self._passes(each)), default=math.inf)
+        return bool(self.design.costs.total(self._mixture[self._cost_place]) < least)
 
     def _settle(self, logs: Floats, reserve: float, most_tried: int) -> tuple[Floats, float]:
         """The multipliers' logarithms, and the programme's slack."""
@@ -127,7 +135,7 @@ class Balancing:
         """With few readings a plan changes by leaps, and the best that passes may be in no mixture."""
         random, least = np.random.default_rng(len(self._tried)), math.inf
         for done in range(rounds):
-            moved = logs + bool(done) * 10 ** random.uniform(-1.3, 0.1) * random.normal(size=len(logs))
+            moved = logs + bool(done) * 10 ** random.uniform(-1, 0.1) * random.normal(size=len(logs))
             figures = self._figures(result := self._try(moved))
             slacks = [each.slack(figures) for each in self._limits]
             missed = 0 if self._passes(result) else _FAILING - min([0, *slacks])

@@ -1,7 +1,6 @@
 """The cheapest plan for given sensors that meets a study's requirements."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from classifier.inference import requirements
@@ -18,7 +17,7 @@ from classifier.trade.plans.steering import Score, Steering
 from classifier.trade.rules import one_sided
 from classifier.trade.rules.tuning import Aim
 from classifier.trade.search import safeguards
-from classifier.trade.search.result import Selection
+from classifier.trade.search.result import MANY_FALSE_ALARMS, Selection
 
 if TYPE_CHECKING:
     from classifier.data.held_out import HeldOut
@@ -45,20 +44,22 @@ def meeting(study: Study, design: Design, progress: Progress = ignore, rows: Hel
 
     selection = safeguards.select(study, cheapest, progress)
     if _will_do(study, present := score(design), selection, progress):
-        return replace(selection, choice=present, reason="cheapest")
+        return Selection(present, "cheapest")
     return selection if selection.reason == "cheapest" and selection.choice.design.plan else None
 
 
 def _will_do(study: Study, present: Result, found: Selection, progress: Progress) -> bool:
-    """Redraws are passed by raising the demands, which may step over a plan at hand that passes them as it is."""
+    """A limit of the search's own is no reason to make a plan dearer, unless that plan errs on many objects."""
     wanted = study.requirements
-    if not (wanted.confidence and present.design.plan and requirements.satisfied(wanted, present)):
+    if not (present.design.plan and requirements.satisfied(wanted, present)):
         return False
-    if found.reason == "cheapest" and found.choice.cost < present.cost:
+    if found.reason == "cheapest" and found.choice.cost < present.cost + 1e-9:
         return False
-    if not requirements.all_met((*found.open_side, *found.held), present):
+    errors = ((each.shortfall_of(present), each.allowance) for each in (*found.open_side, *found.held))
+    if any(error > max(allowed, MANY_FALSE_ALARMS) for error, allowed in errors):
         return False
-    return doubt.passing_share(wanted, doubt.redraws(study, present.design, progress)) >= wanted.confidence
+    least = wanted.confidence
+    return not least or doubt.passing_share(wanted, doubt.redraws(study, present.design, progress)) >= least
 
 
 def _passing(
@@ -84,6 +85,6 @@ def _passing(
     for sensors in dict.fromkeys([design.with_losses(None), design, tuned or design] if wanted.tune else [design]):
         if not wanted.tune or requirements.meets(wanted, score(sensors.with_plan(None))):
             found += steered(usual(sensors), False)
-    if design.plan and requirements.all_met(asked, present := score(design)):
-        found += steered(design, False) or [present] * (not found and not requirements.overruns(wanted, present))
+    if design.plan and requirements.all_met(asked, score(design)):
+        found += steered(design, False)
     return found

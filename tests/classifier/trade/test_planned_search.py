@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from brute_force import crossed_study
+from planning import costed_study
 from samples import penguins
 from support import discrete_study, edited, reference, requiring
 
@@ -277,3 +278,63 @@ def test_a_plan_at_hand_that_cries_wolf_is_not_the_least_cost(confidence):
     assert before.detection[1] > 0.9
     assert before.false_alarm[1] > 0.3
     assert classifier.evaluate(study, found.design).false_alarm[1] < 0.15
+
+
+def rationed(seed, **wanted):
+    study = costed_study(seed, (1, 1, 1) if seed % 2 else (2, 1, 1), 4, 3 + seed % 2, volume=1000)
+    return requiring(study, **wanted)
+
+
+@pytest.mark.parametrize("seed", [100, 120])
+def test_a_plan_is_found_where_demands_and_a_capacity_pull_against_each_other(seed):
+    whole, at = classifier.evaluate(rationed(seed), "Both"), seed % 3
+    least, most = round(0.9 * whole.detection[at], 2), round(1.2 * whole.false_alarm[at] + 0.005, 3)
+    wanted = {"least_detection": {f"K{at}": least}, "greatest_false_alarm": {f"K{at}": most}}
+    study = rationed(seed, **wanted, capacity={"Far": 0.3})
+    checked = classifier.evaluate(study, classifier.search(study).recommended.design)
+    assert checked.detection[at] >= least
+    assert checked.false_alarm[at] <= most
+    assert checked.suite_shares["Far"] <= 0.3
+
+
+def test_a_loosened_limit_is_near_what_a_plan_with_a_rationed_suite_gives():
+    wanted = {"least_detection": {"K0": 0.7}, "capacity": {"Far": 0.6}}
+    study, passing = rationed(129, **wanted), []
+    for miss, price, toll in itertools.product(np.geomspace(1, 9, 9), np.geomspace(1, 99, 5), np.geomspace(0.01, 1, 9)):
+        rule = losses.frozen(np.array([[0, miss, miss, miss], [1, 0, 0.01, 0.01], [1, 0.01, 0, 0.01]]))
+        plan = Plan(price=price, tolls={"Far": toll * price})
+        result = classifier.evaluate(study, designs.resolve(study, "Both").with_losses(rule).with_plan(plan))
+        passing += [result.false_alarm[0]] * bool(result.detection[0] >= 0.7 and result.suite_shares["Far"] <= 0.6)
+    found = classifier.search(study)
+    assert min(passing) < classifier.search(rationed(129, **wanted, plans=False)).choice.false_alarm[0] / 1.5
+    assert found.choice.false_alarm[0] <= found.selection.open_side[0].bound <= max(0.05, 1.1 * min(passing))
+    assert meeting(study, found.choice.design).choice.suite_shares["Far"] <= 0.6
+
+
+def test_the_least_cost_keeps_a_plan_that_passes_its_redraws_unless_it_finds_a_cheaper():
+    study = nuts(least_detection={"C1": 0.7}, confidence=0.9)
+    chosen = classifier.search(study).recommended
+    assert meeting(study, chosen.design).choice.cost <= chosen.cost + 1e-9
+
+
+def test_a_merit_that_only_a_rationed_suite_can_earn_still_ranks_the_designs():
+    sensors = {"Near": {"T0": {"accuracy": 1, "use_cost": 0.1}}, "Far": {"T1": {"accuracy": 1, "use_cost": 1}}}
+    study = discrete_study(
+        [[[1, 0], [0, 1], [0, 1]], [[1, 0], [1, 0], [0, 1]]],
+        classes=[{"name": f"C{n}", "prior": prior} for n, prior in enumerate([7, 2, 1])],
+        suites=[{"name": name, "sensors": own} for name, own in sensors.items()],
+        volume=100,
+        requirements={"capacity": {"Far": 0.4}},
+    )
+    found = classifier.search(study)
+    assert (found.merit, found.choice.diagonal_product, found.choice.cost) == pytest.approx(("diagonal_product", 1, 40))
+
+
+def test_a_limit_loosened_to_most_objects_is_warned_of():
+    study = discrete_study([[[6, 4], [1, 9]]], requirements={"least_detection": {"C1": 0.85}})
+    found = classifier.search(study)
+    assert (found.choice.false_alarm[1], found.selection.loosened, found.cried_wolf) == (
+        pytest.approx(0.4),
+        True,
+        ["C1"],
+    )
