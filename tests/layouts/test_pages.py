@@ -73,3 +73,10 @@ def test_a_look_that_is_set_aside_does_not_hide_what_to_test_next():
     shown = serialised(classify.answer(Analysis(study), view))
     assert "set aside" in shown
     assert "What to test next" in shown
+
+
+def test_a_curve_that_leaps_is_drawn_in_steps():
+    figure = catalogue.draw(Analysis(discrete_study([[[9, 1], [4, 6]]])), "operating", of_class="C1")
+    curve = figure.traces[0]
+    assert np.array([curve["x"], curve["y"]]) == pytest.approx(np.array([[1, 0.1, 0], [1, 0.6, 0]]))
+    assert curve["line"]["shape"] == "vh"

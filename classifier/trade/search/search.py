@@ -209,7 +209,7 @@ class Search:
         return asked if told == asked else of_fixed
 
     def _meet_demands(self, beam: Candidates | None) -> None:
-        from classifier.trade.search import safeguards
+        from classifier.trade.search import plan_selection, safeguards
 
         self._pool = None
         self._offer(self._found(self._results, self._front.merit))
@@ -218,7 +218,7 @@ class Search:
             fixed = (self._with_tuned_rules if wanted.tune else self._with_the_stated_rule)(beam, wanted)
             if overruns(wanted, fixed.choice):  # A test that is forced in may be made only by a suite with a capacity.
                 fixed = replace(fixed, reason="closest")
-            return self._planner.cheapest(wanted, fixed, self._plans) if self._planner else fixed
+            return plan_selection.cheapest(self._planner, wanted, fixed, self._plans) if self._planner else fixed
 
         self._selection = safeguards.select(self.study, meet, self._checkpoint)
 
