@@ -21,7 +21,7 @@ from layouts.plan import page, sidebar
 
 Reply = dict[str, Any]
 _NONE_MEETS = (
-    "No plan was found for these sensors that meets the requirements, with any share of redraws, and still heeds "
+    "No plan was found for these sensors that meets all the requirements and still heeds "
     "its readings. Trade can try other sensors."
 )
 _HEAD_START = 0.15  # Seconds for which the front leaves the cores to the answer.

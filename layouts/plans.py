@@ -67,7 +67,7 @@ def order(analysis: Analysis, result: Result) -> str:
     assert design.plan is not None
     if not any(shares.values()):
         if full := overloaded_at_first(analysis.study, design):
-            return f"no test can be made, since starting sends {listing(full)} more {many} than it can take"
+            return f"no test can be made, since starting sends all {many} to {listing(full)}, past capacity"
         within = "within the capacities, no test was found" if design.plan.tolls else "no test is"
         return f"{within} worth its cost, so none is made"
     if (stages := design.plan.stages) is None:

@@ -95,3 +95,8 @@ def price(tuned: Result, stated: Result) -> str:
         costs = " to ".join(formats.merit_value(each.miss_cost) for each in (stated, tuned))
         said += f" The share undecided goes from {shares}, and the expected miss cost from {costs}."
     return said
+
+
+def weakest(result: Result) -> str:
+    at = int(np.nanargmin(result.detection))
+    return f"The class that it detects least is {result.classes[at]}, at {formats.probability(result.detection[at])}."

@@ -144,7 +144,12 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
             sentences.append(f"So they are held to {usual}.")
     if design.losses:
         tuned, stated = (analysis.scores.headline(each) for each in (design, design.with_losses(None)))
-        sentences += [rules.in_words(analysis.study, design)] * with_rule + [rules.price(tuned, stated)]
+        sentences += [rules.in_words(analysis.study, design)] * with_rule
+        # Another rule at the same price and tolls may pass a capacity or make no test, and is then no alternative.
+        rationed = requirements.overruns(found.requirements, stated)
+        if design.plan and (rationed or not any(stated.test_shares.values())):
+            return " ".join([*sentences, rules.weakest(tuned)])
+        sentences.append(rules.price(tuned, stated))
         if design.plan:
             costs = " to ".join(formats.cost(analysis.study, each.cost) for each in (stated, tuned))
             rows = " on all the rows" * (not tuned.modelled)

@@ -118,9 +118,14 @@ def loosest(study: Study, design: DesignLike, progress: Progress = ignore) -> Li
     now = varied.anchor()
     wanted = study.requirements if study.requirements.demanding else _nearly_as_good(now, study.requirements.merit)
     wanted = _with_the_open_side(wanted, now) if varied.design.losses else wanted
+    # Other readings send other objects on, which can pass a capacity that the plan keeps to now.
+    rationed = varied.design.plan and study.requirements.capacity and not requirements.overruns(study.requirements, now)
 
     def meets(swapped: Swaps) -> bool:
-        return requirements.meets(wanted, varied.score(swapped))
+        result = varied.score(swapped)
+        return requirements.meets(wanted, result) and not (
+            rationed and requirements.overruns(study.requirements, result)
+        )
 
     def limit_of(test: str) -> Limit:
         sensor, continuous = varied.sensor(test), study.test(test).continuous

@@ -2,12 +2,13 @@
 
 import re
 
+from classifier.inference import requirements
 from classifier.inference.result import Result
 from classifier.inference.screening import Screening
 from classifier.model.merits import MERITS
 from classifier.model.sought import sought
 from classifier.model.study import Study
-from classifier.support.errors import counted
+from classifier.support.errors import counted, listing
 from classifier.trade.search.result import nearly_best, signed
 from classifier.workspace.advice import FRAIL, STURDY, Advice
 from classifier.workspace.analysis import Analysis
@@ -35,7 +36,8 @@ def headline(advice: Advice) -> str:
     study, found = advice.stated.study, advice.found
     if found.verdict != "met":
         warning = verdicts.crying_wolf(study, found) if found.cried_wolf else ""
-        return f"{verdicts.recommendation(study, found, _performance(study, found.quoted))} {warning}".strip()
+        verdict = verdicts.recommendation(study, found, _performance(study, found.quoted))
+        return " ".join(filter(None, [verdict, warning, _yours_that_pass(advice)]))
     quoted, share = found.quoted, advice.options[0].share
     verdict = f"{verdicts.action(study)} {verdicts.bought(study, quoted.design)} for {verdicts.cost(study, quoted)}"
     verdict += f", {_performance(study, quoted)}: {verdicts.why(found)}"
@@ -53,6 +55,18 @@ def headline(advice: Advice) -> str:
         * (not sturdy and share is not None and share < FRAIL),
     ]
     return " ".join(filter(None, [f"{verdict}.", *remarks]))
+
+
+def _yours_that_pass(advice: Advice) -> str:
+    """The search among plans is a heuristic, and tries none in stages."""
+    wanted = advice.found.requirements
+    passing = [
+        side.name
+        for side in advice.stated.sides.distinct
+        if side.design.plan and requirements.satisfied(wanted, advice.scored(side.design))
+    ]
+    missed = advice.found.verdict == "missed" and not requirements.satisfied(wanted, advice.found.quoted)
+    return f"But your own plan does meet the demands: {listing(passing)}." * bool(passing and missed)
 
 
 def _performance(study: Study, result: Result) -> str:

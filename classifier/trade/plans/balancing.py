@@ -152,7 +152,8 @@ class Balancing:
     def _try(self, logs: Floats) -> Result:
         weights = np.exp(logs) @ [each.tangent(self._mixture).weights for each in self._aims + self._limits]
         of_outcomes, (_, *tolls) = np.split(weights / weights[self._cost_place], [self._cost_place])
-        design, price = aims.weighed(self.population, self.design, of_outcomes.reshape(self.population.losses.shape))
+        table = of_outcomes.reshape(self.population.losses.shape)
+        design, price = aims.weighed(self.population, self.design, table, [*self.elastic, *self.firm])
         assert design.plan is not None
         by_suite = {suite: typed.rounded(toll, 4) for suite, toll in zip(self._suites, tolls, strict=True)}
         plan = design.plan.changed(price=typed.rounded(price, 4), tolls=by_suite)

@@ -129,7 +129,8 @@ def untolled(design: Design) -> Design:
 
 def objective(result: Result, with_tolls: bool = False) -> float:
     """What its plan makes least."""
-    own, loss = result.design.plan, result.overall((result.outcomes * result.rule).sum(axis=1))
+    outcomes = result.outcomes[:, : result.rule.shape[1]]  # Its rule may always decide, where the study need not.
+    own, loss = result.design.plan, result.overall((outcomes * result.rule).sum(axis=1))
     assert own is not None
     tolls = sum(toll * result.suite_shares[suite] for suite, toll in own.tolls.items())
     return float(own.price * loss + result.use_cost + with_tolls * tolls)
@@ -174,7 +175,8 @@ def nearest(study: Study, design: Design, aim: Aim, score: Score, known: Sequenc
     allowed = (
         each for each in tried if aims.passes(aim.firm, wanted.capacity, each) and requirements.permitted(wanted, each)
     )
-    return max(allowed, key=lambda each: (typed.rounded(aim.slack(each), 9), -each.cost), default=None)
+    by_price = sorted(allowed, key=lambda each: each.design.plan.price if each.design.plan else 0)
+    return max(by_price, key=lambda each: (typed.rounded(aim.slack(each), 9), -round(each.cost, 9)), default=None)
 
 
 def front(

@@ -79,7 +79,8 @@ class Steering:
         price, sensors = self._plan.price * math.exp(self._scale.values[0]), sensors.with_losses(self._losses)
         if self._tune:
             tangents = [each.tangent(self._outcomes).weights for each in self._criteria]
-            sensors, unit = aims.weighed(self._population, sensors, np.tensordot(self._weights, tangents, axes=1))
+            weights = np.tensordot(self._weights, tangents, axes=1)
+            sensors, unit = aims.weighed(self._population, sensors, weights, self._asked)
             price *= unit * float(self._population.priors @ self._population.losses.max(axis=1)) / 10
         tolls = {
             suite: typed.rounded(self._usual_toll * math.exp(value + self._scale.values[0]), 4) * (value > -_REACH / 2)

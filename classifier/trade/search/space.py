@@ -51,9 +51,16 @@ class Restrictions:
 
     def for_fixed_designs(self, study: Study) -> Restrictions:
         """Those send every object to each of their suites, so they do without any that cannot take them all."""
-        barred = self.barred_suites | {suite for suite, share in study.requirements.capacity.items() if share < 1}
-        left = {test for suite in study.suites if suite.name not in barred for test in suite.sensors} - self.left_out
-        return replace(self, barred_suites=barred) if left and left >= self.forced_in else self
+        rationed = {suite for suite, share in study.requirements.capacity.items() if share < 1}
+        allowed = {suite.name: set(suite.sensors) - self.left_out for suite in study.suites}
+        allowed = {suite: tests for suite, tests in allowed.items() if tests and suite not in self.barred_suites}
+        left = {test for suite, tests in allowed.items() if suite not in rationed for test in tests}
+        if allowed and not left:
+            raise StudyError(
+                f"Every {study.object_name} gets the same first test, so one suite must be able to take them all. "
+                f"Clear the capacity of {listing(map(quoted, allowed), 'or', 4)}."
+            )
+        return replace(self, barred_suites=self.barred_suites | rationed) if left and left >= self.forced_in else self
 
 
 def combines(study: Study) -> bool:

@@ -27,6 +27,15 @@ def set_entry(work: Workpiece) -> None:
         work.target[name] = work.value if kind == "test" else typed.number(work.value)
     else:
         work.target.pop(name, None)
+    if work.key == "capacity" and work.target.get(name, 1) >= 1:
+        _lift_tolls(work, name)
+
+
+def _lift_tolls(work: Workpiece, suite: str) -> None:
+    """A plan's tolls were found together, so none of them suits it once one suite is no longer rationed."""
+    for side in work.document.get("comparison", {}).values():
+        if isinstance(side, dict) and suite in (plan := side.get("plan") or {}).get("tolls", {}):
+            del plan["tolls"]
 
 
 def include(work: Workpiece) -> None:

@@ -1,6 +1,7 @@
 """The search with use costs, looks, resources and plans."""
 
 import itertools
+import json
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,12 @@ from support import discrete_study, edited, reference, requiring
 
 import classifier
 from classifier import StudyError
+from classifier.data.held_out import HeldOut
 from classifier.model import designs, losses
 from classifier.model.settings import Plan
+from classifier.model.sides import Sides
 from classifier.trade import doubt
+from classifier.trade.plans import planning
 from classifier.trade.plans.meeting import meeting
 from layouts import verdicts
 
@@ -153,8 +157,15 @@ def test_a_budget_below_every_price_tried_is_still_met():
 
 def test_on_rows_a_capacity_is_not_met_by_some_folds_making_no_test():
     study = edited(classifier.fit(rows := penguins(), "species", subtypes=1).study, "pay_per_use")
-    found = classifier.search(requiring(study, capacity={"As recorded": 0.5}), data=rows)
-    assert found.recommended is None
+    study = requiring(study, capacity={"As recorded": 0.5})
+    design = designs.resolve(study, "As recorded").with_plan(Plan(price=100, trials=1000))
+    score = planning.on_rows(study, HeldOut.of(study, rows), lambda share=None: None)
+    assert planning.within_capacity(study, design, score=score).suite_shares == {"As recorded": 0}
+
+
+def test_a_capacity_on_every_suite_is_refused():
+    with pytest.raises(StudyError, match=r'one suite must be able to take them all.*"Near" or "Far"'):
+        classifier.search(rationed(1, capacity={"Near": 0.5, "Far": 0}))
 
 
 def test_a_capacity_alone_brings_plans():
@@ -338,3 +349,30 @@ def test_a_limit_loosened_to_most_objects_is_warned_of():
         True,
         ["C1"],
     )
+
+
+def test_a_plan_that_leaves_none_undecided_costs_no_more_than_one_that_may_leave_a_few():
+    wanted = {"least_detection": {"K0": 0.18}, "greatest_false_alarm": {"K0": 0.075}, "capacity": {"Far": 0.3}}
+    few, none = (classifier.search(rationed(120, **wanted, greatest_undecided=most)).choice for most in (1e-3, 0))
+    assert (few.undecided_share, none.undecided_share) == (0, 0)
+    assert (none.detection[0] >= 0.18, none.false_alarm[0] <= 0.075) == (True, True)
+    assert none.cost <= 1.1 * few.cost
+
+
+def test_clearing_a_capacity_lifts_the_tolls_that_it_brought():
+    study = requiring(CASTINGS, capacity={"Lab": 0.2})
+    design = classifier.plan(study, {"Mass": "Lab", "Ring": "Line", "Surface": "Lab"}, 9).design
+    assert design.plan.tolls
+    carried = json.dumps(designs.carried(study, design))
+    study = edited(study, "open_design", "comparison", "a", value=design, carried=carried)
+    for value, tolls in (("0.3", design.plan.tolls), ("", {})):
+        changed = edited(study, "set_entry", "requirements", "capacity", suite="Lab", value=value)
+        assert Sides.of(changed).a.design.plan.tolls == tolls
+
+
+def test_the_loosest_errors_keep_a_plan_within_its_capacity():
+    free = requiring(CASTINGS, merit="accuracy", required_merit=0.5)
+    study = requiring(CASTINGS, merit="accuracy", required_merit=0.5, capacity={"Lab": 0.2})
+    design = classifier.plan(study, {"Mass": "Lab", "Ring": "Line", "Surface": "Lab"}, 9).design
+    unlimited, limited = (tolerances.loosest(each, design).each["Ring"].nearest for each in (free, study))
+    assert limited.loosest < unlimited.loosest or limited.tightest is not None
