@@ -21,8 +21,8 @@ from layouts.plan import page, sidebar
 
 Reply = dict[str, Any]
 _NONE_MEETS = (
-    "No plan was found for these sensors that meets all the requirements and still heeds "
-    "its readings. Trade can try other sensors."
+    "No plan was found for these sensors that meets the demands within the limits, "
+    "except by ignoring its readings. Trade can try other sensors."
 )
 _HEAD_START = 0.15  # Seconds for which the front leaves the cores to the answer.
 

@@ -153,7 +153,7 @@ def tuning(analysis: Analysis, found: SearchResult, with_rule: bool = True) -> s
         if design.plan:
             costs = " to ".join(formats.cost(analysis.study, each.cost) for each in (stated, tuned))
             rows = " on all the rows" * (not tuned.modelled)
-            sentences += [f"The rule steers the plan too, whose cost{rows} goes from {costs}."] * (
+            sentences += [f"The rule steers the plan too: at the same price, its cost{rows} goes from {costs}."] * (
                 tuned.cost != stated.cost
             )
             others = len(analysis.study.classes) > 2

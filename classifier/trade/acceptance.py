@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from classifier.inference import requirements
-from classifier.inference.measures import Measure
+from classifier.inference.measures import UNDECIDED, Measure
 from classifier.inference.requirements import Demand
 from classifier.inference.result import Result
 from classifier.model.study import Study
@@ -36,7 +36,9 @@ class Trial:
 
 def trials(study: Study, result: Result) -> list[Trial]:
     """One for each of the study's demands, on objects of its own. With no demand, one of a modest accuracy."""
-    asked = requirements.without_margin(study.requirements)
+    always_decides = result.rule.shape[1] == len(result.classes)  # That needs no trial to show.
+    stated = requirements.without_margin(study.requirements)
+    asked = [each for each in stated if not (always_decides and each.measure.name == UNDECIDED)]
     nominal = max(1 - typed.rounded(_NOMINAL * max(1 - result.accuracy, 0.005), 2), result.accuracy / 2)
     asked = asked or [Demand(Measure("accuracy"), typed.rounded(nominal, 4), 0)]
     return [_trial(study, result, part) for demand in asked for part in _parts(demand, result)]

@@ -1,8 +1,11 @@
 """What a report recommends, and the alternatives that a board will ask about."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from classifier.inference import requirements
 from classifier.inference.result import Result
@@ -67,9 +70,17 @@ class Advice:
         """The recommendation first. A design that fills several roles is listed once."""
         found, roles = self.found, dict[Design, list[str]]()
         for role, design in ((RECOMMENDED if found.recommended else CLOSEST, found.choice.design), *self._others()):
-            if design and (design in roles or len(roles) < _MOST_OPTIONS):
-                roles.setdefault(design, []).append(role)
+            listed = next((each for each in roles if self._alike(each, design)), design)
+            if design and (listed in roles or len(roles) < _MOST_OPTIONS):
+                roles.setdefault(listed, []).append(role)
         return [Option(tuple(names), self.scored(design), self._share(design)) for design, names in roles.items()]
+
+    def _alike(self, first: Design, second: Design) -> bool:
+        """Plans at other prices, or by other rules, may do just the same."""
+        if not (first.plan and second.plan and dict(first) == dict(second)):
+            return False
+        one, other = self.scored(first), self.scored(second)
+        return math.isclose(one.cost, other.cost) and np.allclose(one.outcomes, other.outcomes, atol=0, equal_nan=True)
 
     def scored(self, design: Design) -> Result:
         """As the recommendation is: on the rows that were kept back from the search, if any were."""

@@ -41,7 +41,7 @@ def flowchart(analysis: Analysis, design: Any = "a") -> Figure:
         proven = f"Some capacity may stay idle, since {many} that read alike go on together. It keeps to the capacities"
     return chart(
         title,
-        f"{note} {proven}, if a mistake is priced at {formats.cost(analysis.study, own.plan.price)}.",
+        f"{note} {proven}, with a mistake priced at {formats.cost(analysis.study, own.plan.price)}.",
         table,
         drawing,
     )

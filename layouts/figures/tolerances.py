@@ -64,6 +64,7 @@ def loosest_verdict(analysis: Analysis, design: Any = "a") -> str:
     limits = _limits(analysis, uses)
     demands = listing(map(str, requirements.demands(limits.demands)))
     together, opening = limits.together.nearest, "under the model, " if analysis.study.data else ""
+    opening += "with its plan unchanged, " * bool(uses.plan)
     error_free = all(sensor.error_free for each in uses.items() for sensor, _ in analysis.study.looks(*each))
     if error_free and not limits.met:
         answer = f"the sensors of {name} are all error-free, and still do not give {demands}"

@@ -72,8 +72,9 @@ def _alternative(advice: Advice, option: Option) -> str:
         merit = advice.found.merit
         by = defined(merit) if study.requirements.demanding else f"{MERITS[merit].label.lower()}."
         tuned = " Its rule is tuned to the demands." * bool(design.losses)
+        stated = " under the stated rule" * bool(advice.found.choice.design.losses and not design.losses)
         within = " within the limits" * bool(study.requirements.limits or study.requirements.capacity)
-        return f"Best has the {words.means(study)}s that do best{within} at any cost, by {by}{tuned}"
+        return f"Best has the {words.means(study)}s that do best{stated}{within} at any cost, by {by}{tuned}"
     if role.startswith("Yours"):
         return ""
     sturdy = advice.sturdy and advice.sturdy.search.result()

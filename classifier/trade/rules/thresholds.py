@@ -19,7 +19,7 @@ def always(losses: Floats, at: int) -> float:
 
 def alike(lowest: float, always: float) -> bool:
     """Whether they are near enough to be told as one."""
-    return lowest >= 0.99 * always
+    return lowest >= 0.98 * always
 
 
 def is_plain(losses: Floats, at: int) -> bool:

@@ -193,15 +193,16 @@ def summarise(
         ),
     )
     fixed, by_size = [each for each in ranked if not each.design.plan], dict[int, Result]()
+    of_fixed = telling(merit, [each.merit(merit) for each in fixed])  # Under a capacity, only plans may earn it.
     for each in fixed:
-        if _better(each, by_size.setdefault(len(each.design), each), merit):
+        if _better(each, by_size.setdefault(len(each.design), each), of_fixed):
             by_size[len(each.design)] = each
     if selection is None:
         selection, rivals = Selection(*choose(wanted, merit, ranked)), ranked
     else:
         rivals = [*selection.others]
     close = [] if selection.reason == "closest" else _close(wanted, merit, rivals, selection.choice)
-    front, fixed_front = rising(ranked, merit), rising(fixed, merit)
+    front, fixed_front = rising(ranked, merit), rising(fixed, of_fixed)
     return SearchResult(
         merit, wanted, front, fixed_front, [by_size[size] for size in sorted(by_size)], selection, close
     )

@@ -2,10 +2,11 @@ from math import comb
 
 import numpy as np
 import pytest
-from support import edited, reference, requiring
+from support import discrete_study, edited, reference, requiring
 
 import classifier
 from classifier.inference.screening import Screening
+from classifier.model import designs
 from classifier.trade import acceptance
 
 
@@ -73,3 +74,11 @@ def test_predictive_values_are_those_of_a_counted_population():
     assert (screening.sensitivity, screening.specificity) == pytest.approx((found / 200, cleared / 9800))
     assert screening.positive_value == pytest.approx(found / (found + alarmed))
     assert screening.negative_value == pytest.approx(cleared / (cleared + missed))
+
+
+def test_a_rule_that_always_decides_needs_no_trial_of_that():
+    wanted = {"least_detection": {"C1": 0.5}, "greatest_undecided": 0}
+    study = discrete_study([[[9, 1], [2, 8]]], decision={"no_decision": 0.4}, requirements=wanted)
+    design = designs.resolve(study, "S").with_losses(((0, 1), (1, 0)))
+    [trial] = acceptance.trials(study, classifier.evaluate(study, design))
+    assert (trial.demand.measure.name, trial.chance >= 0.9) == ("detection", True)

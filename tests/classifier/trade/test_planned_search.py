@@ -17,10 +17,12 @@ from classifier.data.held_out import HeldOut
 from classifier.model import designs, losses
 from classifier.model.settings import Plan
 from classifier.model.sides import Sides
-from classifier.trade import doubt
+from classifier.trade import doubt, tolerances
 from classifier.trade.plans import planning
 from classifier.trade.plans.meeting import meeting
+from classifier.workspace.analysis import Analysis
 from layouts import verdicts
+from layouts.report import brief
 
 CASTINGS = reference("plans")
 
@@ -373,6 +375,18 @@ def test_clearing_a_capacity_lifts_the_tolls_that_it_brought():
 def test_the_loosest_errors_keep_a_plan_within_its_capacity():
     free = requiring(CASTINGS, merit="accuracy", required_merit=0.5)
     study = requiring(CASTINGS, merit="accuracy", required_merit=0.5, capacity={"Lab": 0.2})
-    design = classifier.plan(study, {"Mass": "Lab", "Ring": "Line", "Surface": "Lab"}, 9).design
+    design = classifier.plan(study, {"Mass": "Lab", "Ring": "Line", "Surface": "Line"}, 9).design
     unlimited, limited = (tolerances.loosest(each, design).each["Ring"].nearest for each in (free, study))
-    assert limited.loosest < unlimited.loosest or limited.tightest is not None
+    assert (unlimited.unbounded, limited.unbounded) == (True, False)
+    assert 0.5 <= limited.loosest < unlimited.loosest
+
+
+def test_page_one_owns_that_the_users_plan_passes_where_the_search_found_none():
+    study = requiring(CASTINGS, merit="accuracy", required_merit=0.89, capacity={"Lab": 0.15})
+    design = classifier.search(study).recommended.design
+    study = edited(
+        study, "open_design", "comparison", "a", value=design, carried=json.dumps(designs.carried(study, design))
+    )
+    headline = brief.headline(Analysis(edited(study, "set_value", "requirements", "plans", value=False)).advice)
+    assert headline.startswith("No design")
+    assert "But your own plan does meet the demands" in headline
