@@ -86,14 +86,18 @@ def test_full_browser_storage_is_announced_and_loses_nothing(launch):
 
 
 def test_a_page_that_is_about_to_be_replaced_offers_no_field_of_the_next_study(launch):
-    board, delayed = launch(), []
-    board.page.route("**/_dash-update-component*", lambda route: delayed.append(route))
+    board, delayed, holding = launch(), [], True
+    board.page.route(
+        "**/_dash-update-component*", lambda route: delayed.append(route) if holding else route.continue_()
+    )
     board.click("Try an example")
     with board.page.expect_request("**/_dash-update-component*"):
         board.click("Vending")
     expect(board.page.locator("header")).to_contain_text("Vending machine")
     expect(board.page.locator("[data-loading]")).to_have_count(0)
     assert not board.field("Cost of Mechanical").count()
-    board.page.unroute("**/_dash-update-component*")
+    holding = False
+    for route in delayed:  # Playwright logs an error, perhaps in a later test, for any that is left unanswered.
+        route.continue_()
     board.enter("Cost of Mechanical", 7)
     assert board.saved().sensor("Weight", "Mechanical").cost == 7
